@@ -265,11 +265,28 @@ const char *http_url(const struct http *http)
 	return http->url;
 }
 
+/*
+ * evhttp drops a reply when it reads the end of the request stream, but a client such as `nc -N`
+ * closes its side and still listens. So evhttp may not read once a reply is queued. Further bytes
+ * are discarded here, because closing a socket with unread bytes resets the connection.
+ */
+static void protect_reply(struct bufferevent *stream)
+{
+	char unread[HTTP_HEAD_LIMIT];
+
+	if (evbuffer_get_length(bufferevent_get_output(stream)) == 0)
+		return;
+	bufferevent_disable(stream, EV_READ);
+	recv(bufferevent_getfd(stream), unread, sizeof(unread), MSG_DONTWAIT);
+}
+
 bool http_step(struct http *http)
 {
 	event_base_loop(http->base, EVLOOP_ONCE);
 	for (size_t i = 0; i < HTTP_CONNECTION_LIMIT; i++)
-		if (!is_open(&http->connections[i]))
+		if (is_open(&http->connections[i]))
+			protect_reply(http->connections[i].stream);
+		else
 			end_connection(&http->connections[i]);
 	evconnlistener_enable(http->listener);
 	return !http->stopped;

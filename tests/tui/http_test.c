@@ -115,6 +115,28 @@ static void test_only_the_page_is_served(void **state)
 	finish(&bench);
 }
 
+static const char *ask_and_half_close(struct bench *bench, const char *request)
+{
+	int fd = dial(bench, request);
+
+	assert_int_equal(shutdown(fd, SHUT_WR), 0);
+	return hear(bench, fd, false);
+}
+
+static void test_a_client_that_half_closes_gets_the_whole_reply(void **state)
+{
+	struct bench bench;
+
+	(void)state;
+	start(&bench, 60000);
+	assert_contains(ask_and_half_close(&bench, "GET / HTTP/1.1\r\n\r\n"), "serves /metrics\n");
+	assert_contains(ask_and_half_close(&bench, "DELETE /metrics HTTP/1.1\r\n\r\n"), " 501 ");
+	assert_string_equal(ask_and_half_close(&bench, ""), "");
+	text_printf(&bench.page, "%*s", 1 << 20, "last\n");
+	assert_contains(ask_and_half_close(&bench, SCRAPE), " last\n");
+	finish(&bench);
+}
+
 static void test_a_slow_client_is_cut_off(void **state)
 {
 	enum { LARGE = 16 << 20 };
@@ -200,6 +222,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_only_the_page_is_served),
+		cmocka_unit_test(test_a_client_that_half_closes_gets_the_whole_reply),
 		cmocka_unit_test(test_a_slow_client_is_cut_off),
 		cmocka_unit_test(test_idle_clients_cannot_keep_a_scrape_out),
 		cmocka_unit_test(test_a_flood_is_refused),
