@@ -1,5 +1,6 @@
 #include "backend/base/ini.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <ini.h>
 #include <stdarg.h>
@@ -12,16 +13,20 @@
 
 enum { SECTION_LIMIT = 49 }; /* inih cuts a longer name without a word */
 
-/* Feeds inih a line at a time, to know the number and the fate of each. */
+/*
+ * Feeds inih a line at a time, to know the number and the fate of each. inih's buffer holds only
+ * 200 bytes, so it finds the sections and keys, and the values are taken from `text`.
+ */
 struct reader {
 	struct ini *ini;
 	struct problems *problems;
 	const char *file;
 	const char *rest;
+	struct text text; /* the current line, without its indent or comment */
 	int line;
 	int section_line;
-	size_t key_indent; /* of the entry that may be continued, or SIZE_MAX */
-	bool continues;
+	struct ini_entry *last; /* the latest entry of this section, or NULL */
+	size_t key_indent;	/* of the entry that may be continued, or SIZE_MAX */
 	bool entry_due;
 	bool in_bad_section;
 };
@@ -35,6 +40,7 @@ static void note_section(struct reader *reader, const char *line)
 {
 	size_t length = strcspn(line + 1, "]");
 
+	reader->last = NULL;
 	reader->key_indent = SIZE_MAX;
 	reader->section_line = reader->line;
 	reader->in_bad_section = !line[1 + length] || length > SECTION_LIMIT;
@@ -53,45 +59,76 @@ size_t ini_uncommented(const char *line)
 	return length;
 }
 
+static void reject_line(struct reader *reader)
+{
+	complain(reader, reader->last ? "expected 'key = value'; indent a line to continue a value"
+				      : "expected 'key = value'");
+	if (reader->last && !reader->last->lost_line)
+		reader->last->lost_line = reader->line;
+	reader->key_indent = SIZE_MAX;
+}
+
+/* The rest of a formula may hold '=' or ':', as in + "cycles:k", and would pass for an entry. */
+static bool starts_with_operator(const char *line)
+{
+	size_t length = strcspn(line, " \t(");
+	const char *next = line + length + strspn(line + length, " \t");
+	char word[5];
+
+	snprintf(word, sizeof(word), "%.*s", (int)length, line);
+	return strchr("+-*/<>!(),", *line) || (has_word("if and or", word) && !strchr("=:", *next));
+}
+
+static void continue_value(struct reader *reader)
+{
+	struct ini_entry *entry = reader->last;
+	char *whole =
+		xasprintf("%s%s%s", entry->value, *entry->value ? " " : "", reader->text.bytes);
+
+	free(entry->value);
+	entry->value = whole;
+	entry->last_line = reader->line;
+}
+
 static char *read_line(char *line, int size, void *context)
 {
 	struct reader *reader = context;
-	const char *start = reader->rest;
-	size_t indent = strspn(start, " \t");
-	size_t length = strcspn(start + indent, "\r\n");
+	struct text *text = &reader->text;
+	size_t indent = strspn(reader->rest, " \t");
+	const char *start = reader->rest + indent;
+	size_t length = ini_uncommented(start);
 
-	if (reader->entry_due) {
-		complain(reader, "expected 'key = value'");
-		reader->key_indent = SIZE_MAX;
-	}
-	if (!*start)
+	if (reader->entry_due)
+		reject_line(reader);
+	if (!*reader->rest)
 		return NULL;
 	reader->line++;
-	reader->rest += indent + length;
+	reader->rest = start + strcspn(start, "\r\n");
 	reader->rest += *reader->rest == '\r';
 	reader->rest += *reader->rest == '\n';
 	reader->entry_due = false;
 	line[0] = '\0';
-	if (length == 0 || strchr("#;", start[indent]))
+	while (length > 0 && isspace((unsigned char)start[length - 1]))
+		length--;
+	if (length == 0 || strchr("#;", *start))
 		return line;
-	if (length + 4 > (size_t)size) {
-		problems_add(reader->problems,
-			     "%s:%d: longer than %d bytes; continue it on an indented line",
-			     reader->file, reader->line, size - 4);
-		reader->key_indent = SIZE_MAX;
+	text->length = 0;
+	text_add_bytes(text, start, length);
+	if (*start == '[') {
+		note_section(reader, text->bytes);
+	} else if (indent > reader->key_indent) {
+		if (reader->last)
+			continue_value(reader);
 		return line;
-	}
-	reader->continues = start[indent] != '[' && indent > reader->key_indent;
-	snprintf(line, (size_t)size, "%s%.*s", reader->continues ? " " : "", (int)length,
-		 start + indent);
-	line[reader->continues + ini_uncommented(line + reader->continues)] = '\0';
-	if (line[0] == '[') {
-		note_section(reader, line);
+	} else if (starts_with_operator(text->bytes)) {
+		reject_line(reader);
+		return line;
 	} else {
 		reader->entry_due = true;
-		if (!reader->continues)
-			reader->key_indent = indent;
+		reader->key_indent = indent;
 	}
+	/* inih takes a full buffer to mean that the line goes on. */
+	snprintf(line, (size_t)size - 1, "%s", text->bytes);
 	return line;
 }
 
@@ -107,27 +144,21 @@ static char *single_spaced(const char *words)
 	return text_take(&text);
 }
 
-static int add_entry(void *context, const char *section, const char *key, const char *value)
+static int add_entry(void *context, const char *section, const char *key, const char *cut_value)
 {
 	struct reader *reader = context;
 	struct ini *ini = reader->ini;
+	const char *value = strpbrk(reader->text.bytes, "=:");
 
-	reader->entry_due = !*key;
-	if (reader->in_bad_section || !*key)
+	(void)cut_value;
+	reader->entry_due = !*key || !value;
+	if (reader->in_bad_section || !*key || !value)
 		return 1;
-	if (reader->continues) {
-		char **start = &ini->entries[ini->count - 1].value;
-		char *whole = xasprintf("%s%s%s", *start, **start ? " " : "", value);
-
-		free(*start);
-		*start = whole;
-		ini->entries[ini->count - 1].last_line = reader->line;
-		return 1;
-	}
-	*APPEND(ini->entries, ini->count) = (struct ini_entry){
+	reader->last = APPEND(ini->entries, ini->count);
+	*reader->last = (struct ini_entry){
 		.section = single_spaced(section),
 		.key = xstrdup(key),
-		.value = xstrdup(value),
+		.value = xstrdup(value + 1 + strspn(value + 1, " \t")),
 		.file = reader->file,
 		.line = reader->line,
 		.last_line = reader->line,
@@ -163,6 +194,15 @@ const char *ini_plain(const struct ini_entry *entry)
 	return entry->unquoted ? entry->unquoted : entry->value;
 }
 
+int ini_check_whole(const struct ini_entry *entry, struct error *err)
+{
+	if (!entry->lost_line)
+		return 0;
+	return error_set(err, -EINVAL,
+			 "'%s' is not used, as line %d may be part of it; indent or fix that line",
+			 entry->key, entry->lost_line);
+}
+
 void ini_add_text(struct ini *ini, const char *file, const char *text, struct problems *problems)
 {
 	const char *after_mark = after_prefix(text, "\xef\xbb\xbf");
@@ -179,6 +219,7 @@ void ini_add_text(struct ini *ini, const char *file, const char *text, struct pr
 	ini_parse_stream(read_line, &reader, add_entry, &reader);
 	for (size_t i = first; i < ini->count; i++)
 		unquote(&ini->entries[i]);
+	text_clear(&reader.text);
 	free(plain);
 }
 

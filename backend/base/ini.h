@@ -6,7 +6,7 @@
 
 #include "backend/base/error.h"
 
-enum { INI_FILE_LIMIT = 1 << 20 }; /* bytes */
+enum { INI_FILE_LIMIT = 1 << 20 }; /* bytes; one line may take all of them */
 
 struct ini_entry {
 	char *section; /* "metric mem.read", with single spaces */
@@ -17,6 +17,7 @@ struct ini_entry {
 	int last_line;	  /* to which it is continued */
 	char *unquoted;	  /* see ini_plain() */
 	int section_line; /* of the heading above it, or 0 */
+	int lost_line;	  /* a bad line after it that may have been meant to continue it, or 0 */
 };
 
 /* The entries of any number of files, in the order read. Starts zeroed. */
@@ -41,6 +42,9 @@ const char *ini_get(const struct ini *ini, const char *section, const char *key)
 
 /* The value without any quotes around the whole of it. Not for formulas, where they mark a name. */
 const char *ini_plain(const struct ini_entry *entry);
+
+/* Fails with -EINVAL if the entry has a `lost_line`. Nothing may be computed from such a value. */
+int ini_check_whole(const struct ini_entry *entry, struct error *err);
 
 /* The bytes of a line before its end, or before a comment there: " ;" or " # ". */
 size_t ini_uncommented(const char *line);

@@ -139,8 +139,7 @@ int ini_edit(struct text *text, const char *section, const char *key, const char
 	ini_clear(&edit.old);
 	if (value && !reads_back(&edit)) {
 		text_clear(&edit.result);
-		return error_set(err, -EINVAL,
-				 "'%s' in [%s] is too long for a line, or would read as a comment",
+		return error_set(err, -EINVAL, "'%s' in [%s] would not read back as it was written",
 				 key, section);
 	}
 	text_clear(text);

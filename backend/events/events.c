@@ -1,5 +1,6 @@
 #include "backend/events/events.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -226,6 +227,18 @@ static int check_line(const struct ini_entry *line, const char *terms, struct er
 	return status;
 }
 
+/* Whether the next entry, such as "umask=0x01", is really the rest of this event's terms. */
+static bool is_continued(const struct events *events, const struct ini_entry *line,
+			 const struct ini_entry *next)
+{
+	struct event event = event_of_family(events->machine, strchr(line->section, ' ') + 1);
+	const struct pmu_family *family = machine_family(events->machine, event.encoding.family);
+
+	free(event.unavailable);
+	return family && next->file == line->file && next->section_line == line->section_line &&
+	       family_format(family, next->key) && isdigit((unsigned char)*next->value);
+}
+
 static int load_line(struct events *events, const struct ini_entry *line, const char *family,
 		     struct error *err)
 {
@@ -237,6 +250,11 @@ static int load_line(struct events *events, const struct ini_entry *line, const 
 		struct event event = event_of_family(events->machine, family);
 
 		status = event_add_terms(&event, events->machine, terms, err);
+		/* After the bar, a lost line costs only some of the description. */
+		if (!event.unavailable && !strchr(line->value, '|') &&
+		    (status = ini_check_whole(line, err)) < 0)
+			event.unavailable =
+				xasprintf("%s:%d: %s", line->file, line->line, err->text);
 		events_add(events, &event, line->key, meaning, EVENT_BUILT_IN);
 	}
 	free(terms);
@@ -247,12 +265,16 @@ static int load_line(struct events *events, const struct ini_entry *line, const 
 void events_load(struct events *events, const struct ini *ini, struct problems *problems)
 {
 	for (size_t i = 0; i < ini->count; i++) {
-		const struct ini_entry *line = &ini->entries[i];
-		const char *family = after_prefix(line->section, "events ");
+		struct ini_entry line = ini->entries[i];
+		const char *family = after_prefix(line.section, "events ");
 		struct error err;
 
-		if (family && load_line(events, line, family, &err) < 0 && problems)
-			ini_complain(line, problems, "%s", err.text);
+		if (!family)
+			continue;
+		if (i + 1 < ini->count && is_continued(events, &line, &ini->entries[i + 1]))
+			line.lost_line = ini->entries[i + 1].line;
+		if (load_line(events, &line, family, &err) < 0 && problems)
+			ini_complain(&line, problems, "%s", err.text);
 	}
 }
 

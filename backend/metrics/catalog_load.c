@@ -106,11 +106,11 @@ static int add_to_metric(struct catalog *catalog, const char *name, const struct
 	return apply(definition, entry, err);
 }
 
-/* An empty term takes back an earlier one. */
+/* An empty term takes back an earlier one, and so does a term that may have lost a line. */
 static void add_term(struct catalog *catalog, const struct ini_entry *entry)
 {
 	char *name = xstrdup(entry->key);
-	char *text = xstrdup(formula_of_entry(entry));
+	char *text = xstrdup(entry->lost_line ? "" : formula_of_entry(entry));
 
 	*APPEND(catalog->term_strings, catalog->term_string_count) = name;
 	*APPEND(catalog->term_strings, catalog->term_string_count) = text;
@@ -132,6 +132,28 @@ static void set_parent(struct catalog *catalog, struct definition *definition,
 		ini_complain(entry, problems, "%s would be its own ancestor", above->name);
 	else
 		definition->metric.parent = parent;
+}
+
+/* What is left of a formula that lost a line often still compiles, and gives a wrong number. */
+static void check_whole(struct definition *definition, struct problems *problems)
+{
+	const struct ini_entry *parts[] = { definition->formula, definition->valid,
+					    definition->threshold };
+	struct error err;
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		if (!parts[i] || ini_check_whole(parts[i], &err) == 0)
+			continue;
+		ini_complain(parts[i], problems, "%s", err.text);
+		if (parts[i] == definition->threshold) {
+			definition->threshold = NULL;
+			return;
+		}
+		definition->state = DEFINITION_DONE;
+		definition->metric.unavailable =
+			xasprintf("%s:%d: %s", parts[i]->file, parts[i]->line, err.text);
+		return;
+	}
 }
 
 /* A threshold may use its own metric, so it is compiled after all of them. */
@@ -168,6 +190,8 @@ void catalog_load(struct catalog *catalog, const struct ini *ini, enum metric_or
 			ini_complain(entry, problems, "%s", err.text);
 	}
 	end = catalog->count;
+	for (size_t id = first; id < end; id++)
+		check_whole(catalog->definitions[id], problems);
 	for (size_t id = first; id < end; id++)
 		definition_compile(catalog, catalog->definitions[id], problems);
 	for (size_t id = first; id < end; id++)

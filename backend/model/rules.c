@@ -41,7 +41,8 @@ static const struct metric *compile(const struct source *source, const struct in
 	char section[NAME_SIZE];
 	char kinds[NAME_SIZE];
 	struct ini_entry entries[] = {
-		{ section, (char[]){ "formula" }, entry->value, entry->file, .line = entry->line },
+		{ section, (char[]){ "formula" }, entry->value, entry->file, .line = entry->line,
+		  .lost_line = entry->lost_line },
 		{ section, (char[]){ "places" }, kinds, entry->file, .line = entry->line },
 	};
 

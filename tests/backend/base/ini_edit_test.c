@@ -38,14 +38,11 @@ static void only_the_entry_changes(void **state)
 
 static void what_would_not_read_back_is_refused(void **state)
 {
-	char long_value[INI_FILE_LIMIT / 64] = { 0 };
 	struct text text = { 0 };
 	struct error err;
 
 	(void)state;
-	memset(long_value, 'v', sizeof(long_value) - 1);
 	text_add(&text, "[a]\nk = 0\n");
-	assert_int_equal(ini_edit(&text, "a", "k", long_value, &err), -EINVAL);
 	assert_int_equal(ini_edit(&text, "a", "k", "one ;two", &err), -EINVAL);
 	assert_string_equal(text.bytes, "[a]\nk = 0\n");
 	text_add_bytes(&text, "\0more", 5);

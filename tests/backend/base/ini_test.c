@@ -28,8 +28,7 @@ static void typed_and_saved_forms_read_the_same(void **state)
 
 static void each_bad_line_is_named_and_the_rest_is_read(void **state)
 {
-	char *text = xasprintf(
-		"[a]\nno value\nx = 1\ny = %0300d\n\tmore\n[b\nz = 2\n[c]\nx = 3\n= 4", 0);
+	const char *text = "[a]\nno value\nx = 1\n+ y >= 2\n\tmore\n[b\nz = 2\n[c]\nx = 3\n= 4";
 	struct problems problems = { 0 };
 	struct ini ini = { 0 };
 
@@ -37,7 +36,7 @@ static void each_bad_line_is_named_and_the_rest_is_read(void **state)
 	ini_add_text(&ini, "f", text, &problems);
 	assert_int_equal(problems.count, 5);
 	assert_contains(problems.texts[0], "f:2: expected 'key = value'");
-	assert_contains(problems.texts[1], "f:4: longer than");
+	assert_contains(problems.texts[1], "f:4: expected");
 	assert_contains(problems.texts[2], "f:5: expected");
 	assert_contains(problems.texts[3], "f:6: a section is");
 	assert_contains(problems.texts[4], "f:10: expected");
@@ -46,7 +45,28 @@ static void each_bad_line_is_named_and_the_rest_is_read(void **state)
 	assert_int_equal(ini_find(&ini, "c", "x")->line, 9);
 	problems_clear(&problems);
 	ini_clear(&ini);
-	free(text);
+}
+
+static void a_line_may_be_as_long_as_its_file(void **state)
+{
+	static const int lengths[] = { 192, 193, 194, 195, 196, 197, INI_FILE_LIMIT / 2 - 20 };
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(lengths); i++) {
+		char *text = xasprintf("[a]\nk = %0*d ; note\n  %0*d\nnext = 3\n", lengths[i], 1,
+				       lengths[i], 2);
+		char *value = xasprintf("%0*d %0*d", lengths[i], 1, lengths[i], 2);
+		struct problems problems = { 0 };
+		struct ini ini = { 0 };
+
+		ini_add_text(&ini, "f", text, &problems);
+		assert_int_equal(problems.count, 0);
+		assert_string_equal(ini_get(&ini, "a", "k"), value);
+		assert_int_equal(ini_find(&ini, "a", "next")->line, 4);
+		ini_clear(&ini);
+		free(value);
+		free(text);
+	}
 }
 
 static void files_that_are_not_small_text_are_refused(void **state)
@@ -89,6 +109,7 @@ int main(void)
 		cmocka_unit_test(values_are_read_as_people_type_them),
 		cmocka_unit_test(typed_and_saved_forms_read_the_same),
 		cmocka_unit_test(each_bad_line_is_named_and_the_rest_is_read),
+		cmocka_unit_test(a_line_may_be_as_long_as_its_file),
 		tree_test(files_that_are_not_small_text_are_refused),
 	};
 
