@@ -135,7 +135,8 @@ bool spec_is_raw(const char *text, uint64_t *config)
 		return false;
 	length = strspn(digits, "0123456789abcdefABCDEF");
 	*config = strtoull(digits, NULL, 16);
-	return length > 0 && length <= 16 && !digits[length];
+	/* Without a digit it is more likely a word, such as "read" or "ref". */
+	return length > 0 && length <= 16 && !digits[length] && strpbrk(text, "0123456789");
 }
 
 int spec_split(struct spec_parts *parts, const char *spec, struct error *err)

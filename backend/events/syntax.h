@@ -34,7 +34,7 @@ struct spec_parts {
 
 int spec_split(struct spec_parts *parts, const char *spec, struct error *err);
 
-/* Whether `text` is perf's rNNN, and if so the number. */
+/* Whether `text` is perf's rNNN, and if so the number. A code of letters alone needs r0x. */
 bool spec_is_raw(const char *text, uint64_t *config);
 
 /* Whether `text` is made of perf's modifier letters, such as "uk" or "ppp". */

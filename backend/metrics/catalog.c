@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "backend/base/suggest.h"
+#include "backend/events/scale.h"
 #include "backend/metrics/definition.h"
 
 struct catalog *catalog_new(const struct platform *platform, struct machine *machine)
@@ -81,6 +82,7 @@ const struct metric *catalog_event_metric(struct catalog *catalog, const char *n
 	const struct event *event = events_find(catalog->events, spec, err);
 	const struct metric *known = catalog_metric(catalog, name);
 	struct definition *definition;
+	struct event_scale scale;
 
 	if (!event && err->code == -ENOENT) {
 		struct suggestion suggestion = { .typed = spec };
@@ -100,9 +102,12 @@ const struct metric *catalog_event_metric(struct catalog *catalog, const char *n
 	}
 	definition = catalog_define(catalog, name, METRIC_EVENT);
 	replace_string(&definition->metric.text, spec);
-	replace_string(&definition->metric.unit, event->encoding.level ? "" : "1/s");
 	replace_string(&definition->metric.meaning, event->meaning);
 	definition_bind_event(catalog, definition, event);
+	scale = event_scale(catalog->machine, spec, event);
+	replace_string(&definition->metric.unit, scale.unit);
+	if (!event->unavailable)
+		formula_scale(definition->metric.formula, scale.factor);
 	return &definition->metric;
 }
 

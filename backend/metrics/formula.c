@@ -414,6 +414,16 @@ struct formula *formula_of_name(const char *name)
 	return formula;
 }
 
+void formula_scale(struct formula *formula, double factor)
+{
+	if (factor == 1)
+		return;
+	*APPEND(formula->steps, formula->step_count) =
+		(struct formula_step){ .operation = OP_NUMBER, .number = factor };
+	*APPEND(formula->steps, formula->step_count) =
+		(struct formula_step){ .operation = OP_MULTIPLY };
+}
+
 void formula_free(struct formula *formula)
 {
 	if (!formula)

@@ -52,6 +52,10 @@ struct formula *formula_compile(const char *text, const struct formula_scope *sc
 
 /* The formula that is one name, whatever characters it has. */
 struct formula *formula_of_name(const char *name);
+
+/* Multiplies the formula's result by a constant. */
+void formula_scale(struct formula *formula, double factor);
+
 void formula_free(struct formula *formula);
 
 /* Works out places `first` to `first + count`, given a column of values for each input. */
