@@ -28,8 +28,9 @@ ARCHIVE = $(BUILD)/libuncoretop.a
 
 all: uncoretop
 
+# `make setup run` leaves out the large package that only the tests need.
 setup:
-	@tools/setup
+	@tools/setup $(if $(filter run,$(MAKECMDGOALS)),$(if $(filter test%,$(MAKECMDGOALS)),test,build),test)
 
 libraries: $(filter setup,$(MAKECMDGOALS))
 	@$(PKG_CONFIG) --exists --print-errors --short-errors $(LIBRARIES) || \

@@ -1,0 +1,33 @@
+/* Compares built-in encodings with an event table in the format of Intel's perfmon JSON. */
+#pragma once
+
+#include "backend/events/perfmon.h"
+#include "tests/support/generation.h"
+
+/* How often each phrase was added. Starts zeroed, and keeps the pointers that it is given. */
+struct phrase_counts {
+	struct phrase_count {
+		const char *phrase;
+		size_t count;
+	} * items;
+	size_t count;
+};
+
+void phrase_counts_add(struct phrase_counts *counts, const char *phrase);
+
+/* Prints the counts and frees them. */
+void phrase_counts_print(struct phrase_counts *counts, const char *title);
+
+/* Whether the table has an event with exactly this name. */
+bool table_has_event(const struct perfmon *table, const char *name);
+
+/* Says how the table or the kernel confirms an available event's encoding; NULL if neither does. */
+const char *encoding_confirm(const struct generation *generation, const struct perfmon *table,
+			     const struct event *event);
+
+/*
+ * Calls `check` for every generation and every variant, such as the -D parts. Returns the sum of
+ * the results.
+ */
+size_t check_each_platform(size_t (*check)(const struct generation *generation, void *context),
+			   void *context);
