@@ -1,8 +1,8 @@
-# `make test-kernel PLATFORMS=icx` runs the program on Linux's own uncore driver, under QEMU.
+# `make test-kernel MACHINES=icx-ht` runs the program on Linux's own PMU drivers, under QEMU.
 
-PLATFORMS = ivb skx icx spr gnr
+MACHINES = $(foreach platform,ivb skx icx spr gnr,$(platform)-ht $(platform)-noht)
 
 .PHONY: test-kernel
 
 test-kernel: $(BUILD)/uncoretop
-	@tests/kernel/check $(abspath $<) $(PLATFORMS)
+	@tests/kernel/check $(abspath $<) $(MACHINES)

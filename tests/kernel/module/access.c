@@ -281,6 +281,7 @@ static int __init model_init(void)
 	pv_ops.cpu.read_msr = model_read_msr;
 	pv_ops.cpu.write_msr = model_write_msr;
 	publish_history();
+	publish_disturbance();
 	return 0;
 }
 module_init(model_init);

@@ -183,6 +183,8 @@ bool register_write(u64 address, u64 value)
 	struct box *b;
 	u64 now;
 
+	if (r)
+		this_cpu_inc(uncore_writes);
 	if (!r || !r->box)
 		return r;
 	b = r->box;
@@ -228,6 +230,7 @@ bool register_read(u64 address, u64 *value)
 
 	if (!r)
 		return false;
+	this_cpu_inc(uncore_reads);
 	if (!r->box) {
 		*value = r->role == FREE ? counts(ktime_get_ns(), r->arg) : r->arg;
 		return true;

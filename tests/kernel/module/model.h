@@ -6,6 +6,7 @@
 #pragma once
 
 #include <linux/bits.h>
+#include <linux/percpu.h>
 #include <linux/types.h>
 
 #define SOCKETS 2
@@ -71,6 +72,11 @@ void publish_history(void);
 void add_root_bus(int number, int socket);
 void add_function(u64 address, u16 device_id);
 void *must_alloc(size_t size);
+
+/* disturbance.c */
+DECLARE_PER_CPU(u64, uncore_reads);
+DECLARE_PER_CPU(u64, uncore_writes);
+void publish_disturbance(void);
 
 /* rate.c */
 u64 filter_in_effect(u64 config, u64 filter);
