@@ -1,14 +1,13 @@
 #include "tui/reporter.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "backend/base/file.h"
 #include "tui/commands/commands.h"
 #include "tui/launch.h"
+#include "tui/outcome.h"
 
 bool reporter_is_wanted(const struct options *options)
 {
@@ -42,41 +41,20 @@ int reporter_open(struct reporter *reporter, const struct options *options, stru
 			    .findings = monitor->findings,
 			    .want = want,
 			    .source = monitor_source(monitor) },
-		.path = to_file ? options->output : "the output",
+		.output.name = "the output",
 		/* Standard output is the command's, unless -o asks for it. */
-		.fd = options->run && !options->output ? STDERR_FILENO : STDOUT_FILENO,
+		.output.fd = options->run && !options->output ? STDERR_FILENO : STDOUT_FILENO,
 		.limit = options->count,
 	};
 	if (!reporter->report.format)
 		return -EINVAL;
-	if (to_file)
-		reporter->fd = file_open_output(
-			options->output, O_WRONLY | (options->force ? O_TRUNC : O_EXCL), err);
-	return reporter->fd < 0 ? reporter->fd : 0;
+	return to_file ? output_open(&reporter->output, options->output, options->force, err) : 0;
 }
 
 void reporter_close(struct reporter *reporter)
 {
-	if (reporter->fd > STDERR_FILENO)
-		close(reporter->fd);
+	output_close(&reporter->output);
 	report_clear(&reporter->report);
-}
-
-static bool is_hopeless(struct model *model, const struct wanted *wanted)
-{
-	enum value_cause cause =
-		model_value(model, wanted->metric, model_machine(model)->places).cause;
-
-	return (cause == CAUSE_UNDEFINED || cause == CAUSE_REFUSED) &&
-	       report_missing(model, wanted);
-}
-
-static bool all_are_hopeless(const struct report *report)
-{
-	for (size_t i = 0; i < report->want->count; i++)
-		if (!is_hopeless(report->model, &report->want->items[i]))
-			return false;
-	return report->want->count > 0;
 }
 
 /* One line for each run of metrics that share a reason. */
@@ -102,13 +80,6 @@ static void say_missing(const struct report *report)
 	text_clear(&names);
 }
 
-static int give_up(const struct report *report, struct error *err)
-{
-	return error_set(err, -ENODEV, "cannot count %s%s: %s", report->want->items[0].metric->name,
-			 report->want->count > 1 ? " or the rest" : "",
-			 report_missing(report->model, &report->want->items[0]));
-}
-
 /* A metric that is missing everywhere has its reason given already. */
 void reporter_say_left_alone(struct model *model, const struct want *want)
 {
@@ -128,8 +99,8 @@ int reporter_say_missing(struct model *model, const struct want *want, struct er
 {
 	const struct report report = { .model = model, .want = want };
 
-	if (all_are_hopeless(&report))
-		return give_up(&report, err);
+	if (outcome_check_interval(model, want, err) < 0)
+		return error_code(err);
 	say_missing(&report);
 	reporter_say_left_alone(model, want);
 	return 0;
@@ -139,22 +110,22 @@ int reporter_write(struct reporter *reporter, struct error *err)
 {
 	struct report *report = &reporter->report;
 	bool first = report->count == 0;
-	bool hopeless = first && all_are_hopeless(report);
+	bool hopeless = first && outcome_check_interval(report->model, report->want, err) < 0;
 	int status;
 
+	/* An empty report is not worth the old file. */
+	if (hopeless && reporter->output.state == OUTPUT_OLD)
+		return error_code(err);
 	if (first && !report->format->gives_reasons && !(hopeless && report->want->count == 1))
 		say_missing(report);
 	if (first)
 		reporter_say_left_alone(report->model, report->want);
 	report_write(report);
-	status = file_write(reporter->fd, report->out.bytes, report->out.length);
-	if (status == -EPIPE)
-		return 1;
+	status = output_write(&reporter->output, report->out.bytes, report->out.length, err);
 	if (status < 0)
-		return error_set(err, -EIO, "cannot write %s: %s", reporter->path,
-				 strerror(-status));
+		return status == -EPIPE ? 1 : status;
 	if (hopeless)
-		return give_up(report, err);
+		return error_code(err);
 	return report->count == reporter->limit;
 }
 
@@ -163,6 +134,7 @@ int reporter_run(const struct options *options, struct monitor *monitor, const s
 		 struct error *err)
 {
 	struct pollfd feed = { .fd = monitor->feed->fd, .events = POLLIN };
+	struct outcome outcome = { 0 };
 	struct reporter reporter;
 	int status = reporter_open(&reporter, options, monitor, want, err);
 
@@ -171,12 +143,14 @@ int reporter_run(const struct options *options, struct monitor *monitor, const s
 
 		poll(&feed, 1, -1);
 		news = monitor_next(monitor, err);
-		if (news == MONITOR_INTERVAL)
+		if (news == MONITOR_INTERVAL) {
+			outcome_add(&outcome, monitor->model, want);
 			status = reporter_write(&reporter, err);
-		else if (news < 0)
+		} else if (news < 0) {
 			status = news == FEED_END ? 1 : news;
+		}
 		say_endings(monitor);
 	}
 	reporter_close(&reporter);
-	return status < 0 ? status : 0;
+	return status < 0 ? status : outcome_check_end(&outcome, err);
 }

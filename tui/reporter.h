@@ -1,6 +1,7 @@
 /* Writes a report for each interval of a monitor, as -f, -o and -n say. */
 #pragma once
 
+#include "backend/base/output.h"
 #include "backend/monitor.h"
 #include "tui/options.h"
 #include "views/report/report.h"
@@ -16,8 +17,7 @@ unsigned int reporter_kinds(const struct options *options, const struct report_f
 
 struct reporter {
 	struct report report;
-	const char *path; /* for messages */
-	int fd;
+	struct output output;
 	uint64_t limit;
 };
 
@@ -35,6 +35,9 @@ int reporter_say_missing(struct model *model, const struct want *want, struct er
 /* Says so if wanted figures are left out because of isolated CPUs. */
 void reporter_say_left_alone(struct model *model, const struct want *want);
 
-/* All of that, until the count is reached, the feed ends or a signal ends the program. */
+/*
+ * All of that, until the count is reached, the feed ends or a signal ends the program. Fails if no
+ * report held a measurement.
+ */
 int reporter_run(const struct options *options, struct monitor *monitor, const struct want *want,
 		 struct error *err);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/base/clock.h"
+#include "backend/base/output.h"
 #include "backend/monitor.h"
 #include "tui/child.h"
 #include "views/report/report.h"
@@ -12,13 +13,15 @@
 struct run {
 	struct child *child; /* from child_prepare() */
 	struct monitor *monitor;
-	const struct want *want; /* to summarize; monitor_want() must have been called */
+	const struct want *counted; /* what monitor_want() was given */
+	const struct want *want;    /* to summarize */
 	const struct report_format *format;
-	int fd; /* for the summary */
+	struct output *output; /* for the summary */
 
 	/*
-	 * If not NULL, is called for each snapshot with its enum monitor_news. Gives 0 to go on, 1
-	 * to stop measuring, or -errno; the command runs to its end whichever it is.
+	 * Is called for each snapshot with its enum monitor_news, but never before the command has
+	 * started. Gives 0 to go on, 1 to stop measuring, or -errno; the command runs to its end
+	 * whichever it is.
 	 */
 	int (*take)(void *context, int news, struct error *err);
 	void *context;
@@ -27,6 +30,6 @@ struct run {
 /*
  * Starts the child once counting has begun, cuts the last interval when it ends, and writes the
  * summary. Returns as a command's `run` does: the child's exit status, or -errno if that is 0 and
- * the measuring failed.
+ * the measuring failed. If nothing can be counted, it fails without starting the child.
  */
 int run_measure(const struct run *run, struct error *err);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -146,6 +147,24 @@ static int open_or_create(int folder, const char *name, int flags)
 	return fd == -EEXIST && !(flags & O_EXCL) ? open_as_user(folder, name, flags) : fd;
 }
 
+/* Gives `fd`, or closes it and gives -errno. A file system that has no locks is written anyway. */
+static int lock_and_truncate(int fd, bool truncate)
+{
+	struct stat status;
+	int cause = 0;
+
+	if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
+		return fd;
+	if (flock(fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
+		cause = EBUSY;
+	else if (truncate && ftruncate(fd, 0) < 0)
+		cause = errno;
+	if (cause == 0)
+		return fd;
+	close(fd);
+	return -cause;
+}
+
 int file_open_output(const char *path, int flags, struct error *err)
 {
 	bool is_device = strncmp(path, "/dev/", 5) == 0 && !after_prefix(path, "/dev/shm/");
@@ -157,15 +176,32 @@ int file_open_output(const char *path, int flags, struct error *err)
 		return error_set(err, -ELOOP, "%.*s is a user's symlink; name the folder itself",
 				 (int)(name - path - 1), path);
 	if (folder >= 0) {
-		fd = *name ? open_or_create(folder, name, flags | (is_device ? 0 : O_NOFOLLOW))
-			   : -EISDIR;
+		flags |= is_device ? 0 : O_NOFOLLOW;
+		fd = *name ? open_or_create(folder, name, flags & ~O_TRUNC) : -EISDIR;
+		fd = lock_and_truncate(fd, flags & O_TRUNC);
 		close(folder);
 	}
 	if (fd >= 0)
 		return fd;
 	if (fd == -EEXIST)
 		return error_set(err, fd, "%s exists; --force replaces it", path);
+	if (fd == -EBUSY)
+		return error_set(err, fd, "another process is writing %s; choose another file",
+				 path);
 	if (fd == -ELOOP)
 		return error_set(err, fd, "%s is a symlink; name the file itself", path);
 	return error_set(err, fd, "cannot write %s: %s", path, strerror(-fd));
+}
+
+void file_remove_output(const char *path, int fd)
+{
+	int folder = open_folder(&path);
+	struct stat opened, named;
+
+	if (folder < 0)
+		return;
+	if (fstat(fd, &opened) == 0 && fstatat(folder, path, &named, AT_SYMLINK_NOFOLLOW) == 0 &&
+	    opened.st_dev == named.st_dev && opened.st_ino == named.st_ino)
+		unlinkat(folder, path, 0);
+	close(folder);
 }

@@ -22,6 +22,10 @@ int file_write(int fd, const void *bytes, size_t size);
  * Opens, or creates, a file that the user named for output. `flags` are open(2)'s: the access mode,
  * and O_EXCL unless --force was given. Outside /dev it must be no symlink, and on the way root
  * follows a user's symlink only to that user's own folder. Under sudo a new file in a folder of the
- * user's is the user's. Returns a descriptor or -errno.
+ * user's is the user's. A regular file is locked while it is open, and a second writer gets -EBUSY
+ * before O_TRUNC takes effect. Returns a descriptor or -errno.
  */
 int file_open_output(const char *path, int flags, struct error *err);
+
+/* Removes the file that file_open_output() opened as `fd`, if `path` still names it. */
+void file_remove_output(const char *path, int fd);

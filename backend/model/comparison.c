@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/model/plan_scope.h"
+
 struct rows {
 	struct statistics *items;
 	size_t count;
@@ -86,14 +88,36 @@ static const struct statistics *find(const void *key, const struct rows *rows,
 			   : NULL;
 }
 
+/* The scopes of the metric that is being paired. Rows come in order of metric. */
+struct pairing {
+	const struct metric *metric;
+	struct plan_scope scopes[2];
+};
+
+/* A sum over fewer CPUs, or over one process, would otherwise pass for a fall. */
+static void add_pair(struct comparison *comparison, struct pairing *pairing,
+		     const struct statistics *a, const struct statistics *b)
+{
+	if (pairing->metric != a->metric)
+		*pairing = (struct pairing){ a->metric,
+					     { plan_scope_of(comparison->plans[0], a->metric),
+					       plan_scope_of(comparison->plans[1], b->metric) } };
+	if (plan_scopes_are_alike(&pairing->scopes[0], &pairing->scopes[1], a->seat->name))
+		*APPEND(comparison->changes, comparison->count) = change_of(a, b);
+	else
+		comparison->unlike++;
+}
+
 static void pair_up(struct comparison *comparison, const struct rows rows[2], int side)
 {
+	struct pairing pairing = { 0 };
+
 	for (size_t i = 0; i < rows[side].count; i++) {
 		const struct statistics *row = &rows[side].items[i];
 		const struct statistics *other = find(row, &rows[!side], compare_names);
 
 		if (other && side == 0)
-			*APPEND(comparison->changes, comparison->count) = change_of(row, other);
+			add_pair(comparison, &pairing, row, other);
 		else if (!other && find(row->metric, &rows[!side], compare_metrics))
 			comparison->unpaired++;
 		else if (!other)

@@ -13,15 +13,17 @@ struct change {
 
 struct comparison {
 	const struct summary *summaries[2];
+	const struct plan *plans[2]; /* of each run's last interval */
 	struct change *changes; /* those beyond the spread and then the rest, each largest first */
 	size_t count;
 	struct want lone[2]; /* metrics with a value in that run alone */
 	size_t unpaired;     /* values of the other metrics, at places that one run lacks */
+	size_t unlike; /* pairs left out, as the runs counted other CPUs, sockets or targets */
 };
 
 /* As a change's `relative`. */
 double relative_change(double from, double to);
 
-/* Set `summaries`, which must outlast it, and zero the rest. */
+/* Set `summaries` and `plans`, which must outlast it, and zero the rest. */
 void comparison_make(struct comparison *comparison);
 void comparison_clear(struct comparison *comparison);

@@ -5,16 +5,22 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "backend/base/clock.h"
 #include "backend/record/frames.h"
 #include "backend/record/readings.h"
 #include "backend/record/records.h"
+#include "backend/record/syncer.h"
 #include "backend/record/wanted.h"
 
 /* A segment grows to this many times its opening: more would slow seeking, less waste space. */
 enum { SEGMENT_GROWTH = 16 };
 
+/* More frequent syncs would add disk traffic to the workload that is being measured. */
+#define SYNC_PERIOD_NS (5 * NS_PER_S)
+
 struct writer {
 	struct tape *tape;
+	struct syncer *syncer; /* NULL unless the tape is a file */
 	ZSTD_CCtx *packer;
 	struct readings readings;
 	struct segment_key key;
@@ -62,6 +68,8 @@ struct writer *writer_new(struct tape *tape, const struct want *want)
 	struct writer *writer = xcalloc(1, sizeof(*writer));
 
 	writer->tape = tape;
+	if (tape->kind == TAPE_FILE)
+		writer->syncer = syncer_start(tape->fd, SYNC_PERIOD_NS);
 	writer->packer = frame_packer_new();
 	writer->last.number = -1;
 	writer->too_large =
@@ -74,6 +82,8 @@ void writer_free(struct writer *writer)
 {
 	if (!writer)
 		return;
+	if (writer->syncer)
+		syncer_stop(writer->syncer);
 	ZSTD_freeCCtx(writer->packer);
 	readings_clear(&writer->readings);
 	text_clear(&writer->wanted);
@@ -134,6 +144,8 @@ static int flush(struct writer *writer, struct error *err)
 	if (writer->too_large)
 		return error_set(err, -E2BIG, "too many counters to record: choose fewer with -m");
 	status = tape_write(writer->tape, writer->out.bytes, size);
+	if (status == 0 && writer->syncer)
+		status = syncer_request(writer->syncer);
 	return status < 0 ? cannot_write(writer, status, err) : 0;
 }
 
@@ -170,8 +182,11 @@ int writer_add(struct writer *writer, const struct snapshot *snapshot, struct er
 
 int writer_finish(struct writer *writer, struct error *err)
 {
-	int status;
+	int status = writer->syncer ? syncer_stop(writer->syncer) : 0;
 
+	writer->syncer = NULL;
+	if (status < 0)
+		return cannot_write(writer, status, err);
 	if (writer->last.number < 0)
 		return 0;
 	begin_record(writer, RECORD_END);

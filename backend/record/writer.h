@@ -12,7 +12,10 @@ struct writer;
 struct writer *writer_new(struct tape *tape, const struct want *want);
 void writer_free(struct writer *writer);
 
-/* Holds nothing back: once this returns 0, the snapshot is on the tape, in one write. */
+/*
+ * Holds nothing back: once this returns 0, the snapshot is on the tape, in one write. A file is
+ * synced in the background, every 5 s at most.
+ */
 int writer_add(struct writer *writer, const struct snapshot *snapshot, struct error *err);
 
 /* Says that nothing was cut off, and waits until a file is on its disk. */

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/model/plan_scope.h"
 #include "backend/record/replay.h"
 #include "tui/commands/commands.h"
 #include "tui/launch.h"
@@ -16,6 +17,7 @@ struct side {
 	struct monitor *monitor;
 	struct want want;
 	struct summary *summary;
+	char *scope;
 	bool damaged;
 };
 
@@ -54,10 +56,12 @@ static int read_side(const struct options *options, const char *path, struct sid
 	want_clear(&recorded);
 	if (status == 0 && side->summary->intervals == 0)
 		return error_set(err, -ENODATA, "%s holds no whole interval", path);
+	if (status == 0)
+		side->scope = plan_scope_describe(model_plan(side->monitor->model));
 	return status;
 }
 
-/* Else a sum over fewer CPUs would pass for a fall. */
+/* Whole machines are compared even if one is smaller. */
 static void say_unlike(const struct side sides[2], enum place_kind kind, const char *plural)
 {
 	char *lists[2];
@@ -77,11 +81,16 @@ static void say_unlike(const struct side sides[2], enum place_kind kind, const c
 static int compare(const struct options *options, const struct report_format *format,
 		   const struct side sides[2], struct error *err)
 {
-	struct comparison comparison = { .summaries = { sides[0].summary, sides[1].summary } };
+	struct comparison comparison = {
+		.summaries = { sides[0].summary, sides[1].summary },
+		.plans = { model_plan(sides[0].monitor->model),
+			   model_plan(sides[1].monitor->model) },
+	};
 	struct diff_report report = {
 		.comparison = &comparison,
 		.names = { options->arguments[0], options->arguments[1] },
 		.sources = { monitor_source(sides[0].monitor), monitor_source(sides[1].monitor) },
+		.scopes = { sides[0].scope, sides[1].scope },
 	};
 	int status = sides[0].damaged || sides[1].damaged ? EXIT_FAILURE : 0;
 
@@ -92,8 +101,18 @@ static int compare(const struct options *options, const struct report_format *fo
 		diff_write(&report, format);
 		fputs(report.out.bytes, stdout);
 		fflush(stdout);
-		say_unlike(sides, PLACE_SOCKET, "sockets");
-		say_unlike(sides, PLACE_CPU, "CPUs");
+		if (comparison.unlike > 0 || strcmp(sides[0].scope, sides[1].scope) != 0) {
+			say("the runs are not alike: A is of %s; B is of %s%s", sides[0].scope,
+			    sides[1].scope,
+			    comparison.unlike ? "; sums that differ in this are left out" : "");
+		} else {
+			say_unlike(sides, PLACE_SOCKET, "sockets");
+			say_unlike(sides, PLACE_CPU, "CPUs");
+		}
+	} else if (comparison.unlike > 0) {
+		status = error_set(err, -ENODATA,
+				   "no figure can be compared: A is of %.150s; B is of %.150s",
+				   sides[0].scope, sides[1].scope);
 	} else {
 		status = error_set(err, -ENODATA, "no metric has a value in both %s and %s",
 				   report.names[0], report.names[1]);
@@ -114,6 +133,7 @@ static int run_diff(const struct options *options, struct error *err)
 	if (status == 0)
 		status = compare(options, format, sides, err);
 	for (size_t i = 0; i < ARRAY_SIZE(sides); i++) {
+		free(sides[i].scope);
 		summary_free(sides[i].summary);
 		want_clear(&sides[i].want);
 		monitor_close(sides[i].monitor);

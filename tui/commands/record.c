@@ -7,15 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "backend/base/clock.h"
-#include "backend/base/file.h"
+#include "backend/base/output.h"
 #include "backend/machine/diagnosis.h"
 #include "backend/record/writer.h"
 #include "tui/commands/commands.h"
 #include "tui/launch.h"
+#include "tui/outcome.h"
 #include "tui/run.h"
 #include "views/format.h"
 
@@ -27,7 +27,10 @@
 
 struct recorder {
 	struct monitor *monitor;
+	const struct want *want;
+	struct output output;
 	struct tape tape;
+	struct outcome outcome;
 	struct writer *writer;
 	uint64_t intervals;
 	uint64_t limit;
@@ -37,7 +40,8 @@ struct recorder {
 };
 
 /* A command's own output must not get into the recording, so it goes to standard error instead. */
-static int take_standard_output(const struct options *options, struct tape *tape, struct error *err)
+static int take_standard_output(const struct options *options, struct output *output,
+				struct error *err)
 {
 	const char *path = options->arguments[0];
 	int fd;
@@ -47,24 +51,17 @@ static int take_standard_output(const struct options *options, struct tape *tape
 	fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	if (fd < 0)
 		return error_set(err, -EIO, "cannot write to standard output: %s", strerror(errno));
-	*tape = tape_of_descriptor(fd, "standard output");
+	*output = (struct output){ .fd = fd, .name = "standard output" };
 	dup2(STDERR_FILENO, STDOUT_FILENO);
 	return 0;
 }
 
-static int open_tape(const struct options *options, struct tape *tape, struct error *err)
+static int open_tape(const struct options *options, struct output *output, struct tape *tape,
+		     struct error *err)
 {
-	const char *path = options->arguments[0];
-	struct stat status;
-	/* Nothing is lost by writing to a pipe or a device that is already there. */
-	bool conduit =
-		stat(path, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode));
-	int flags = O_WRONLY | O_NOCTTY | (options->force ? O_TRUNC : conduit ? 0 : O_EXCL);
-
-	if (tape->fd < 0)
-		*tape = tape_of_descriptor(file_open_output(path, flags, err), path);
-	if (tape->fd < 0)
-		return tape->fd;
+	if (output->fd < 0 && output_open(output, options->arguments[0], options->force, err) < 0)
+		return error_code(err);
+	*tape = tape_of_descriptor(output->fd, output->name);
 	if (isatty(tape->fd))
 		return error_set(err, -EINVAL,
 				 "%s is a terminal; send the recording to a file or a pipe",
@@ -119,6 +116,8 @@ static int write_snapshot(void *context, int news, struct error *err)
 	struct recorder *recorder = context;
 	int status;
 
+	if (output_begin(&recorder->output, err) < 0)
+		return error_code(err);
 	if (writer_last(recorder->writer).number < 0)
 		say_refusals(recorder->monitor->snapshot.plan);
 	/* A pipe that nobody reads must not keep the program from being stopped. */
@@ -162,6 +161,11 @@ static int follow(struct recorder *recorder, int signals, struct error *err)
 			ending = true;
 		}
 		news = monitor_next(recorder->monitor, err);
+		if (news > 0 && writer_last(recorder->writer).number < 0 &&
+		    outcome_check_start(recorder->monitor, recorder->want, err) < 0)
+			return error_code(err);
+		if (news == MONITOR_INTERVAL)
+			outcome_add(&recorder->outcome, recorder->monitor->model, recorder->want);
 		status = news > 0 ? write_snapshot(recorder, news, err) : news;
 		if (ending && news > 0 && status == 0)
 			break;
@@ -204,9 +208,10 @@ static int record_run(struct recorder *recorder, const struct options *options, 
 	struct run run = {
 		.child = child,
 		.monitor = recorder->monitor,
+		.counted = recorder->want,
 		.want = &want,
 		.format = &text_format,
-		.fd = STDOUT_FILENO,
+		.output = &(struct output){ .fd = STDOUT_FILENO, .name = "the summary" },
 		.take = write_snapshot,
 		.context = recorder,
 	};
@@ -222,7 +227,8 @@ static int finish(struct recorder *recorder, struct error *err)
 	char size[FORMAT_SIZE];
 	int status = writer_finish(recorder->writer, err);
 
-	if (status == 0 && recorder->tape.kind == TAPE_FILE)
+	if (status == 0 && recorder->tape.kind == TAPE_FILE &&
+	    recorder->output.state == OUTPUT_READY)
 		say("recorded %" PRIu64 " interval%s, %s, to %s", recorder->intervals,
 		    plural(recorder->intervals),
 		    format_quantity(size, (double)tape_end(&recorder->tape), "B"),
@@ -233,11 +239,13 @@ static int finish(struct recorder *recorder, struct error *err)
 static int record(struct recorder *recorder, const struct options *options, const struct want *want,
 		  struct child *child, struct error *err)
 {
+	struct error unfinished;
 	int status;
 
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	sigemptyset(&recorder->interrupting);
+	recorder->want = want;
 	recorder->writer = writer_new(&recorder->tape, want);
 	monitor_want(
 		recorder->monitor, want,
@@ -245,17 +253,16 @@ static int record(struct recorder *recorder, const struct options *options, cons
 			       .first_ns = options->run && !options->count ? RUN_FIRST_NS : 0 });
 	status = options->run ? record_run(recorder, options, child, err)
 			      : record_until_stopped(recorder, err);
-	if (status >= 0 && !recorder->failed && finish(recorder, err) < 0) {
+	if (!recorder->failed && finish(recorder, &unfinished) < 0) {
 		if (status == 0)
-			status = error_code(err);
+			status = error_set(err, unfinished.code, "%s", unfinished.text);
 		else
-			say("%s", err->text);
+			say("%s", unfinished.text);
 	}
 	writer_free(recorder->writer);
-	return status;
+	return status == 0 ? outcome_check_end(&recorder->outcome, err) : status;
 }
 
-/* The file is made last, so that a wrong call leaves none and replaces none. */
 static int launch(struct recorder *recorder, const struct options *options, struct child *child,
 		  struct error *err)
 {
@@ -274,7 +281,7 @@ static int launch(struct recorder *recorder, const struct options *options, stru
 	if (status == 0)
 		status = check_want(options, monitor, &want, err);
 	if (status == 0)
-		status = open_tape(options, &recorder->tape, err);
+		status = open_tape(options, &recorder->output, &recorder->tape, err);
 	if (status == 0)
 		status = record(recorder, options, &want, child, err);
 	want_clear(&want);
@@ -284,8 +291,8 @@ static int launch(struct recorder *recorder, const struct options *options, stru
 
 static int run_record(const struct options *options, struct error *err)
 {
-	struct recorder recorder = { .tape.fd = -1, .limit = options->count };
-	int status = take_standard_output(options, &recorder.tape, err);
+	struct recorder recorder = { .output.fd = -1, .limit = options->count };
+	int status = take_standard_output(options, &recorder.output, err);
 	struct child child;
 
 	if (status < 0)
@@ -294,8 +301,7 @@ static int run_record(const struct options *options, struct error *err)
 	if (status == 0)
 		status = launch(&recorder, options, &child, err);
 	child_finish(&child);
-	if (recorder.tape.fd >= 0)
-		close(recorder.tape.fd);
+	output_close(&recorder.output);
 	return status;
 }
 

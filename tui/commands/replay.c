@@ -39,7 +39,8 @@ static int write_reports(const struct options *options, struct monitor *monitor,
 	if (status == 0)
 		status = reporter_run(options, monitor, &want, err);
 	if (status == 0 && model_interval(monitor->model)->number == 0)
-		say("%s holds no whole interval", reader_tape(reader)->name);
+		status = error_set(err, -ENODATA, "%s holds no whole interval",
+				   reader_tape(reader)->name);
 	if (reader_faults(reader, &faults) && status == 0)
 		status = EXIT_FAILURE;
 	say_problems(&faults);

@@ -30,9 +30,10 @@ static int measure(const struct options *options, struct child *child, struct mo
 	struct run run = {
 		.child = child,
 		.monitor = monitor,
+		.counted = want,
 		.want = want,
 		.format = reporter.report.format,
-		.fd = reporter.fd,
+		.output = &reporter.output,
 		.take = options->format ? report_interval : count_interval,
 		.context = &reporter,
 	};

@@ -21,6 +21,10 @@ static void add_text_run(struct diff_report *report, int side)
 	text_printf(out, ": %.3f s in %" PRIu64 " interval%s%s\n", summary->seconds,
 		    summary->intervals, plural(summary->intervals),
 		    strcmp(report->sources[side], "demo") == 0 ? "  DEMO: simulated figures" : "");
+	if (strcmp(report->scopes[0], report->scopes[1]) == 0)
+		return;
+	report_add_name(out, "   of ", report->scopes[side], 0);
+	text_add(out, "\n");
 }
 
 static void add_text_relative(struct text *out, double relative)
@@ -132,6 +136,10 @@ static void write_text(struct diff_report *report)
 	if (comparison->unpaired > 0)
 		text_printf(out, "Figures at places that only one run has: %zu\n",
 			    comparison->unpaired);
+	if (comparison->unlike > 0)
+		text_printf(out,
+			    "Figures left out, as they sum other CPUs, sockets or targets: %zu\n",
+			    comparison->unlike);
 	add_text_lone(out, comparison, 0);
 	add_text_lone(out, comparison, 1);
 }
@@ -176,6 +184,7 @@ static void add_json_run(struct diff_report *report, int side)
 	text_printf(out, ",\"%c\":{", 'a' + side);
 	report_add_json_text(out, "file", report->names[side]);
 	report_add_json_text(out, "source", report->sources[side]);
+	report_add_json_text(out, "scope", report->scopes[side]);
 	report_add_json_number(out, "seconds", summary->seconds);
 	text_printf(out, ",\"intervals\":%" PRIu64 ",\"only\":[", summary->intervals);
 	for (size_t i = 0; i < lone->count; i++) {

@@ -9,6 +9,7 @@ struct diff_report {
 	const struct comparison *comparison;
 	const char *names[2];
 	const char *sources[2];
+	const char *scopes[2]; /* whose figures they are: "the whole machine" */
 	struct text out;
 };
 

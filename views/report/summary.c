@@ -113,6 +113,8 @@ static void write_text(struct summary_report *report)
 	report_add_name(out, "Summary of ", report->command, 0);
 	text_printf(out, ": %.3f s, exit status %d%s\n", summary->seconds, report->status,
 		    strcmp(report->source, "demo") == 0 ? "  DEMO: simulated figures" : "");
+	report_add_name(out, "The figures are of ", report->scope, 0);
+	text_add(out, report->cut_short ? ".\nCut short: " SUMMARY_CUT_SHORT ".\n" : ".\n");
 	text_printf(out, "%*s%*s%*s%*s\n", width, "", COLUMN_WIDTH, "mean", COLUMN_WIDTH, "peak",
 		    COLUMN_WIDTH, "total");
 	for (size_t i = 0; i < summary->want->count; i++)
@@ -216,6 +218,8 @@ static void write_json(struct summary_report *report)
 	text_printf(out, "\",\"source\":\"%s\",\"summary\":{", report->source);
 	report_add_json_text(out, "command", report->command);
 	report_add_json_number(out, "status", report->status);
+	report_add_json_text(out, "scope", report->scope);
+	text_printf(out, ",\"cut_short\":%s", report->cut_short ? "true" : "false");
 	report_add_json_number(out, "seconds", summary->seconds);
 	text_printf(out, ",\"intervals\":%" PRIu64 ",\"metrics\":{", summary->intervals);
 	for (size_t i = 0; i < want->count; i++)

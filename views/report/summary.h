@@ -4,6 +4,8 @@
 #include "backend/model/summary.h"
 #include "views/report/report.h"
 
+#define SUMMARY_CUT_SHORT "counting stopped before the command ended, at -n or on an error"
+
 /* Set all but `out`, which the caller clears. */
 struct summary_report {
 	const struct summary *summary;
@@ -11,6 +13,8 @@ struct summary_report {
 	const char *source;
 	const char *command;
 	int status;
+	const char *scope; /* whose figures they are: "the whole machine" */
+	bool cut_short;
 	struct text out;
 };
 

@@ -148,6 +148,8 @@ static void test_changes_are_ranked_with_noise_last(void **state)
 	advance(&b, 5);
 	comparison.summaries[0] = a.summary;
 	comparison.summaries[1] = b.summary;
+	comparison.plans[0] = model_plan(a.simulated->model);
+	comparison.plans[1] = model_plan(b.simulated->model);
 	comparison_make(&comparison);
 	assert_string_equal(comparison.lone[0].items->metric->name, "upi.tx");
 	assert_string_equal(comparison.lone[1].items->metric->name, "cha.requests");

@@ -189,7 +189,57 @@ static void a_command_is_measured_and_keeps_out_of_the_recording(void **state)
 		"grep -c 'had their turn'",
 		1, "recorded 2 intervals");
 	assert_shell(*state, "uncoretop record none " BRIEFLY " -- ./missing", 127, "cannot run");
-	assert_shell(*state, "uncoretop replay none", 0, "none holds no whole interval");
+	assert_shell(*state, "test -e none", 1, "");
+}
+
+static void a_run_that_cannot_start_leaves_the_old_file_whole(void **state)
+{
+	static const char *const calls[] = {
+		"record old --force " BRIEFLY " -- ./typo",
+		"record old --force " BRIEFLY " -- ./old",
+		"record old --force --demo -e uncore_cha/event=0xff/",
+		"record old --force --demo -e uncore_cha/event=0xff/ -- true",
+		"-o old --force " BRIEFLY " -- ./typo",
+		"-o old --force -f json " BRIEFLY " -- ./typo",
+		"-o old --force -f json --demo -d 0.02 -e uncore_cha/event=0xff/",
+	};
+
+	free(shell_run(*state, "seq 20000 | tee copy >old", 0));
+	for (size_t i = 0; i < ARRAY_SIZE(calls); i++) {
+		char *script = xasprintf("! uncoretop %s && cmp old copy", calls[i]);
+
+		assert_shell(*state, script, 0, "cannot ");
+		free(script);
+	}
+	assert_shell(*state, "uncoretop -o old --force " BRIEFLY " -- true; grep -cx 20000 old", 1,
+		     "0");
+	assert_shell(*state,
+		     "uncoretop record copy --force " BRIEFLY " -- true && uncoretop replay copy",
+		     0, "mem.read");
+}
+
+static void a_second_writer_is_refused(void **state)
+{
+	assert_shell(*state,
+		     "\"$UNCORETOP\" record run " BRIEFLY " & " UNTIL_RECORDED
+		     "uncoretop record run --force -n 1 " BRIEFLY "; echo status $?; "
+		     "uncoretop -o run --force -n 1 " BRIEFLY "; echo status $?; "
+		     "kill $!; wait $! && uncoretop replay run >out",
+		     0,
+		     "status 1\nuncoretop: another process is writing run; choose another file\n"
+		     "status 1\n");
+}
+
+static void a_replay_with_no_figure_fails(void **state)
+{
+	assert_shell(*state,
+		     "uncoretop record run -n 2 " BRIEFLY "; uncoretop replay run -m upi.tx", 1,
+		     "nothing was measured; upi.tx: it is not being counted");
+	assert_shell(*state,
+		     "\"$UNCORETOP\" record none --demo -d 3600 -m mem.read & "
+		     "until [ -s none ]; do sleep 0.02; done; kill -9 $!; wait $!; "
+		     "uncoretop replay none",
+		     1, "none holds no whole interval");
 }
 
 static void a_pipe_is_a_live_screen_with_keys_from_the_terminal(void **state)
@@ -219,6 +269,9 @@ int main(void)
 		tree_test(the_replay_of_this_host_equals_its_live_json),
 		tree_test(a_version_1_recording_replays),
 		tree_test(nothing_is_overwritten_unasked),
+		tree_test(a_run_that_cannot_start_leaves_the_old_file_whole),
+		tree_test(a_second_writer_is_refused),
+		tree_test(a_replay_with_no_figure_fails),
 		tree_test(a_signal_ends_it_whole_and_a_kill_leaves_the_rest),
 		tree_test(a_full_disk_keeps_what_was_written),
 		tree_test(damage_is_a_failure_after_all_that_can_be_read),

@@ -26,6 +26,29 @@ static void test_a_wrong_call_runs_nothing(void **state)
 		     "kept");
 }
 
+static void test_a_run_that_can_count_nothing_is_not_started(void **state)
+{
+	assert_shell(*state, "uncoretop --demo -e uncore_cha/event=0xff/ -- touch ran", 1,
+		     "cannot count uncore_cha/event=0xff/: the kernel refused");
+	assert_shell(*state, "uncoretop --demo=snb -m 'iommu.pwc.*' -f json -- touch ran", 1,
+		     " or the rest: ");
+	assert_shell(*state, "test -e ran", 1, "");
+	assert_shell(*state, DEMO "-e uncore_cha/event=0xff/ -- touch ran && test -e ran", 0,
+		     "- no uncore_cha/event=0xff/");
+}
+
+static void test_the_summary_says_whose_it_is_and_if_it_was_cut_short(void **state)
+{
+	assert_shell(*state, DEMO "-- true", 0, "\nThe figures are of the whole machine.\n  ");
+	assert_shell(*state, DEMO "-S 1 -- true", 0, "are of socket 1.\n");
+	assert_shell(*state, DEMO "-m cpu.ipc -C 2,3 -- true", 0,
+		     "are of CPUs 2-3 for core counters, and otherwise the whole machine.\n");
+	assert_shell(*state, DEMO "-n 1 -d 0.01 -- sleep 1", 0, "\nCut short: ");
+	assert_shell(*state, DEMO "-n 1 -d 0.01 -f json -- sleep 1", 0,
+		     "\"scope\":\"the whole machine\",\"cut_short\":true");
+	assert_shell(*state, DEMO "-n 1 -d 3600 -f json -- true", 0, "\"cut_short\":false");
+}
+
 static void test_signals_are_passed_on(void **state)
 {
 	assert_shell(*state,
@@ -136,7 +159,31 @@ static void test_diff_says_how_the_runs_were_unlike(void **state)
 	assert_shell(*state, "uncoretop diff a b | grep -E '^ *[+]2[0-9.]+% +[0-9.]+x '", 0,
 		     "mem.read socket0");
 	assert_shell(*state, "uncoretop diff a b 2>&1 | grep -c alike", 1, "0");
-	assert_shell(*state, "uncoretop diff a c -f csv", 0, "A counted CPUs 0-159, and B 0-3\n");
+	assert_shell(*state, "uncoretop diff a c -f csv", 0,
+		     "A is of the whole machine; B is of CPUs 0-3 ");
+	assert_shell(*state, "uncoretop diff a c -f csv | grep -c cpu.ipc", 1, "0\n");
+	assert_shell(*state, "uncoretop diff a c -f csv --per all", 0, "\ncpu.ipc,cpu3,");
+	assert_shell(*state, "uncoretop diff a c -f csv", 0, "\nmem.read,system,");
+	assert_shell(*state,
+		     "uncoretop record d --demo=icx:healthy -m mem.read -d 0.05 -n 2 -S 1; "
+		     "uncoretop diff a d -f csv 2>said | cut -d, -f2 | xargs",
+		     0, "place socket1\n");
+}
+
+static void test_diff_does_not_hold_a_process_against_the_machine(void **state)
+{
+	char *output = shell_run(*state,
+				 "r() { uncoretop record \"$@\" -e cpu-clock -d 0.05 -n 2; }\n"
+				 "r all && r one -p $$ && r other -p $PPID || echo no rights",
+				 0);
+	bool counted = !strstr(output, "no rights");
+
+	free(output);
+	if (!counted)
+		skip();
+	assert_shell(*state, "uncoretop diff all one", 1,
+		     "no figure can be compared: A is of the whole machine; B is of pid");
+	assert_shell(*state, "uncoretop diff one other", 0, "the runs are not alike: A is of pid");
 }
 
 static void test_serve_starts_and_stops(void **state)
@@ -162,6 +209,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		tree_test(test_the_exit_status_is_the_commands),
 		tree_test(test_a_wrong_call_runs_nothing),
+		tree_test(test_a_run_that_can_count_nothing_is_not_started),
+		tree_test(test_the_summary_says_whose_it_is_and_if_it_was_cut_short),
 		tree_test(test_signals_are_passed_on),
 		tree_test(test_a_blocked_report_delays_no_signal_and_no_cut),
 		tree_test(test_a_signal_ends_a_blocked_summary),
@@ -169,6 +218,7 @@ int main(void)
 		tree_test(test_the_summary_follows_the_format),
 		tree_test(test_diff_puts_the_largest_change_first),
 		tree_test(test_diff_says_how_the_runs_were_unlike),
+		tree_test(test_diff_does_not_hold_a_process_against_the_machine),
 		tree_test(test_serve_starts_and_stops),
 	};
 

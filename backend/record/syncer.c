@@ -1,0 +1,76 @@
+#include "backend/record/syncer.h"
+
+#include <errno.h>
+#include <semaphore.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "backend/base/alloc.h"
+#include "backend/base/clock.h"
+#include "backend/base/thread.h"
+
+struct syncer {
+	int fd;
+	int64_t period_ns;
+	pthread_t thread;
+	sem_t wake; /* posted when `dirty` becomes true, and to stop */
+	sem_t stop;
+	atomic_bool dirty;
+	atomic_int failure; /* kept, because the kernel reports a write error only once */
+};
+
+static void *sync_as_requested(void *context)
+{
+	struct syncer *syncer = context;
+	struct timespec rested;
+
+	do {
+		TEMP_FAILURE_RETRY(sem_wait(&syncer->wake));
+		if (atomic_exchange(&syncer->dirty, false) && fdatasync(syncer->fd) < 0)
+			syncer->failure = -errno;
+		rested = timespec_from_ns(clock_ns(CLOCK_MONOTONIC) + syncer->period_ns);
+	} while (sem_clockwait(&syncer->stop, CLOCK_MONOTONIC, &rested) < 0);
+	return NULL;
+}
+
+static void syncer_free(struct syncer *syncer)
+{
+	sem_destroy(&syncer->wake);
+	sem_destroy(&syncer->stop);
+	free(syncer);
+}
+
+struct syncer *syncer_start(int fd, int64_t period_ns)
+{
+	struct syncer *syncer = xcalloc(1, sizeof(*syncer));
+
+	syncer->fd = fd;
+	syncer->period_ns = period_ns;
+	sem_init(&syncer->wake, 0, 0);
+	sem_init(&syncer->stop, 0, 0);
+	if (thread_start(&syncer->thread, sync_as_requested, syncer) == 0)
+		return syncer;
+	syncer_free(syncer);
+	return NULL;
+}
+
+int syncer_request(struct syncer *syncer)
+{
+	if (!atomic_exchange(&syncer->dirty, true))
+		sem_post(&syncer->wake);
+	return syncer->failure;
+}
+
+int syncer_stop(struct syncer *syncer)
+{
+	int failure;
+
+	sem_post(&syncer->stop);
+	sem_post(&syncer->wake);
+	pthread_join(syncer->thread, NULL);
+	failure = syncer->failure;
+	syncer_free(syncer);
+	return failure;
+}
