@@ -84,6 +84,14 @@ void exam_core(struct exam *exam)
 	}
 	if (!opens(exam, family))
 		return;
+	if (after_prefix(sysfs_text(&exam->fs, "/sys/bus/event_source/devices/cpu/caps/pmu_name"),
+			 "generic_arch")) {
+		exam_note(
+			exam, VERDICT_LIMITED, NULL,
+			"the kernel is older than the CPU, so it may put cache and stall events on "
+			"counters that cannot count them; upgrade the kernel");
+		return;
+	}
 	for (size_t i = 0; i < machine->cpu_count; i++)
 		quiet += machine->cpus[i].quiet;
 	left_alone =

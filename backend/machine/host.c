@@ -164,6 +164,26 @@ static void add_nodes(struct machine *machine, struct sysfs *fs)
 	APPEND(machine->nodes, machine->node_count)->socket = host_socket_of(machine, &online);
 }
 
+/*
+ * HBM, CXL and Optane appear as nodes without CPUs or as a cache in front of a node. In their other
+ * modes only a device or a PMU shows them; older kernels call HBM's PMU type 14.
+ */
+static bool has_non_ddr_memory(const struct machine *machine, struct sysfs *fs)
+{
+	struct idset with_memory = sysfs_ids(fs, SYSFS_NODES "/has_memory");
+
+	FOR_EACH_ID(id, &with_memory) {
+		struct idset cpus = sysfs_ids(fs, SYSFS_NODES "/node%d/cpulist", id);
+
+		if (idset_is_empty(&cpus) ||
+		    sysfs_exists(fs, SYSFS_NODES "/node%d/memory_side_cache", id))
+			return true;
+	}
+	return machine_family(machine, "uncore_hbm") || machine_family(machine, "uncore_type_14") ||
+	       sysfs_exists(fs, "/sys/bus/nd/devices/nmem0") ||
+	       sysfs_exists(fs, "/sys/bus/cxl/devices/mem0");
+}
+
 struct machine *host_describe(const char *root, struct error *err)
 {
 	struct machine *machine = machine_new();
@@ -182,6 +202,7 @@ struct machine *host_describe(const char *root, struct error *err)
 	add_nodes(machine, &fs);
 	host_add_dimms(machine, &fs);
 	host_add_pmus(machine, &fs);
+	machine->non_ddr_memory = has_non_ddr_memory(machine, &fs);
 	host_add_pci(machine, &fs);
 	host_add_os_counters(machine, &fs);
 	sysfs_clear(&fs);

@@ -17,6 +17,7 @@ struct field {
 	size_t offset;
 	double least;
 	double most;
+	bool optional; /* earlier recordings lack it, and it is then zero */
 	/* Of a list. */
 	size_t count_offset;
 	size_t item_size;
@@ -160,6 +161,7 @@ static const struct field machine_fields[] = {
 	FIELD(machine, nmi_watchdog, BOOLEAN),
 	RANGE(machine, dimm_mts, INTEGER, 0, UINT16_MAX),
 	FIELD(machine, dimm_type, STRING),
+	{ NAMED(machine, non_ddr_memory, BOOLEAN), .optional = true },
 	ITEMS(machine, cpus, cpu_count, cpu_fields),
 	ITEMS(machine, nodes, node_count, node_fields),
 	ITEMS(machine, families, family_count, family_fields),
@@ -316,6 +318,8 @@ static bool read_item(void *base, const struct field *fields, const json_t *json
 	for (const struct field *field = fields; field->type != END; field++) {
 		const json_t *member = json_object_get(json, field->name);
 
+		if (!member && field->optional)
+			continue;
 		if (field->type == LIST ? read_list(base, field, member, where)
 					: read_value(base, field, member))
 			continue;

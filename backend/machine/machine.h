@@ -150,8 +150,9 @@ struct machine {
 	int stepping;
 	bool guest;
 	bool nmi_watchdog;
-	int dimm_mts;	 /* the configured speed, or 0 */
-	char *dimm_type; /* "DDR4", or "" */
+	int dimm_mts;	     /* the configured speed, or 0 */
+	char *dimm_type;     /* "DDR4", or "" */
+	bool non_ddr_memory; /* it has memory that uncore_imc does not count: HBM, CXL or Optane */
 
 	struct cpu *cpus; /* by id */
 	size_t cpu_count;

@@ -39,6 +39,8 @@ static bool find_constant(void *context, const char *name, double *number)
 		*number = (double)machine->kinds[PLACE_SOCKET].count;
 	else if (strcasecmp(name, "dimm_mts") == 0)
 		*number = machine->dimm_mts;
+	else if (strcasecmp(name, "non_ddr_memory") == 0)
+		*number = machine->non_ddr_memory;
 	else
 		return false;
 	return true;

@@ -214,6 +214,28 @@ static void depend_on(struct evaluation *evaluation, const struct evaluation *pa
 	evaluation->troubled |= part->troubled;
 }
 
+/*
+ * Finds an operand's event in the plan, or returns -1. An earlier version's recording may instead
+ * hold the event that this one replaced, which the platform's [replaced events] section names.
+ */
+static int find_counted_event(const struct model *model, const struct operand *operand)
+{
+	struct encoding encoding = operand_encoding(operand);
+	int index = plan_find_event(model->after.plan, &encoding);
+	struct operand earlier = *operand;
+	const char *spec;
+	struct error err;
+
+	if (index >= 0)
+		return index;
+	spec = ini_get(&model->platform->ini, "replaced events", operand->event->name);
+	earlier.event = spec ? events_find(catalog_events(model->catalog), spec, &err) : NULL;
+	if (!earlier.event || earlier.event->unavailable)
+		return -1;
+	encoding = operand_encoding(&earlier);
+	return plan_find_event(model->after.plan, &encoding);
+}
+
 static struct evaluation *bind(struct model *model, const struct metric *metric)
 {
 	struct evaluation *evaluation = &model->evaluations[metric->id];
@@ -233,12 +255,7 @@ static struct evaluation *bind(struct model *model, const struct metric *metric)
 		const struct operand *operand = &metric->operands[i];
 		struct input *input = &evaluation->inputs[i];
 
-		input->event = -1;
-		if (operand->event && plan) {
-			struct encoding encoding = operand_encoding(operand);
-
-			input->event = plan_find_event(plan, &encoding);
-		}
+		input->event = operand->event && plan ? find_counted_event(model, operand) : -1;
 		if (input->event >= 0)
 			evaluation->troubled |= plan->events[input->event].refusal != NULL;
 		else if (operand->event)

@@ -15,6 +15,7 @@ enum { LINE_BYTES = 64, PAGE_BYTES = 4096, HOT_SLICE = 17, HOT_CHANNEL = 1 };
 #define MOST_CHANNEL_USE 0.92
 #define PROTOCOL_SLOTS_A_LINE 1.5 /* in each direction, whichever way the line goes */
 #define LOOKUPS_A_PAGE 10.3	  /* as measured by xlab-uiuc for a NIC */
+#define IDLE_LINK_SLOTS 3e5	  /* of protocol per second, as in the sample of Intel's pcm-raw */
 #define HOP_NS 62
 
 /* One socket's traffic, in lines a second. */
@@ -185,11 +186,20 @@ static double protocol_slots(const struct traffic *a, const struct traffic *b)
 	return PROTOCOL_SLOTS_A_LINE * (lines_sent(a, b) + lines_sent(b, a));
 }
 
+static size_t connected_links(const struct workload *workload, const struct place *socket)
+{
+	size_t count = 0;
+
+	FOR_EACH_PLACE(link, places_in(workload->machine, socket, PLACE_UPI))
+		count += !idset_has(&workload->hardware.unconnected_links, link->number);
+	return count;
+}
+
 /* Cores get no more than the links can bring them. */
 static void throttle(const struct workload *workload, struct traffic pair[2])
 {
 	const struct hardware *hardware = &workload->hardware;
-	size_t links = places_in(workload->machine, pair[0].socket, PLACE_UPI).count;
+	size_t links = connected_links(workload, pair[0].socket);
 	double lines = fmax(lines_sent(&pair[0], &pair[1]), lines_sent(&pair[1], &pair[0]));
 	double use = (lines * hardware->slots_a_line + protocol_slots(&pair[0], &pair[1])) /
 		     (hardware->link_slots * (double)links);
@@ -212,19 +222,22 @@ static void throttle(const struct workload *workload, struct traffic pair[2])
 static void run_links(struct workload *workload, const struct traffic *own,
 		      const struct traffic *other)
 {
-	struct place_range links = places_in(workload->machine, own->socket, PLACE_UPI);
+	double links = (double)connected_links(workload, own->socket);
+	double from_middle = (links - 1) / 2;
 
-	FOR_EACH_PLACE(link, links) {
+	FOR_EACH_PLACE(link, places_in(workload->machine, own->socket, PLACE_UPI)) {
 		double *rate = rates_at(workload, link);
-		double middle = (double)(links.count - 1) / 2;
-		double share = (1 + 0.012 * (middle - link->number)) / (double)links.count;
+		double share;
 
 		rate[Q_LINK_CLOCK] = workload->hardware.link_hz;
+		if (idset_has(&workload->hardware.unconnected_links, link->number))
+			continue;
+		share = (1 + 0.012 * from_middle--) / links;
 		rate[Q_LINK_SLOTS] = workload->hardware.link_slots;
 		rate[Q_LINES_SENT] = lines_sent(own, other) * share;
 		rate[Q_LINES_RECEIVED] = lines_sent(other, own) * share;
 		rate[Q_DATA_SLOTS] = rate[Q_LINES_SENT] * workload->hardware.slots_a_line;
-		rate[Q_PROTOCOL_SLOTS] = protocol_slots(own, other) * share;
+		rate[Q_PROTOCOL_SLOTS] = protocol_slots(own, other) * share + IDLE_LINK_SLOTS;
 	}
 }
 
@@ -376,8 +389,11 @@ static void run_package(struct workload *workload, const struct traffic *traffic
 	double *rate = rates_at(workload, traffic->socket);
 	struct place_range nodes = places_in(workload->machine, traffic->socket, PLACE_NODE);
 	double node_bytes = hardware->memory_bytes / (double)nodes.count;
+	/* Each socket's uncore follows its own load, from half its top clock, in steps of 100 MHz.
+	 */
+	double speed = at_most(0.5 + 1.7 * traffic->knobs[KNOB_BUSY], 1);
 
-	rate[Q_UNCORE_CLOCK] = hardware->uncore_hz * (traffic->knobs[KNOB_BUSY] < 0.05 ? 0.5 : 1);
+	rate[Q_UNCORE_CLOCK] = round(hardware->uncore_hz * speed / 1e8) * 1e8;
 	rate[Q_PACKAGE_JOULES] =
 		hardware->tdp_watts * (0.25 + 0.55 * sqrt(traffic->busy) + 0.2 * memory_use);
 	rate[Q_DRAM_JOULES] = hardware->channel_count * (1.4 + 4.5 * memory_use);

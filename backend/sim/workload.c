@@ -42,6 +42,7 @@ static void read_hardware(struct hardware *hardware, const struct ini *shape)
 	idset_parse(&hardware->channels, shape_text(shape, "channels"));
 	FOR_EACH_ID(channel, &hardware->channels)
 		hardware->channel_count++;
+	idset_parse(&hardware->unconnected_links, shape_text(shape, "unconnected_links"));
 }
 
 /* The first QUANTITY_COUNT flows are spare, so that no row starts before the array. */

@@ -18,6 +18,7 @@ struct hardware {
 	double slots_a_line;
 	struct idset channels; /* the IMC boxes that have memory */
 	int channel_count;
+	struct idset unconnected_links; /* their clocks tick, but they lead nowhere */
 };
 
 struct workload {
