@@ -128,9 +128,11 @@ struct cost choice_cost(struct ui *ui, const struct want *chosen, bool with_view
 			const struct pmu_family *family)
 {
 	const struct monitor *monitor = ui->source.monitor;
+	const struct plan *plan = model_plan(monitor->model);
 	const struct planner planner = { .platform = monitor->platform,
 					 .machine = monitor->machine,
-					 .scope = &monitor->scope };
+					 .scope = &monitor->scope,
+					 .core_counters = plan ? plan->core_counters : 0 };
 	struct want want = ui_gather(ui, chosen, with_view);
 	struct request *request =
 		want_request(&want, monitor->catalog, monitor->platform, monitor->machine);

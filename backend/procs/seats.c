@@ -97,6 +97,7 @@ struct seats *seats_new(struct kernel *kernel, const struct platform *platform,
 	seats->negotiator.planner = (struct planner){ .platform = platform,
 						      .machine = copy,
 						      .scope = &seats->scope,
+						      .beside_ipc = true,
 						      .threads = seats->threads };
 	choose_metrics(seats, platform);
 	seats->budget = MIN(CENSUS_DESCRIPTORS, kernel->ops->descriptor_limit(kernel) / 4);

@@ -95,7 +95,6 @@ static struct cost cost_of_box(const struct box *box, const struct request *requ
 struct cost cost_of(const struct planner *planner, const struct request *request,
 		    const struct pmu_family *family)
 {
-	const struct unit *unit = platform_unit(planner->platform, family);
 	struct plan *plan = plan_one_family(planner, request, family);
 	struct box box = { .plan = plan, .rotated = strcmp(family->name, "cpu") == 0 };
 	struct cost worst = { .share = 1 };
@@ -110,8 +109,7 @@ struct cost cost_of(const struct planner *planner, const struct request *request
 		cost = cost_of_box(&box, request);
 		worst = cost.events > worst.events ? cost : worst;
 	}
-	worst.counters =
-		machine_has_smt(planner->machine) ? unit->counters : unit->counters_without_smt;
+	worst.counters = planner_counters(planner, family);
 	plan_unref(plan);
 	return worst;
 }

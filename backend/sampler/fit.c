@@ -1,6 +1,8 @@
 /* Follows the kernel's scheduler (x86_schedule_events), and knows what its trial at open omits. */
 #include "backend/sampler/fit.h"
 
+#include <sys/param.h>
+
 enum {
 	FIRST_FIXED = 32, /* in a mask of counters */
 	CLAIM_LIMIT = 64,
@@ -75,6 +77,16 @@ uint32_t unit_counters_for(const struct unit *unit, const struct encoding *event
 	return claim >> FIRST_FIXED ? 0 : (uint32_t)claim;
 }
 
+unsigned int unit_fixed_counter(const struct unit *unit, const struct encoding *event)
+{
+	const struct budget budget = { .unit = unit, .counters = unit->counters };
+	struct encoding leader;
+	uint64_t claim = claim_of(
+		&budget, raw_config(unit_leader(unit, event, &leader) ? &leader : event), 0);
+
+	return (uint32_t)claim ? 0 : (unsigned int)(claim >> FIRST_FIXED);
+}
+
 /* The choosiest go first, each to a fixed counter if it can. Gives the general ones used, or -1. */
 static int assign(const uint64_t *claims, size_t count)
 {
@@ -129,8 +141,8 @@ static bool registers_suffice(const struct budget *budget, const struct plan_cou
 
 bool budget_fits(const struct budget *budget, const struct plan_counter *counters, size_t count)
 {
-	uint64_t claims[CLAIM_LIMIT + 1];
-	int usable = budget->counters;
+	uint64_t claims[CLAIM_LIMIT + 3];
+	int usable = budget->limit ? MIN(budget->limit, budget->counters) : budget->counters;
 	size_t claim_count = 0;
 	int used;
 
@@ -140,14 +152,16 @@ bool budget_fits(const struct budget *budget, const struct plan_counter *counter
 		return false;
 	if (budget->watchdog)
 		claims[claim_count++] = claim_of(budget, RAW_CYCLES, 0);
+	if (budget->beside_ipc) {
+		claims[claim_count++] = claim_of(budget, RAW_INSTRUCTIONS, 0);
+		claims[claim_count++] = claim_of(budget, RAW_CYCLES, 0);
+	}
 	for (size_t i = 0; i < count; i++) {
 		const struct encoding *event = &budget->plan->events[counters[i].event].encoding;
 		uint64_t config = raw_config(event);
 
 		if (!registers_suffice(budget, counters, i))
 			return false;
-		if (budget->smt)
-			usable = (int)code_rules_value(&budget->unit->halving, config, usable);
 		claims[claim_count++] = claim_of(budget, config, event->counters);
 	}
 	used = assign(claims, claim_count);

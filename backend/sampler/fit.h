@@ -14,7 +14,12 @@ struct budget {
 	int counters;  /* general ones; 0 for no limit */
 	int taken;     /* of those, held by other programs */
 	bool watchdog; /* the NMI watchdog holds a cycles counter */
-	bool smt;
+	int limit;     /* the most that an erratum lets a CPU use at once; 0 for no limit */
+	/* Per-CPU groups of ours count instructions and cycles, and go before a thread's groups. */
+	bool beside_ipc;
+	/* Masks of fixed counters, as in struct shortage. */
+	unsigned int contended;
+	unsigned int held;
 };
 
 /* One counter always fits. */
@@ -22,6 +27,9 @@ bool budget_fits(const struct budget *budget, const struct plan_counter *counter
 
 /* The general counters that an event may use, as a mask; 0 if it can do without one. */
 uint32_t unit_counters_for(const struct unit *unit, const struct encoding *event);
+
+/* The fixed counter that an event or its leader cannot do without, as a mask; or 0. */
+unsigned int unit_fixed_counter(const struct unit *unit, const struct encoding *event);
 
 /* The index of the plan's event that must lead a group with `event` in it, or -1. */
 int budget_leader(const struct budget *budget, size_t event);

@@ -266,8 +266,8 @@ static void leave_to_kernel(const struct packer *packer, struct layout *layout)
 			  &packer->turns[i].bundle, 1);
 }
 
-struct layout layout_make(const struct budget *budget, const struct bundle *wanted, size_t count,
-			  bool own_turns)
+static struct layout pack_all(const struct budget *budget, const struct bundle *wanted,
+			      size_t count, bool own_turns)
 {
 	struct packer packer = { .budget = budget };
 	struct layout layout = { .slices = 1 };
@@ -296,6 +296,57 @@ struct layout layout_make(const struct budget *budget, const struct bundle *want
 	free(packer.turns);
 	free(packer.headline.counters);
 	free(packer.trial.counters);
+	return layout;
+}
+
+/* Moves the counters that need the fixed counters of `mask` from `from` to `to`. */
+static void move_fixed(const struct budget *budget, unsigned int mask, struct bundle *from,
+		       struct bundle *to)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < from->count; i++) {
+		struct plan_counter counter = from->counters[i];
+
+		if (unit_fixed_counter(budget->unit,
+				       &budget->plan->events[counter.event].encoding) &
+		    mask)
+			bundle_add(to, counter);
+		else
+			from->counters[kept++] = counter;
+	}
+	from->count = kept;
+}
+
+struct layout layout_make(const struct budget *budget, const struct bundle *wanted, size_t count,
+			  bool own_turns)
+{
+	const struct packer packer = { .budget = budget };
+	struct bundle *rest = xcalloc(count, sizeof(*rest));
+	struct bundle apart = { 0 };
+	struct layout layout;
+
+	for (size_t i = 0; i < count; i++) {
+		rest[i] = wanted[i];
+		rest[i].counters =
+			xmemdup(wanted[i].counters, wanted[i].count * sizeof(*wanted[i].counters));
+		if (budget->contended)
+			move_fixed(budget, budget->contended, &rest[i], &apart);
+	}
+	layout = pack_all(budget, rest, count, own_turns);
+	for (unsigned int fixed = 1; apart.count > 0; fixed <<= 1) {
+		struct bundle group = { 0 };
+
+		move_fixed(budget, fixed, &apart, &group);
+		/* A CPU keeps at least one group, or the sums would not know that it is missing. */
+		if (group.count > 0 && (!(budget->held & fixed) || layout.count == 0))
+			add_group(&packer, &layout, &group, &nothing, 1);
+		free(group.counters);
+	}
+	for (size_t i = 0; i < count; i++)
+		free(rest[i].counters);
+	free(rest);
+	free(apart.counters);
 	return layout;
 }
 

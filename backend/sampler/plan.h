@@ -48,6 +48,7 @@ struct plan {
 	struct plan_group *groups;
 	size_t group_count;
 	size_t word_count;
+	int core_counters;	 /* as in struct planner; not recorded */
 	struct idset left_alone; /* CPUs that would have counters but for being quiet */
 };
 

@@ -12,6 +12,8 @@ struct order {
 	struct bundle *bundles;
 	size_t count;
 	int taken;
+	unsigned int contended;
+	unsigned int held;
 };
 
 /* The work on one family. Most boxes want what the last one did, and reuse its layout. */
@@ -54,7 +56,8 @@ static bool bundle_equal(const struct bundle *a, const struct bundle *b)
 
 static bool order_equal(const struct order *a, const struct order *b)
 {
-	if (a->count != b->count || a->taken != b->taken)
+	if (a->count != b->count || a->taken != b->taken || a->contended != b->contended ||
+	    a->held != b->held)
 		return false;
 	for (size_t i = 0; i < a->count; i++)
 		if (!bundle_equal(&a->bundles[i], &b->bundles[i]))
@@ -68,6 +71,7 @@ struct box {
 	int socket;
 	bool whole_family; /* the events meant for every box, or for this one by number */
 	bool one_a_socket;
+	bool continues; /* its groups join the last box's: the same thread on another core PMU */
 };
 
 static void order_need(const struct family_work *work, const struct box *box,
@@ -118,10 +122,16 @@ static struct order order_for(const struct family_work *work, const struct box *
 	const struct place *place = &machine->places[box->group.place];
 	struct order order = { 0 };
 
-	for (size_t i = 0; i < planner->shortage_count; i++)
-		if (planner->shortages[i].family == work->family &&
-		    planner->shortages[i].socket == box->socket)
-			order.taken = planner->shortages[i].counters;
+	for (size_t i = 0; i < planner->shortage_count; i++) {
+		const struct shortage *shortage = &planner->shortages[i];
+
+		if (shortage->family != work->family || shortage->socket != box->socket)
+			continue;
+		order.taken = shortage->counters;
+		order.contended = shortage->contended;
+		if (box->group.cpu < 0 || idset_has(&shortage->held_cpus, box->group.cpu))
+			order.held = shortage->held;
+	}
 	for (size_t i = 0; i < work->request->need_count; i++) {
 		const struct need *need = &work->request->needs[i];
 
@@ -137,22 +147,63 @@ static struct order order_for(const struct family_work *work, const struct box *
 	return order;
 }
 
+int planner_counters(const struct planner *planner, const struct pmu_family *family)
+{
+	const struct unit *unit = platform_unit(planner->platform, family);
+
+	if (planner->core_counters > 0 && strcmp(family->name, "cpu") == 0)
+		return planner->core_counters;
+	return machine_has_smt(planner->machine) ? unit->counters : unit->counters_without_smt;
+}
+
+/*
+ * On Sandy Bridge to Haswell, the kernel lets a CPU use only half of its counters while either
+ * sibling counts certain events. Siblings multiplex out of step, so one such event limits every
+ * group. The workaround stays on if SMT is turned off after boot.
+ */
+static int erratum_limit(const struct family_work *work, int counters)
+{
+	int limit = 0;
+
+	for (size_t i = 0; counters <= work->unit->counters && i < work->order.count; i++) {
+		const struct bundle *bundle = &work->order.bundles[i];
+
+		for (size_t j = 0; j < bundle->count; j++)
+			limit = (int)code_rules_value(
+				&work->unit->halving,
+				work->plan->events[bundle->counters[j].event].encoding.config[0],
+				limit);
+	}
+	return limit;
+}
+
 static void lay_out(struct family_work *work)
 {
-	const struct machine *machine = work->planner->machine;
 	bool is_core = strcmp(work->family->name, "cpu") == 0;
+	int counters = planner_counters(work->planner, work->family);
 	struct budget budget = {
 		.plan = work->plan,
 		.unit = work->unit,
+		.counters = counters,
 		.taken = work->order.taken,
-		.watchdog = is_core && machine->nmi_watchdog,
-		.smt = machine_has_smt(machine),
+		.watchdog = is_core && work->planner->machine->nmi_watchdog,
+		.limit = erratum_limit(work, counters),
+		.beside_ipc = is_core && work->planner->beside_ipc,
+		.contended = work->order.contended,
+		.held = work->order.held,
 	};
 
-	budget.counters = budget.smt ? work->unit->counters : work->unit->counters_without_smt;
 	layout_clear(&work->layout);
 	work->layout = layout_make(&budget, work->order.bundles, work->order.count,
-				   !is_core && budget.counters > 0);
+				   !is_core && counters > 0);
+	for (size_t i = 0; budget.held && i < work->request->event_count; i++) {
+		struct plan_event *event = &work->plan->events[i];
+
+		if (work->ours[i] && !event->refusal &&
+		    unit_fixed_counter(work->unit, &event->encoding) & budget.held)
+			event->refusal =
+				xstrdup("another program holds the fixed counter that it needs");
+	}
 }
 
 static void plan_box(struct family_work *work, struct box *box)
@@ -166,7 +217,7 @@ static void plan_box(struct family_work *work, struct box *box)
 		work->order = order;
 		lay_out(work);
 	}
-	box->group.box = next_box(work->plan);
+	box->group.box = next_box(work->plan) - box->continues;
 	box->group.slices = (uint8_t)work->layout.slices;
 	for (size_t i = 0; i < work->layout.count; i++) {
 		const struct bundle *group = &work->layout.groups[i];
@@ -176,12 +227,33 @@ static void plan_box(struct family_work *work, struct box *box)
 	}
 }
 
+static bool can_follow(const struct family_work *work, const struct pmu *pmu)
+{
+	return work->planner->machine->task_count > 0 &&
+	       place_kind_of_family(work->family) == PLACE_CPU &&
+	       (pmu->cpu_count == 0 || strcmp(work->family->name, "cpu") == 0);
+}
+
+/*
+ * On a hybrid CPU a thread has groups on each kind of core, and each runs only while the thread
+ * is there. They share one box, so that the model adds their counts and times before it scales.
+ */
 static void plan_threads(struct family_work *work, struct box *box, struct thread_list threads)
 {
+	const struct pmu_family *family = work->family;
+
 	box->group.user_only = work->planner->scope->user_only;
 	for (size_t i = 0; i < threads.count; i++) {
+		size_t first = work->plan->group_count;
+
 		box->group.thread = threads.ids[i];
-		plan_box(work, box);
+		for (size_t j = 0; j < family->pmu_count; j++) {
+			box->group.pmu = &family->pmus[j];
+			box->continues =
+				work->plan->group_count > first && box->group.pmu->cpu_count > 0;
+			if (can_follow(work, box->group.pmu))
+				plan_box(work, box);
+		}
 	}
 }
 
@@ -227,8 +299,7 @@ static void plan_pmu(struct family_work *work, const struct pmu *pmu)
 	const struct machine *machine = work->planner->machine;
 	const struct scope *scope = work->planner->scope;
 	bool per_cpu = place_kind_of_family(work->family) == PLACE_CPU;
-	bool follows = machine->task_count > 0 && per_cpu &&
-		       (pmu->cpu_count == 0 || strcmp(work->family->name, "cpu") == 0);
+	bool follows = can_follow(work, pmu);
 
 	for (size_t i = 0; i < (pmu->cpu_count ? pmu->cpu_count : machine->cpu_count); i++) {
 		const struct cpu *cpu =
@@ -255,8 +326,6 @@ static void plan_pmu(struct family_work *work, const struct pmu *pmu)
 		if (follows)
 			plan_tasks(work, pmu, cpu);
 	}
-	if (follows)
-		plan_tasks(work, pmu, NULL);
 }
 
 /* Adds any leader that the event needs to the plan. If that is refused, so is the event. */
@@ -296,6 +365,8 @@ static void plan_family(const struct planner *planner, const struct request *req
 	}
 	for (size_t i = 0; any && i < family->pmu_count; i++)
 		plan_pmu(&work, &family->pmus[i]);
+	if (any)
+		plan_tasks(&work, NULL, NULL);
 	order_clear(&work.order);
 	layout_clear(&work.layout);
 	free(work.ours);
@@ -374,6 +445,7 @@ struct plan *planner_plan(const struct planner *planner, const struct request *r
 {
 	struct plan *plan = plan_new(planner->machine);
 
+	plan->core_counters = planner->core_counters;
 	for (size_t i = 0; i < request->event_count; i++) {
 		const char *refusal = planner->refusals ? planner->refusals[i] : NULL;
 		const struct pmu_family *family =

@@ -107,16 +107,28 @@ bool box_validates(const struct box *box, const struct sim_counter *leader)
 	return seat_group(&seating, leader);
 }
 
-/* The erratum workaround, which validation knows nothing of. */
+/*
+ * The erratum workaround, which validation knows nothing of: half of the counters while either
+ * sibling counts certain events. Siblings multiplex out of step, so this takes the worst case, in
+ * which any such event that the sibling has enabled is on a counter.
+ */
 static bool breaks_halving(const struct seating *seating)
 {
-	const struct code_rules *halving = &seating->box->unit->halving;
+	const struct box *box = seating->box;
+	const struct code_rules *halving = &box->unit->halving;
 	int general = __builtin_popcount(seating->taken & ((1U << FIRST_FIXED) - 1));
 
-	for (int i = 0; seating->box->smt && halving->count && i < seating->count; i++)
+	for (int i = 0; box->smt && halving->count && i < seating->count; i++)
 		if (seating->events[i] &&
 		    general > code_rules_value(halving, seating->events[i]->config[0], general))
 			return true;
+	if (!box->sibling)
+		return false;
+	FOR_EACH_GROUP(leader, box->sibling)
+		FOR_EACH_MEMBER(member, leader)
+			if (leader->on && !leader->lost &&
+			    general > code_rules_value(halving, member->config[0], general))
+				return true;
 	return false;
 }
 
@@ -149,6 +161,9 @@ static void seat_pinned(struct seating *seating)
 		seat_rival(seating);
 	if (box->watchdog && box_choices(box, CYCLES, &choices) && !seat(seating, NULL, choices))
 		seating->count--;
+	if (box->rival_event && box_choices(box, box->rival_event, &choices) &&
+	    !seat(seating, NULL, choices))
+		seating->count--;
 	FOR_EACH_GROUP(leader, box) {
 		struct seating trial;
 
@@ -160,32 +175,67 @@ static void seat_pinned(struct seating *seating)
 	}
 }
 
-/*
- * The kernel rotates its list of groups, and each time takes them in order until one does not fit.
- * Every group gets at once the share that a whole rotation would give it.
- */
-void box_schedule(struct box *box)
+/* Groups that the kernel multiplexes among themselves. */
+struct flexible {
+	struct sim_counter *groups[256];
+	size_t count;
+};
+
+/* Takes the groups in order, from `first`, until one does not fit. */
+static void run_flexible(struct seating *seating, const struct flexible *list, size_t first,
+			 double share)
 {
-	struct sim_counter *waiting[256];
+	for (size_t i = 0; i < list->count; i++) {
+		struct seating before = *seating;
+
+		if (!run_group(seating, list->groups[(first + i) % list->count], share)) {
+			*seating = before;
+			return;
+		}
+	}
+}
+
+/*
+ * The kernel rotates the CPU's list of groups, and the running thread's. The thread's groups get
+ * only what the CPU's leave. Every group gets at once the share that a whole rotation would give.
+ */
+static void schedule(struct box *box)
+{
+	struct flexible of_cpu = { .count = 0 };
+	struct flexible of_thread = { .count = 0 };
 	struct seating pinned = { .box = box };
-	size_t count = 0;
+	size_t turns;
 
 	if (box->rival == SIM_RIVAL_MULTIPLEXED && box->rival_counters > 0)
-		waiting[count++] = NULL;
+		of_cpu.groups[of_cpu.count++] = NULL;
 	FOR_EACH_GROUP(leader, box) {
+		struct flexible *list = leader->on_thread ? &of_thread : &of_cpu;
+
 		FOR_EACH_MEMBER(member, leader)
 			member->share = 0;
-		if (leader->on && !leader->lost && !leader->pinned && count < ARRAY_SIZE(waiting))
-			waiting[count++] = leader;
+		if (leader->on && !leader->lost && !leader->pinned &&
+		    list->count < ARRAY_SIZE(list->groups))
+			list->groups[list->count++] = leader;
 	}
 	seat_pinned(&pinned);
-	for (size_t first = 0; first < count; first++) {
+	turns = of_cpu.count ? of_cpu.count : 1;
+	for (size_t first = 0; first < turns; first++) {
 		struct seating seating = pinned;
 
-		for (size_t i = 0; i < count; i++)
-			if (!run_group(&seating, waiting[(first + i) % count], 1 / (double)count))
-				break;
+		run_flexible(&seating, &of_cpu, first, 1 / (double)turns);
+		for (size_t i = 0; i < of_thread.count; i++) {
+			struct seating rest = seating;
+
+			run_flexible(&rest, &of_thread, i, 1 / (double)(turns * of_thread.count));
+		}
 	}
+}
+
+void box_schedule(struct box *box)
+{
+	schedule(box);
+	if (box->sibling)
+		schedule(box->sibling);
 }
 
 static double tally_at(struct tally tally, double other, double factor)
@@ -208,7 +258,7 @@ static bool is_enabled(const struct sim_counter *counter)
 	return counter->on && counter->leader->on && !counter->lost;
 }
 
-void box_settle(struct box *box, const struct workload *workload)
+static void settle(struct box *box, const struct workload *workload)
 {
 	double now_ns = (double)workload->now_ns;
 
@@ -220,6 +270,13 @@ void box_settle(struct box *box, const struct workload *workload)
 			tally_settle(&member->running_ns, now_ns, member->share);
 		}
 	}
+}
+
+void box_settle(struct box *box, const struct workload *workload)
+{
+	settle(box, workload);
+	if (box->sibling)
+		settle(box->sibling, workload);
 }
 
 static uint64_t count_of(const struct sim_counter *counter, const struct workload *workload)

@@ -22,6 +22,7 @@ struct sim_counter {
 	uint32_t choices; /* counters that it may take, fixed ones in the high half; 0 for none */
 	bool on;
 	bool pinned;
+	bool on_thread;
 	bool lost; /* its CPU or socket went offline, which is for good */
 
 	double share; /* of the time that it is on a counter */
@@ -38,10 +39,12 @@ struct box {
 	const struct pmu_family *family;
 	const struct unit *unit;
 	struct sim_counter *groups;
-	int counters;  /* general ones */
-	bool smt;      /* some events are subject to the sibling erratum */
-	bool watchdog; /* a pinned cycles event is there */
+	int counters;	     /* general ones */
+	bool smt;	     /* some events are subject to the sibling erratum */
+	bool watchdog;	     /* a pinned cycles event is there */
+	struct box *sibling; /* the core's other CPU, where that erratum applies; or NULL */
 	int rival_counters;
+	uint64_t rival_event; /* the config of a pinned event of another program, or 0 */
 	enum sim_rival rival;
 	bool dead;
 };

@@ -28,13 +28,32 @@ static void change_boxes(struct server *server, change_fn *change, const void *d
 		change_boxes_at(server, &server->machine->places[i], change, detail);
 }
 
+static struct rival *rival_on(struct server *server, const char *family)
+{
+	return &server->rivals[machine_family(server->machine, family) - server->machine->families];
+}
+
 void sim_set_rival(struct kernel *kernel, const char *family, int counters, enum sim_rival manner)
 {
 	struct server *server = server_of(kernel);
+	struct rival *rival = rival_on(server, family);
 
-	server->rivals[machine_family(server->machine, family) - server->machine->families] =
-		(struct rival){ .counters = counters, .manner = manner };
+	rival->counters = counters;
+	rival->manner = manner;
 	change_boxes(server, NULL, NULL);
+}
+
+void sim_pin_core_event(struct kernel *kernel, uint64_t config)
+{
+	struct server *server = server_of(kernel);
+
+	rival_on(server, "cpu")->event = config;
+	change_boxes(server, NULL, NULL);
+}
+
+void sim_add_tsx_force_abort(struct kernel *kernel)
+{
+	server_of(kernel)->tsx_force_abort = true;
 }
 
 void sim_set_watchdog(struct kernel *kernel, bool on)

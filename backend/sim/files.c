@@ -15,6 +15,9 @@ struct sim_file *sim_file_open(const struct server *server, const char *path)
 	struct sim_file file = { 0 };
 	struct signal signal;
 
+	if (server->tsx_force_abort &&
+	    strcmp(path, "/sys/bus/event_source/devices/cpu/allow_tsx_force_abort") == 0)
+		return xmemdup(&file, sizeof(file));
 	for (size_t i = 0; i < machine->os_counter_count; i++) {
 		const struct os_counter *counter = &machine->os_counters[i];
 		struct file_number *number;

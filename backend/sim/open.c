@@ -70,10 +70,24 @@ void server_furnish(const struct server *server, struct box *box)
 
 	box->watchdog = !server->changes.no_watchdog && box->family->pmus[0].type == PERF_TYPE_RAW;
 	box->rival_counters = rival->counters;
+	box->rival_event = rival->event;
 	box->rival = rival->manner;
 	box->dead = server->dead[box->place->index];
 }
 
+static void pair_with_sibling(struct server *server, struct box *box)
+{
+	FOR_EACH_PLACE(cpu, places_in(server->machine, box->place->parent, PLACE_CPU)) {
+		for (struct box *other = server->boxes[cpu->index]; other; other = other->next) {
+			if (other != box && other->family == box->family) {
+				other->sibling = box;
+				box->sibling = other;
+			}
+		}
+	}
+}
+
+/* The number of counters is the one at boot, whichever CPUs have gone offline since. */
 static struct box *find_box(struct server *server, const struct pmu_family *family,
 			    const struct place *place)
 {
@@ -94,6 +108,8 @@ static struct box *find_box(struct server *server, const struct pmu_family *fami
 				: box->unit->counters;
 	server_furnish(server, box);
 	server->boxes[place->index] = box;
+	if (box->unit->halving.count > 0)
+		pair_with_sibling(server, box);
 	return box;
 }
 
@@ -223,6 +239,7 @@ int sim_counter_open(struct server *server, const struct perf_event_attr *attr, 
 				      .config = { raw.config, raw.config1 },
 				      .read_format = raw.read_format,
 				      .on = !raw.disabled,
+				      .on_thread = pid != -1 && !on_cgroup,
 				      .pinned = raw.pinned };
 	if (!box_choices(draft.box, raw.config, &draft.choices))
 		return -EINVAL;

@@ -22,6 +22,7 @@ struct descriptor {
 struct rival {
 	int counters;
 	enum sim_rival manner;
+	uint64_t event; /* the config of an event that it has pinned, or 0 */
 };
 
 struct server {
@@ -39,7 +40,8 @@ struct server {
 
 	struct box **boxes;   /* a list for each place */
 	struct rival *rivals; /* for each family */
-	bool *dead;	      /* for each place */
+	bool tsx_force_abort;
+	bool *dead; /* for each place */
 	struct descriptor *descriptors;
 	size_t descriptor_count;
 	size_t first_vacant; /* none before it is */

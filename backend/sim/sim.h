@@ -36,6 +36,12 @@ enum sim_rival { SIM_RIVAL_PINNED, SIM_RIVAL_MULTIPLEXED };
 /* Another profiler takes the first `counters` of every box of a family; 0 sends it away. */
 void sim_set_rival(struct kernel *kernel, const char *family, int counters, enum sim_rival manner);
 
+/* Another program pins a raw event, such as 0x300 (ref-cycles), on every CPU; 0 removes it. */
+void sim_pin_core_event(struct kernel *kernel, uint64_t config);
+
+/* Gives the core PMU the allow_tsx_force_abort file of a Skylake with that microcode. */
+void sim_add_tsx_force_abort(struct kernel *kernel);
+
 /* It starts on. */
 void sim_set_watchdog(struct kernel *kernel, bool on);
 

@@ -202,7 +202,9 @@ static void past_the_budget_figures_are_estimates(void **state)
 		scanning_step(scan);
 	}
 	one = number(scan, "small", FIGURE_SWITCHES);
-	assert_true(sim_usage(scan->kernel).most_descriptors <= 100);
+	/* Finding the number of general counters takes eight more for a moment. */
+	assert_true(sim_usage(scan->kernel).most_descriptors <= 100 + 8);
+	assert_true(sim_usage(scan->kernel).descriptors <= 100);
 	assert_false(value_estimated(figure(scan, "small", FIGURE_SWITCHES)));
 	assert_true(value_estimated(figure(scan, "large", FIGURE_SWITCHES)));
 	assert_near(number(scan, "large", FIGURE_SWITCHES), 20 * one, 0.4 * one);
