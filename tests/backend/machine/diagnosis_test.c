@@ -116,6 +116,15 @@ static void nameless_boxes_mean_an_old_kernel(void **state)
 	assert_says(*state, "uncore=1");
 }
 
+static void a_generic_core_pmu_means_an_old_kernel(void **state)
+{
+	add_xeon(*state);
+	tree_text(*state, "icelake", SYSFS_PMUS "/cpu/caps/pmu_name");
+	assert_says(*state, "ok Core counters");
+	tree_text(*state, "generic_arch_v5+", SYSFS_PMUS "/cpu/caps/pmu_name");
+	assert_says(*state, "limited Core counters: the kernel is older than the CPU");
+}
+
 static void each_refusal_has_its_own_cause(void **state)
 {
 	static const struct {
@@ -249,6 +258,7 @@ int main(void)
 		tree_test(a_working_xeon_has_no_summary),
 		tree_test(a_guest_is_told_from_bare_metal),
 		tree_test(nameless_boxes_mean_an_old_kernel),
+		tree_test(a_generic_core_pmu_means_an_old_kernel),
 		tree_test(each_refusal_has_its_own_cause),
 		tree_test(boxes_that_a_xeon_lacks_are_named),
 		tree_test(power_and_resctrl_have_their_commands),

@@ -66,6 +66,37 @@ static void identity_comes_from_the_first_cpu(void **state)
 	machine_unref(machine);
 }
 
+static bool finds_non_ddr_memory(const struct tree *tree)
+{
+	struct machine *machine = tree_machine(tree, NULL);
+	bool found = machine->non_ddr_memory;
+
+	machine_unref(machine);
+	return found;
+}
+
+static void hbm_cxl_and_optane_are_found_in_any_mode(void **state)
+{
+	static const char *const signs[] = { SYSFS_NODES "/node1/memory_side_cache",
+					     "/sys/bus/nd/devices/nmem0",
+					     "/sys/bus/cxl/devices/mem0" };
+
+	tree_server(*state, ICE_LAKE);
+	tree_text(*state, "0-2", SYSFS_NODES "/online");
+	tree_text(*state, "", SYSFS_NODES "/node2/cpulist");
+	tree_text(*state, "0-2", SYSFS_NODES "/has_memory");
+	assert_true(finds_non_ddr_memory(*state));
+	tree_text(*state, "0-1", SYSFS_NODES "/has_memory");
+	for (size_t i = 0; i < ARRAY_SIZE(signs); i++) {
+		assert_false(finds_non_ddr_memory(*state));
+		tree_text(*state, "", "%s", signs[i]);
+		assert_true(finds_non_ddr_memory(*state));
+		tree_remove(*state, signs[i]);
+	}
+	tree_pmu(*state, "uncore_hbm_0", 20, "0,2");
+	assert_true(finds_non_ddr_memory(*state));
+}
+
 static void without_sysfs_there_is_no_machine(void **state)
 {
 	const struct tree *tree = *state;
@@ -355,6 +386,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		tree_test(dies_that_repeat_core_ids_keep_their_cores_apart),
 		tree_test(identity_comes_from_the_first_cpu),
+		tree_test(hbm_cxl_and_optane_are_found_in_any_mode),
 		tree_test(without_sysfs_there_is_no_machine),
 		tree_test(a_bare_kernel_has_one_socket_and_node),
 		tree_test(cpu_0_offline_holes_and_interleaved_sockets),

@@ -1,4 +1,5 @@
 /* The formulas that depend on the machine's shape, on counts whose figures are worked out here. */
+#include "backend/model/findings.h"
 #include "tests/support/counts.h"
 #include "tests/support/test.h"
 
@@ -128,6 +129,122 @@ static void cores_share_the_controllers_traffic_less_io(void **state)
 	assert_contains(counts_reason(&counts, "core.mem.read", "cpu0"), "not counted");
 	assert_near(counts_figure(&counts, "core.mem.fetched", "cpu0"), 450 * 64, 1e-6);
 	counts_close(&counts);
+}
+
+/* CPU 0 reads 400 lines of DRAM, and CPU 1 reads 600 of other memory and writes to it. */
+static void other_memory_is_never_charged_to_the_ddr_controllers(void **state)
+{
+	static const char *const platforms[] = { "icx", "spr", "gnr" };
+	static const char *const withheld[] = { "core.mem.read", "core.mem.write" };
+	static const struct given given[] = {
+		{ "UNC_CHA_CLOCKTICKS", "*", 2e9 },
+		{ "uncore_imc/event=0x04,umask=0x0f/", "*", 400 },
+		{ "uncore_imc/event=0x05,umask=0xcf/", "*", 400 },
+		{ "OCR.READS_TO_CORE.DRAM", "cpu0", 400 },
+		{ "OCR.READS_TO_CORE.L3_MISS", "cpu0", 400 },
+		{ "OCR.READS_TO_CORE.L3_MISS", "cpu1", 600 },
+		{ "OCR.WRITE_ESTIMATE.MEMORY", "cpu1", 70 },
+		{ 0 },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(platforms); i++) {
+		struct machine *machine = counts_machine(platforms[i]);
+		struct counts counts;
+
+		machine->non_ddr_memory = true;
+		counts = counts_open(machine);
+		counts_feed(&counts, "core.mem.*,mbm.*", 1, given);
+		assert_near(counts_figure(&counts, "core.mem.fetched", "cpu1"), 600 * 64, 1e-6);
+		for (size_t j = 0; j < ARRAY_SIZE(withheld); j++)
+			assert_contains(counts_reason(&counts, withheld[j], "cpu1"), "HBM, CXL");
+		assert_contains(counts_reason(&counts, "mbm.error", "system"), "HBM, CXL");
+		counts_close(&counts);
+	}
+}
+
+/* Every miss takes 100 ns. Socket 0's first 20 slices run at 2.2 GHz, and the rest at 0.8 GHz. */
+static void miss_latency_uses_each_slices_own_clock(void **state)
+{
+	static const struct given given[] = {
+		{ "UNC_CHA_CLOCKTICKS", "socket0/cha[0-9]", 2.2e9 },
+		{ "UNC_CHA_CLOCKTICKS", "socket0/cha1[0-9]", 2.2e9 },
+		{ "UNC_CHA_CLOCKTICKS", "*", 0.8e9 },
+		{ "UNC_CHA_TOR_INSERTS.IA_MISS_DRD", "socket0/cha[0-9]", 1e7 },
+		{ "UNC_CHA_TOR_OCCUPANCY.IA_MISS_DRD", "socket0/cha[0-9]", 220 * 1e7 },
+		{ "UNC_CHA_TOR_INSERTS.IA_MISS_DRD", "socket1/*", 1e4 },
+		{ "UNC_CHA_TOR_OCCUPANCY.IA_MISS_DRD", "socket1/*", 80 * 1e4 },
+		{ 0 },
+	};
+	static const char *const places[] = { "system", "socket0", "socket1", "socket0/cha3" };
+	struct counts counts = counts_open(counts_machine("gnr"));
+
+	(void)state;
+	counts_feed(&counts, "cha.miss_latency", 1, given);
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++)
+		assert_near(counts_figure(&counts, "cha.miss_latency", places[i]), 100, 1e-6);
+	assert_contains(counts_reason(&counts, "cha.miss_latency", "socket0/cha40"), "no traffic");
+	counts_close(&counts);
+}
+
+/* Whether the DDIO finding stands after 30 s of 5 GB/s of device writes of one kind. */
+static bool is_raised_by_writes(const char *kind, const char *missed)
+{
+	const struct given given[] = { { "UNC_CHA_CLOCKTICKS", "*", 2e9 * 30 },
+				       { kind, "socket0/*", 2e6 * 30 },
+				       { missed, "socket0/*", 1.9e6 * 30 },
+				       { 0 } };
+	struct counts counts = counts_open(counts_machine("icx"));
+	struct findings *findings = findings_new(counts.catalog);
+	bool raised;
+
+	counts_feed(&counts, "ddio.*", 30, given);
+	assert_near(counts_figure(&counts, "ddio.write_miss", "socket0"), 0.95, 1e-9);
+	findings_update(findings, counts.model);
+	raised = findings_about(findings, "ddio.write_miss",
+				machine_place(counts.machine, "socket0"));
+	findings_free(findings);
+	counts_close(&counts);
+	return raised;
+}
+
+/* Small packets miss whatever the size of the rings, so smaller rings are not advised for them. */
+static void partial_writes_raise_no_ddio_finding(void **state)
+{
+	(void)state;
+	assert_true(is_raised_by_writes("UNC_CHA_TOR_INSERTS.IO_ITOM",
+					"UNC_CHA_TOR_INSERTS.IO_MISS_ITOM"));
+	assert_false(is_raised_by_writes("UNC_CHA_TOR_INSERTS.IO_ITOMCACHENEAR",
+					 "UNC_CHA_TOR_INSERTS.IO_MISS_ITOMCACHENEAR"));
+}
+
+/* The plan holds only `event`, as an earlier version's recording would. */
+static double figure_from_one_event(const char *platform, const char *event, const char *metric)
+{
+	const struct given given[] = { { event, "cpu0", 100 },
+				       { "CPU_CLK_UNHALTED.THREAD", "cpu0", 400 },
+				       { 0 } };
+	struct counts counts = counts_open(counts_machine(platform));
+	struct error err;
+	double figure;
+
+	assert_non_null(catalog_event_metric(counts.catalog, "recorded", event, &err));
+	counts_feed(&counts, "recorded,cpu.ipc", 1, given);
+	figure = counts_figure(&counts, metric, "cpu0");
+	counts_close(&counts);
+	return figure;
+}
+
+static void a_recording_of_a_replaced_event_keeps_its_figure(void **state)
+{
+	(void)state;
+	assert_near(
+		figure_from_one_event("spr", "cpu/event=0xa3,umask=0x06,cmask=6/", "stall.l3_miss"),
+		0.25, 1e-9);
+	assert_near(figure_from_one_event("skx",
+					  "cpu/event=0xb7,umask=0x01,offcore_rsp=0x63f8005b7/",
+					  "core.mem.fetched"),
+		    6400, 1e-9);
 }
 
 /* 1000 IOTLB misses; these hits at the 2M level, 200 at 1G and 60 at 512G. */
@@ -264,6 +381,10 @@ int main(void)
 		cmocka_unit_test(half_a_core_has_no_top_down),
 		cmocka_unit_test(a_guest_without_slots_uses_ordinary_events),
 		cmocka_unit_test(cores_share_the_controllers_traffic_less_io),
+		cmocka_unit_test(other_memory_is_never_charged_to_the_ddr_controllers),
+		cmocka_unit_test(miss_latency_uses_each_slices_own_clock),
+		cmocka_unit_test(partial_writes_raise_no_ddio_finding),
+		cmocka_unit_test(a_recording_of_a_replaced_event_keeps_its_figure),
 		cmocka_unit_test(walk_misses_come_from_hits_while_the_identities_hold),
 		cmocka_unit_test(skylake_counts_misses),
 		cmocka_unit_test(ddr5_has_a_peak_only_where_its_speed_is_known),
