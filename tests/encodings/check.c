@@ -9,6 +9,7 @@
 static size_t check_built_in(const struct generation *generation, const struct perfmon *perfmon)
 {
 	struct phrase_counts verdicts = { 0 };
+	struct ini settings = encoding_settings();
 	size_t wrong = 0;
 
 	for (size_t i = 0; i < events_count(generation->events); i++) {
@@ -21,15 +22,21 @@ static size_t check_built_in(const struct generation *generation, const struct p
 		verdict = event->unavailable
 				  ? "not checked: the simulated machine lacks its PMU or a field"
 				  : encoding_confirm(generation, perfmon, event);
+		if (!verdict) {
+			encoding_describe(generation->events, &event->encoding, NULL, &spec);
+			if (!table_has_event(perfmon, event->name) &&
+			    encoding_exception(&settings, generation, event->name, spec.bytes))
+				verdict = "not in Intel's files, but listed in " ENCODING_SETTINGS;
+		}
+		if (!verdict) {
+			printf("  WRONG: %s = %s\n", event->name, spec.bytes);
+			wrong++;
+		}
 		phrase_counts_add(&verdicts, verdict ? verdict : "WRONG");
-		if (verdict)
-			continue;
-		encoding_describe(generation->events, &event->encoding, NULL, &spec);
-		printf("  WRONG: %s = %s\n", event->name, spec.bytes);
 		text_clear(&spec);
-		wrong++;
 	}
 	phrase_counts_print(&verdicts, "built-in events");
+	ini_clear(&settings);
 	return wrong;
 }
 

@@ -19,6 +19,7 @@ build/perf-tables: | libraries
 	@mv $@.partial $@
 
 $(BUILD)/tests/encodings/encodings_test: | $(PERF_TABLES)
+$(BUILD)/tests/encodings/opcodes_test: TEST_LDLIBS += -lpfm
 
 $(BUILD)/check-encodings: $(BUILD)/tests/encodings/check.o $(SUPPORT) $(ARCHIVE)
 	$(CC) $(ALL_LDFLAGS) -o $@ $^ $(LDLIBS)

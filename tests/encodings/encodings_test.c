@@ -11,8 +11,6 @@
 #include "tests/support/encoding_check.h"
 #include "tests/support/test.h"
 
-#define SETTINGS "tests/encodings/perf_tables.ini"
-
 struct oracle {
 	const char *dir;
 	struct ini settings;
@@ -69,20 +67,6 @@ static void add_table(struct perfmon *table, const char *dir, const char *name,
 	free(pattern);
 }
 
-/* Whether the settings list the event with exactly this encoding, for this platform. */
-static bool is_exception(struct oracle *oracle, const char *platform_id, const char *name,
-			 const char *spec)
-{
-	for (size_t i = 0; i < oracle->settings.count; i++) {
-		const struct ini_entry *entry = &oracle->settings.entries[i];
-
-		if (has_word(after_prefix(entry->section, "exceptions "), platform_id) &&
-		    strcmp(entry->key, name) == 0 && strcmp(entry->value, spec) == 0)
-			return oracle->used[i] = true;
-	}
-	return false;
-}
-
 static size_t count_unconfirmed(const struct generation *generation, void *context)
 {
 	struct oracle *oracle = context;
@@ -94,7 +78,7 @@ static size_t count_unconfirmed(const struct generation *generation, void *conte
 	char name[32];
 
 	if (!next_word(&names, name, sizeof(name)))
-		fail_msg("%s names no table for %s", SETTINGS, platform);
+		fail_msg("%s names no table for %s", ENCODING_SETTINGS, platform);
 	add_table(&own, oracle->dir, name, generation->machine);
 	while (next_word(&names, name, sizeof(name)))
 		add_table(&siblings, oracle->dir, name, generation->machine);
@@ -102,6 +86,7 @@ static size_t count_unconfirmed(const struct generation *generation, void *conte
 	for (size_t i = 0; i < events_count(generation->events); i++) {
 		const struct event *event = events_at(generation->events, i);
 		struct text spec = { 0 };
+		const struct ini_entry *exception;
 		const char *verdict;
 
 		if (event->origin != EVENT_BUILT_IN)
@@ -117,9 +102,12 @@ static size_t count_unconfirmed(const struct generation *generation, void *conte
 		if (!verdict && !table_has_event(&own, event->name) &&
 		    encoding_confirm(generation, &siblings, event))
 			verdict = "confirmed only by a sibling generation's table";
-		if (!verdict &&
-		    is_exception(oracle, generation->platform->id, event->name, spec.bytes))
-			verdict = "not confirmed by perf, but listed in " SETTINGS;
+		exception =
+			encoding_exception(&oracle->settings, generation, event->name, spec.bytes);
+		if (!verdict && exception) {
+			oracle->used[exception - oracle->settings.entries] = true;
+			verdict = "not confirmed by perf, but listed in " ENCODING_SETTINGS;
+		}
 		if (!verdict) {
 			print_error("%s: perf's tables %s %s = %s\n", platform,
 				    table_has_event(&own, event->name) ? "contradict"
@@ -140,16 +128,13 @@ static size_t count_unconfirmed(const struct generation *generation, void *conte
 static void built_in_encodings_agree_with_perf(void **state)
 {
 	struct oracle oracle = { .dir = getenv("PERF_TABLES") };
-	struct problems problems = { 0 };
-	struct error err;
 	size_t faults;
 
 	(void)state;
 	assert_non_null(oracle.dir); /* encodings.mk sets it */
 	if (!*oracle.dir)
 		skip(); /* this distribution does not package the tables */
-	assert_int_equal(ini_add_file(&oracle.settings, SETTINGS, &problems, &err), 0);
-	assert_int_equal(problems.count, 0);
+	oracle.settings = encoding_settings();
 	oracle.used = xcalloc(oracle.settings.count, sizeof(*oracle.used));
 
 	faults = check_each_platform(count_unconfirmed, &oracle);
@@ -157,7 +142,7 @@ static void built_in_encodings_agree_with_perf(void **state)
 		const struct ini_entry *entry = &oracle.settings.entries[i];
 
 		if (!oracle.used[i] && after_prefix(entry->section, "exceptions ")) {
-			print_error("%s:%d: no event needs this exception\n", SETTINGS,
+			print_error("%s:%d: no event needs this exception\n", ENCODING_SETTINGS,
 				    entry->line);
 			faults++;
 		}
@@ -165,7 +150,7 @@ static void built_in_encodings_agree_with_perf(void **state)
 	free(oracle.used);
 	ini_clear(&oracle.settings);
 	if (faults)
-		fail_msg("fix these %zu encodings, or read %s", faults, SETTINGS);
+		fail_msg("fix these %zu encodings, or read %s", faults, ENCODING_SETTINGS);
 }
 
 int main(void)

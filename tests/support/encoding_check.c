@@ -64,6 +64,45 @@ static size_t stem_length(const struct perfmon *table, const char *name)
 	return longest;
 }
 
+/* Whether a name such as X.ALL or X.ALL_PARTS promises to include the table's event X.`suffix`. */
+static bool promises(const char *our_suffix, const char *suffix)
+{
+	if (strcmp(our_suffix, ".ALL_PARTS") == 0)
+		return after_prefix(suffix, ".PART") != NULL;
+	return has_word(".ALL .ANY_STATE", our_suffix) && *suffix == '.';
+}
+
+/* A threshold that we add is the number after GE_ in the name, or else 1 to count cycles. */
+static bool has_named_threshold(const struct event *event, const struct pmu_family *family)
+{
+	const struct pmu_format *cmask = family_format(family, "cmask");
+	const char *at_least = strstr(event->name, "GE_");
+	uint64_t named = at_least ? strtoull(at_least + strlen("GE_"), NULL, 10)
+				  : strstr(event->name, "CYCLES") != NULL;
+
+	return !cmask || encoding_get(&event->encoding, cmask) == named;
+}
+
+/* Whether some event in the table filters on each Skylake CHA opcode that ours does. */
+static bool has_known_opcodes(const struct encoding *ours, const struct perfmon *table,
+			      const struct pmu_family *family)
+{
+	const struct pmu_format *first = family_format(family, "filter_opc0");
+	const struct pmu_format *fields[] = { first, family_format(family, "filter_opc1") };
+
+	for (size_t f = 0; f < ARRAY_SIZE(fields) && fields[f]; f++) {
+		uint64_t opcode = encoding_get(ours, fields[f]);
+		bool known = opcode == 0;
+
+		for (size_t i = 0; i < table->event_count && !known; i++)
+			known = strcmp(table->events[i].encoding.family, ours->family) == 0 &&
+				encoding_get(&table->events[i].encoding, first) == opcode;
+		if (!known)
+			return false;
+	}
+	return true;
+}
+
 /*
  * The name is ours, so the bits must be an OR of Intel's events with the same stem and code. An
  * offcore mask may pick any of the request types that those have.
@@ -85,9 +124,13 @@ static const char *compare_with_kin(const struct event *event, const struct perf
 		const uint64_t *config = kin->encoding.config;
 
 		if (kin->unavailable || strncasecmp(kin->name, event->name, stem) != 0 ||
-		    strcmp(kin->encoding.family, ours->family) != 0 ||
-		    (config[0] ^ ours->config[0]) & code || config[0] & ~ours->config[0] & heeded)
+		    strcmp(kin->encoding.family, ours->family) != 0)
 			continue;
+		if ((config[0] ^ ours->config[0]) & code || config[0] & ~ours->config[0] & heeded) {
+			if (promises(event->name + stem, kin->name + stem))
+				return NULL;
+			continue;
+		}
 		covered[1] |= config[1] & requests;
 		if (config[1] & ~ours->config[1] & ~requests)
 			continue;
@@ -98,6 +141,8 @@ static const char *compare_with_kin(const struct event *event, const struct perf
 	if (!(covered[0] & ports))
 		heeded &= ~ports; /* Intel gives no masks, so they are a filter */
 	if (!found || ours->config[0] & ~covered[0] & heeded || ours->config[1] & ~covered[1])
+		return NULL;
+	if (!has_named_threshold(event, family) || !has_known_opcodes(ours, perfmon, family))
 		return NULL;
 	return "an OR of Intel's with the same stem, or one with a threshold or filter";
 }
@@ -183,4 +228,32 @@ size_t check_each_platform(size_t (*check)(const struct generation *generation, 
 	free(last_name);
 	free(ids);
 	return sum;
+}
+
+struct ini encoding_settings(void)
+{
+	struct problems problems = { 0 };
+	struct ini settings = { 0 };
+	struct error err;
+
+	if (ini_add_file(&settings, ENCODING_SETTINGS, &problems, &err) < 0 || problems.count) {
+		fprintf(stderr, "%s\n", problems.count ? problems.texts[0] : err.text);
+		abort();
+	}
+	return settings;
+}
+
+const struct ini_entry *encoding_exception(const struct ini *settings,
+					   const struct generation *generation, const char *name,
+					   const char *spec)
+{
+	for (size_t i = 0; i < settings->count; i++) {
+		const struct ini_entry *entry = &settings->entries[i];
+
+		if (has_word(after_prefix(entry->section, "exceptions "),
+			     generation->platform->id) &&
+		    strcmp(entry->key, name) == 0 && strcmp(entry->value, spec) == 0)
+			return entry;
+	}
+	return NULL;
 }

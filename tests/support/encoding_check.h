@@ -4,6 +4,8 @@
 #include "backend/events/perfmon.h"
 #include "tests/support/generation.h"
 
+#define ENCODING_SETTINGS "tests/encodings/perf_tables.ini"
+
 /* How often each phrase was added. Starts zeroed, and keeps the pointers that it is given. */
 struct phrase_counts {
 	struct phrase_count {
@@ -24,6 +26,14 @@ bool table_has_event(const struct perfmon *table, const char *name);
 /* Says how the table or the kernel confirms an available event's encoding; NULL if neither does. */
 const char *encoding_confirm(const struct generation *generation, const struct perfmon *table,
 			     const struct event *event);
+
+/* Reads ENCODING_SETTINGS, and ends the program if it has a mistake. */
+struct ini encoding_settings(void);
+
+/* The entry of the settings that lists the event with exactly this encoding, or NULL. */
+const struct ini_entry *encoding_exception(const struct ini *settings,
+					   const struct generation *generation, const char *name,
+					   const char *spec);
 
 /*
  * Calls `check` for every generation and every variant, such as the -D parts. Returns the sum of
