@@ -120,7 +120,7 @@ static void line_dimms(struct line *line, const struct view_context *context,
 		line_printf(line, ROLE_LABEL, "%d channels", count);
 }
 
-/* A socket is a rule across the frame, with its totals. */
+/* A socket, or a node outside the sockets, is a rule across the frame, with its totals. */
 static void draw_socket(struct canvas rule, const struct memory *memory,
 			const struct view_context *context, int index)
 {
@@ -134,6 +134,8 @@ static void draw_socket(struct canvas rule, const struct memory *memory,
 	line_add(&title, ROLE_LABEL, row->folded ? "▸ " : "");
 	line_printf(&title, ROLE_TITLE | (selected ? STYLE_SELECTED : 0), selected ? "[%s]" : "%s",
 		    socket->name);
+	if (!socket->socket)
+		line_add(&title, ROLE_LABEL, " in no single socket");
 	line_figure(&note, context, gauge->metric, socket, gauge->plus ? FORM_GB : FORM_FULL);
 	if (gauge->plus) {
 		line_dimms(&title, context, socket);
@@ -220,22 +222,18 @@ static void draw_list(struct canvas canvas, struct memory *memory,
 		struct canvas row = canvas_row(canvas, i - table->top);
 		const struct place *place = table_row(table, i)->item;
 		bool first = i == table->top;
+		/* A node that is in no socket gets a rule of its own. */
+		bool rule = place->kind == PLACE_SOCKET || !place->socket;
 
-		if (place->kind == PLACE_SOCKET) {
+		if (rule) {
 			draw_socket(row, memory, context, i);
 		} else {
 			canvas_fill(row, ROLE_TEXT, ' ');
 			draw_member(canvas_part(row, 1, 0, row.width - 2, 1), memory, context, i,
 				    scale);
 		}
-		canvas_put(row, 0, 0, ROLE_FRAME,
-			   place->kind != PLACE_SOCKET ? U'│'
-			   : first		       ? U'╭'
-						       : U'├');
-		canvas_put(row, row.width - 1, 0, ROLE_FRAME,
-			   place->kind != PLACE_SOCKET ? U'│'
-			   : first		       ? U'╮'
-						       : U'┤');
+		canvas_put(row, 0, 0, ROLE_FRAME, !rule ? U'│' : first ? U'╭' : U'├');
+		canvas_put(row, row.width - 1, 0, ROLE_FRAME, !rule ? U'│' : first ? U'╮' : U'┤');
 	}
 	line_scroll_position(&note, table->top, table->page, table->count);
 	line_coverage(&note, context, "mem.read mem.page_hit mem.latency", context->whole);

@@ -24,6 +24,8 @@ enum value_cause {
 	CAUSE_BACKWARDS,  /* the count fell */
 	CAUSE_IMPOSSIBLE, /* above the hardware's ceiling */
 	CAUSE_NO_CLOCK,	  /* the box's clock has never ticked */
+	CAUSE_STOPPED,	  /* the box counted earlier, and has stopped */
+	CAUSE_EXCESS,	  /* a share of more than the whole, or a sum that holds one */
 	CAUSE_EMPTY,	  /* the box has never seen traffic */
 	CAUSE_INVALID,	  /* the metric's own check failed */
 	CAUSE_ISOLATED,	  /* a member is a CPU that is left alone */

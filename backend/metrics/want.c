@@ -143,23 +143,28 @@ static void add_metric(struct builder *builder, const struct metric *metric, uns
 		add_metric(builder, metric->check, kinds);
 }
 
-static void add_spare(struct request *request, const struct catalog *catalog, const char *name)
+static void add_spare(struct request *request, const struct catalog *catalog, const char *name,
+		      bool one_per_socket)
 {
 	struct error err;
 	const struct event *event = name ? events_find(catalog_events(catalog), name, &err) : NULL;
+	struct encoding encoding;
 	struct need *need;
 
 	if (!event || event->unavailable)
 		return;
+	encoding = event->encoding;
+	if (one_per_socket)
+		encoding.box = BOX_ONE_A_SOCKET;
 	need = APPEND(request->needs, request->need_count);
 	need->spare = true;
-	request_add(request, need, &event->encoding);
+	request_add(request, need, &encoding);
 }
 
-static bool counts_all_of(const struct request *request, const struct pmu_family *family)
+static bool counts_boxes_of(const struct request *request, const struct pmu_family *family)
 {
 	for (size_t i = 0; i < request->event_count; i++)
-		if (request->events[i].box < 0 &&
+		if (request->events[i].box != BOX_ONE_A_SOCKET &&
 		    strcmp(request->events[i].family, family->name) == 0)
 			return true;
 	return false;
@@ -199,9 +204,10 @@ struct request *want_request(const struct want *want, const struct catalog *cata
 	for (size_t i = 0; i < machine->family_count; i++) {
 		const struct unit *unit = platform_unit(platform, &machine->families[i]);
 
-		if (counts_all_of(request, &machine->families[i])) {
-			add_spare(request, catalog, unit->clock);
-			add_spare(request, catalog, unit->traffic);
+		if (counts_boxes_of(request, &machine->families[i])) {
+			add_spare(request, catalog, unit->clock, false);
+			add_spare(request, catalog, unit->traffic, false);
+			add_spare(request, catalog, unit->socket_clock, true);
 		}
 	}
 	free(builder.done);

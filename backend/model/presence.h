@@ -1,4 +1,7 @@
-/* Tells boxes that are dead, empty or not there from those that are merely idle. */
+/*
+ * Tells uncore boxes that are dead, frozen, empty or not there from those that are merely idle.
+ * It goes by the counts that the plan already has, so it needs no multiplexed counter of its own.
+ */
 #pragma once
 
 #include "backend/events/events.h"
@@ -6,12 +9,13 @@
 
 /* Starts zeroed. */
 struct presence {
-	struct box_signs *boxes; /* by place; kept from plan to plan */
-	struct watch *watches;
+	struct machine *machine;
+	struct box_health *boxes; /* by place; kept from plan to plan, and across hotplug */
+	struct watch *watches;	  /* the plan's groups on boxes that can be judged */
 	size_t watch_count;
 };
 
-/* For a new plan. Call presence_clear() first if its machine is new too. */
+/* Call this for each new plan. */
 void presence_bind(struct presence *presence, const struct plan *plan,
 		   const struct platform *platform, struct events *events);
 void presence_update(struct presence *presence, struct span span);

@@ -10,6 +10,8 @@ static const char *const causes[] = {
 	[CAUSE_IMPOSSIBLE] =
 		"a count rose faster than the hardware can; is a tool programming it directly?",
 	[CAUSE_NO_CLOCK] = "the box's clock does not tick",
+	[CAUSE_STOPPED] = "the box has stopped counting; has a tool such as PCM frozen it?",
+	[CAUSE_EXCESS] = "the counts give a share of more than 100%, so one of them is wrong",
 	[CAUSE_EMPTY] = "it has seen no traffic, and is taken to be empty",
 	[CAUSE_INVALID] = "the counts contradict each other",
 	[CAUSE_ISOLATED] = "isolated CPUs are left alone; -C names the CPUs to count and add up",

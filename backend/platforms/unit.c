@@ -97,7 +97,11 @@ static bool set(struct unit *unit, const char *key, const char *value)
 		return parse_u64(value, &unit->all_ports);
 	if (strcmp(key, "phantoms") == 0)
 		return parse_bool(value, &unit->phantoms);
-	if (strcmp(key, "clock") == 0)
+	if (strcmp(key, "absent_boxes") == 0)
+		return idset_parse(&unit->absent_boxes, value) >= 0;
+	if (strcmp(key, "socket_clock") == 0)
+		unit->socket_clock = *value ? value : NULL;
+	else if (strcmp(key, "clock") == 0)
 		unit->clock = *value ? value : NULL;
 	else if (strcmp(key, "traffic") == 0)
 		unit->traffic = *value ? value : NULL;

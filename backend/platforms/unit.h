@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "backend/base/idset.h"
 #include "backend/base/ini.h"
 #include "backend/events/encoding.h"
 
@@ -35,6 +36,8 @@ struct unit {
 	uint64_t all_ports;	     /* the ch_mask of an event that can be split by root port */
 	const char *clock;	     /* an event that ticks in every working box, or NULL */
 	const char *traffic;	     /* an event that never counts in an empty box, or NULL */
+	const char *socket_clock;    /* a free-running clock that stops with a socket's boxes */
+	struct idset absent_boxes;   /* the numbers of boxes that are listed but never there */
 	bool phantoms;		     /* the kernel lists boxes that are not there */
 };
 
