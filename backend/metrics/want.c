@@ -11,7 +11,7 @@
 static struct wanted *find(const struct want *want, const struct metric *metric)
 {
 	for (size_t i = 0; metric && i < want->count; i++)
-		if (want->items[i].metric == metric)
+		if (want->items[i].metric->id == metric->id)
 			return &want->items[i];
 	return NULL;
 }

@@ -51,6 +51,7 @@ const char *model_reason(struct model *model, const struct metric *metric,
 {
 	struct value value = model_value(model, metric, place);
 
+	metric = catalog_at(model_catalog(model), metric->id);
 	switch (value.state) {
 	case VALUE_OK:
 		return "";

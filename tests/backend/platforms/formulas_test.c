@@ -108,7 +108,7 @@ static void cores_share_the_controllers_traffic_less_io(void **state)
 {
 	static const struct given given[] = {
 		{ "UNC_CHA_CLOCKTICKS", "*", 2e9 },
-		{ "UNC_M_CAS_COUNT.RD", "socket1/imc0", 1000 },
+		{ "UNC_M_CAS_COUNT.RD", "*/imc0", 500 },
 		{ "UNC_M_CAS_COUNT.WR", "socket1/imc0", 500 },
 		{ "UNC_CHA_TOR_INSERTS.IO_MISS_PCIRDCUR", "socket1/cha0", 200 },
 		{ "UNC_CHA_TOR_INSERTS.IO_MISS_ITOM", "socket1/cha0", 100 },

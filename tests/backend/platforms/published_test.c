@@ -43,8 +43,8 @@ static void cascade_lake_bandwidth(void **state)
 
 	(void)state;
 	counts_feed(&counts, "mem.read,mem.write", 1.001900010, given);
-	assert_near(counts_figure(&counts, "mem.read", "system") +
-			    counts_figure(&counts, "mem.write", "system"),
+	assert_near(counts_figure(&counts, "mem.read", "socket0") +
+			    counts_figure(&counts, "mem.write", "socket0"),
 		    0.81e9, 0.005e9);
 	counts_close(&counts);
 }
@@ -89,6 +89,7 @@ static void ice_lake_ddio(void **state)
 		{ "UNC_CHA_CLOCKTICKS", "*", 2e9 },
 		{ "UNC_CHA_TOR_INSERTS.IO_PCIRDCUR", "socket0/cha0", 20e6 },
 		{ "UNC_CHA_TOR_INSERTS.IO_MISS_PCIRDCUR", "socket0/cha0", 148e3 },
+		{ "UNC_IIO_CLOCKTICKS", "*", 1e9 },
 		{ "UNC_IIO_DATA_REQ_OF_CPU.MEM_READ.ALL_PARTS", STACK, 20e6 * 16 },
 		{ 0 },
 	};
