@@ -93,7 +93,9 @@ void want_clear(struct want *want)
 
 struct builder {
 	struct request *request;
-	unsigned int *done; /* the kinds that each metric has been added for */
+	/* The kinds that each metric has been added for, without and with `cpus_only`. */
+	unsigned int (*done)[2];
+	bool follows_tasks;
 };
 
 /* The need, from `first` on, that an event can share: each os_counter's name is a family. */
@@ -127,20 +129,44 @@ static void add_events(struct request *request, size_t first_need, const struct 
 	}
 }
 
-static void add_metric(struct builder *builder, const struct metric *metric, unsigned int kinds)
+/* Whether it is worked out per CPU or per core from their counters, which a task does not have. */
+static bool needs_cpus(const struct metric *metric)
 {
+	bool per_cpu = metric->add_up == PLACE_CPU || metric->add_up == PLACE_CORE;
+
+	for (size_t i = 0; !(metric->kinds & KIND(PLACE_TASK)) && i < metric->formula->input_count;
+	     i++) {
+		const struct operand *operand = &metric->operands[i];
+
+		if (operand->metric ? needs_cpus(operand->metric)
+				    : per_cpu && operand->event &&
+					      !encoding_is_os(&operand->event->encoding))
+			return true;
+	}
+	return false;
+}
+
+static void add_metric(struct builder *builder, const struct metric *metric, unsigned int kinds,
+		       bool cpus_only)
+{
+	struct request *request = builder->request;
+	size_t first = request->need_count;
+
 	if (metric->unavailable)
 		return;
+	cpus_only |= builder->follows_tasks && needs_cpus(metric);
 	kinds = (kinds & metric->kinds) | KIND(PLACE_SYSTEM) | KIND(metric->add_up);
-	if ((builder->done[metric->id] & kinds) == kinds)
+	if ((builder->done[metric->id][cpus_only] & kinds) == kinds)
 		return;
-	builder->done[metric->id] |= kinds;
-	add_events(builder->request, builder->request->need_count, metric, kinds);
+	builder->done[metric->id][cpus_only] |= kinds;
+	add_events(request, first, metric, kinds);
+	for (size_t i = first; i < request->need_count; i++)
+		request->needs[i].cpus_only = cpus_only;
 	for (size_t i = 0; i < metric->formula->input_count; i++)
 		if (metric->operands[i].metric)
-			add_metric(builder, metric->operands[i].metric, kinds);
+			add_metric(builder, metric->operands[i].metric, kinds, cpus_only);
 	if (metric->check)
-		add_metric(builder, metric->check, kinds);
+		add_metric(builder, metric->check, kinds, cpus_only);
 }
 
 static void add_spare(struct request *request, const struct catalog *catalog, const char *name,
@@ -187,8 +213,8 @@ struct request *want_request(const struct want *want, const struct catalog *cata
 			     const struct platform *platform, const struct machine *machine)
 {
 	struct request *request = xcalloc(1, sizeof(*request));
-	struct builder builder = { request,
-				   xcalloc(catalog_count(catalog), sizeof(*builder.done)) };
+	struct builder builder = { request, xcalloc(catalog_count(catalog), sizeof(*builder.done)),
+				   machine->task_count > 0 };
 	size_t first_of_group = 0;
 
 	put_named_events_first(request, want);
@@ -198,7 +224,7 @@ struct request *want_request(const struct want *want, const struct catalog *cata
 		if (item->group > 0 && !item->metric->unavailable)
 			add_events(request, first_of_group, item->metric, KIND(PLACE_SYSTEM));
 		else
-			add_metric(&builder, item->metric, item->kinds);
+			add_metric(&builder, item->metric, item->kinds, false);
 	}
 	/* These tell a dead or empty box from an idle one. */
 	for (size_t i = 0; i < machine->family_count; i++) {

@@ -135,6 +135,8 @@ static struct order order_for(const struct family_work *work, const struct box *
 	for (size_t i = 0; i < work->request->need_count; i++) {
 		const struct need *need = &work->request->needs[i];
 
+		if (need->cpus_only && box->group.on_task)
+			continue;
 		order_need(work, box, need, -1, &order);
 		if (place->kind == PLACE_BOX && need->kinds & KIND(PLACE_DEVICE))
 			order_devices(work, box, need, &order);
@@ -427,7 +429,9 @@ static void explain_omissions(const struct request *request, struct plan *plan)
 		planned[plan->counters[i].event] = true;
 	for (const struct need *need = request->needs; need < request->needs + request->need_count;
 	     need++) {
-		for (size_t i = 0; i < need->count && !need->spare; i++) {
+		if (need->spare || (need->cpus_only && plan->machine->task_count > 0))
+			continue;
+		for (size_t i = 0; i < need->count; i++) {
 			struct plan_event *event = &plan->events[need->events[i]];
 
 			if (!planned[need->events[i]] && !event->refusal)

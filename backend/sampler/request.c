@@ -29,6 +29,7 @@ static bool need_equal(const struct need *a, const struct need *b)
 {
 	return a->count == b->count && (a->kinds & KINDS_COSTLY) == (b->kinds & KINDS_COSTLY) &&
 	       a->headline == b->headline && a->long_turn == b->long_turn && a->spare == b->spare &&
+	       a->cpus_only == b->cpus_only &&
 	       memcmp(a->events, b->events, a->count * sizeof(*a->events)) == 0;
 }
 

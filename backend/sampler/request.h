@@ -16,6 +16,7 @@ struct need {
 	unsigned int kinds; /* of place wanted */
 	bool headline;	    /* counts all the time, unless another event must have its counter */
 	bool long_turn;	    /* stays whole, and takes more time where others can spare it */
+	bool cpus_only;	    /* its metric has no value for a process or cgroup */
 	bool spare;	    /* only where it costs no other event any time */
 };
 

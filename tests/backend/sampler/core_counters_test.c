@@ -1,6 +1,6 @@
 /* The core counters that the kernel really has, and how they are shared with others. */
 #include <stdio.h>
-#include <string.h>
+#include <unistd.h>
 
 #include "backend/base/clock.h"
 #include "backend/procs/seats.h"
@@ -249,6 +249,24 @@ static void threads_lose_only_top_down_while_slots_are_counted_per_cpu(void **st
 	simulated_free(simulated);
 }
 
+/* With SMT, Skylake's top-down is per core, so a process has none. */
+static void a_process_opens_no_event_of_a_metric_that_it_cannot_have(void **state)
+{
+	struct simulated *simulated = start("skx:healthy");
+	char task[32];
+
+	(void)state;
+	snprintf(task, sizeof(task), "pid%d", getpid());
+	restart(simulated, task);
+	simulated_want(simulated, CORE_SET, KINDS_ALL, 1);
+	simulated_run(simulated, 1);
+	assert_true(value_ok(simulated_value(simulated, "cpu.freq", task)));
+	assert_near(simulated_value(simulated, "cpu.freq", task).coverage, 1, 0);
+	assert_contains(reason_for(simulated, "tma.frontend"), "belongs to CPUs or cores");
+	assert_contains(reason_for(simulated, "tma.backend"), "belongs to CPUs or cores");
+	simulated_free(simulated);
+}
+
 /* Splits the CPUs between two core PMUs. */
 static void make_hybrid(struct machine *machine)
 {
@@ -327,6 +345,7 @@ int main(void)
 		cmocka_unit_test(counter_3_is_left_alone_where_it_aborts_transactions),
 		cmocka_unit_test(threads_fit_beside_our_own_per_cpu_groups),
 		cmocka_unit_test(threads_lose_only_top_down_while_slots_are_counted_per_cpu),
+		cmocka_unit_test(a_process_opens_no_event_of_a_metric_that_it_cannot_have),
 		cmocka_unit_test(a_thread_on_a_hybrid_cpu_is_counted_once),
 	};
 
