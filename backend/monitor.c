@@ -75,6 +75,7 @@ void monitor_close(struct monitor *monitor)
 			close(monitor->task_watches[i]);
 	free(monitor->task_watches);
 	snapshot_clear(&monitor->snapshot);
+	want_clear(&monitor->want);
 	findings_free(monitor->findings);
 	model_free(monitor->model);
 	library_free(monitor->library);
@@ -84,16 +85,43 @@ void monitor_close(struct monitor *monitor)
 	free(monitor);
 }
 
+/* The latest snapshot knows of a new machine one interval before the model does. */
+static struct machine *latest_machine(const struct monitor *monitor)
+{
+	return monitor->snapshot.plan ? monitor->snapshot.plan->machine : monitor->machine;
+}
+
+static void send_request(struct monitor *monitor, const struct catalog *catalog)
+{
+	struct want want = { 0 };
+
+	want_copy(&want, &monitor->want);
+	for (size_t i = 0; i < want.count; i++)
+		want.items[i].metric = catalog_at(catalog, want.items[i].metric->id);
+	monitor->feed->ops->ask(
+		monitor->feed,
+		want_request(&want, catalog, monitor->platform, latest_machine(monitor)),
+		monitor->pace);
+	monitor->requested = catalog;
+	want_clear(&want);
+}
+
 void monitor_want(struct monitor *monitor, const struct want *want, struct pace pace)
 {
-	struct feed *feed = monitor->feed;
-
-	if (!feed->recorded)
+	want_copy(&monitor->want, want);
+	monitor->pace = pace;
+	if (!monitor->feed->recorded)
 		model_expect(monitor->model, want);
-	feed->ops->ask(feed,
-		       want_request(want, monitor->catalog, monitor->platform,
-				    model_machine(monitor->model)),
-		       pace);
+	send_request(monitor, catalog_for(monitor->catalog, latest_machine(monitor)));
+}
+
+/* The formulas for a changed machine may need other events. */
+static void follow_machine(struct monitor *monitor)
+{
+	const struct catalog *catalog = catalog_for(monitor->catalog, latest_machine(monitor));
+
+	if (monitor->requested && catalog != monitor->requested)
+		send_request(monitor, catalog);
 }
 
 int monitor_next(struct monitor *monitor, struct error *err)
@@ -102,8 +130,10 @@ int monitor_next(struct monitor *monitor, struct error *err)
 
 	if (taken <= 0)
 		return taken < 0 ? taken : MONITOR_NOTHING;
-	if (!model_feed(monitor->model, &monitor->snapshot))
+	if (!model_feed(monitor->model, &monitor->snapshot)) {
+		follow_machine(monitor);
 		return MONITOR_NEW_PLAN;
+	}
 	findings_update(monitor->findings, monitor->model);
 	return MONITOR_INTERVAL;
 }

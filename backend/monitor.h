@@ -8,14 +8,17 @@
 struct monitor {
 	struct machine *machine; /* as it was at the start; the model has the latest */
 	struct platform *platform;
-	struct catalog *catalog;
+	struct catalog *catalog; /* likewise */
 	struct library *library; /* NULL until its owner makes one; freed with the monitor */
 	struct model *model;
 	struct findings *findings;
 	struct scope scope;
 	struct feed *feed;
-	struct snapshot snapshot; /* the last one taken */
-	int *task_watches;	  /* one for each task of a live machine; -1 once its end is told */
+	struct want want; /* as last given to monitor_want() */
+	struct pace pace;
+	const struct catalog *requested; /* the version that the feed's request was made from */
+	struct snapshot snapshot;	 /* the last one taken */
+	int *task_watches; /* one for each task of a live machine; -1 once its end is told */
 };
 
 /*
@@ -30,7 +33,10 @@ struct monitor *monitor_open_feed(struct feed *feed, struct machine *machine);
 
 void monitor_close(struct monitor *monitor);
 
-/* Counts this from now on. Never waits; asking again for the same changes nothing. */
+/*
+ * Counts this from now on, with whatever events it needs as the machine changes. The interval in
+ * progress ends first. Never waits; asking again for the same changes nothing.
+ */
 void monitor_want(struct monitor *monitor, const struct want *want, struct pace pace);
 
 enum monitor_news { MONITOR_NOTHING, MONITOR_NEW_PLAN, MONITOR_INTERVAL };

@@ -7,9 +7,15 @@
 
 static void want_merge(struct want *want, const struct want *more, unsigned int sets_off)
 {
-	for (const struct wanted *item = more->items; item < more->items + more->count; item++)
-		if (set_stopping(sets_off, item->metric) < 0)
-			want_add(want, item->metric, item->kinds)->group = item->group;
+	for (const struct wanted *item = more->items; item < more->items + more->count; item++) {
+		struct wanted *merged;
+
+		if (set_stopping(sets_off, item->metric) >= 0)
+			continue;
+		merged = want_add(want, item->metric, item->kinds);
+		merged->group = item->group;
+		merged->first |= item->first;
+	}
 }
 
 static void pane_want(const struct pane *pane, const struct view_context *context,
@@ -38,7 +44,8 @@ static bool want_equal(const struct want *a, const struct want *b)
 	if (a->count != b->count)
 		return false;
 	for (size_t i = 0; i < a->count; i++)
-		if (a->items[i].metric != b->items[i].metric ||
+		if (a->items[i].metric->id != b->items[i].metric->id ||
+		    a->items[i].first != b->items[i].first ||
 		    a->items[i].kinds != b->items[i].kinds ||
 		    a->items[i].group != b->items[i].group)
 			return false;

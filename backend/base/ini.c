@@ -236,6 +236,26 @@ int ini_add_file(struct ini *ini, const char *path, struct problems *problems, s
 	return status;
 }
 
+struct ini ini_copy(const struct ini *ini)
+{
+	struct ini copy = { 0 };
+
+	for (size_t i = 0; i < ini->count; i++) {
+		struct ini_entry entry = ini->entries[i];
+
+		if (i == 0 || entry.file != ini->entries[i - 1].file)
+			*APPEND(copy.files, copy.file_count) =
+				xstrdup(entry.file ? entry.file : "");
+		entry.file = copy.files[copy.file_count - 1];
+		entry.section = xstrdup(entry.section);
+		entry.key = xstrdup(entry.key);
+		entry.value = xstrdup(entry.value);
+		entry.unquoted = entry.unquoted ? xstrdup(entry.unquoted) : NULL;
+		*APPEND(copy.entries, copy.count) = entry;
+	}
+	return copy;
+}
+
 void ini_clear(struct ini *ini)
 {
 	for (size_t i = 0; i < ini->count; i++) {

@@ -34,6 +34,9 @@ void ini_add_text(struct ini *ini, const char *file, const char *text, struct pr
 /* Likewise from a file. Returns -errno if it cannot be read, is not text or is too large. */
 int ini_add_file(struct ini *ini, const char *path, struct problems *problems, struct error *err);
 
+/* Returns a copy that shares nothing with `ini`. */
+struct ini ini_copy(const struct ini *ini);
+
 void ini_clear(struct ini *ini);
 
 /* The last entry so named, or its value: later files override earlier ones. NULL if none. */

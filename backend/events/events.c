@@ -28,6 +28,7 @@ struct events {
 	struct filters filters;
 	bool (*more)(void *context);
 	void *more_context;
+	const struct entry *imported; /* the newest that events_import() has seen */
 };
 
 const struct machine *events_machine(const struct events *events)
@@ -185,6 +186,33 @@ void events_adopt(struct events *events, struct event *event)
 	fill_gap(&known->about, &event->about);
 	fill_gap(&known->note, &event->note);
 	event_clear(event);
+}
+
+static void import(struct events *events, const struct event *original)
+{
+	struct event event = *original;
+	bool recorded = original->origin == EVENT_TYPED;
+
+	/* This machine may have the PMU that a recording's first one lacked. */
+	if (recorded ? original->unavailable != NULL : events_named(events, original->name) != NULL)
+		return;
+	if (original->unavailable)
+		event.unavailable = xstrdup(original->unavailable);
+	else if (!encoding_is_os(&event.encoding) &&
+		 !machine_family(events->machine, event.encoding.family))
+		event.unavailable = why_missing(events->machine, event.encoding.family);
+	events_add(events, &event, original->name, original->meaning, original->origin);
+}
+
+void events_import(struct events *events, const struct events *from)
+{
+	for (size_t i = 0; events->imported != from->newest && i < from->count; i++) {
+		const struct event *event = &from->listed[i]->event;
+
+		if (event->origin != EVENT_BUILT_IN && event->origin != EVENT_KERNEL)
+			import(events, event);
+	}
+	events->imported = from->newest;
 }
 
 void events_add_synonym(struct events *events, struct event *event, const char *name)

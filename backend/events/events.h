@@ -32,6 +32,12 @@ struct event *events_add(struct events *events, const struct event *event, const
 /* Takes over all of `event` and lists it, unless the name is there: that only gains its notes. */
 void events_adopt(struct events *events, struct event *event);
 
+/*
+ * Copies the events that `from`, the list of another version of the machine, has gained from
+ * Intel's files, libpfm4 or a recording since the last call.
+ */
+void events_import(struct events *events, const struct events *from);
+
 /* Frees an event's strings. */
 void event_clear(struct event *event);
 

@@ -80,6 +80,7 @@ static void add_intel_events(struct library *library)
 		read_files(library);
 	library->stage = STAGE_EVENTS_ADDED;
 	perfmon_add_events(&library->perfmon, catalog_events(library->catalog));
+	catalog_share_events(library->catalog);
 	library->problems = library->perfmon.problems;
 	library->perfmon.problems = (struct problems){ 0 };
 }
@@ -96,6 +97,7 @@ static void add_libpfm_events(struct library *library)
 	if (!library->has_libpfm)
 		libpfm_each_event(events_platform(events), library->machine, adopt, events);
 	library->has_libpfm = true;
+	catalog_share_events(library->catalog);
 }
 
 /* This may run in the middle of loading the user's metrics, so it leaves the catalogue alone. */

@@ -226,7 +226,6 @@ static void add_input(struct translator *translator, const char *word, bool one_
 	const char *event = look_up(json_object_get(metric, "Events"), word, "Name");
 	const char *constant = look_up(json_object_get(metric, "Constants"), word, "Name");
 	const char *name = event ? event : constant ? constant : word;
-	bool smt = machine_has_smt(translator->machine);
 
 	for (size_t i = 0; i < ARRAY_SIZE(stand_ins); i++) {
 		if (strcasecmp(name, stand_ins[i].name) == 0) {
@@ -239,7 +238,7 @@ static void add_input(struct translator *translator, const char *word, bool one_
 	else if (has_word("CHAS_PER_SOCKET CORES_PER_SOCKET SOCKET_COUNT", name))
 		add_box_count(translator, strcmp(name, "SOCKET_COUNT") == 0);
 	else if (has_word("HYPERTHREADING_ON THREADS_PER_CORE", name))
-		text_printf(&translator->text, "%d", smt + (*name == 'T'));
+		text_add(&translator->text, *name == 'T' ? "(1 + smt)" : "smt");
 	else
 		text_add(&translator->text, name);
 }
@@ -346,9 +345,8 @@ static void put_formula(struct translator *translator, bool is_node)
 	if (translator->uses_latency)
 		put(translator, "note",
 		    "An estimate: it prices each event at Intel's typical retirement latency.");
-	if (has_word(levels, "CORE") && !has_word(levels, "THREAD") &&
-	    machine_has_smt(translator->machine))
-		put(translator, "places", "system socket node core");
+	if (has_word(levels, "CORE") && !has_word(levels, "THREAD"))
+		put(translator, "smt_places", "system socket node core");
 	else if (has_word("SOCKET SYSTEM", levels + strspn(levels, " ")) ||
 		 after_prefix(levels, "SOCKET,"))
 		put(translator, "places", "system socket");

@@ -274,9 +274,11 @@ static void write_command(struct author *author)
 struct explanation explain(struct model *model, const struct metric *metric,
 			   const struct place *place)
 {
-	struct author author = { .model = model, .metric = metric, .place = place };
+	struct author author = { .model = model,
+				 .metric = model_metric(model, metric),
+				 .place = place };
 
-	uses_add(&author.uses, metric);
+	uses_add(&author.uses, author.metric);
 	write_meaning(&author);
 	write_value(&author);
 	write_formula(&author);

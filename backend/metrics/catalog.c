@@ -13,10 +13,11 @@ struct catalog *catalog_new(const struct platform *platform, struct machine *mac
 	struct catalog *catalog = xcalloc(1, sizeof(*catalog));
 	struct problems kept_as_reasons = { 0 };
 
+	catalog->first = catalog;
 	catalog->platform = platform;
 	catalog->machine = machine_ref(machine);
 	catalog->events = events_new(platform, machine);
-	catalog_load(catalog, &platform->ini, METRIC_BUILT_IN, &kept_as_reasons);
+	catalog_load_version(catalog, &platform->ini, METRIC_BUILT_IN, &kept_as_reasons);
 	problems_clear(&kept_as_reasons);
 	return catalog;
 }
@@ -39,6 +40,8 @@ void catalog_free(struct catalog *catalog)
 {
 	if (!catalog)
 		return;
+	catalog_free(catalog->next);
+	catalog_free_additions(catalog);
 	for (size_t i = 0; i < catalog->count; i++)
 		definition_free(catalog->definitions[i]);
 	for (size_t i = 0; i < catalog->term_string_count; i++)
@@ -57,7 +60,7 @@ struct definition *catalog_define(struct catalog *catalog, const char *name,
 {
 	struct definition *definition = xcalloc(1, sizeof(*definition));
 
-	definition->places = KINDS_ALL;
+	definition->places = definition->smt_places = KINDS_ALL;
 	definition->twin = names_get(&catalog->by_name, name);
 	definition->metric = (struct metric){
 		.id = catalog->count,
@@ -76,13 +79,43 @@ struct definition *catalog_define(struct catalog *catalog, const char *name,
 	return definition;
 }
 
+static struct metric *define_event_metric(struct catalog *catalog, const char *name,
+					  const char *spec, const struct event *event)
+{
+	struct definition *definition = catalog_define(catalog, name, METRIC_EVENT);
+	struct event_scale scale = event_scale(catalog->machine, spec, event);
+
+	replace_string(&definition->metric.text, spec);
+	replace_string(&definition->metric.meaning, event->meaning);
+	replace_string(&definition->metric.unit, scale.unit);
+	definition_bind_event(catalog, definition, event);
+	if (!event->unavailable)
+		formula_scale(definition->metric.formula, scale.factor);
+	return &definition->metric;
+}
+
+void catalog_copy_event_metric(struct catalog *catalog, const struct metric *original)
+{
+	struct error err;
+	const struct event *event = events_find(catalog->events, original->text, &err);
+	struct event missing = { .meaning = original->meaning, .unavailable = err.text };
+
+	/* Reports have already been set up for the original's unit. */
+	if (event && !event->unavailable &&
+	    strcmp(event_scale(catalog->machine, original->text, event).unit, original->unit) !=
+		    0) {
+		error_fill(&err, -ENODEV, "its PMU has appeared with a unit; restart to count it");
+		event = NULL;
+	}
+	define_event_metric(catalog, original->name, original->text, event ? event : &missing);
+}
+
 const struct metric *catalog_event_metric(struct catalog *catalog, const char *name,
 					  const char *spec, struct error *err)
 {
 	const struct event *event = events_find(catalog->events, spec, err);
 	const struct metric *known = catalog_metric(catalog, name);
-	struct definition *definition;
-	struct event_scale scale;
+	const struct metric *metric;
 
 	if (!event && err->code == -ENOENT) {
 		struct suggestion suggestion = { .typed = spec };
@@ -100,15 +133,9 @@ const struct metric *catalog_event_metric(struct catalog *catalog, const char *n
 		error_fill(err, -EINVAL, "the name '%s' is taken by another metric", name);
 		return NULL;
 	}
-	definition = catalog_define(catalog, name, METRIC_EVENT);
-	replace_string(&definition->metric.text, spec);
-	replace_string(&definition->metric.meaning, event->meaning);
-	definition_bind_event(catalog, definition, event);
-	scale = event_scale(catalog->machine, spec, event);
-	replace_string(&definition->metric.unit, scale.unit);
-	if (!event->unavailable)
-		formula_scale(definition->metric.formula, scale.factor);
-	return &definition->metric;
+	metric = define_event_metric(catalog, name, spec, event);
+	catalog_share_event_metric(catalog, metric);
+	return metric;
 }
 
 const struct metric *catalog_metric(const struct catalog *catalog, const char *name)

@@ -1,4 +1,8 @@
-/* The metrics that can be asked for, each compiled for one machine. Used by one thread only. */
+/*
+ * The metrics that can be asked for, each compiled for one machine. When the machine changes, as
+ * when SMT is turned on, the catalogue gains a version that is compiled for the new one. A metric
+ * has the same id in every version. Used by one thread only.
+ */
 #pragma once
 
 #include "backend/events/events.h"
@@ -58,6 +62,15 @@ struct catalog;
 /* With the built-in metrics, all of which exist on every platform, if only as unavailable. */
 struct catalog *catalog_new(const struct platform *platform, struct machine *machine);
 void catalog_free(struct catalog *catalog);
+
+/*
+ * Returns the version that suits `machine`, and compiles it if there is none yet. It lasts as long
+ * as the first version, and also gets whatever is added to that later.
+ */
+const struct catalog *catalog_for(const struct catalog *catalog, struct machine *machine);
+
+/* Passes events that were added directly to catalog_events() on to the other versions. */
+void catalog_share_events(struct catalog *catalog);
 
 /*
  * Adds the [events FAMILY], [terms] and [metric NAME] sections of `ini`, whose metrics may use

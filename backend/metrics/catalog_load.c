@@ -30,7 +30,8 @@ static const struct key {
 	{ "capacity", KEY_FLAG, offsetof(struct definition, metric.capacity) },
 	{ "headline", KEY_FLAG, offsetof(struct definition, metric.headline) },
 	{ "long_turn", KEY_FLAG, offsetof(struct definition, metric.long_turn) },
-	{ "places", KEY_PLACES, 0 },
+	{ "places", KEY_PLACES, offsetof(struct definition, places) },
+	{ "smt_places", KEY_PLACES, offsetof(struct definition, smt_places) },
 	{ "add_up", KEY_ADD_UP, 0 },
 };
 
@@ -67,7 +68,7 @@ static int set_key(struct definition *definition, const struct key *key,
 	} else if (parse_kinds(ini_plain(entry), &kinds, err) < 0) {
 		return -EINVAL;
 	} else if (key->type == KEY_PLACES) {
-		definition->places = kinds ? kinds : KINDS_ALL;
+		*(unsigned int *)field = kinds ? kinds : KINDS_ALL;
 	} else if (__builtin_popcount(kinds) > 1) {
 		return error_set(err, -EINVAL, "add_up takes one kind of place");
 	} else {
@@ -156,6 +157,32 @@ static void check_whole(struct definition *definition, struct problems *problems
 	}
 }
 
+static struct definition *define_part(struct catalog *catalog, const struct metric *owner,
+				      const struct ini_entry *entry)
+{
+	struct definition *part;
+	char *name;
+
+	if (!entry)
+		return NULL;
+	name = xasprintf("_%s %s", owner->name, entry->key);
+	part = catalog_define(catalog, name, owner->origin);
+	part->formula = entry;
+	free(name);
+	return part;
+}
+
+/* The parts of an unavailable metric are never compiled. */
+static void finish_part(struct definition *part)
+{
+	if (!part)
+		return;
+	if (part->state == DEFINITION_FRESH)
+		part->metric.unavailable = xstrdup("the metric that it belongs to is unavailable");
+	part->state = DEFINITION_DONE;
+	part->formula = NULL;
+}
+
 /* A threshold may use its own metric, so it is compiled after all of them. */
 static void finish(struct catalog *catalog, struct definition *definition,
 		   struct problems *problems)
@@ -165,14 +192,16 @@ static void finish(struct catalog *catalog, struct definition *definition,
 	if (definition->parent)
 		set_parent(catalog, definition, problems);
 	if (definition->threshold && !metric->unavailable)
-		metric->threshold =
-			definition_compile_part(catalog, metric, definition->threshold, problems);
+		metric->threshold = definition_compile_part(catalog, metric,
+							    definition->threshold_part, problems);
+	finish_part(definition->valid_part);
+	finish_part(definition->threshold_part);
 	definition->first = definition->formula = definition->valid = NULL;
 	definition->threshold = definition->parent = NULL;
 }
 
-void catalog_load(struct catalog *catalog, const struct ini *ini, enum metric_origin origin,
-		  struct problems *problems)
+void catalog_load_version(struct catalog *catalog, const struct ini *ini, enum metric_origin origin,
+			  struct problems *problems)
 {
 	size_t first = catalog->count;
 	size_t end;
@@ -190,8 +219,15 @@ void catalog_load(struct catalog *catalog, const struct ini *ini, enum metric_or
 			ini_complain(entry, problems, "%s", err.text);
 	}
 	end = catalog->count;
-	for (size_t id = first; id < end; id++)
-		check_whole(catalog->definitions[id], problems);
+	for (size_t id = first; id < end; id++) {
+		struct definition *definition = catalog->definitions[id];
+
+		check_whole(definition, problems);
+		definition->valid_part =
+			define_part(catalog, &definition->metric, definition->valid);
+		definition->threshold_part =
+			define_part(catalog, &definition->metric, definition->threshold);
+	}
 	for (size_t id = first; id < end; id++)
 		definition_compile(catalog, catalog->definitions[id], problems);
 	for (size_t id = first; id < end; id++)

@@ -29,10 +29,10 @@ static const char *find_term(void *context, const char *name)
 	return names_get(&compiler->catalog->terms, name);
 }
 
-static bool find_constant(void *context, const char *name, double *number)
-{
-	const struct machine *machine = ((const struct compiler *)context)->catalog->machine;
+static const char *const constants[] = { "smt", "sockets", "dimm_mts", "non_ddr_memory" };
 
+static bool constant_of(const struct machine *machine, const char *name, double *number)
+{
 	if (strcasecmp(name, "smt") == 0)
 		*number = machine_has_smt(machine);
 	else if (strcasecmp(name, "sockets") == 0)
@@ -43,6 +43,24 @@ static bool find_constant(void *context, const char *name, double *number)
 		*number = machine->non_ddr_memory;
 	else
 		return false;
+	return true;
+}
+
+static bool find_constant(void *context, const char *name, double *number)
+{
+	return constant_of(((const struct compiler *)context)->catalog->machine, name, number);
+}
+
+bool definition_same_constants(const struct machine *a, const struct machine *b)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(constants); i++) {
+		double in_a = 0, in_b = 0;
+
+		constant_of(a, constants[i], &in_a);
+		constant_of(b, constants[i], &in_b);
+		if (in_a != in_b)
+			return false;
+	}
 	return true;
 }
 
@@ -266,19 +284,15 @@ static int settle_kinds(struct definition *definition, struct error *err)
 			 "there are no figures for that kind of place");
 }
 
-static struct definition *compile_part(const struct compiler *compiler, const struct metric *owner,
-				       const struct ini_entry *entry)
+static const struct metric *compile_part(const struct compiler *compiler,
+					 const struct metric *owner, struct definition *part)
 {
-	char *name = xasprintf("_%s %s", owner->name, entry->key);
 	struct compiler inner = *compiler;
 
-	inner.definition = catalog_define(compiler->catalog, name, owner->origin);
-	inner.definition->formula = entry;
-	inner.definition->places = owner->kinds;
+	inner.definition = part;
+	part->places = owner->kinds;
 	compile(&inner);
-	inner.definition->formula = NULL;
-	free(name);
-	return inner.definition;
+	return &part->metric;
 }
 
 /* An event has no blank or bracket before its first '=', unless it is spaced out up to its '/'. */
@@ -303,11 +317,13 @@ static int compile_formula(const struct compiler *compiler, struct error *err)
 				 metric->name);
 	replace_string(&metric->text, formula_of_entry(definition->formula));
 	status = compile_text(compiler, metric->text, metric, err);
+	if (machine_has_smt(compiler->catalog->machine))
+		definition->places &= definition->smt_places;
 	if (status == 0)
 		status = settle_kinds(definition, err);
 	if (status < 0 || !definition->valid)
 		return status;
-	metric->check = &compile_part(compiler, metric, definition->valid)->metric;
+	metric->check = compile_part(compiler, metric, definition->valid_part);
 	if (metric->check->unavailable)
 		return error_set(err, -ENODEV, "%s", metric->check->unavailable);
 	return 0;
@@ -347,13 +363,12 @@ void definition_compile(struct catalog *catalog, struct definition *definition,
 }
 
 const struct metric *definition_compile_part(struct catalog *catalog, const struct metric *owner,
-					     const struct ini_entry *entry,
-					     struct problems *problems)
+					     struct definition *part, struct problems *problems)
 {
 	const struct compiler compiler = { .catalog = catalog, .problems = problems };
-	const struct metric *part = &compile_part(&compiler, owner, entry)->metric;
+	const struct metric *metric = compile_part(&compiler, owner, part);
 
-	return part->unavailable ? NULL : part;
+	return metric->unavailable ? NULL : metric;
 }
 
 void definition_bind_event(struct catalog *catalog, struct definition *definition,

@@ -14,8 +14,14 @@ struct definition {
 	enum definition_state state;
 	int nesting; /* the longest chain of metrics that it stands on */
 	unsigned int places;
+	unsigned int smt_places; /* narrows `places` while SMT is on */
 	char *lacks;
 	const struct definition *twin; /* named the same but for letter case, as :h and :H are */
+
+	/* These exist even if the metric is unavailable, so that ids do not depend on the machine.
+	 */
+	struct definition *valid_part;
+	struct definition *threshold_part;
 
 	/* Only while its file is being loaded. */
 	const struct ini_entry *first;
@@ -35,7 +41,27 @@ struct catalog {
 	struct names terms;
 	char **term_strings;
 	size_t term_string_count;
+
+	struct catalog *first; /* the version that catalog_new() returned, which owns the others */
+	struct catalog *next;
+	struct addition *additions; /* only in the first version */
+	size_t addition_count;
 };
+
+/* Does the work of catalog_load() in this version only. */
+void catalog_load_version(struct catalog *catalog, const struct ini *ini, enum metric_origin origin,
+			  struct problems *problems);
+
+/* Adds an event's metric, which is new in the first version, to all the other versions. */
+void catalog_share_event_metric(struct catalog *first, const struct metric *metric);
+
+/* Adds the first version's metric of an event to this version. */
+void catalog_copy_event_metric(struct catalog *catalog, const struct metric *original);
+
+void catalog_free_additions(struct catalog *catalog);
+
+/* Whether the constants of formulas, such as `smt`, are the same on both machines. */
+bool definition_same_constants(const struct machine *a, const struct machine *b);
 
 /* Adds a metric with empty strings and no formula. */
 struct definition *catalog_define(struct catalog *catalog, const char *name,
@@ -48,10 +74,9 @@ const char *formula_of_entry(const struct ini_entry *entry);
 void definition_compile(struct catalog *catalog, struct definition *definition,
 			struct problems *problems);
 
-/* Compiles an entry's formula as a hidden metric, or gives NULL if that is unavailable. */
+/* Compiles the owner's threshold or validity test. Returns NULL if that is unavailable. */
 const struct metric *definition_compile_part(struct catalog *catalog, const struct metric *owner,
-					     const struct ini_entry *entry,
-					     struct problems *problems);
+					     struct definition *part, struct problems *problems);
 
 /* Makes the metric the rate of one event. */
 void definition_bind_event(struct catalog *catalog, struct definition *definition,

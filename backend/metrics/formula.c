@@ -424,6 +424,25 @@ void formula_scale(struct formula *formula, double factor)
 		(struct formula_step){ .operation = OP_MULTIPLY };
 }
 
+bool formula_equal(const struct formula *a, const struct formula *b)
+{
+	if (a->step_count != b->step_count || a->input_count != b->input_count)
+		return false;
+	for (size_t i = 0; i < a->input_count; i++)
+		if (a->inputs[i].reading != b->inputs[i].reading ||
+		    strcmp(a->inputs[i].name, b->inputs[i].name) != 0)
+			return false;
+	for (size_t i = 0; i < a->step_count; i++) {
+		const struct formula_step *x = &a->steps[i], *y = &b->steps[i];
+
+		if (x->operation != y->operation ||
+		    (x->operation == OP_NUMBER && x->number != y->number) ||
+		    (x->operation == OP_INPUT && x->input != y->input))
+			return false;
+	}
+	return true;
+}
+
 void formula_free(struct formula *formula)
 {
 	if (!formula)

@@ -56,6 +56,9 @@ struct formula *formula_of_name(const char *name);
 /* Multiplies the formula's result by a constant. */
 void formula_scale(struct formula *formula, double factor);
 
+/* Whether both do the same arithmetic on the same inputs. */
+bool formula_equal(const struct formula *a, const struct formula *b);
+
 void formula_free(struct formula *formula);
 
 /* Works out places `first` to `first + count`, given a column of values for each input. */

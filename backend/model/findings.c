@@ -303,7 +303,7 @@ enum watch findings_watch(const struct rule *rule, struct model *model,
 	enum watch watch = WATCH_IMPOSSIBLE;
 
 	for (size_t i = compiled->variant_count; i-- > 0;) {
-		const struct metric *when = compiled->variants[i].when;
+		const struct metric *when = model_metric(model, compiled->variants[i].when);
 		bool counted = model_counts(model, when);
 
 		if (counted && has_values(model, when, places))

@@ -16,6 +16,7 @@ struct row {
 /* One interval, or with no machine a gap. Its arrays are used again when the ring comes round. */
 struct frame {
 	struct machine *machine;
+	const struct catalog *catalog; /* the version for that machine */
 	double seconds;
 	struct row *rows;
 	size_t row_count;
@@ -121,6 +122,7 @@ void history_add(struct history *history, struct model *model, const struct want
 	history->end_ns = interval->end_monotonic_ns;
 	frame = next_frame(history, interval->seconds);
 	frame->machine = machine_ref(model_plan(model)->machine);
+	frame->catalog = model_catalog(model);
 	lay_out(frame, model, asked);
 	for (size_t i = 0; i < frame->row_count; i++) {
 		const struct metric *metric =
@@ -156,10 +158,12 @@ static float frame_value(const struct frame *frame, const struct metric *metric,
 						  sizeof(*row), compare_id_with_row)
 					: NULL;
 
-	if (row &&
-	    (place->index >= machine->place_count || place != &machine->places[place->index]))
+	if (!row)
+		return NAN;
+	metric = catalog_at(frame->catalog, metric->id);
+	if (place->index >= machine->place_count || place != &machine->places[place->index])
 		place = machine_place(machine, place->name);
-	if (!row || !place || !(metric->kinds & KEPT_KINDS & KIND(place->kind)))
+	if (!place || !(metric->kinds & KEPT_KINDS & KIND(place->kind)))
 		return NAN;
 	return frame->values[row->offset + places_before(machine, metric, place->kind) +
 			     (size_t)(place - machine->kinds[place->kind].first)];

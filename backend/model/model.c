@@ -1,5 +1,6 @@
 #include "backend/model/model.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,6 +37,7 @@ struct model {
 	struct snapshot baseline; /* the first of a plan that has not yet ended an interval */
 	uint64_t serial;	  /* changes with anything that changes a value */
 	uint64_t plan_serial;
+	double longest_seconds; /* of any interval so far */
 	struct presence presence;
 	struct evaluation *evaluations; /* by metric */
 	size_t evaluation_count;
@@ -49,7 +51,7 @@ struct model *model_new(const struct catalog *catalog, const struct platform *pl
 {
 	struct model *model = xcalloc(1, sizeof(*model));
 
-	model->catalog = catalog;
+	model->catalog = catalog_for(catalog, machine);
 	model->platform = platform;
 	model->machine = machine_ref(machine);
 	model->serial = model->plan_serial = 1;
@@ -105,10 +107,13 @@ static void adopt_plan(struct model *model, const struct plan *plan)
 	if (plan->machine != model->machine) {
 		forget_machine(model);
 		model->machine = machine_ref(plan->machine);
+		model->catalog = catalog_for(model->catalog, plan->machine);
 	}
 	model->plan_serial++;
 	presence_bind(&model->presence, plan, model->platform, catalog_events(model->catalog));
 }
+
+static void update_highest(struct model *model);
 
 bool model_feed(struct model *model, const struct snapshot *snapshot)
 {
@@ -133,6 +138,7 @@ bool model_feed(struct model *model, const struct snapshot *snapshot)
 		.seconds = (double)(snapshot->monotonic_ns - model->before.monotonic_ns) / NS_PER_S,
 	};
 	presence_update(&model->presence, span_of(model));
+	update_highest(model);
 	return true;
 }
 
@@ -159,7 +165,7 @@ void model_expect(struct model *model, const struct want *want)
 	for (size_t id = 0; id < model->evaluation_count; id++)
 		model->evaluations[id].expected = false;
 	for (size_t i = 0; i < want->count; i++)
-		expect(model, want->items[i].metric);
+		expect(model, model_metric(model, want->items[i].metric));
 	model->serial++;
 }
 
@@ -327,14 +333,21 @@ static void fill_members(const struct model *model, const struct metric *metric,
 	}
 }
 
+/* An interval that was cut short is too noisy to set a record that would stand for good. */
 static void keep_highest(const struct model *model, struct input *input, struct value *column)
 {
+	bool cut_short = model->interval.seconds < fmin(0.1, model->longest_seconds / 2);
+
 	if (!input->highest)
 		input->highest = xcalloc(model->machine->place_count, sizeof(*input->highest));
 	for (size_t i = 0; i < model->machine->place_count; i++) {
-		if (value_ok(column[i]) && column[i].number > input->highest[i])
-			input->highest[i] = column[i].number;
-		column[i].number = input->highest[i];
+		double highest = input->highest[i];
+
+		if (value_ok(column[i]) && column[i].number > highest)
+			highest = column[i].number;
+		if (!cut_short)
+			input->highest[i] = highest;
+		column[i].number = highest;
 	}
 }
 
@@ -449,9 +462,31 @@ static const struct value *evaluate(struct model *model, const struct metric *me
 	return evaluation->values;
 }
 
+static bool reads_highest(const struct metric *metric)
+{
+	for (size_t i = 0; !metric->unavailable && i < metric->formula->input_count; i++)
+		if (metric->operands[i].reading == READ_HIGHEST)
+			return true;
+	return false;
+}
+
+/* Other values are computed on demand, but highest() must see every interval. */
+static void update_highest(struct model *model)
+{
+	model->longest_seconds = fmax(model->longest_seconds, model->interval.seconds);
+	make_room(model);
+	for (size_t id = 0; id < catalog_count(model->catalog); id++) {
+		const struct metric *metric = catalog_at(model->catalog, id);
+
+		if (reads_highest(metric) && bind(model, metric)->counted)
+			evaluate(model, metric);
+	}
+}
+
 struct value model_value(struct model *model, const struct metric *metric,
 			 const struct place *place)
 {
+	metric = model_metric(model, metric);
 	if (metric->unavailable)
 		return value_none(VALUE_UNAVAILABLE, CAUSE_UNDEFINED);
 	if (!(metric->kinds & KIND(place->kind)))
@@ -463,6 +498,7 @@ struct value model_value(struct model *model, const struct metric *metric,
 const struct value *model_operand_column(struct model *model, const struct metric *metric,
 					 size_t index)
 {
+	metric = model_metric(model, metric);
 	make_room(model);
 	evaluate(model, metric);
 	return input_column(model, metric, index);
@@ -476,12 +512,14 @@ struct value model_operand(struct model *model, const struct metric *metric, siz
 
 bool model_counts(struct model *model, const struct metric *metric)
 {
+	metric = model_metric(model, metric);
 	make_room(model);
 	return !metric->unavailable && bind(model, metric)->counted;
 }
 
 bool model_is_refused(struct model *model, const struct metric *metric)
 {
+	metric = model_metric(model, metric);
 	make_room(model);
 	if (metric->unavailable || !bind(model, metric)->troubled)
 		return false;

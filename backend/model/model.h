@@ -36,9 +36,21 @@ void model_expect(struct model *model, const struct want *want);
 
 /* Places belong to the machine, which model_feed() may replace: across that, keep their names. */
 const struct machine *model_machine(const struct model *model);
-const struct catalog *model_catalog(const struct model *model);
 const struct platform *model_platform(const struct model *model);
 const struct interval *model_interval(const struct model *model);
+
+/* The version of the catalogue that is compiled for model_machine(). */
+const struct catalog *model_catalog(const struct model *model);
+
+/*
+ * The same metric in model_catalog(). The functions here accept a metric of any version, but a
+ * caller that keeps one across feeds must use this to read its formula, kinds or availability.
+ */
+static inline const struct metric *model_metric(const struct model *model,
+						const struct metric *metric)
+{
+	return catalog_at(model_catalog(model), metric->id);
+}
 
 /* That of the last interval, or NULL. */
 const struct plan *model_plan(const struct model *model);

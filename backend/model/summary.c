@@ -201,6 +201,19 @@ static void make_room(struct series *series, const struct roster *roster, size_t
 					    series->input_count * sizeof(*series->inputs));
 }
 
+/*
+ * The inputs of two different formulas cannot be added up. If a change of the machine changes a
+ * ratio's formula, its mean becomes the mean of its intervals.
+ */
+static void follow_formula(struct series *series, const struct model *model)
+{
+	const struct metric *now = model_metric(model, series->metric);
+
+	if (series->input_count > 0 &&
+	    (now->unavailable || !formula_equal(now->formula, series->metric->formula)))
+		series->input_count = 0;
+}
+
 void summary_add(struct summary *summary, struct model *model, const struct findings *findings)
 {
 	const struct interval *interval = model_interval(model);
@@ -213,8 +226,10 @@ void summary_add(struct summary *summary, struct model *model, const struct find
 
 		if (!series)
 			continue;
-		if (moved)
+		if (moved) {
+			follow_formula(series, model);
 			make_room(series, &summary->roster, seated);
+		}
 		add_values(series, &summary->roster, model, stub);
 		for (size_t i = 0; i < series->input_count; i++)
 			if (!inner_ratio(series->metric, i))

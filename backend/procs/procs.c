@@ -20,6 +20,7 @@ struct job_sheet {
 	struct census_order order;
 	int64_t first_ns; /* of the monitor's snapshots */
 	int64_t last_ns;
+	struct machine *machine; /* the monitor's latest; the sheet holds a reference */
 };
 
 struct procs {
@@ -35,6 +36,7 @@ struct procs {
 
 	/* The thread's own. */
 	struct scanner *scanner;
+	struct machine *machine; /* the one that the scanner uses */
 	struct kernel *simulator;
 	struct census draft;
 
@@ -54,6 +56,8 @@ struct procs *procs_new(const struct monitor *monitor, const char *demo)
 		return NULL;
 	procs = xcalloc(1, sizeof(*procs));
 	procs->monitor = monitor;
+	procs->machine = machine_ref(monitor->machine);
+	procs->sheet.machine = machine_ref(monitor->machine);
 	procs->demo = demo ? demo : "";
 	procs->simulated = monitor->machine->origin == ORIGIN_SIMULATED;
 	procs->fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -97,6 +101,11 @@ static bool carry_out(struct procs *procs, const struct job_sheet *sheet)
 		open_scanner(procs, sheet->first_ns);
 	if (!procs->scanner)
 		return false;
+	if (sheet->machine != procs->machine) {
+		scanner_use_machine(procs->scanner, procs->monitor->platform, sheet->machine);
+		machine_unref(procs->machine);
+		procs->machine = machine_ref(sheet->machine);
+	}
 	if (procs->simulator)
 		sim_set_time(procs->simulator, sheet->last_ns);
 	if (sheet->jobs & JOB_REST)
@@ -123,8 +132,10 @@ static void *run(void *context)
 		}
 		procs->sheet.jobs = 0;
 		procs->working = true;
+		machine_ref(sheet.machine);
 		pthread_mutex_unlock(&procs->lock);
 		made = carry_out(procs, &sheet);
+		machine_unref(sheet.machine);
 		pthread_mutex_lock(&procs->lock);
 		if (made)
 			swap(&procs->draft, &procs->ready);
@@ -156,6 +167,8 @@ void procs_free(struct procs *procs)
 	if (procs->started)
 		pthread_join(procs->thread, NULL);
 	scanner_free(procs->scanner);
+	machine_unref(procs->machine);
+	machine_unref(procs->sheet.machine);
 	census_clear(&procs->taken);
 	census_clear(&procs->ready);
 	census_clear(&procs->draft);
@@ -208,6 +221,12 @@ void procs_tick(struct procs *procs, int64_t monotonic_ns)
 	if (!procs->sheet.first_ns)
 		procs->sheet.first_ns = monotonic_ns;
 	procs->sheet.last_ns = monotonic_ns;
+	if (procs->monitor->snapshot.plan) {
+		struct machine *latest = machine_ref(procs->monitor->snapshot.plan->machine);
+
+		machine_unref(procs->sheet.machine);
+		procs->sheet.machine = latest;
+	}
 	hand_over(procs, due ? JOB_SCAN : 0);
 }
 

@@ -43,6 +43,20 @@ struct scanner *scanner_new(struct kernel *kernel, struct proc_files *files,
 	return NULL;
 }
 
+void scanner_use_machine(struct scanner *scanner, const struct platform *platform,
+			 const struct machine *machine)
+{
+	struct counting *counting = &scanner->counting;
+	struct seats *seats = seats_new(scanner->kernel, platform, machine, counting->scope);
+
+	scanner->rows.machine = machine;
+	if (!seats)
+		return;
+	counting_stop(counting);
+	seats_free(counting->seats);
+	counting->seats = seats;
+}
+
 void scanner_free(struct scanner *scanner)
 {
 	struct proc_files *files;

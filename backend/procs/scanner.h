@@ -12,6 +12,10 @@ struct scanner;
 struct scanner *scanner_new(struct kernel *kernel, struct proc_files *files,
 			    const struct platform *platform, const struct machine *machine,
 			    const struct scope *scope);
+/* Counts and places processes on this version of the machine, which must outlast that use. */
+void scanner_use_machine(struct scanner *scanner, const struct platform *platform,
+			 const struct machine *machine);
+
 void scanner_free(struct scanner *scanner);
 
 /* Reads every process and counter, and lists what `order` asks for. */

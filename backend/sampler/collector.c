@@ -20,7 +20,13 @@
  */
 #define REREAD_NS (10 * NS_PER_S)
 
-enum duty { DUTY_COUNT, DUTY_CUT, DUTY_PLAN };
+/*
+ * A new request ends the interval in progress, unless that is shorter than this: two requests in
+ * quick succession must not leave an interval whose figures are only noise.
+ */
+#define LEAST_INTERVAL_NS (20 * NS_PER_MS)
+
+enum duty { DUTY_COUNT, DUTY_CUT, DUTY_CUT_AND_PLAN, DUTY_PLAN };
 
 struct collector {
 	struct kernel *kernel;
@@ -31,6 +37,7 @@ struct collector {
 	struct pace pace;
 	enum duty duty;
 	int64_t planned_ns;
+	int64_t interval_start_ns;
 	struct counters counters;
 	struct os_files files;
 	struct turns turns;
@@ -71,11 +78,23 @@ void collector_free(struct collector *collector)
 	free(collector);
 }
 
+static int64_t now_ns(const struct collector *collector)
+{
+	return collector->kernel->ops->now_ns(collector->kernel, CLOCK_MONOTONIC);
+}
+
+static bool has_interval_to_end(const struct collector *collector)
+{
+	return collector->request && collector->duty != DUTY_PLAN &&
+	       (collector->duty != DUTY_COUNT ||
+		now_ns(collector) - collector->interval_start_ns >= LEAST_INTERVAL_NS);
+}
+
 void collector_ask(struct collector *collector, struct request *request, struct pace pace)
 {
 	if (!collector->request || !request_equal(request, collector->request) ||
 	    pace.interval_ns != collector->pace.interval_ns)
-		collector->duty = DUTY_PLAN;
+		collector->duty = has_interval_to_end(collector) ? DUTY_CUT_AND_PLAN : DUTY_PLAN;
 	request_free(collector->request);
 	collector->request = request;
 	collector->pace = pace;
@@ -94,11 +113,6 @@ int64_t collector_deadline_ns(const struct collector *collector)
 	if (collector->duty != DUTY_COUNT)
 		return 0;
 	return MIN(turns_deadline_ns(&collector->turns), collector->reread_ns);
-}
-
-static int64_t now_ns(const struct collector *collector)
-{
-	return collector->kernel->ops->now_ns(collector->kernel, CLOCK_MONOTONIC);
 }
 
 static void take_snapshot(struct collector *collector, struct snapshot *snapshot)
@@ -138,7 +152,7 @@ static void begin_plan(struct collector *collector, struct snapshot *snapshot)
 	counters_sweep(&collector->counters, NULL, turns->slices);
 	if (pace.first_ns > 0)
 		length_ns = MIN(length_ns, MAX(pace.first_ns, turns_least_interval_ns(turns)));
-	collector->planned_ns = now_ns(collector);
+	collector->planned_ns = collector->interval_start_ns = now_ns(collector);
 	turns_begin_interval(turns, collector->planned_ns, length_ns);
 	take_snapshot(collector, snapshot);
 	collector->duty = DUTY_COUNT;
@@ -197,6 +211,20 @@ static void void_refuted(struct snapshot *snapshot, const struct machine *fresh)
 	}
 }
 
+/* If SMT came on or went off during an interval, neither version of the core formulas fits it. */
+static void void_across_smt_change(struct snapshot *snapshot, const struct machine *fresh)
+{
+	const struct plan *plan = snapshot->plan;
+	const struct pmu_family *core;
+
+	if (machine_has_smt(fresh) == machine_has_smt(plan->machine))
+		return;
+	core = machine_family(plan->machine, "cpu");
+	for (size_t i = 0; core && i < plan->group_count; i++)
+		if (plan->groups[i].family == core)
+			snapshot->words[plan->groups[i].offset + READING_COUNT] = 0;
+}
+
 /* Intervals keep to a grid, so that they do not drift, unless this one ended far off it. */
 static void end_interval(struct collector *collector, struct snapshot *snapshot, int64_t at_ns)
 {
@@ -205,9 +233,14 @@ static void end_interval(struct collector *collector, struct snapshot *snapshot,
 	int64_t end_ns = turns->start_ns + turns->length_ns;
 	bool on_time = at_ns >= end_ns && at_ns - end_ns < MIN(interval_ns / 8, 5 * NS_PER_MS);
 
+	collector->interval_start_ns = at_ns;
 	turns_begin_interval(turns, on_time ? end_ns : at_ns, interval_ns);
 	take_snapshot(collector, snapshot);
-	collector->duty = plan_is_stale(collector, at_ns) ? DUTY_PLAN : DUTY_COUNT;
+	if (plan_is_stale(collector, at_ns) || collector->duty == DUTY_CUT_AND_PLAN)
+		collector->duty = DUTY_PLAN;
+	else
+		collector->duty = DUTY_COUNT;
+	void_across_smt_change(snapshot, collector->negotiator.planner.machine);
 	void_refuted(snapshot, collector->negotiator.planner.machine);
 	if (following_vet(&collector->following, snapshot))
 		collector->duty = DUTY_PLAN;
@@ -221,7 +254,7 @@ bool collector_step(struct collector *collector, struct snapshot *snapshot)
 		return false;
 	if (collector->duty == DUTY_PLAN) {
 		begin_plan(collector, snapshot);
-	} else if (collector->duty == DUTY_CUT || turns_advance(&collector->turns, at_ns)) {
+	} else if (collector->duty != DUTY_COUNT || turns_advance(&collector->turns, at_ns)) {
 		end_interval(collector, snapshot, at_ns);
 	} else {
 		if (at_ns >= collector->reread_ns)

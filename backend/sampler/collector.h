@@ -21,7 +21,10 @@ struct collector *collector_new(struct kernel *kernel, const struct platform *pl
 				struct machine *machine, const struct scope *scope);
 void collector_free(struct collector *collector);
 
-/* Takes over `request`. If it or the pace is new, the next step starts a fresh interval. */
+/*
+ * Takes over `request`. If it or the pace is new, the next step ends the interval in progress, and
+ * the step after that begins a new plan.
+ */
 void collector_ask(struct collector *collector, struct request *request, struct pace pace);
 
 /* Ends the interval at the next step, however short it has been. */

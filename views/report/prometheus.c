@@ -35,6 +35,7 @@ struct exposition {
 	const struct findings *findings;
 	const struct want *want;
 	const char *source;
+	const struct catalog *catalog; /* the version that the families are of */
 	struct family *families;
 	size_t family_count;
 	struct totals totals;
@@ -86,30 +87,58 @@ static int add_member(struct exposition *exposition, size_t wanted, enum place_k
 		*family = (struct family){ .name = xstrdup(name), .kind = kind };
 	}
 	free(name);
-	*APPEND(family->members, family->member_count) = wanted;
-	first = exposition->want->items[family->members[0]].metric;
-	if (first == metric || (first->origin == METRIC_EVENT && metric->origin == METRIC_EVENT))
+	first = family->member_count ? exposition->want->items[family->members[0]].metric : metric;
+	if (first == metric || (first->origin == METRIC_EVENT && metric->origin == METRIC_EVENT)) {
+		*APPEND(family->members, family->member_count) = wanted;
 		return 0;
+	}
 	return error_set(err, -EINVAL, "%s and %s would both be called %s; choose one with -m",
 			 first->name, metric->name, family->name);
+}
+
+static void forget_families(struct exposition *exposition)
+{
+	for (size_t i = 0; i < exposition->family_count; i++) {
+		free(exposition->families[i].name);
+		free(exposition->families[i].members);
+	}
+	free(exposition->families);
+	exposition->families = NULL;
+	exposition->family_count = 0;
+}
+
+/* A metric whose name is taken is left out, and the result is then an error. */
+static int list_families(struct exposition *exposition, struct error *err)
+{
+	const struct want *want = exposition->want;
+	int status = 0;
+
+	forget_families(exposition);
+	exposition->catalog = model_catalog(exposition->model);
+	for (size_t i = 0; i < want->count; i++) {
+		unsigned int kinds = want->items[i].kinds &
+				     model_metric(exposition->model, want->items[i].metric)->kinds;
+		struct error later;
+
+		for (enum place_kind kind = 0; kind < PLACE_KINDS; kind++)
+			if (kinds & KIND(kind) &&
+			    add_member(exposition, i, kind, status == 0 ? err : &later) < 0)
+				status = -EINVAL;
+	}
+	return status;
 }
 
 struct exposition *exposition_new(struct model *model, const struct findings *findings,
 				  const struct want *want, const char *source, struct error *err)
 {
 	struct exposition *exposition = xcalloc(1, sizeof(*exposition));
-	int status = 0;
 
 	*exposition = (struct exposition){ .model = model,
 					   .findings = findings,
 					   .want = want,
 					   .source = source,
 					   .totals.want = want };
-	for (size_t i = 0; i < want->count; i++)
-		for (enum place_kind kind = 0; status == 0 && kind < PLACE_KINDS; kind++)
-			if (want->items[i].kinds & want->items[i].metric->kinds & KIND(kind))
-				status = add_member(exposition, i, kind, err);
-	if (status == 0)
+	if (list_families(exposition, err) == 0)
 		return exposition;
 	exposition_free(exposition);
 	return NULL;
@@ -127,11 +156,7 @@ void exposition_free(struct exposition *exposition)
 {
 	if (!exposition)
 		return;
-	for (size_t i = 0; i < exposition->family_count; i++) {
-		free(exposition->families[i].name);
-		free(exposition->families[i].members);
-	}
-	free(exposition->families);
+	forget_families(exposition);
 	forget_labels(exposition);
 	totals_clear(&exposition->totals);
 	text_clear(&exposition->devices);
@@ -204,8 +229,11 @@ static void describe_devices(struct exposition *exposition, const struct machine
 void exposition_add(struct exposition *exposition)
 {
 	const struct roster *roster = &exposition->totals.roster;
+	struct error ignored;
 
 	exposition->page.length = 0;
+	if (exposition->catalog != model_catalog(exposition->model))
+		list_families(exposition, &ignored);
 	if (!totals_add(&exposition->totals, exposition->model))
 		return;
 	forget_labels(exposition);
@@ -282,7 +310,7 @@ static void add_coverage(struct exposition *exposition)
 	for (size_t i = 0; i < exposition->want->count; i++) {
 		const struct wanted *wanted = &exposition->want->items[i];
 
-		if (wanted->metric->unavailable)
+		if (model_metric(exposition->model, wanted->metric)->unavailable)
 			continue;
 		begin_series(out, name, "");
 		label_add(out, "metric", wanted->metric->name);
@@ -299,7 +327,8 @@ static void add_missed(struct exposition *exposition)
 	for (size_t i = 0; i < exposition->want->count; i++) {
 		const struct metric *metric = exposition->want->items[i].metric;
 
-		if (metric->unavailable || !metric_total_unit(metric))
+		if (model_metric(exposition->model, metric)->unavailable ||
+		    !metric_total_unit(metric))
 			continue;
 		if (out->length == start)
 			add_heading(out, name, "counter", "Time that a metric's total leaves out");

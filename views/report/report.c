@@ -37,7 +37,7 @@ void report_clear(struct report *report)
 bool figure_next(struct figure *figure)
 {
 	const struct machine *machine = model_machine(figure->model);
-	const struct metric *metric = figure->wanted->metric;
+	const struct metric *metric = model_metric(figure->model, figure->wanted->metric);
 	size_t index = figure->place ? figure->place->index + 1 : 0;
 
 	while (index < machine->place_count) {
@@ -59,7 +59,7 @@ bool figure_next(struct figure *figure)
 const char *report_missing(struct model *model, const struct wanted *wanted)
 {
 	const struct machine *machine = model_machine(model);
-	unsigned int kinds = wanted->metric->kinds;
+	unsigned int kinds = model_metric(model, wanted->metric)->kinds;
 	struct place_range coarsest = machine->kinds[kinds ? __builtin_ctz(kinds) : PLACE_SYSTEM];
 	struct figure figure = { .model = model, .wanted = wanted };
 	const char *reason;
