@@ -257,6 +257,30 @@ static void share_slices(const struct packer *packer, struct layout *layout)
 	}
 }
 
+static int general_choices(const struct budget *budget, struct plan_counter counter)
+{
+	return __builtin_popcount(
+		unit_counters_for(budget->unit, &budget->plan->events[counter.event].encoding));
+}
+
+/*
+ * The kernel gives events that it takes to be unconstrained the lowest free counters, in group
+ * order. It lacks some of Intel's constraints, and all of them if it is older than the CPU, so the
+ * events with the fewest choices go first. The sort is stable, which keeps the slots leader first.
+ */
+static void sort_by_constraint(const struct budget *budget, struct bundle *group)
+{
+	for (size_t i = 1; i < group->count; i++) {
+		struct plan_counter counter = group->counters[i];
+		int choices = general_choices(budget, counter);
+		size_t at = i;
+
+		for (; at > 0 && general_choices(budget, group->counters[at - 1]) > choices; at--)
+			group->counters[at] = group->counters[at - 1];
+		group->counters[at] = counter;
+	}
+}
+
 static void leave_to_kernel(const struct packer *packer, struct layout *layout)
 {
 	if (packer->turn_count == packer->exclusive_count && packer->headline.count > 0)
@@ -264,6 +288,8 @@ static void leave_to_kernel(const struct packer *packer, struct layout *layout)
 	for (size_t i = 0; i < packer->turn_count; i++)
 		add_group(packer, layout, packer->turns[i].exclusive ? &nothing : &packer->headline,
 			  &packer->turns[i].bundle, 1);
+	for (size_t i = 0; packer->budget->counters > 0 && i < layout->count; i++)
+		sort_by_constraint(packer->budget, &layout->groups[i]);
 }
 
 static struct layout pack_all(const struct budget *budget, const struct bundle *wanted,

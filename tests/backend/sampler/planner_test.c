@@ -180,12 +180,68 @@ static void only_the_places_asked_for_take_counters(void **state)
 	simulated_free(simulated);
 }
 
+/* Intel's files keep these events of Sapphire Rapids and later to counters 0-3. */
+static bool needs_a_low_counter(uint64_t config)
+{
+	unsigned int code = config & 0xff;
+
+	return code == 0x47 || code == 0xd1 || code == 0x2a || code == 0x25 || code == 0x26 ||
+	       (config & 0xffff) == 0x05a3 || (config & 0xffff) == 0x06a3 ||
+	       (config & 0xffff) == 0x0ca3;
+}
+
+/* A kernel that knows no constraints hands out the general counters in the group's order. */
+static void constrained_events_come_first_in_their_group(void **state)
+{
+	static const char *const events[] = { "CYCLE_ACTIVITY.STALLS_L1D_MISS",
+					      "CYCLE_ACTIVITY.STALLS_L2_MISS",
+					      "CYCLE_ACTIVITY.STALLS_L3_MISS" };
+	static const char *const globs[] = { "cpu.*,core.active,core.slots_used,l2.*,l3.*",
+					     "stall.*,CYCLE_*", "*" };
+	struct simulated *simulated = simulated_new("spr");
+	struct error err;
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+		assert_non_null(
+			catalog_event_metric(simulated->catalog, events[i], events[i], &err));
+	for (size_t i = 0; i < ARRAY_SIZE(globs); i++) {
+		const struct plan *plan;
+		size_t checked = 0;
+
+		simulated_want(simulated, globs[i], OVERVIEW_KINDS, 1);
+		simulated_run(simulated, 1);
+		plan = model_plan(simulated->model);
+		for (const struct plan_group *group = plan->groups;
+		     group < plan->groups + plan->group_count; group++) {
+			int counter = 0;
+
+			if (!group->family || strcmp(group->family->name, "cpu") != 0)
+				continue;
+			for (size_t j = group->first; j < group->first + group->count; j++) {
+				uint64_t config =
+					plan->events[plan->counters[j].event].encoding.config[0];
+
+				if (needs_a_low_counter(config)) {
+					assert_in_range(counter, 0, 3);
+					checked++;
+				}
+				/* Instructions, cycles and code 0 have fixed counters. */
+				counter += config != 0xc0 && config != 0x3c && (config & 0xff) != 0;
+			}
+		}
+		assert_true(checked > 0);
+	}
+	simulated_free(simulated);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(headline_figures_count_all_the_time),
 		cmocka_unit_test(iommu_figures_get_a_fair_share),
 		cmocka_unit_test(any_choice_of_metrics_fits_the_counters),
+		cmocka_unit_test(constrained_events_come_first_in_their_group),
 		cmocka_unit_test(quiet_cpus_are_left_alone_unless_named),
 		cmocka_unit_test(only_the_places_asked_for_take_counters),
 	};
