@@ -60,10 +60,9 @@ static const char *const mode_names[] = {
 };
 
 static const char *const mapping_names[] = {
-	[MAPPING_NONE] = "bus and box not matched",
-	[MAPPING_KERNEL] = "mapped by the kernel",
-	[MAPPING_REGISTERS] = "mapped by PCI registers",
-	[MAPPING_CONFIG] = "mapped by the config",
+	[MAPPING_NONE] = "bus and box not matched",	 [MAPPING_KERNEL] = "mapped by the kernel",
+	[MAPPING_REGISTERS] = "mapped by PCI registers", [MAPPING_CONFIG] = "mapped by the config",
+	[MAPPING_PAIRED] = "paired by its counts",
 };
 
 static const struct gauge counted_graphs[] = {

@@ -5,11 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/base/clock.h"
 #include "backend/machine/exam.h"
 #include "backend/machine/host.h"
-#include "backend/machine/stacks.h"
-#include "backend/sampler/audit.h"
 
 const char *verdict_name(enum verdict verdict)
 {
@@ -44,98 +41,12 @@ static void exam_processor(struct exam *exam)
 			  "and what sysfs names");
 }
 
-static void note_unmapped(struct exam *exam, const char *buses)
-{
-	const struct ini *ini = &exam->platform->ini;
-	bool has_registers = ini_get(ini, "stack_map", "identity_device") ||
-			     ini_get(ini, "stack_map", "bus_list_device");
-	const char *as_root = has_registers ? privileges_root_remedy(&exam->privileges) : NULL;
-
-	exam_note(
-		exam, VERDICT_LIMITED, as_root, "no IIO box is known to count %s: %s", buses,
-		as_root ? "the kernel does not say, and the processor's registers take CAP_SYS_ADMIN"
-			: "name the box in the config's [stacks] section");
-}
-
-static void note_testimony(struct exam *exam, const struct audit *audit, enum stack_mapping source)
-{
-	struct text buses[TESTIMONY_REFUTES + 1] = { 0 };
-	const char *confirmed;
-	size_t count = 0;
-
-	FOR_EACH_PLACE(place, exam->machine->kinds[PLACE_STACK]) {
-		const struct stack *stack = &exam->machine->stacks[place->item];
-
-		if (stack->mapping != source)
-			continue;
-		text_add_item(&buses[audit_testimony(audit, stack->bus)], ", ", stack->bus);
-		count++;
-	}
-	confirmed = buses[TESTIMONY_CONFIRMS].bytes;
-	if (buses[TESTIMONY_REFUTES].length > 0)
-		exam_note(
-			exam, VERDICT_LIMITED, NULL,
-			"the devices' own byte counts refute the mapping of %s by %s; name the right "
-			"box in the config's [stacks] section",
-			buses[TESTIMONY_REFUTES].bytes, stack_mapping_name(source));
-	else if (count > 0)
-		exam_note(exam, VERDICT_OK, NULL, "%zu mapped by %s%s%s", count,
-			  stack_mapping_name(source),
-			  confirmed ? "; the devices' own byte counts confirm " : "",
-			  confirmed ? confirmed : "");
-	for (size_t i = 0; i < ARRAY_SIZE(buses); i++)
-		text_clear(&buses[i]);
-}
-
-static void note_mapped(struct exam *exam)
-{
-	struct audit *audits[MAPPING_CONFIG + 1];
-	size_t watched = 0;
-
-	for (enum stack_mapping source = MAPPING_KERNEL; source <= MAPPING_CONFIG; source++) {
-		audits[source] =
-			audit_new(exam->kernel, exam->machine, &exam->platform->ini, source, NULL);
-		watched += audit_descriptors(audits[source]);
-	}
-	if (watched > 0) {
-		struct timespec wait = timespec_from_ns(exam->watch_ns);
-
-		nanosleep(&wait, NULL);
-	}
-	for (enum stack_mapping source = MAPPING_KERNEL; source <= MAPPING_CONFIG; source++) {
-		audit_step(audits[source]);
-		note_testimony(exam, audits[source], source);
-		audit_free(audits[source]);
-	}
-}
-
-static bool counts_stacks(const struct exam *exam)
-{
-	return exam->diagnosis->uncore && machine_family_of_kind(exam->machine, PLACE_STACK);
-}
-
-static void exam_stacks(struct exam *exam)
-{
-	const struct machine *machine = exam->machine;
-	struct text unmapped = { 0 };
-
-	if (!counts_stacks(exam))
-		return;
-	note_mapped(exam);
-	FOR_EACH_PLACE(place, machine->kinds[PLACE_STACK])
-		if (place->number < 0)
-			text_add_item(&unmapped, ", ", machine->stacks[place->item].bus);
-	if (unmapped.length > 0)
-		note_unmapped(exam, unmapped.bytes);
-	text_clear(&unmapped);
-}
-
 static void exam_iommu(struct exam *exam)
 {
 	const struct machine *machine = exam->machine;
 	size_t counts[IOMMU_UNMANAGED + 1] = { 0 };
 
-	if (!counts_stacks(exam))
+	if (!exam_counts_stacks(exam))
 		return;
 	for (size_t i = 0; i < machine->device_count; i++)
 		counts[machine->devices[i].iommu_mode]++;

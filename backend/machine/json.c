@@ -97,7 +97,7 @@ static const struct field stack_fields[] = {
 	RANGE(stack, die, INTEGER, 0, LAST_ID),
 	FIELD(stack, bus, STRING),
 	RANGE(stack, box, INTEGER, -1, INT_MAX),
-	RANGE(stack, mapping, INTEGER, 0, MAPPING_CONFIG),
+	RANGE(stack, mapping, INTEGER, 0, MAPPING_PAIRED),
 	{ 0 },
 };
 

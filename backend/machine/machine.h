@@ -70,7 +70,13 @@ struct pci_link {
 
 enum iommu_mode { IOMMU_NONE, IOMMU_PASS_THROUGH, IOMMU_LAZY, IOMMU_STRICT, IOMMU_UNMANAGED };
 
-enum stack_mapping { MAPPING_NONE, MAPPING_KERNEL, MAPPING_REGISTERS, MAPPING_CONFIG };
+enum stack_mapping {
+	MAPPING_NONE,
+	MAPPING_KERNEL,
+	MAPPING_REGISTERS,
+	MAPPING_CONFIG,
+	MAPPING_PAIRED
+};
 
 /* A root bus, an IIO box, or both where it is known that the one serves the other. */
 struct stack {

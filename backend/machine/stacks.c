@@ -1,6 +1,8 @@
 #include "backend/machine/stacks.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "backend/machine/host.h"
 #include "backend/machine/pci.h"
@@ -19,12 +21,13 @@ enum {
 };
 
 struct mapper {
-	struct machine *machine;
+	const struct machine *machine;
 	const struct pmu_family *iio;
 	const struct ini *platform;
 	struct sysfs fs;
 	struct pci_access *pci;
-	const char *boxes; /* the platform's table from stack number to box */
+	const char *boxes;	  /* the platform's table from stack number to box */
+	struct stack_table table; /* what the registers make of that */
 };
 
 /* One IIO box, and a root bus that it is said to serve. */
@@ -42,17 +45,69 @@ const char *stack_mapping_name(enum stack_mapping mapping)
 		[MAPPING_KERNEL] = "the kernel",
 		[MAPPING_REGISTERS] = "the processor's registers",
 		[MAPPING_CONFIG] = "the config",
+		[MAPPING_PAIRED] = "their counts",
 	};
 
 	return names[mapping];
 }
 
-static int setting(const struct mapper *mapper, const char *key, int otherwise)
+static int setting(const struct ini *platform, const char *key, int otherwise)
 {
-	const char *text = ini_get(mapper->platform, SECTION, key);
+	const char *text = ini_get(platform, SECTION, key);
 	uint64_t number;
 
 	return text && parse_u64(text, &number) ? (int)number : otherwise;
+}
+
+static bool flag(const struct ini *platform, const char *key)
+{
+	const char *text = ini_get(platform, SECTION, key);
+	bool value = false;
+
+	if (text)
+		parse_bool(text, &value);
+	return value;
+}
+
+bool stacks_need_pairing(const struct ini *platform)
+{
+	return flag(platform, "needs_pairing");
+}
+
+struct inbound_counters stacks_inbound_counters(const struct ini *platform)
+{
+	return (struct inbound_counters){ setting(platform, "parts", 0),
+					  setting(platform, "inbound_bytes", 0) };
+}
+
+const struct stack_entry *stack_table_find(const struct stack_table *table, const char *bus)
+{
+	for (size_t i = 0; i < table->count; i++)
+		if (strcmp(table->items[i].bus, bus) == 0)
+			return &table->items[i];
+	return NULL;
+}
+
+static void add_entry(struct stack_table *table, struct claim claim)
+{
+	struct stack_entry *entry = APPEND(table->items, table->count);
+
+	*entry = (struct stack_entry){ claim.socket, claim.die, claim.box, "" };
+	snprintf(entry->bus, sizeof(entry->bus), "%s", claim.bus);
+}
+
+struct stack_table stacks_mapped_by(const struct machine *machine, enum stack_mapping source)
+{
+	struct stack_table table = { 0 };
+
+	for (size_t i = 0; i < machine->stack_count; i++) {
+		const struct stack *stack = &machine->stacks[i];
+
+		if (stack->mapping == source)
+			add_entry(&table, (struct claim){ stack->socket, stack->die, stack->box,
+							  stack->bus });
+	}
+	return table;
 }
 
 static bool box_exists(const struct mapper *mapper, struct claim claim)
@@ -81,10 +136,9 @@ static void add_stack(struct machine *machine, struct claim claim, enum stack_ma
 }
 
 /* The first claim on a box or a bus holds. A bus of "" keeps the box unmapped. */
-static void bind(struct mapper *mapper, struct claim claim, enum stack_mapping mapping)
+static void bind(struct machine *machine, struct mapper *mapper, struct claim claim,
+		 enum stack_mapping mapping)
 {
-	struct machine *machine = mapper->machine;
-
 	if (!box_exists(mapper, claim) ||
 	    machine_box_stack(machine, claim.socket, claim.die, claim.box))
 		return;
@@ -115,16 +169,18 @@ static int box_of_stack(const struct mapper *mapper, int socket, unsigned int nu
 			struct claim claim = { .socket = socket,
 					       .box = (int)strtol(at + 1, &at, 10) };
 
-			if (box_exists(mapper, claim) && found >= 0)
+			if (strchr(pair, '|') && !box_exists(mapper, claim))
+				continue;
+			if (found >= 0)
 				return -1;
-			if (box_exists(mapper, claim))
-				found = claim.box;
+			found = claim.box;
 		}
 	}
 	return found;
 }
 
-static void read_die_files(struct mapper *mapper, const struct pmu *pmu, int dies_per_socket)
+static void read_die_files(struct machine *machine, struct mapper *mapper, const struct pmu *pmu,
+			   int dies_per_socket)
 {
 	struct listing files = sysfs_list(&mapper->fs, SYSFS_PMUS "/%s", pmu->name);
 
@@ -148,12 +204,12 @@ static void read_die_files(struct mapper *mapper, const struct pmu *pmu, int die
 		if (address.segment == 0 && address.bus == 0 &&
 		    (die > 0 || claim.box != box_of_stack(mapper, claim.socket, 0)))
 			continue;
-		bind(mapper, claim, MAPPING_KERNEL);
+		bind(machine, mapper, claim, MAPPING_KERNEL);
 	}
 	listing_clear(&files);
 }
 
-static void map_by_kernel(struct mapper *mapper)
+static void map_by_kernel(struct machine *machine, struct mapper *mapper)
 {
 	int dies_per_socket = 1;
 
@@ -161,7 +217,7 @@ static void map_by_kernel(struct mapper *mapper)
 		if (mapper->machine->cpus[i].die >= dies_per_socket)
 			dies_per_socket = mapper->machine->cpus[i].die + 1;
 	for (size_t i = 0; i < mapper->iio->pmu_count; i++)
-		read_die_files(mapper, &mapper->iio->pmus[i], dies_per_socket);
+		read_die_files(machine, mapper, &mapper->iio->pmus[i], dies_per_socket);
 }
 
 /* A function that is gone reads as all ones. */
@@ -182,7 +238,9 @@ static void bind_number(struct mapper *mapper, struct pci_address root, unsigned
 	if (claim.socket < 0 && read_register(mapper, root, AT_IDENTITY, &identity))
 		claim.socket = (int)(identity & 0xf);
 	claim.box = box_of_stack(mapper, claim.socket, number);
-	bind(mapper, claim, MAPPING_REGISTERS);
+	if (claim.box >= 0 && !stack_table_find(&mapper->table, bus) &&
+	    sysfs_exists(&mapper->fs, "/sys/class/pci_bus/%s", bus))
+		add_entry(&mapper->table, claim);
 }
 
 /* Each stack has a function that gives the stack's own number. */
@@ -230,7 +288,7 @@ static void read_die_type(struct mapper *mapper, struct pci_address function)
 static void visit(struct mapper *mapper, const char *key,
 		  void (*read_function)(struct mapper *, struct pci_address))
 {
-	int device_id = setting(mapper, key, -1);
+	int device_id = setting(mapper->platform, key, -1);
 	struct pci_address *functions;
 	size_t count;
 
@@ -242,11 +300,8 @@ static void visit(struct mapper *mapper, const char *key,
 	free(functions);
 }
 
-static void map_by_registers(struct mapper *mapper)
+static void read_registers(struct mapper *mapper)
 {
-	for (size_t i = 0; i < mapper->machine->stack_count; i++)
-		if (mapper->machine->stacks[i].mapping == MAPPING_KERNEL)
-			return;
 	mapper->pci = pci_open(mapper->fs.root);
 	visit(mapper, "die_type_device", read_die_type);
 	visit(mapper, "identity_device", read_identity);
@@ -254,7 +309,28 @@ static void map_by_registers(struct mapper *mapper)
 	pci_close(mapper->pci);
 }
 
-static void add_unmapped_boxes(struct mapper *mapper)
+static void bind_table(struct machine *machine, struct mapper *mapper,
+		       const struct stack_table *table, enum stack_mapping mapping)
+{
+	for (size_t i = 0; table && i < table->count; i++) {
+		const struct stack_entry *entry = &table->items[i];
+
+		bind(machine, mapper,
+		     (struct claim){ entry->socket, entry->die, entry->box, entry->bus }, mapping);
+	}
+}
+
+static void map_by_registers(struct machine *machine, struct mapper *mapper)
+{
+	for (size_t i = 0; i < machine->stack_count; i++)
+		if (machine->stacks[i].mapping == MAPPING_KERNEL)
+			return;
+	read_registers(mapper);
+	bind_table(machine, mapper, &mapper->table, MAPPING_REGISTERS);
+	free(mapper->table.items);
+}
+
+static void add_unmapped_boxes(struct machine *machine, struct mapper *mapper)
 {
 	for (size_t i = 0; i < mapper->iio->pmu_count; i++) {
 		const struct pmu *pmu = &mapper->iio->pmus[i];
@@ -262,29 +338,27 @@ static void add_unmapped_boxes(struct mapper *mapper)
 		for (size_t j = 0; j < pmu->cpu_count; j++) {
 			const struct cpu *cpu = machine_cpu(mapper->machine, pmu->cpus[j]);
 
-			bind(mapper, (struct claim){ cpu->socket, cpu->die, pmu->number, "" },
+			bind(machine, mapper,
+			     (struct claim){ cpu->socket, cpu->die, pmu->number, "" },
 			     MAPPING_NONE);
 		}
 	}
 }
 
 /* The chipset's ports all share DMI's part. Those behind a VMD have a bus of their own. */
-static void number_parts(const struct mapper *mapper)
+static void number_parts(struct machine *machine, const struct ini *platform)
 {
-	int first = setting(mapper, "first_port", 0);
-	int parts = setting(mapper, "parts", 0);
-	bool has_chipset = false;
-	const char *chipset = ini_get(mapper->platform, SECTION, "chipset");
+	int first = setting(platform, "first_port", 0);
+	int parts = setting(platform, "parts", 0);
+	bool has_chipset = flag(platform, "chipset");
 
-	if (chipset)
-		parse_bool(chipset, &has_chipset);
-	for (size_t i = 0; i < mapper->machine->port_count; i++) {
-		struct port *port = &mapper->machine->ports[i];
+	for (size_t i = 0; i < machine->port_count; i++) {
+		struct port *port = &machine->ports[i];
 		struct pci_address address;
 		int part;
 
 		if (!pci_parse_address(port->address, &address) || address.function != 0 ||
-		    !after_prefix(port->address, mapper->machine->stacks[port->stack].bus) ||
+		    !after_prefix(port->address, machine->stacks[port->stack].bus) ||
 		    (has_chipset && address.segment == 0 && address.bus == 0))
 			continue;
 		part = (int)address.slot - first;
@@ -339,29 +413,50 @@ static const char *table_for(const struct machine *machine, const struct ini *pl
 	return own ? own : ini_get(platform, SECTION, "boxes");
 }
 
-void stacks_map(struct machine *machine, const char *root, const struct ini *platform,
-		const struct stack_overrides *overrides)
+static struct mapper mapper_for(const struct machine *machine, const char *root,
+				const struct ini *platform)
 {
-	struct mapper mapper = {
+	return (struct mapper){
 		.machine = machine,
 		.iio = machine_family_of_kind(machine, PLACE_STACK),
 		.platform = platform,
 		.fs = { .root = root },
 		.boxes = table_for(machine, platform),
 	};
+}
+
+struct stack_table stacks_read_table(const struct machine *machine, const char *root,
+				     const struct ini *platform)
+{
+	struct mapper mapper = mapper_for(machine, root, platform);
+
+	if (mapper.iio)
+		read_registers(&mapper);
+	sysfs_clear(&mapper.fs);
+	return mapper.table;
+}
+
+void stacks_map(struct machine *machine, const char *root, const struct ini *platform,
+		const struct stack_overrides *overrides, const struct stack_table *pairs)
+{
+	struct mapper mapper = mapper_for(machine, root, platform);
 
 	if (!mapper.iio)
 		return;
 	for (size_t i = 0; i < overrides->count; i++) {
 		const struct stack_override *line = &overrides->items[i];
 
-		bind(&mapper, (struct claim){ line->socket, line->die, line->box, line->bus },
+		bind(machine, &mapper,
+		     (struct claim){ line->socket, line->die, line->box, line->bus },
 		     MAPPING_CONFIG);
 	}
-	map_by_kernel(&mapper);
-	map_by_registers(&mapper);
-	add_unmapped_boxes(&mapper);
-	number_parts(&mapper);
+	map_by_kernel(machine, &mapper);
+	if (stacks_need_pairing(platform))
+		bind_table(machine, &mapper, pairs, MAPPING_PAIRED);
+	else
+		map_by_registers(machine, &mapper);
+	add_unmapped_boxes(machine, &mapper);
+	number_parts(machine, platform);
 	add_nameless_ports(machine);
 	sysfs_clear(&mapper.fs);
 }

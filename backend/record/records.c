@@ -17,7 +17,7 @@ _Static_assert(EXCLUDE_USER == 1 && EXCLUDE_KERNEL == 2 && EXCLUDE_HYPERVISOR ==
 	       "recordings hold these bits");
 _Static_assert(ORIGIN_SIMULATED == 1 && IOMMU_PASS_THROUGH == 1 && IOMMU_LAZY == 2 &&
 		       IOMMU_STRICT == 3 && IOMMU_UNMANAGED == 4 && MAPPING_KERNEL == 1 &&
-		       MAPPING_REGISTERS == 2 && MAPPING_CONFIG == 3,
+		       MAPPING_REGISTERS == 2 && MAPPING_CONFIG == 3 && MAPPING_PAIRED == 4,
 	       "the machines in recordings hold these numbers");
 _Static_assert(READING_COUNT == 0 && READING_ENABLED_NS == 1 && READING_RUNNING_NS == 2 &&
 		       READING_VALUES == 3,

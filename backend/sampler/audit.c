@@ -1,15 +1,12 @@
 #include "backend/sampler/audit.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/base/clock.h"
 #include "backend/base/text.h"
-#include "backend/machine/stacks.h"
 #include "backend/machine/sysfs.h"
 #include "backend/sampler/probe.h"
-
-#define INBOUND_FAMILY "uncore_iio_free_running"
 
 /* A device that has moved less is idle: this much can be in flight, or not yet in its counts. */
 enum { BUSY_BYTES = 16 << 20 };
@@ -22,25 +19,31 @@ enum { BUSY_BYTES = 16 << 20 };
 #define CONFIRMED_FROM 0.8
 #define CONFIRMED_UP_TO 1.5
 
-/* A root port, and the counts of the devices behind it. */
+/* Bytes per second. The chipset's and the firmware's own functions send far less. */
+#define EMPTY_BUS_LIMIT 50e6
+
+/* Buses without devices are read at steps 1, 2, 4 and 8, and then this rarely. */
+enum { EMPTY_BUS_STEPS = 16 };
+
+/* A root port and the counts of the devices behind it, or a whole bus that has no device. */
 struct witness {
 	char *address;
 	char *bus;
 	enum testimony testimony;
-	int fd; /* of its inbound counter, or -1 */
-	struct idset near;
-	struct os_counter *counters;
+	struct probe_group inbound;
+	struct os_counter *counters; /* none for a bus without devices */
 	size_t counter_count;
+	bool behind_switch;
 	uint64_t claimed_at_start;
-	struct probe_reading counted_at_start;
+	struct probe_group_reading counted_at_start;
 };
 
 struct audit {
 	struct kernel *kernel;
-	enum stack_mapping source;
-	uint64_t bytes_a_count;
+	struct inbound_counters inbound;
 	struct witness *witnesses;
 	size_t count;
+	unsigned int steps;
 	struct sysfs fs;
 };
 
@@ -59,23 +62,14 @@ static bool read_claims(struct audit *audit, const struct witness *witness, uint
 	return true;
 }
 
-static bool read_port(struct audit *audit, const struct witness *witness,
-		      struct probe_reading *reading)
-{
-	audit->kernel->ops->move_to(audit->kernel, &witness->near);
-	return probe_read(audit->kernel, witness->fd, reading);
-}
-
 static void dismiss(struct audit *audit, struct witness *witness)
 {
-	if (witness->fd >= 0)
-		audit->kernel->ops->close(audit->kernel, witness->fd);
-	witness->fd = -1;
+	probe_group_close(audit->kernel, &witness->inbound);
 }
 
 static void start(struct audit *audit, struct witness *witness)
 {
-	if (!read_port(audit, witness, &witness->counted_at_start) ||
+	if (!probe_group_read(audit->kernel, &witness->inbound, &witness->counted_at_start) ||
 	    !read_claims(audit, witness, &witness->claimed_at_start))
 		dismiss(audit, witness);
 }
@@ -100,26 +94,22 @@ static void gather_counters(struct witness *witness, const struct machine *machi
 	}
 }
 
-static void watch(struct audit *audit, struct witness *witness, const struct machine *machine,
-		  const struct port *port)
+/* Devices on several buses below one root port have a switch between them. */
+static bool has_switch(const struct machine *machine, size_t port)
 {
-	const struct pmu_family *family = machine_family(machine, INBOUND_FAMILY);
-	const struct stack *stack = &machine->stacks[port->stack];
-	char event[32];
+	const char *first = NULL;
 
-	snprintf(event, sizeof(event), "bw_in_port%d", port->part);
-	for (size_t i = 0; family && i < family->pmu_count; i++) {
-		const struct pmu *pmu = &family->pmus[i];
-		int cpu = machine_pmu_cpu(machine, pmu, stack->socket, stack->die);
+	for (size_t i = 0; i < machine->device_count; i++) {
+		const char *address = machine->devices[i].address;
 
-		if (pmu->number != stack->box || cpu < 0)
+		if (machine->devices[i].port != (int)port)
 			continue;
-		witness->near = probe_neighbours(machine, cpu);
-		witness->fd =
-			probe_open(audit->kernel, (struct probe_site){ family, pmu, cpu }, event);
+		if (!first)
+			first = address;
+		else if (strncmp(first, address, (size_t)(strrchr(first, ':') - first)) != 0)
+			return true;
 	}
-	if (witness->fd >= 0)
-		start(audit, witness);
+	return false;
 }
 
 static enum testimony earlier_testimony(const struct audit *earlier, const char *address)
@@ -130,34 +120,63 @@ static enum testimony earlier_testimony(const struct audit *earlier, const char 
 	return TESTIMONY_NONE;
 }
 
-static void add_witness(struct audit *audit, const struct machine *machine, size_t index,
-			const struct audit *earlier)
+static struct witness *add_witness(struct audit *audit, const char *bus, const char *address,
+				   const struct audit *earlier)
 {
-	const struct port *port = &machine->ports[index];
 	struct witness *witness = APPEND(audit->witnesses, audit->count);
 
-	witness->address = xstrdup(port->address);
-	witness->bus = xstrdup(machine->stacks[port->stack].bus);
-	witness->testimony = earlier_testimony(earlier, port->address);
-	witness->fd = -1;
-	gather_counters(witness, machine, index);
-	if (witness->testimony != TESTIMONY_CONFIRMS && witness->counter_count > 0)
-		watch(audit, witness, machine, port);
+	witness->address = xstrdup(address);
+	witness->bus = xstrdup(bus);
+	witness->testimony = earlier_testimony(earlier, address);
+	return witness;
+}
+
+static bool has_devices(const struct machine *machine, const char *bus)
+{
+	for (size_t i = 0; i < machine->device_count; i++)
+		if (strcmp(machine->stacks[machine->devices[i].stack].bus, bus) == 0)
+			return true;
+	return false;
+}
+
+static void watch_stack(struct audit *audit, const struct machine *machine,
+			const struct stack_entry *entry, const struct audit *earlier)
+{
+	struct witness *witness;
+
+	if (!has_devices(machine, entry->bus)) {
+		witness = add_witness(audit, entry->bus, entry->bus, earlier);
+		if (witness->testimony == TESTIMONY_NONE)
+			probe_open_inbound(audit->kernel, &witness->inbound, machine, entry, 0,
+					   audit->inbound.parts);
+		start(audit, witness);
+	}
+	for (size_t i = 0; i < machine->port_count; i++) {
+		const struct port *port = &machine->ports[i];
+
+		if (port->part < 0 || strcmp(machine->stacks[port->stack].bus, entry->bus) != 0)
+			continue;
+		witness = add_witness(audit, entry->bus, port->address, earlier);
+		witness->behind_switch = has_switch(machine, i);
+		gather_counters(witness, machine, i);
+		if (witness->testimony != TESTIMONY_CONFIRMS && witness->counter_count > 0)
+			probe_open_inbound(audit->kernel, &witness->inbound, machine, entry,
+					   port->part, 1);
+		start(audit, witness);
+	}
 }
 
 struct audit *audit_new(struct kernel *kernel, const struct machine *machine,
-			const struct ini *platform, enum stack_mapping source,
+			const struct ini *platform, const struct stack_table *table,
 			struct audit *earlier)
 {
-	const char *scale = ini_get(platform, "stack_map", "inbound_bytes");
 	struct audit *audit = xcalloc(1, sizeof(*audit));
 
-	*audit = (struct audit){ .kernel = kernel, .source = source, .fs = { .root = "" } };
-	if (scale && parse_u64(scale, &audit->bytes_a_count))
-		for (size_t i = 0; i < machine->port_count; i++)
-			if (machine->ports[i].part >= 0 &&
-			    machine->stacks[machine->ports[i].stack].mapping == source)
-				add_witness(audit, machine, i, earlier);
+	audit->kernel = kernel;
+	audit->inbound = stacks_inbound_counters(platform);
+	audit->fs.root = "";
+	for (size_t i = 0; audit->inbound.bytes_per_count > 0 && i < table->count; i++)
+		watch_stack(audit, machine, &table->items[i], earlier);
 	audit_free(earlier);
 	return audit;
 }
@@ -189,8 +208,8 @@ void audit_free(struct audit *audit)
  */
 static void hear(struct audit *audit, struct witness *witness)
 {
-	const struct probe_reading *first = &witness->counted_at_start;
-	struct probe_reading counted;
+	const struct probe_group_reading *first = &witness->counted_at_start;
+	struct probe_group_reading counted;
 	uint64_t claimed;
 	double ratio;
 
@@ -201,17 +220,38 @@ static void hear(struct audit *audit, struct witness *witness)
 		return;
 	}
 	claimed -= witness->claimed_at_start;
-	if (claimed < BUSY_BYTES || !read_port(audit, witness, &counted) ||
+	if (claimed < BUSY_BYTES || !probe_group_read(audit->kernel, &witness->inbound, &counted) ||
 	    counted.running_ns == first->running_ns)
 		return;
-	ratio = (double)(counted.count - first->count) * (double)audit->bytes_a_count /
+	ratio = (double)(counted.total - first->total) * audit->inbound.bytes_per_count /
 		(double)claimed;
-	if (ratio < REFUTED_BELOW) {
+	/* Peer-to-peer DMA within a switch, as from a disk to a GPU, never reaches the root port.
+	 */
+	if (ratio < REFUTED_BELOW && !witness->behind_switch) {
 		witness->testimony = TESTIMONY_REFUTES;
 	} else if (ratio >= CONFIRMED_FROM && ratio <= CONFIRMED_UP_TO) {
 		witness->testimony = TESTIMONY_CONFIRMS;
 		dismiss(audit, witness);
 	}
+}
+
+/* Traffic that no device of this bus can have sent shows that the box is another bus's. */
+static void check_empty_bus(struct audit *audit, struct witness *witness)
+{
+	struct probe_group_reading *last = &witness->counted_at_start;
+	struct probe_group_reading now;
+	double bytes;
+
+	if (!probe_group_read(audit->kernel, &witness->inbound, &now) || now.total < last->total)
+		return;
+	bytes = (double)(now.total - last->total) * audit->inbound.bytes_per_count;
+	if (bytes < BUSY_BYTES)
+		return;
+	if (bytes * NS_PER_S > EMPTY_BUS_LIMIT * (double)(now.running_ns - last->running_ns)) {
+		witness->testimony = TESTIMONY_REFUTES;
+		dismiss(audit, witness);
+	}
+	*last = now;
 }
 
 enum testimony audit_testimony(const struct audit *audit, const char *bus)
@@ -235,14 +275,20 @@ static bool discredited(const struct audit *audit)
 bool audit_step(struct audit *audit)
 {
 	bool was_discredited = discredited(audit);
+	unsigned int step = ++audit->steps;
+	bool empty_buses_due = step % EMPTY_BUS_STEPS == 0 || (step & (step - 1)) == 0;
 	bool news = false;
 
 	for (size_t i = 0; i < audit->count; i++) {
 		struct witness *witness = &audit->witnesses[i];
 		enum testimony before = witness->testimony;
 
-		if (witness->fd >= 0)
+		if (witness->inbound.count == 0)
+			continue;
+		if (witness->counter_count > 0)
 			hear(audit, witness);
+		else if (empty_buses_due)
+			check_empty_bus(audit, witness);
 		news |= witness->testimony != before;
 	}
 	return news && (was_discredited || discredited(audit));
@@ -253,7 +299,8 @@ void audit_apply(const struct audit *audit, struct machine *machine)
 	if (!discredited(audit))
 		return;
 	for (size_t i = 0; i < machine->stack_count; i++)
-		if (machine->stacks[i].mapping == audit->source &&
+		if ((machine->stacks[i].mapping == MAPPING_REGISTERS ||
+		     machine->stacks[i].mapping == MAPPING_PAIRED) &&
 		    audit_testimony(audit, machine->stacks[i].bus) != TESTIMONY_CONFIRMS)
 			stacks_unmap(machine, machine->stacks[i].bus);
 }
@@ -263,6 +310,6 @@ size_t audit_descriptors(const struct audit *audit)
 	size_t count = 0;
 
 	for (size_t i = 0; audit && i < audit->count; i++)
-		count += audit->witnesses[i].fd >= 0;
+		count += audit->witnesses[i].inbound.count;
 	return count;
 }

@@ -1,11 +1,13 @@
 /*
- * Holds a stack mapping against what NICs and disks say they wrote to memory. It watches their root
- * ports through the free-running counters, so it takes nothing from any plan, and it lets go of a
- * port once that is confirmed. To read a counter, it moves the thread to that socket.
+ * Checks a table of stacks against what NICs and disks say they wrote to memory, and against
+ * traffic on buses that have no device. It reads the free-running counters, so it takes nothing
+ * from any plan, and it closes a port's once that is confirmed. To read a counter, it moves the
+ * thread to that socket.
  */
 #pragma once
 
 #include "backend/base/ini.h"
+#include "backend/machine/stacks.h"
 #include "backend/sampler/kernel.h"
 
 /* In rising order of weight: a stack has the weightiest of its ports'. */
@@ -14,11 +16,11 @@ enum testimony { TESTIMONY_NONE, TESTIMONY_CONFIRMS, TESTIMONY_REFUTES };
 struct audit;
 
 /*
- * Starts to watch the stacks of `machine` that `source` mapped. It keeps what `earlier`, which may
- * be NULL, has found, and frees that. `kernel` must outlast it.
+ * Starts to check `table`, which gives each bus's free-running box. It keeps what `earlier`, which
+ * may be NULL, has found, and frees that. `kernel` must outlast it.
  */
 struct audit *audit_new(struct kernel *kernel, const struct machine *machine,
-			const struct ini *platform, enum stack_mapping source,
+			const struct ini *platform, const struct stack_table *table,
 			struct audit *earlier);
 void audit_free(struct audit *audit);
 
@@ -29,8 +31,8 @@ bool audit_step(struct audit *audit);
 enum testimony audit_testimony(const struct audit *audit, const char *bus);
 
 /*
- * Unmaps each refuted stack. One wrong entry discredits the table that it came from, so the
- * source's other stacks go too, unless they are confirmed.
+ * Unmaps each refuted stack. One wrong entry discredits the table that it came from, so its
+ * other stacks go too, unless they are confirmed. What the config or the kernel has mapped stays.
  */
 void audit_apply(const struct audit *audit, struct machine *machine);
 

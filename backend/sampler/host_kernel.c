@@ -21,6 +21,7 @@
 #include "backend/machine/tiles.h"
 #include "backend/platforms/platform.h"
 #include "backend/sampler/audit.h"
+#include "backend/sampler/pairing.h"
 #include "backend/sampler/probe.h"
 
 /* Descriptors left for all that is not a counter: the terminal, files, sysfs and clients. */
@@ -40,6 +41,7 @@ struct host_kernel {
 	struct affinity allowed;
 	int64_t survey_period_ns;
 	struct audit *audit; /* of the stacks mapped by registers, whose tables are unconfirmed */
+	struct pairing *pairing;
 	bool probed;
 	bool aliased;
 
@@ -162,14 +164,40 @@ static void return_to(const struct affinity *before)
 		sched_setaffinity(0, sizeof(*before), before->sets);
 }
 
+static void sleep_for(struct kernel *kernel, int64_t length_ns)
+{
+	struct timespec length = timespec_from_ns(length_ns);
+
+	(void)kernel;
+	nanosleep(&length, NULL);
+}
+
+static void map_stacks(struct host_kernel *host, struct machine *machine,
+		       const struct ini *platform)
+{
+	bool needs_pairing = stacks_need_pairing(platform);
+	struct stack_table table = { 0 };
+
+	if (needs_pairing) {
+		table = stacks_read_table(machine, host->fs.root, platform);
+		pairing_set_machine(host->pairing, machine, platform, &table);
+	}
+	stacks_map(machine, host->fs.root, platform, &host->overrides,
+		   pairing_result(host->pairing));
+	if (!needs_pairing)
+		table = stacks_mapped_by(machine, MAPPING_REGISTERS);
+	host->audit = audit_new(&host->kernel, machine, platform, &table, host->audit);
+	audit_apply(host->audit, machine);
+	free(table.items);
+}
+
 /* What only counting can tell. */
 static void try_counters(struct host_kernel *host, struct machine *machine,
 			 const struct ini *platform)
 {
 	struct affinity before = current_affinity();
 
-	host->audit = audit_new(&host->kernel, machine, platform, MAPPING_REGISTERS, host->audit);
-	audit_apply(host->audit, machine);
+	map_stacks(host, machine, platform);
 	/* Only once: later, the probe would upset a plan's counters. */
 	if (!host->probed)
 		host->aliased = probe_aliasing(&host->kernel, machine, platform);
@@ -195,7 +223,6 @@ static struct machine *describe(struct kernel *kernel, struct error *err)
 		return NULL;
 	remember_ports(host, machine);
 	platform = platform_for(machine);
-	stacks_map(machine, host->fs.root, &platform->ini, &host->overrides);
 	tiles_read(machine, host->fs.root, &platform->ini);
 	try_counters(host, machine, &platform->ini);
 	platform_free(platform);
@@ -214,6 +241,11 @@ static bool link_retrained(struct host_kernel *host)
 	return false;
 }
 
+static size_t probe_descriptors(const struct host_kernel *host)
+{
+	return audit_descriptors(host->audit) + pairing_descriptors(host->pairing);
+}
+
 /* At every call at first, so that a wrong name goes at once; idle devices then cost little. */
 static bool audit_has_news(struct host_kernel *host, int64_t now_ns)
 {
@@ -221,11 +253,12 @@ static bool audit_has_news(struct host_kernel *host, int64_t now_ns)
 	struct affinity before;
 	bool news;
 
-	if (audit_descriptors(host->audit) == 0 || now_ns < host->audit_due_ns)
+	if (probe_descriptors(host) == 0 || now_ns < host->audit_due_ns)
 		return false;
 	host->audit_due_ns = now_ns + MIN(pause_ns, host->survey_period_ns / AUDITS_A_SURVEY);
 	before = current_affinity();
 	news = audit_step(host->audit);
+	news |= pairing_step(host->pairing);
 	return_to(&before);
 	return news;
 }
@@ -293,7 +326,7 @@ static size_t descriptor_limit(struct kernel *kernel)
 {
 	struct rlimit limit = { 0 };
 	struct rlimit raised;
-	size_t spare = SPARE_DESCRIPTORS + audit_descriptors(host_of(kernel)->audit);
+	size_t spare = SPARE_DESCRIPTORS + probe_descriptors(host_of(kernel));
 
 	getrlimit(RLIMIT_NOFILE, &limit);
 	raised = (struct rlimit){ .rlim_cur = limit.rlim_max, .rlim_max = limit.rlim_max };
@@ -325,6 +358,7 @@ static void free_kernel(struct kernel *kernel)
 	struct host_kernel *host = host_of(kernel);
 
 	audit_free(host->audit);
+	pairing_free(host->pairing);
 	forget_ports(host);
 	sysfs_clear(&host->fs);
 	free(host->overrides.items);
@@ -354,6 +388,7 @@ struct kernel *host_kernel_below(const char *root, const struct ini *config,
 	host->kernel.ops = &host_ops;
 	host->fs.root = root;
 	host->overrides = stack_overrides_from(config);
+	host->pairing = pairing_new(&host->kernel, sleep_for);
 	host->survey_period_ns = survey_period_ns;
 	host->allowed = current_affinity();
 	return &host->kernel;

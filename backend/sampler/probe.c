@@ -1,6 +1,7 @@
 #include "backend/sampler/probe.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 #include "backend/base/text.h"
 #include "backend/sampler/plan.h"
@@ -24,17 +25,95 @@ struct idset probe_neighbours(const struct machine *machine, int cpu)
 	return near;
 }
 
-int probe_open(struct kernel *kernel, struct probe_site site, const char *terms)
+static bool make_attr(struct perf_event_attr *attr, struct probe_site site, const char *terms)
 {
 	struct encoding encoding = encoding_of_family(site.family->name);
-	struct perf_event_attr attr;
 	struct error ignored;
 
 	if (encoding_add_terms(&encoding, site.family, terms, &ignored) < 0)
+		return false;
+	*attr = encoding_attr(&encoding, site.family, site.pmu);
+	return true;
+}
+
+int probe_open(struct kernel *kernel, struct probe_site site, const char *terms)
+{
+	struct perf_event_attr attr;
+
+	if (!make_attr(&attr, site, terms))
 		return -EINVAL;
-	attr = encoding_attr(&encoding, site.family, site.pmu);
-	attr.disabled = 0;
 	return kernel->ops->open(kernel, &attr, -1, site.cpu, -1, 0);
+}
+
+void probe_group_open(struct kernel *kernel, struct probe_group *group,
+		      const struct machine *machine, struct probe_site site,
+		      const char *const *events, size_t count, bool pinned)
+{
+	struct perf_event_attr attr;
+
+	group->near = probe_neighbours(machine, site.cpu);
+	while (group->count < count && make_attr(&attr, site, events[group->count])) {
+		int leader = group->count > 0 ? group->fds[0] : -1;
+		int fd;
+
+		attr.disabled = leader < 0;
+		attr.pinned = leader < 0 && pinned;
+		fd = kernel->ops->open(kernel, &attr, -1, site.cpu, leader, 0);
+		if (fd < 0)
+			break;
+		group->fds[group->count++] = fd;
+	}
+	if (group->count < count || kernel->ops->enable(kernel, group->fds[0], true) < 0)
+		probe_group_close(kernel, group);
+}
+
+void probe_open_inbound(struct kernel *kernel, struct probe_group *group,
+			const struct machine *machine, const struct stack_entry *box,
+			int first_part, int count)
+{
+	const struct pmu_family *family = machine_family(machine, "uncore_iio_free_running");
+	char names[PROBE_GROUP_LIMIT][32];
+	const char *events[PROBE_GROUP_LIMIT];
+
+	if (!family || count < 1 || count > PROBE_GROUP_LIMIT)
+		return;
+	/* These are the kernel's bw_in_portN. */
+	for (int i = 0; i < count; i++) {
+		snprintf(names[i], sizeof(names[i]), "event=0xff,umask=%#x", 0x20 + first_part + i);
+		events[i] = names[i];
+	}
+	for (const struct pmu *pmu = family->pmus; pmu < family->pmus + family->pmu_count; pmu++) {
+		int cpu = machine_pmu_cpu(machine, pmu, box->socket, box->die);
+
+		if (pmu->number == box->box && cpu >= 0)
+			probe_group_open(kernel, group, machine,
+					 (struct probe_site){ family, pmu, cpu }, events,
+					 (size_t)count, false);
+	}
+}
+
+void probe_group_close(struct kernel *kernel, struct probe_group *group)
+{
+	while (group->count > 0)
+		kernel->ops->close(kernel, group->fds[--group->count]);
+}
+
+bool probe_group_read(struct kernel *kernel, const struct probe_group *group,
+		      struct probe_group_reading *reading)
+{
+	uint64_t words[READING_VALUES + PROBE_GROUP_LIMIT];
+	size_t size = (READING_VALUES + group->count) * sizeof(*words);
+
+	if (group->count == 0)
+		return false;
+	kernel->ops->move_to(kernel, &group->near);
+	if (kernel->ops->read(kernel, group->fds[0], words, size) != (ssize_t)size)
+		return false;
+	*reading = (struct probe_group_reading){ .first = words[READING_VALUES],
+						 .running_ns = words[READING_RUNNING_NS] };
+	for (size_t i = 0; i < group->count; i++)
+		reading->total += words[READING_VALUES + i];
+	return true;
 }
 
 bool probe_read(struct kernel *kernel, int fd, struct probe_reading *reading)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/base/ini.h"
+#include "backend/machine/stacks.h"
 #include "backend/sampler/kernel.h"
 
 /* Where a counter is opened. */
@@ -24,6 +25,37 @@ struct probe_reading {
 
 /* False if the counter is dead. */
 bool probe_read(struct kernel *kernel, int fd, struct probe_reading *reading);
+
+enum { PROBE_GROUP_LIMIT = 8 };
+
+/* Counters of one box that are read together. It starts zeroed, which is closed. */
+struct probe_group {
+	int fds[PROBE_GROUP_LIMIT];
+	size_t count;
+	struct idset near; /* see probe_neighbours() */
+};
+
+/* Opens and starts all the events, or none. */
+void probe_group_open(struct kernel *kernel, struct probe_group *group,
+		      const struct machine *machine, struct probe_site site,
+		      const char *const *events, size_t count, bool pinned);
+
+/* The same for the inbound bytes of `count` parts of a free-running IIO box. */
+void probe_open_inbound(struct kernel *kernel, struct probe_group *group,
+			const struct machine *machine, const struct stack_entry *box,
+			int first_part, int count);
+
+void probe_group_close(struct kernel *kernel, struct probe_group *group);
+
+struct probe_group_reading {
+	uint64_t first; /* the count of the first event */
+	uint64_t total; /* the sum of all the counts */
+	uint64_t running_ns;
+};
+
+/* Moves the thread to the box's die. False if the group is closed or dead. */
+bool probe_group_read(struct kernel *kernel, const struct probe_group *group,
+		      struct probe_group_reading *reading);
 
 /*
  * Runs the platform's [alias_probe], if it has one: whether the kernel points two PMUs of a family

@@ -66,10 +66,14 @@
 	X(LINES_RECEIVED, UPI)                                                  \
 	X(DATA_SLOTS, UPI)                                                      \
 	X(PROTOCOL_SLOTS, UPI)                                                  \
-	X(DMA_READ, DEVICE) /* bytes, as are the next three */                  \
+	X(DMA_READ, DEVICE) /* bytes, as are the next seven */                  \
 	X(DMA_WRITE, DEVICE)                                                    \
 	X(MMIO_READ, DEVICE)                                                    \
 	X(MMIO_WRITE, DEVICE)                                                   \
+	X(PEER_READ, DEVICE)                                                    \
+	X(PEER_WRITE, DEVICE)                                                   \
+	X(READ_BY_PEERS, DEVICE)                                                \
+	X(WRITTEN_BY_PEERS, DEVICE)                                             \
 	X(IOTLB_HITS, DEVICE)                                                   \
 	X(IOTLB_MISSES, DEVICE)
 

@@ -99,18 +99,37 @@ static void run_device(struct workload *workload, struct traffic *traffic,
 	traffic->io_writes += rate[Q_DMA_WRITE] / LINE_BYTES;
 }
 
+/* The disk writes three quarters of its data to the GPU, and the GPU reads the rest from it. */
+static void run_peers(struct workload *workload, const struct place *disk, const struct place *gpu,
+		      double load)
+{
+	const struct idset *unplugged = &workload->changes->unplugged;
+	double bytes = pci_link_capacity(workload->machine->devices[disk->item].link) * load;
+	double *at_disk = rates_at(workload, disk);
+	double *at_gpu = rates_at(workload, gpu);
+
+	if (idset_has(unplugged, (int)disk->item) || idset_has(unplugged, (int)gpu->item))
+		bytes = 0;
+	at_disk[Q_PEER_WRITE] = at_gpu[Q_WRITTEN_BY_PEERS] = 0.75 * bytes;
+	at_disk[Q_READ_BY_PEERS] = at_gpu[Q_PEER_READ] = 0.25 * bytes;
+}
+
 /* The first device of each kind takes the load, and the others a little. */
 static void run_devices(struct workload *workload, struct traffic *traffic)
 {
-	bool taken[DEVICE_ROLES] = { false };
+	const struct place *first[DEVICE_ROLES] = { NULL };
 
 	FOR_EACH_PLACE(place, places_in(workload->machine, traffic->socket, PLACE_DEVICE)) {
 		enum device_role role = device_role(&workload->machine->devices[place->item]);
 
 		run_device(workload, traffic, place,
-			   traffic->knobs[KNOB_NIC + role] * (taken[role] ? 0.06 : 1));
-		taken[role] = true;
+			   traffic->knobs[KNOB_NIC + role] * (first[role] ? 0.06 : 1));
+		if (!first[role])
+			first[role] = place;
 	}
+	if (first[DEVICE_DISK] && first[DEVICE_GPU])
+		run_peers(workload, first[DEVICE_DISK], first[DEVICE_GPU],
+			  traffic->knobs[KNOB_PEER]);
 }
 
 /* As Linux does, it fills one thread of a core before it uses the other. */

@@ -26,6 +26,7 @@ static const char *const knob_names[KNOBS] = {
 	[KNOB_NIC] = "nic",
 	[KNOB_DISK] = "disk",
 	[KNOB_GPU] = "gpu",
+	[KNOB_PEER] = "peer",
 	[KNOB_DDIO_MISS] = "ddio_miss",
 	[KNOB_IOTLB_MISSES] = "iotlb_misses",
 };

@@ -21,6 +21,7 @@ enum knob {
 	KNOB_NIC, /* these three in the order of enum device_role */
 	KNOB_DISK,
 	KNOB_GPU,
+	KNOB_PEER,
 	KNOB_DDIO_MISS,
 	KNOB_IOTLB_MISSES,
 	KNOBS

@@ -52,7 +52,7 @@ static void add_stack(struct fitter *fitter, char *bus, int box)
 	stack->bus = bus;
 	stack->box = box;
 	if (*bus && box >= 0)
-		stack->mapping = by_kernel ? MAPPING_KERNEL : MAPPING_REGISTERS;
+		stack->mapping = by_kernel ? MAPPING_KERNEL : MAPPING_PAIRED;
 }
 
 /* Two sockets share a PCI segment. IIO boxes that `buses` leaves out serve no bus. */

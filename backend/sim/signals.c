@@ -96,6 +96,22 @@ static void probe_parts(struct probe *probe, const struct workload *workload,
 	}
 }
 
+/* Umask 0x20 + N counts all that the devices of part N send, in units of 32 bytes. */
+static void probe_free_running(struct probe *probe, const struct workload *workload,
+			       const struct place *box, uint64_t config)
+{
+	static const struct signal inbound = { { { Q_DMA_WRITE, 1.0 / 32 },
+						 { Q_MMIO_READ, 1.0 / 32 },
+						 { Q_PEER_WRITE, 1.0 / 32 },
+						 { Q_READ_BY_PEERS, 1.0 / 32 } },
+					       4 };
+	int programmable = workload->hardware.iio_of_free_running[box->number];
+	uint64_t part = (config >> 8) - 0x20;
+
+	if (programmable >= 0 && part < 8)
+		probe_parts(probe, workload, &inbound, box->socket, programmable, 1U << part);
+}
+
 void signals_probe(struct signals *signals, const struct workload *workload,
 		   const struct pmu_family *family, const struct encoding *encoding,
 		   const struct place *place, struct probe *probe)
@@ -103,11 +119,13 @@ void signals_probe(struct signals *signals, const struct workload *workload,
 	const struct signal *signal = decode(signals, family, encoding);
 	const struct pmu_format *ports = family_format(family, "ch_mask");
 	enum quantity first = signal->terms[0].quantity;
-	bool by_port = first >= Q_DMA_READ && first <= Q_MMIO_WRITE;
+	bool by_port = first >= Q_DMA_READ && first <= Q_WRITTEN_BY_PEERS;
 
 	if (place->kind == PLACE_IMC && !idset_has(&workload->hardware.channels, place->number))
 		return;
-	if (by_port && ports)
+	if (strcmp(family->name, "uncore_iio_free_running") == 0)
+		probe_free_running(probe, workload, place, encoding->config[0]);
+	else if (by_port && ports)
 		probe_parts(probe, workload, signal, place->socket, place->number,
 			    encoding_get(encoding, ports));
 	else if (place->kind == PLACE_BOX && quantity_kind(first) != PLACE_SYSTEM)

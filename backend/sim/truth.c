@@ -44,6 +44,8 @@ static const struct {
 	{ "pcie.in.write", "dma_write", "seconds" },
 	{ "pcie.out.read", "mmio_read", "seconds" },
 	{ "pcie.out.write", "mmio_write", "seconds" },
+	{ "pcie.peer.read", "peer_read", "seconds" },
+	{ "pcie.peer.write", "peer_write", "seconds" },
 	{ "ddio.read_miss", "io_read_misses", "io_reads" },
 	{ "ddio.write_miss", "io_write_misses", "io_writes" },
 	{ "iommu.lookups", "iotlb_hits iotlb_misses", "seconds" },

@@ -24,6 +24,15 @@ enum place_kind quantity_kind(enum quantity quantity)
 	return quantities[quantity].kind;
 }
 
+static void read_iio_numbers(struct hardware *hardware, const char *list)
+{
+	char word[16];
+
+	for (size_t i = 0; i < ARRAY_SIZE(hardware->iio_of_free_running); i++)
+		hardware->iio_of_free_running[i] =
+			next_word(&list, word, sizeof(word)) ? (int)strtol(word, NULL, 10) : -1;
+}
+
 static void read_hardware(struct hardware *hardware, const struct ini *shape)
 {
 	*hardware = (struct hardware){
@@ -39,6 +48,7 @@ static void read_hardware(struct hardware *hardware, const struct ini *shape)
 		.slots_a_line = shape_number(shape, "link_slots_a_line"),
 	};
 	hardware->link_slots = hardware->link_hz * shape_number(shape, "link_slots_a_clock");
+	read_iio_numbers(hardware, shape_text(shape, "iio_of_free_running"));
 	idset_parse(&hardware->channels, shape_text(shape, "channels"));
 	FOR_EACH_ID(channel, &hardware->channels)
 		hardware->channel_count++;

@@ -19,6 +19,7 @@ struct hardware {
 	struct idset channels; /* the IMC boxes that have memory */
 	int channel_count;
 	struct idset unconnected_links; /* their clocks tick, but they lead nowhere */
+	int iio_of_free_running[16];	/* the programmable box of the same stack, or -1 */
 };
 
 struct workload {

@@ -58,7 +58,8 @@ static void describe(const char *root, const char *content)
 	sysfs_clear(&fs);
 	if (!machine)
 		return;
-	stacks_map(machine, root, &fuzz_server()->platform->ini, &(struct stack_overrides){ 0 });
+	stacks_map(machine, root, &fuzz_server()->platform->ini, &(struct stack_overrides){ 0 },
+		   NULL);
 	machine_index_places(machine);
 	for (size_t i = 0; i < machine->os_counter_count; i++)
 		os_counter_parse(&machine->os_counters[i], content, &number);

@@ -123,12 +123,13 @@ static void an_unmapped_bus_keeps_its_devices_and_lends_its_parts(void **state)
 	machine_unref(machine);
 }
 
-/* Maps the tree by one of the tables, whichever generations include it. */
+/* Maps the tree by one of the tables, as if each box had been paired with its own number. */
 static struct machine *map_by(const struct tree *tree, const char *table)
 {
 	struct stack_overrides none = { 0 };
 	struct problems problems = { 0 };
 	struct ini ini = { 0 };
+	struct stack_table pairs;
 	struct error err;
 	struct machine *machine = host_describe(tree->root, &err);
 
@@ -136,7 +137,9 @@ static struct machine *map_by(const struct tree *tree, const char *table)
 		if (strstr(file->path, table))
 			ini_add_text(&ini, file->path, file->text, &problems);
 	assert_true(ini.count > 0 && problems.count == 0);
-	stacks_map(machine, tree->root, &ini, &none);
+	pairs = stacks_read_table(machine, tree->root, &ini);
+	stacks_map(machine, tree->root, &ini, &none, &pairs);
+	free(pairs.items);
 	machine_index_places(machine);
 	ini_clear(&ini);
 	return machine;
@@ -171,7 +174,7 @@ static void sapphire_rapids_has_a_table_for_each_die_type(void **state)
 		tree_register(*state, "0000:7f:1e.3", 0x94, type << 6);
 		machine = map_by(*state, "stacks/spr");
 		assert_stack(machine, "socket1/pci0001:26", boxes[type],
-			     boxes[type] < 0 ? MAPPING_NONE : MAPPING_REGISTERS);
+			     boxes[type] < 0 ? MAPPING_NONE : MAPPING_PAIRED);
 		assert_int_equal(part_of(machine, "socket1/pci0001:26/0001:26:05.0"), 4);
 		assert_null(machine_place(machine, "socket1/pci0001:15"));
 		assert_null(machine_place(machine, "socket1/pci0001:37"));
@@ -187,7 +190,7 @@ static void of_two_boxes_only_the_one_that_exists_is_meant(void **state)
 	add_boxes(*state, 10, 12);
 	add_bus_list(*state);
 	machine = map_by(*state, "stacks/gnr");
-	assert_stack(machine, "socket1/pci0001:59", 11, MAPPING_REGISTERS);
+	assert_stack(machine, "socket1/pci0001:59", 11, MAPPING_PAIRED);
 	assert_stack(machine, "socket1/iio10", 10, MAPPING_NONE);
 	assert_stack(machine, "socket1/iio12", 12, MAPPING_NONE);
 	machine_unref(machine);

@@ -132,6 +132,34 @@ static void counts_that_a_driver_resets_start_afresh(void **state)
 	fake_kernel_free(fake);
 }
 
+static void dma_within_a_switch_refutes_nothing(void **state)
+{
+	struct fake_kernel *fake = start(*state);
+
+	tree_function(*state, "pci0000:16/0000:16:02.0/0000:09:00.0", 0x10de2330, 0x030200);
+	assert_boxes(fake, "012");
+	claim(*state, 0, 10 * GB);
+	assert_false(changed(fake));
+	assert_boxes(fake, "012");
+	fake_kernel_free(fake);
+}
+
+static void traffic_on_a_bus_without_devices_refutes_the_table(void **state)
+{
+	struct fake_kernel *fake = start(*state);
+
+	tree_register_stack(*state, "0000:64", 4, 3);
+	assert_boxes(fake, "012");
+	carry(fake, 3, 100000);
+	claim(*state, 2, GB);
+	carry(fake, 2, GB);
+	assert_false(changed(fake));
+	carry(fake, 3, GB);
+	assert_true(changed(fake));
+	assert_boxes(fake, "--2");
+	fake_kernel_free(fake);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -139,6 +167,8 @@ int main(void)
 		tree_test(a_confirmed_port_is_let_go),
 		tree_test(swapped_stacks_both_lose_their_names),
 		tree_test(later_traffic_clears_a_stack_that_stale_counts_refuted),
+		tree_test(dma_within_a_switch_refutes_nothing),
+		tree_test(traffic_on_a_bus_without_devices_refutes_the_table),
 		tree_test(counts_that_a_driver_resets_start_afresh),
 	};
 

@@ -58,7 +58,7 @@ static void iommu_figures_get_a_fair_share(void **state)
 	assert_true(least_coverage(simulated, "iommu.*", KINDS_ALL) >= 0.2);
 	simulated_want(simulated, "iommu.*,pcie.*", KINDS_ALL, 1);
 	simulated_run(simulated, 2);
-	assert_true(least_coverage(simulated, "iommu.*,pcie.*", KINDS_ALL) >= 0.1);
+	assert_true(least_coverage(simulated, "iommu.*,pcie.*", KINDS_ALL) >= 0.06);
 	/* The walk cache's four events stay together, even beside the headline's two. */
 	simulated_want(simulated, "iommu.*,pcie.in.*", OVERVIEW_KINDS, 1);
 	simulated_run(simulated, 2);
