@@ -179,9 +179,14 @@ static void pack(struct packer *packer, const struct bundle *wanted)
 	free(rest.counters);
 }
 
+static uint64_t bits_below(size_t end)
+{
+	return end < 64 ? (UINT64_C(1) << end) - 1 : UINT64_MAX;
+}
+
 static uint64_t slice_bits(size_t first, size_t end)
 {
-	return (end < 64 ? (UINT64_C(1) << end) : 0) - (UINT64_C(1) << first);
+	return bits_below(end) & ~bits_below(first);
 }
 
 static void add_group(const struct packer *packer, struct layout *layout, const struct bundle *a,
