@@ -71,6 +71,8 @@ bool view_lists(const struct view_context *context, const char *metric, const st
 {
 	struct value value = view_value(context, metric, place);
 
+	if (place->kind == PLACE_UPI && value.cause == CAUSE_EMPTY)
+		return false;
 	return value.state != VALUE_ABSENT || value.cause != CAUSE_NO_CLOCK;
 }
 

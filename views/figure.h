@@ -33,7 +33,7 @@ bool view_has(const struct view_context *context, const char *metric);
 /* Likewise, and false too if this generation has no figure of it for one of these KIND()s. */
 bool view_has_for(const struct view_context *context, const char *metric, unsigned int kinds);
 
-/* False for a box that the kernel lists but that is not there. An empty channel is there. */
+/* False for a box that does not exist, and for an unconnected link. An empty channel is listed. */
 bool view_lists(const struct view_context *context, const char *metric, const struct place *place);
 
 /* Whether it is over the metric's own threshold. */

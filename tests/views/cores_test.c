@@ -129,6 +129,17 @@ static void sub_numa_nodes_are_listed_under_their_socket(void **state)
 	screen_free(screen);
 }
 
+/* The simulated Sapphire Rapids has four links per socket, of which the last leads nowhere. */
+static void an_unconnected_link_is_not_listed(void **state)
+{
+	struct screen *screen = visit("spr:healthy", 80, 24, "8");
+
+	(void)state;
+	assert_contains(screen_text(screen), "upi2");
+	assert_null(strstr(screen_text(screen), "upi3"));
+	screen_free(screen);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -138,6 +149,7 @@ int main(void)
 		cmocka_unit_test(with_cpus_left_out_a_cores_own_count_stands_in),
 		cmocka_unit_test(a_sum_without_isolated_cpus_says_so),
 		cmocka_unit_test(a_link_opens_on_its_history),
+		cmocka_unit_test(an_unconnected_link_is_not_listed),
 		cmocka_unit_test(sub_numa_nodes_are_listed_under_their_socket),
 	};
 
