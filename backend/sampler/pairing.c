@@ -120,7 +120,7 @@ static bool box_is_paired(const struct pairing *pairing, const struct stack_entr
 	return false;
 }
 
-/* A box that did not count for all the time since its last reading gets the rate NAN. */
+/* A box that is closed, or that has not counted since its last reading, gets the rate NAN. */
 static void read_boxes(struct pairing *pairing, struct iio_boxes *boxes, double bytes_per_count)
 {
 	for (size_t i = 0; i < boxes->count; i++) {
