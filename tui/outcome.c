@@ -2,7 +2,11 @@
 
 #include <errno.h>
 
+#include "backend/base/clock.h"
 #include "views/report/report.h"
+
+/* In a second, this is enough for a clock to seem alive, and below any event's ceiling. */
+enum { TRIAL_COUNT = 100000000 };
 
 static bool is_lasting(enum value_cause cause)
 {
@@ -45,19 +49,26 @@ int outcome_check_interval(struct model *model, const struct want *want, struct 
 	return want->count > 0 ? give_up(model, want, err) : 0;
 }
 
-/* An interval in which nothing was counted already shows which counters were refused. */
+/* A made-up interval, in which every open counter ran and counted, shows what is refused. */
 int outcome_check_start(const struct monitor *monitor, const struct want *want, struct error *err)
 {
-	struct snapshot snapshot = monitor->snapshot;
-	struct model *model =
-		model_new(monitor->catalog, monitor->platform, snapshot.plan->machine);
+	const struct plan *plan = monitor->snapshot.plan;
+	struct snapshot snapshot = { 0 };
+	struct model *model = model_new(monitor->catalog, monitor->platform, plan->machine);
 	int status;
 
+	snapshot_copy(&snapshot, &monitor->snapshot);
 	model_feed(model, &snapshot);
-	snapshot.monotonic_ns++;
+	snapshot.monotonic_ns += NS_PER_S;
+	for (size_t i = 0; i < plan->group_count; i++)
+		for (size_t word = READING_ENABLED_NS;
+		     word < READING_VALUES + plan->groups[i].count; word++)
+			snapshot.words[plan->groups[i].offset + word] +=
+				word < READING_VALUES ? NS_PER_S : TRIAL_COUNT;
 	model_feed(model, &snapshot);
 	status = outcome_check_interval(model, want, err);
 	model_free(model);
+	snapshot_clear(&snapshot);
 	return status;
 }
 

@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include "backend/base/clock.h"
+#include "backend/record/writer.h"
+#include "tests/support/recording.h"
 #include "tests/support/test.h"
 
 static sem_t began, may_end;
@@ -59,10 +61,30 @@ static void a_failed_sync_is_not_forgotten(void **state)
 	assert_int_equal(syncer_stop(syncer), -ENOSPC);
 }
 
+static void a_recording_is_synced_before_its_end(void **state)
+{
+	struct tape tape = tape_holding("", 0);
+	struct writer *writer = writer_new(&tape, NULL);
+	struct sample_run run = { .cpus = 4 };
+	struct error err;
+
+	(void)state;
+	assert_int_equal(writer_add(writer, sample_next(&run), &err), 0);
+	disk_error = EIO;
+	expect_sync();
+	sem_post(&may_end);
+	assert_int_equal(writer_finish(writer, &err), -EIO);
+	assert_contains(err.text, "cannot write to run.ucr");
+	writer_free(writer);
+	sample_clear(&run);
+	close(tape.fd);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(requests_do_not_wait_for_the_disk_and_share_a_sync),
+		cmocka_unit_test(a_recording_is_synced_before_its_end),
 		cmocka_unit_test(a_failed_sync_is_not_forgotten),
 	};
 

@@ -206,7 +206,7 @@ static void a_run_that_cannot_start_leaves_the_old_file_whole(void **state)
 
 	free(shell_run(*state, "seq 20000 | tee copy >old", 0));
 	for (size_t i = 0; i < ARRAY_SIZE(calls); i++) {
-		char *script = xasprintf("! uncoretop %s && cmp old copy", calls[i]);
+		char *script = xasprintf("! timeout 30 uncoretop %s && cmp old copy", calls[i]);
 
 		assert_shell(*state, script, 0, "cannot ");
 		free(script);
