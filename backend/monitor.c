@@ -15,6 +15,8 @@ static struct machine *describe(struct kernel *kernel, const struct scope *scope
 		return NULL;
 	for (; status == 0 && tasks && *tasks; tasks++) {
 		status = task_check(*tasks, err);
+		if (status == 0 && machine->cpu_count > 0)
+			status = task_check_controller(kernel, *tasks, machine->cpus->id, err);
 		*APPEND(machine->tasks, machine->task_count) = xstrdup(*tasks);
 	}
 	machine_index_places(machine);

@@ -33,6 +33,7 @@ static void definition_free(struct definition *definition)
 		free(strings[i]);
 	formula_free(metric->formula);
 	free(metric->operands);
+	portable_formula_free(metric->portable);
 	free(definition);
 }
 

@@ -30,6 +30,14 @@ struct operand {
 	enum reading reading;
 };
 
+/* A formula in which constants such as `smt` are still names, so that it suits any machine. */
+struct portable_formula {
+	struct formula *formula;
+	struct operand *operands; /* zeroed for a constant, and for a name that is not known here */
+	unsigned int places;
+	unsigned int smt_places;
+};
+
 /* Every string is there, if only as "". A metric lasts as long as its catalogue. */
 struct metric {
 	size_t id; /* its position in the catalogue */
@@ -51,6 +59,9 @@ struct metric {
 	bool capacity;		  /* a limit in the unit of a rate, which adds up to no total */
 	bool headline;		  /* keeps its counters while others take turns */
 	bool long_turn; /* a small difference of large counts, which needs more time to settle */
+
+	/* For recordings. NULL for a built-in metric, or if `formula` says as much. */
+	struct portable_formula *portable;
 
 	const struct metric *check;	/* where this is 0 there is no value; or NULL */
 	const struct metric *threshold; /* not 0 where the value deserves attention; or NULL */

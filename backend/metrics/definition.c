@@ -229,11 +229,15 @@ static unsigned int kinds_of_operand(const struct catalog *catalog, const struct
 	return operand->fact < FACT_LINK_CAPACITY ? KINDS_OF_CPUS : KINDS_OF_LINKS;
 }
 
+static struct formula_scope scope_of(const struct compiler *compiler)
+{
+	return (struct formula_scope){ find_term, find_constant, machine_has, (void *)compiler };
+}
+
 static int compile_text(const struct compiler *compiler, const char *text, struct metric *metric,
 			struct error *err)
 {
-	const struct formula_scope scope = { find_term, find_constant, machine_has,
-					     (void *)compiler };
+	const struct formula_scope scope = scope_of(compiler);
 
 	metric->formula = formula_compile(text, &scope, err);
 	if (!metric->formula)
@@ -263,7 +267,7 @@ static unsigned int kinds_from(enum place_kind kind)
 	return KIND(kind) | (chain & (KIND(kind) - 1));
 }
 
-static int settle_kinds(struct definition *definition, struct error *err)
+static int settle_kinds(struct definition *definition, bool smt, struct error *err)
 {
 	struct metric *metric = &definition->metric;
 
@@ -276,7 +280,7 @@ static int settle_kinds(struct definition *definition, struct error *err)
 		metric->kinds = KINDS_COARSE;
 	if (!metric->kinds)
 		return error_set(err, -EINVAL, "its names have no place in common");
-	metric->kinds &= definition->places;
+	metric->kinds &= definition->places & (smt ? definition->smt_places : KINDS_ALL);
 	if (metric->kinds)
 		return 0;
 	/* What is built in suits some generations, so here the machine is what falls short. */
@@ -317,10 +321,8 @@ static int compile_formula(const struct compiler *compiler, struct error *err)
 				 metric->name);
 	replace_string(&metric->text, formula_of_entry(definition->formula));
 	status = compile_text(compiler, metric->text, metric, err);
-	if (machine_has_smt(compiler->catalog->machine))
-		definition->places &= definition->smt_places;
 	if (status == 0)
-		status = settle_kinds(definition, err);
+		status = settle_kinds(definition, machine_has_smt(compiler->catalog->machine), err);
 	if (status < 0 || !definition->valid)
 		return status;
 	metric->check = compile_part(compiler, metric, definition->valid_part);
@@ -343,9 +345,13 @@ static void compile(const struct compiler *compiler)
 	definition->state = DEFINITION_COMPILING;
 	status = compile_formula(compiler, &err);
 	definition->state = DEFINITION_DONE;
+	if (status < 0)
+		forget_formula(metric);
+	if (metric->origin != METRIC_BUILT_IN && (status == 0 || status == -ENODEV))
+		metric->portable =
+			portable_formula_new(compiler->catalog, definition, scope_of(compiler));
 	if (status == 0)
 		return;
-	forget_formula(metric);
 	metric->kinds = 0;
 	metric->check = NULL;
 	if (status == -ENODEV) {

@@ -58,6 +58,15 @@ void catalog_share_event_metric(struct catalog *first, const struct metric *metr
 /* Adds the first version's metric of an event to this version. */
 void catalog_copy_event_metric(struct catalog *catalog, const struct metric *original);
 
+/*
+ * Returns the portable form of a metric that has just been compiled, or NULL if it needs none or
+ * can have none. `scope` supplies the terms and has().
+ */
+struct portable_formula *portable_formula_new(struct catalog *catalog,
+					      const struct definition *definition,
+					      struct formula_scope scope);
+void portable_formula_free(struct portable_formula *portable);
+
 void catalog_free_additions(struct catalog *catalog);
 
 /* Whether the constants of formulas, such as `smt`, are the same on both machines. */

@@ -95,13 +95,23 @@ static char *name_kinds(unsigned int kinds)
 	return text_take(&names);
 }
 
+static void put_kinds(struct packing *packing, const struct metric *metric, const char *key,
+		      unsigned int kinds)
+{
+	char *names = name_kinds(kinds);
+
+	put_key(packing, metric, key, names);
+	free(names);
+}
+
 static void put_definition(struct packing *packing, const struct metric *metric);
 
-/* As it was compiled, which leaves it no terms to look up; and then all that it names. */
+/* Writes the formula with its terms expanded, and then the events and metrics that it names. */
 static void put_formula(struct packing *packing, const struct metric *metric, const char *key,
 			const struct metric *part)
 {
-	const struct formula *formula = part->formula;
+	const struct formula *formula = part->portable ? part->portable->formula : part->formula;
+	const struct operand *operands = part->portable ? part->portable->operands : part->operands;
 	char **inputs = xcalloc(formula->input_count, sizeof(*inputs));
 	char *text;
 
@@ -112,8 +122,8 @@ static void put_formula(struct packing *packing, const struct metric *metric, co
 	text = formula_print(formula, inputs, DIALECT_EXACT);
 	put_key(packing, metric, key, text);
 	for (size_t i = 0; i < formula->input_count; i++) {
-		put_event(packing, formula->inputs[i].name, part->operands[i].event);
-		put_definition(packing, part->operands[i].metric);
+		put_event(packing, formula->inputs[i].name, operands[i].event);
+		put_definition(packing, operands[i].metric);
 		free(inputs[i]);
 	}
 	free(inputs);
@@ -122,22 +132,22 @@ static void put_formula(struct packing *packing, const struct metric *metric, co
 
 static void put_definition(struct packing *packing, const struct metric *metric)
 {
-	char *places;
-
 	if (!metric || metric->origin == METRIC_BUILT_IN || metric->origin == METRIC_EVENT ||
 	    !first_sight(&packing->metrics, metric->name))
 		return;
 	put_key(packing, metric, "title", metric->title);
 	put_key(packing, metric, "unit", metric->unit);
 	put_key(packing, metric, "meaning", metric->meaning);
-	if (metric->unavailable) {
+	if (metric->unavailable)
 		put_key(packing, metric, "lacks", metric->unavailable);
+	if (metric->unavailable && !metric->portable)
 		return;
-	}
 	put_key(packing, metric, "invalid", metric->invalid);
 	put_key(packing, metric, "add_up", place_kind_name(metric->add_up));
-	put_key(packing, metric, "places", places = name_kinds(metric->kinds));
-	free(places);
+	put_kinds(packing, metric, "places",
+		  metric->portable ? metric->portable->places : metric->kinds);
+	if (metric->portable && metric->portable->smt_places != KINDS_ALL)
+		put_kinds(packing, metric, "smt_places", metric->portable->smt_places);
 	put_formula(packing, metric, "formula", metric);
 	if (metric->check)
 		put_formula(packing, metric, "valid", metric->check);

@@ -211,18 +211,34 @@ static void void_refuted(struct snapshot *snapshot, const struct machine *fresh)
 	}
 }
 
-/* If SMT came on or went off during an interval, neither version of the core formulas fits it. */
-static void void_across_smt_change(struct snapshot *snapshot, const struct machine *fresh)
+/* How many CPUs are online in the core of the CPU of this name; 0 if that CPU is not. */
+static size_t threads_in_core(const struct machine *machine, const char *name)
+{
+	const struct place *cpu = machine_place(machine, name);
+
+	return cpu ? places_in(machine, cpu->parent, PLACE_CPU).count : 0;
+}
+
+/*
+ * If a CPU or its sibling came or went during an interval, its counts cover different parts of the
+ * interval and no formula fits them. A change of SMT changes the formulas for every CPU and task.
+ */
+static void void_changed_cores(struct snapshot *snapshot, const struct machine *fresh)
 {
 	const struct plan *plan = snapshot->plan;
-	const struct pmu_family *core;
+	const struct machine *old = plan->machine;
+	const struct pmu_family *core = fresh != old ? machine_family(old, "cpu") : NULL;
 
-	if (machine_has_smt(fresh) == machine_has_smt(plan->machine))
-		return;
-	core = machine_family(plan->machine, "cpu");
-	for (size_t i = 0; core && i < plan->group_count; i++)
-		if (plan->groups[i].family == core)
-			snapshot->words[plan->groups[i].offset + READING_COUNT] = 0;
+	for (size_t i = 0; core && i < plan->group_count; i++) {
+		const struct plan_group *group = &plan->groups[i];
+		const char *name = old->places[group->place].name;
+
+		if (group->family == core &&
+		    (machine_has_smt(fresh) != machine_has_smt(old) ||
+		     (!group->on_task &&
+		      threads_in_core(fresh, name) != threads_in_core(old, name))))
+			snapshot->words[group->offset + READING_COUNT] = 0;
+	}
 }
 
 /* Intervals keep to a grid, so that they do not drift, unless this one ended far off it. */
@@ -240,7 +256,7 @@ static void end_interval(struct collector *collector, struct snapshot *snapshot,
 		collector->duty = DUTY_PLAN;
 	else
 		collector->duty = DUTY_COUNT;
-	void_across_smt_change(snapshot, collector->negotiator.planner.machine);
+	void_changed_cores(snapshot, collector->negotiator.planner.machine);
 	void_refuted(snapshot, collector->negotiator.planner.machine);
 	if (following_vet(&collector->following, snapshot))
 		collector->duty = DUTY_PLAN;

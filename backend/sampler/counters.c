@@ -3,8 +3,11 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "backend/sampler/tasks.h"
+
+enum { OPEN_ATTEMPTS = 200, READ_RETRIES = 40, READ_RETRY_US = 100 };
 
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
@@ -46,6 +49,11 @@ static int open_cgroup(const struct counters *counters, const struct plan_group 
 	return fd == -ENOENT ? -ESRCH : fd;
 }
 
+static bool is_inherited(const struct plan_group *group)
+{
+	return group->thread >= 0 && group->lineage != 0;
+}
+
 /* Only the leader is disabled: a disabled member would escape the kernel's test of the group. */
 static int open_member(const struct counters *counters, const struct plan_group *group,
 		       size_t member, int leader)
@@ -59,11 +67,15 @@ static int open_member(const struct counters *counters, const struct plan_group 
 	int fd;
 
 	attr.disabled = leader < 0;
-	attr.inherit = group->thread >= 0 && group->lineage != 0;
+	attr.inherit = is_inherited(group);
 	if (group->user_only)
 		task_exclude_kernel(&attr, group->family);
-	if (!group->on_task || group->thread >= 0)
-		return kernel->ops->open(kernel, &attr, group->thread, group->cpu, leader, 0);
+	if (!group->on_task || group->thread >= 0) {
+		fd = kernel->ops->open(kernel, &attr, group->thread, group->cpu, leader, 0);
+		/* Newer kernels give ENODEV if the thread has exited since its leader was opened.
+		 */
+		return fd == -ENODEV && group->thread >= 0 && leader >= 0 ? -ESRCH : fd;
+	}
 	cgroup = open_cgroup(counters, group);
 	if (cgroup < 0)
 		return cgroup;
@@ -83,24 +95,76 @@ int counters_try(const struct counters *counters, const struct plan_group *group
 	return fd < 0 ? fd : 0;
 }
 
+/* While a thread's child exits, the kernel takes its copy of a group apart, and reads fail. */
+static ssize_t read_leader(struct kernel *kernel, int fd, uint64_t *reading, size_t size)
+{
+	ssize_t got = kernel->ops->read(kernel, fd, reading, size);
+
+	for (int i = 0; got == -ECHILD && i < READ_RETRIES; i++) {
+		usleep(READ_RETRY_US);
+		got = kernel->ops->read(kernel, fd, reading, size);
+	}
+	return got;
+}
+
+/* A child that was started between two members has only part of the group for as long as it lives.
+ */
+static bool has_partial_copy(struct kernel *kernel, int leader, size_t count)
+{
+	uint64_t *reading = xcalloc(READING_VALUES + count, sizeof(*reading));
+	ssize_t got = kernel->ops->read(kernel, leader, reading,
+					(READING_VALUES + count) * sizeof(*reading));
+
+	free(reading);
+	return got == -ECHILD;
+}
+
 /* Opens every member or none. */
+static void open_members(struct counters *counters, const struct plan_group *group,
+			 struct open_group *open)
+{
+	int *fds = xcalloc(group->count, sizeof(*fds));
+	size_t count = 0;
+
+	open->error = 0;
+	while (count < group->count && !open->error) {
+		fds[count] = open_member(counters, group, count, count == 0 ? -1 : fds[0]);
+		if (fds[count] < 0)
+			open->error = fds[count];
+		else
+			count++;
+	}
+	if (!open->error && count > 1 && is_inherited(group) &&
+	    has_partial_copy(counters->kernel, fds[0], count))
+		open->error = -ECHILD;
+	if (!open->error) {
+		open->fds = fds;
+		return;
+	}
+	open->failed = count;
+	close_fds(counters->kernel, fds, count);
+	free(fds);
+}
+
+/*
+ * If a thread starts another while its group is being opened, the two can swap perf contexts, and
+ * the next member is refused with EINVAL. A group that is too large gets the same error, but every
+ * time; after one such group, the plan's others are not retried.
+ */
 static void open_group(struct counters *counters, size_t index)
 {
 	const struct plan_group *group = &counters->plan->groups[index];
 	struct open_group *open = &counters->groups[index];
-	int *fds = xcalloc(group->count, sizeof(*fds));
 
-	for (size_t i = 0; i < group->count; i++) {
-		fds[i] = open_member(counters, group, i, i == 0 ? -1 : fds[0]);
-		if (fds[i] < 0) {
-			open->error = fds[i];
-			open->failed = i;
-			close_fds(counters->kernel, fds, i);
-			free(fds);
+	for (int attempts = 1;; attempts++) {
+		open_members(counters, group, open);
+		if (!is_inherited(group) || !open->error || counters->retries_failed ||
+		    !(open->error == -ECHILD || (open->error == -EINVAL && open->failed > 0)))
 			return;
-		}
+		counters->retries_failed = attempts == OPEN_ATTEMPTS;
+		if (counters->retries_failed)
+			return;
 	}
-	open->fds = fds;
 }
 
 static struct domain *domain_for(struct counters *counters, const struct plan_group *group)
@@ -227,8 +291,8 @@ static void read_group(struct counters *counters, size_t index, uint64_t *words)
 	struct open_group *open = &counters->groups[index];
 	size_t size = (READING_VALUES + group->count) * sizeof(*words);
 	uint64_t *reading = words + group->offset;
-	bool whole = open->fds && counters->kernel->ops->read(counters->kernel, open->fds[0],
-							      reading, size) == (ssize_t)size;
+	bool whole = open->fds &&
+		     read_leader(counters->kernel, open->fds[0], reading, size) == (ssize_t)size;
 
 	/* When its CPU goes offline, a group falls apart and its times freeze, with no error. */
 	open->dead = open->enabled && open->enabled_ns > 0 && !group->on_task &&

@@ -34,6 +34,8 @@ struct counters {
 	size_t domain_count;
 	size_t here; /* the domain that the thread was last moved to */
 	bool moved;
+	bool retries_failed; /* some group of this plan could not be opened however often it was
+				tried */
 };
 
 /*

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "backend/base/file.h"
+#include "backend/sampler/fork_log.h"
 #include "backend/sampler/tasks.h"
 
 enum { CHILDREN_LIMIT = 1 << 20 }; /* bytes of one thread's list */
@@ -20,6 +21,7 @@ struct followed {
 	uint64_t incarnation;
 	enum listing listing;
 	struct thread_list strangers; /* children from before it was followed */
+	struct fork_log forks;
 };
 
 static bool has_id(const struct thread_list *list, int id)
@@ -28,6 +30,12 @@ static bool has_id(const struct thread_list *list, int id)
 		if (list->ids[i] == id)
 			return true;
 	return false;
+}
+
+static void add_id(struct thread_list *list, int id)
+{
+	if (!has_id(list, id))
+		*APPEND(list->ids, list->count) = id;
 }
 
 static void add_children(int thread, struct thread_list *children)
@@ -41,7 +49,7 @@ static void add_children(int thread, struct thread_list *children)
 	if (file_load(path, CHILDREN_LIMIT, &text, &ignored) == 0)
 		for (const char *rest = text.bytes; next_word(&rest, word, sizeof(word));)
 			if (parse_u64(word, &pid))
-				*APPEND(children->ids, children->count) = (int)pid;
+				add_id(children, (int)pid);
 	text_clear(&text);
 	free(path);
 }
@@ -61,15 +69,18 @@ static void add_process(const char *task, struct thread_list *threads, struct th
 }
 
 /* The threads of the process, and of all that it has started since it was first followed. */
-static void list_threads(const struct followed *task, struct thread_list *threads)
+static void list_threads(struct followed *task, struct thread_list *threads)
 {
 	struct thread_list descendants = { 0 };
 
 	free(threads->ids);
 	*threads = (struct thread_list){ .lineage = threads->lineage + 1 };
-	if (task_has_ended(task->watch)) /* its number may be another's by now */
-		return;
-	add_process(task->name, threads, &descendants);
+	fork_log_update(&task->forks);
+	for (size_t i = 0; i < task->forks.processes.count; i++)
+		if (task->forks.processes.ids[i] != task->forks.root)
+			add_id(&descendants, task->forks.processes.ids[i]);
+	if (!task_has_ended(task->watch)) /* or else its number may be another's by now */
+		add_process(task->name, threads, &descendants);
 	for (size_t i = 0; i < descendants.count; i++) {
 		char name[32];
 
@@ -127,6 +138,7 @@ void following_open(struct following *following, const struct machine *machine)
 		task->name = xstrdup(machine->tasks[i]);
 		task->watch = task_watch(task->name);
 		task->incarnation = incarnation_of(task);
+		fork_log_open(&task->forks, task_process_id(task->name));
 		add_process(task->name, NULL, &task->strangers);
 	}
 }
@@ -136,6 +148,7 @@ void following_close(struct following *following)
 	for (size_t i = 0; i < following->count; i++) {
 		if (following->tasks[i].watch >= 0)
 			close(following->tasks[i].watch);
+		fork_log_close(&following->tasks[i].forks);
 		free(following->tasks[i].name);
 		free(following->tasks[i].strangers.ids);
 		free(following->threads[i].ids);
@@ -187,6 +200,7 @@ bool following_vet(struct following *following, struct snapshot *snapshot)
 		/* One of that name may have come and gone since the last look. */
 		bool missing = task_is_cgroup(task->name) && !now && !task->incarnation;
 
+		fork_log_update(&task->forks);
 		task->incarnation = now;
 		if (replaced)
 			task->listing = LISTING_DUE;

@@ -10,6 +10,15 @@ bool task_is_cgroup(const char *task);
 /* Whether it exists; -EINVAL if not. */
 int task_check(const char *task, struct error *err);
 
+/* Returns -EINVAL if the task is a cgroup in which perf cannot count. `cpu` is any online CPU. */
+int task_check_controller(struct kernel *kernel, const char *task, int cpu, struct error *err);
+
+/* The id of the process that "pid42" is, or is a thread of; 0 for a cgroup, or if it is gone. */
+int task_process_id(const char *task);
+
+/* Whether the counters of `outer` also count all of `inner`, as those of a parent cgroup do. */
+bool task_contains(const char *outer, const char *inner);
+
 /* A descriptor that is readable once "pid42" has ended; -1 for a cgroup, or before Linux 5.3. */
 int task_watch(const char *task);
 

@@ -2,6 +2,7 @@
 #include "backend/sampler/tasks.h"
 
 #include <jansson.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -13,6 +14,7 @@
 #include "backend/base/clock.h"
 #include "backend/machine/sysfs.h"
 #include "backend/monitor.h"
+#include "backend/sampler/fork_log.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 #include "views/format.h"
@@ -48,7 +50,40 @@ static void touch_pages(void)
 	munmap(page, size);
 }
 
+/* Returns in a grandchild whose parent has exited. The first process stays until its input ends. */
+static void daemonize(void)
+{
+	pid_t parent;
+
+	if (fork() > 0) {
+		wait(NULL);
+		poll(&(struct pollfd){ .fd = STDIN_FILENO }, 1, -1);
+		_exit(0);
+	}
+	setsid();
+	parent = getpid();
+	if (fork() > 0)
+		_exit(0);
+	while (getppid() == parent)
+		usleep(100);
+}
+
+static void *nap(void *unused)
+{
+	usleep(300);
+	return unused;
+}
+
+static void *start_threads_forever(void *unused)
+{
+	for (pthread_t thread;; usleep(20))
+		if (pthread_create(&thread, NULL, nap, NULL) == 0)
+			pthread_detach(thread);
+	return unused;
+}
+
 /*
+ * 'c' starts short-lived threads from now on. 'd' hands all further orders to a daemon.
  * 'w' works. 't' hands all further orders to a new thread, 'f' to a child, and 'o' to a child that
  * it leaves behind. The end of the orders ends it.
  */
@@ -62,6 +97,10 @@ static void *obey(void *unused)
 			touch_pages();
 		else if (order == 't' && pthread_create(&thread, NULL, obey, unused) == 0)
 			pthread_join(thread, NULL);
+		else if (order == 'c')
+			pthread_create(&thread, NULL, start_threads_forever, NULL);
+		else if (order == 'd')
+			daemonize();
 		else if (fork() > 0 && (order == 'o' || wait(NULL) > 0))
 			break;
 	}
@@ -277,6 +316,46 @@ static void an_orphan_counts_on_through_a_plan_of_the_same_events(void **state)
 	child_end(&child);
 }
 
+static void a_double_forked_child_is_found_again_for_other_events(void **state)
+{
+	struct counting counting;
+	struct fork_log log;
+	struct child child;
+
+	(void)state;
+	fork_log_open(&log, getpid());
+	fork_log_close(&log);
+	if (log.socket < 0)
+		skip();
+	counting = follow_new_worker(&child);
+	tell(&child, "d");
+	count_also(&counting, events[2]);
+	tell(&child, "w");
+	cut(&counting);
+	assert_work_counts_once(&counting, &child);
+	counting_end(&counting);
+	child_end(&child);
+}
+
+static void a_process_that_starts_threads_is_counted_at_every_start(void **state)
+{
+	struct child child;
+
+	(void)state;
+	skip_unless_counting();
+	child = worker_start();
+	tell(&child, "c");
+	for (int start = 0; start < 30; start++) {
+		struct counting counting = follow(&child, ARRAY_SIZE(events));
+
+		cut(&counting);
+		assert_false(isnan(counted(&counting, 0)));
+		assert_false(isnan(counted(&counting, 2)));
+		counting_end(&counting);
+	}
+	child_end(&child);
+}
+
 static void a_process_that_ends_keeps_its_last_counts(void **state)
 {
 	struct child child;
@@ -482,6 +561,30 @@ static void a_cgroup_that_is_made_anew_is_followed(void **state)
 	free(path);
 }
 
+static int open_without_controller(struct kernel *kernel, const struct perf_event_attr *attr,
+				   int pid, int cpu, int leader, unsigned long flags)
+{
+	(void)kernel, (void)attr, (void)pid, (void)cpu, (void)leader;
+	return flags & PERF_FLAG_PID_CGROUP ? -ENOENT : -EACCES;
+}
+
+static void a_cgroup_without_the_controller_is_refused_with_that_cause(void **state)
+{
+	struct kernel *kernel = host_kernel_new(NULL);
+	struct kernel_ops ops = *kernel->ops;
+	struct error err;
+
+	(void)state;
+	ops.open = open_without_controller;
+	kernel->ops = &ops;
+	if (task_check("cgroup/", &err) < 0) {
+		ops.free(kernel);
+		skip();
+	}
+	assert_null(monitor_open(kernel, NULL, (const char *const[]){ "cgroup/", NULL }, &err));
+	assert_contains(err.text, "no perf_event controller");
+}
+
 static void an_odd_cgroup_name_stays_text_in_every_format(void **state)
 {
 	static const char *const formats[][2] = { { "json", "\\\"q\\\\," },
@@ -522,12 +625,15 @@ int main(void)
 		cmocka_unit_test(a_later_thread_counts_once_even_across_plans),
 		cmocka_unit_test(a_later_child_is_found_again_for_other_events),
 		cmocka_unit_test(an_orphan_counts_on_through_a_plan_of_the_same_events),
+		cmocka_unit_test(a_double_forked_child_is_found_again_for_other_events),
+		cmocka_unit_test(a_process_that_starts_threads_is_counted_at_every_start),
 		cmocka_unit_test(a_process_that_ends_keeps_its_last_counts),
 		cmocka_unit_test(an_ending_is_told_once),
 		cmocka_unit_test(an_ordinary_user_counts_their_own_process),
 		tree_test(a_process_counts_as_in_perf),
 		tree_test(a_cgroup_counts_as_in_perf),
 		tree_test(a_cgroup_that_is_made_anew_is_followed),
+		cmocka_unit_test(a_cgroup_without_the_controller_is_refused_with_that_cause),
 		tree_test(an_odd_cgroup_name_stays_text_in_every_format),
 	};
 
