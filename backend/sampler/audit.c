@@ -29,6 +29,8 @@ enum { EMPTY_BUS_STEPS = 16 };
 struct witness {
 	char *address;
 	char *bus;
+	int socket;
+	size_t used_buses; /* of a bus without devices: how many of its socket have some */
 	enum testimony testimony;
 	struct probe_group inbound;
 	struct os_counter *counters; /* none for a bus without devices */
@@ -139,6 +141,16 @@ static bool has_devices(const struct machine *machine, const char *bus)
 	return false;
 }
 
+static size_t count_used_buses(const struct machine *machine, int socket)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < machine->stack_count; i++)
+		count += machine->stacks[i].socket == socket &&
+			 has_devices(machine, machine->stacks[i].bus);
+	return count;
+}
+
 static void watch_stack(struct audit *audit, const struct machine *machine,
 			const struct stack_entry *entry, const struct audit *earlier)
 {
@@ -146,6 +158,8 @@ static void watch_stack(struct audit *audit, const struct machine *machine,
 
 	if (!has_devices(machine, entry->bus)) {
 		witness = add_witness(audit, entry->bus, entry->bus, earlier);
+		witness->socket = entry->socket;
+		witness->used_buses = count_used_buses(machine, entry->socket);
 		if (witness->testimony == TESTIMONY_NONE)
 			probe_open_inbound(audit->kernel, &witness->inbound, machine, entry, 0,
 					   audit->inbound.parts);
@@ -254,6 +268,26 @@ static void check_empty_bus(struct audit *audit, struct witness *witness)
 	*last = now;
 }
 
+static bool is_busy_empty_bus(const struct witness *witness)
+{
+	return witness->counter_count == 0 && witness->testimony == TESTIMONY_REFUTES;
+}
+
+/*
+ * A wrong table moves each used bus's traffic to one other bus. If more empty buses are busy than
+ * that can explain, the senders are devices that we do not list, and no other table would fit
+ * better.
+ */
+static bool has_unlisted_senders(const struct audit *audit, const struct witness *empty_bus)
+{
+	size_t busy = 0;
+
+	for (size_t i = 0; i < audit->count; i++)
+		busy += is_busy_empty_bus(&audit->witnesses[i]) &&
+			audit->witnesses[i].socket == empty_bus->socket;
+	return busy > empty_bus->used_buses;
+}
+
 enum testimony audit_testimony(const struct audit *audit, const char *bus)
 {
 	enum testimony weightiest = TESTIMONY_NONE;
@@ -261,6 +295,8 @@ enum testimony audit_testimony(const struct audit *audit, const char *bus)
 	for (size_t i = 0; i < audit->count; i++) {
 		const struct witness *witness = &audit->witnesses[i];
 
+		if (is_busy_empty_bus(witness) && has_unlisted_senders(audit, witness))
+			continue;
 		if ((!bus || strcmp(witness->bus, bus) == 0) && witness->testimony > weightiest)
 			weightiest = witness->testimony;
 	}

@@ -1,6 +1,7 @@
 /* Mappings from registers, held against three NICs' counts through the host kernel. */
 #include "backend/sampler/audit.h"
 
+#include "backend/machine/host.h"
 #include "tests/support/fake_kernel.h"
 #include "tests/support/test.h"
 
@@ -160,6 +161,20 @@ static void traffic_on_a_bus_without_devices_refutes_the_table(void **state)
 	fake_kernel_free(fake);
 }
 
+static void more_busy_buses_than_any_table_explains_refute_nothing(void **state)
+{
+	struct fake_kernel *fake = start(*state);
+
+	tree_remove(*state, SYSFS_PCI "/0000:02:00.0");
+	tree_remove(*state, SYSFS_PCI "/0000:03:00.0");
+	assert_boxes(fake, "012");
+	carry(fake, 1, GB);
+	carry(fake, 2, GB);
+	assert_false(changed(fake));
+	assert_boxes(fake, "012");
+	fake_kernel_free(fake);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -169,6 +184,7 @@ int main(void)
 		tree_test(later_traffic_clears_a_stack_that_stale_counts_refuted),
 		tree_test(dma_within_a_switch_refutes_nothing),
 		tree_test(traffic_on_a_bus_without_devices_refutes_the_table),
+		tree_test(more_busy_buses_than_any_table_explains_refute_nothing),
 		tree_test(counts_that_a_driver_resets_start_afresh),
 	};
 
