@@ -36,6 +36,7 @@ struct witness {
 	struct os_counter *counters; /* none for a bus without devices */
 	size_t counter_count;
 	bool behind_switch;
+	bool ticks; /* the clock of its box */
 	uint64_t claimed_at_start;
 	struct probe_group_reading counted_at_start;
 };
@@ -176,6 +177,8 @@ static void watch_stack(struct audit *audit, const struct machine *machine,
 		if (witness->testimony != TESTIMONY_CONFIRMS && witness->counter_count > 0)
 			probe_open_inbound(audit->kernel, &witness->inbound, machine, entry,
 					   port->part, 1);
+		witness->ticks = witness->inbound.count > 0 &&
+				 probe_iio_ticks(audit->kernel, machine, entry);
 		start(audit, witness);
 	}
 }
@@ -236,6 +239,9 @@ static void hear(struct audit *audit, struct witness *witness)
 	claimed -= witness->claimed_at_start;
 	if (claimed < BUSY_BYTES || !probe_group_read(audit->kernel, &witness->inbound, &counted) ||
 	    counted.running_ns == first->running_ns)
+		return;
+	/* A dead box counts nothing whichever bus it serves. */
+	if (!witness->ticks && counted.total == first->total)
 		return;
 	ratio = (double)(counted.total - first->total) * audit->inbound.bytes_per_count /
 		(double)claimed;

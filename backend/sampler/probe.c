@@ -67,9 +67,11 @@ void probe_group_open(struct kernel *kernel, struct probe_group *group,
 		probe_group_close(kernel, group);
 }
 
-void probe_open_inbound(struct kernel *kernel, struct probe_group *group,
-			const struct machine *machine, const struct stack_entry *box,
-			int first_part, int count)
+enum { UMASK_IOCLK = 0x10, UMASK_BW_IN_PORT0 = 0x20 };
+
+static void open_free_running(struct kernel *kernel, struct probe_group *group,
+			      const struct machine *machine, const struct stack_entry *box,
+			      int first_umask, int count)
 {
 	const struct pmu_family *family = machine_family(machine, "uncore_iio_free_running");
 	char names[PROBE_GROUP_LIMIT][32];
@@ -77,9 +79,8 @@ void probe_open_inbound(struct kernel *kernel, struct probe_group *group,
 
 	if (!family || count < 1 || count > PROBE_GROUP_LIMIT)
 		return;
-	/* These are the kernel's bw_in_portN. */
 	for (int i = 0; i < count; i++) {
-		snprintf(names[i], sizeof(names[i]), "event=0xff,umask=%#x", 0x20 + first_part + i);
+		snprintf(names[i], sizeof(names[i]), "event=0xff,umask=%#x", first_umask + i);
 		events[i] = names[i];
 	}
 	for (const struct pmu *pmu = family->pmus; pmu < family->pmus + family->pmu_count; pmu++) {
@@ -90,6 +91,28 @@ void probe_open_inbound(struct kernel *kernel, struct probe_group *group,
 					 (struct probe_site){ family, pmu, cpu }, events,
 					 (size_t)count, false);
 	}
+}
+
+void probe_open_inbound(struct kernel *kernel, struct probe_group *group,
+			const struct machine *machine, const struct stack_entry *box,
+			int first_part, int count)
+{
+	open_free_running(kernel, group, machine, box, UMASK_BW_IN_PORT0 + first_part, count);
+}
+
+bool probe_iio_ticks(struct kernel *kernel, const struct machine *machine,
+		     const struct stack_entry *box)
+{
+	struct probe_group clock = { 0 };
+	struct probe_group_reading first;
+	struct probe_group_reading second;
+	bool ticks;
+
+	open_free_running(kernel, &clock, machine, box, UMASK_IOCLK, 1);
+	ticks = probe_group_read(kernel, &clock, &first) &&
+		probe_group_read(kernel, &clock, &second) && second.total > first.total;
+	probe_group_close(kernel, &clock);
+	return ticks;
 }
 
 void probe_group_close(struct kernel *kernel, struct probe_group *group)

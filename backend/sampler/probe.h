@@ -45,6 +45,10 @@ void probe_open_inbound(struct kernel *kernel, struct probe_group *group,
 			const struct machine *machine, const struct stack_entry *box,
 			int first_part, int count);
 
+/* Whether the clock of a free-running IIO box ticks. */
+bool probe_iio_ticks(struct kernel *kernel, const struct machine *machine,
+		     const struct stack_entry *box);
+
 void probe_group_close(struct kernel *kernel, struct probe_group *group);
 
 struct probe_group_reading {

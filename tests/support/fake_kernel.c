@@ -4,7 +4,7 @@
 #include "backend/sampler/plan.h"
 #include "tests/support/test.h"
 
-enum { FIRST_FD = 1 << 20 };
+enum { FIRST_FD = 1 << 20, IOCLK = 0x10ff };
 
 static struct fake_kernel *fake_of(const struct kernel *kernel)
 {
@@ -42,6 +42,7 @@ static ssize_t read_counter(struct kernel *kernel, int fd, void *buffer, size_t 
 	     counter++) {
 		if (counter != leader && counter->leader != fd)
 			continue;
+		counter->count += counter->config == IOCLK && !fake->iio_stopped;
 		if (fake->advance)
 			fake->advance(fake, counter);
 		assert_true(length < size / sizeof(*words));

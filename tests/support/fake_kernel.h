@@ -20,7 +20,8 @@ struct fake_kernel {
 	struct kernel_ops ops; /* first, so that a kernel leads to its fake */
 	struct kernel *kernel;
 	const struct kernel_ops *real;
-	int refusal;		 /* -errno for every open, or 0 */
+	bool iio_stopped; /* the free-running IIO clocks, which otherwise tick at each read */
+	int refusal;	  /* -errno for every open, or 0 */
 	size_t descriptor_limit; /* 1024 at first */
 	/* Run on each member before a read, which adds FAKE_READ_NS to the times; may be NULL. */
 	void (*advance)(struct fake_kernel *fake, struct fake_counter *counter);

@@ -175,6 +175,18 @@ static void more_busy_buses_than_any_table_explains_refute_nothing(void **state)
 	fake_kernel_free(fake);
 }
 
+static void a_dead_box_refutes_nothing(void **state)
+{
+	struct fake_kernel *fake = start(*state);
+
+	fake->iio_stopped = true;
+	assert_boxes(fake, "012");
+	claim(*state, 0, GB);
+	assert_false(changed(fake));
+	assert_boxes(fake, "012");
+	fake_kernel_free(fake);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -185,6 +197,7 @@ int main(void)
 		tree_test(dma_within_a_switch_refutes_nothing),
 		tree_test(traffic_on_a_bus_without_devices_refutes_the_table),
 		tree_test(more_busy_buses_than_any_table_explains_refute_nothing),
+		tree_test(a_dead_box_refutes_nothing),
 		tree_test(counts_that_a_driver_resets_start_afresh),
 	};
 
