@@ -47,7 +47,7 @@ struct stack_overrides stack_overrides_from(const struct ini *config)
 		struct stack_override line;
 
 		if (is_override(entry) && parse_box(entry->key, &line) &&
-		    parse_bus(entry->value, &line))
+		    parse_bus(ini_plain(entry), &line))
 			*APPEND(overrides.items, overrides.count) = line;
 	}
 	return overrides;
@@ -86,7 +86,7 @@ void stack_overrides_check(const struct ini *config, const struct machine *machi
 				entry, problems,
 				"'%s' is not an IIO box; write a line like socket0/iio4 = 0000:26",
 				entry->key);
-		else if (!parse_bus(entry->value, &line))
+		else if (!parse_bus(ini_plain(entry), &line))
 			ini_complain(entry, problems,
 				     "'%s' is neither a root bus, like 0000:26, nor none",
 				     entry->value);

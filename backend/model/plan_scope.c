@@ -58,10 +58,8 @@ struct plan_scope plan_scope_of(const struct plan *plan, const struct metric *me
 
 static bool holds(const struct place *whole, const struct place *part)
 {
-	for (const struct place *above = part; above; above = above->parent)
-		if (above == whole || above->node == whole)
-			return true;
-	return false;
+	return part == whole || (part->node && part->node == whole) ||
+	       (part->parent && holds(whole, part->parent));
 }
 
 /* Gives the counted CPUs or sockets inside `whole`, and whether any there were left out. */

@@ -202,7 +202,7 @@ static void the_config_overrides_the_kernel(void **state)
 
 	add_ice_lake(*state);
 	add_die_files(*state);
-	machine = tree_machine(*state, "[Stacks]\r\nsocket0/iio4 = 0000:16\r\n\r\n"
+	machine = tree_machine(*state, "[Stacks]\r\nsocket0/iio4 = \"0000:16\"\r\n\r\n"
 				       "Socket0/IIO4 = pci0000:30\r\nsocket1/iio3: B0\r\n"
 				       "socket0/iio5 = None\r\n");
 	assert_stack(machine, "socket0/pci0000:30", 4, MAPPING_CONFIG);

@@ -14,6 +14,7 @@
 static sem_t began, may_end;
 static atomic_int disk_error;
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's is reserved. */
 int fdatasync(int fd)
 {
 	(void)fd;
