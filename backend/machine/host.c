@@ -146,12 +146,16 @@ int host_socket_of(const struct machine *machine, const struct idset *cpus)
 static void add_nodes(struct machine *machine, struct sysfs *fs)
 {
 	struct idset online = sysfs_ids(fs, SYSFS_NODES "/online");
+	struct idset with_memory = sysfs_ids(fs, SYSFS_NODES "/has_memory");
 
 	FOR_EACH_ID(id, &online) {
 		struct idset cpus = sysfs_ids(fs, SYSFS_NODES "/node%d/cpulist", id);
 
-		*APPEND(machine->nodes, machine->node_count) =
-			(struct node){ .id = id, .socket = host_socket_of(machine, &cpus) };
+		*APPEND(machine->nodes, machine->node_count) = (struct node){
+			.id = id,
+			.socket = host_socket_of(machine, &cpus),
+			.memoryless = !idset_is_empty(&with_memory) && !idset_has(&with_memory, id),
+		};
 		for (size_t i = 0; i < machine->cpu_count; i++)
 			if (idset_has(&cpus, machine->cpus[i].id))
 				machine->cpus[i].node = id;

@@ -94,24 +94,56 @@ static size_t stack_for(struct machine *machine, struct sysfs *fs, const char *b
 	return machine->stack_count - 1;
 }
 
+/* The most that both ends of a link can do. */
+static struct pci_link best_link(struct sysfs *fs, const char *upper, const char *lower)
+{
+	struct pci_link near = host_link(fs, upper, "max");
+	struct pci_link far = host_link(fs, lower, "max");
+
+	return (struct pci_link){ fmin(near.gts, far.gts),
+				  near.lanes < far.lanes ? near.lanes : far.lanes };
+}
+
+/*
+ * The addresses in a sysfs path pair up as the two ends of each link, the root port's first. Of
+ * the other links, this keeps the last one that trained narrower than it could.
+ */
+static void find_narrow_switch_link(struct sysfs *fs, struct device *device)
+{
+	char *path = xstrdup(sysfs_link(fs, SYSFS_PCI "/%s", device->address));
+	const char *upper = NULL;
+	char *rest = path;
+	size_t depth = 0;
+
+	for (const char *name; (name = strsep(&rest, "/")); upper = name) {
+		struct pci_address address;
+		int lanes, best_lanes;
+
+		depth = pci_parse_address(name, &address) ? depth + 1 : 0;
+		if (depth < 4 || depth % 2 != 0)
+			continue;
+		lanes = host_link(fs, upper, "current").lanes;
+		best_lanes = best_link(fs, upper, name).lanes;
+		if (lanes > 0 && lanes < best_lanes) {
+			device->switch_lanes = lanes;
+			device->switch_best_lanes = best_lanes;
+		}
+	}
+	free(path);
+}
+
 static int port_for(struct machine *machine, struct sysfs *fs, const struct lineage *lineage,
 		    size_t stack)
 {
-	struct pci_link near;
-	struct pci_link far;
-
 	for (size_t i = 0; i < machine->port_count; i++)
 		if (strcmp(machine->ports[i].address, lineage->port) == 0)
 			return (int)i;
-	near = host_link(fs, lineage->port, "max");
-	far = host_link(fs, lineage->below_port, "max");
 	*APPEND(machine->ports, machine->port_count) = (struct port){
 		.address = xstrdup(lineage->port),
 		.stack = stack,
 		.part = -1,
 		.link = host_link(fs, lineage->port, "current"),
-		.best = { fmin(near.gts, far.gts),
-			  near.lanes < far.lanes ? near.lanes : far.lanes },
+		.best = best_link(fs, lineage->port, lineage->below_port),
 	};
 	return (int)machine->port_count - 1;
 }
@@ -162,6 +194,7 @@ static void add_function(struct machine *machine, struct sysfs *fs, struct pci_a
 	device->stack = stack_for(machine, fs, lineage.bus);
 	device->port = *lineage.port ? port_for(machine, fs, &lineage, device->stack) : -1;
 	device->link = host_link(fs, address, "current");
+	find_narrow_switch_link(fs, device);
 	device->iommu_mode = iommu_mode_of(fs, device);
 	device->iommu = number_after(link_name(fs, address, "iommu"), "dmar");
 	pci_name_device(names, device, (int)sysfs_number(fs, 0, SYSFS_PCI "/%s/vendor", address),

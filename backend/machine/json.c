@@ -14,10 +14,10 @@ enum field_type { END, BOOLEAN, INTEGER, UINT32, INDEX, BITS, REAL, STRING, LIST
 struct field {
 	const char *name; /* NULL for the only field of a list of plain values */
 	enum field_type type;
+	bool optional; /* earlier recordings lack it, and it is then zero */
 	size_t offset;
 	double least;
 	double most;
-	bool optional; /* earlier recordings lack it, and it is then zero */
 	/* Of a list. */
 	size_t count_offset;
 	size_t item_size;
@@ -59,6 +59,7 @@ static const struct field cpu_fields[] = {
 static const struct field node_fields[] = {
 	RANGE(node, id, INTEGER, 0, LAST_ID),
 	RANGE(node, socket, INTEGER, -1, INT_MAX),
+	{ NAMED(node, memoryless, BOOLEAN), .optional = true },
 	{ 0 },
 };
 
@@ -123,6 +124,8 @@ static const struct field device_fields[] = {
 	RANGE(device, port, INTEGER, -1, MACHINE_LIST_LIMIT),
 	RANGE(device, link.gts, REAL, 0, 1024),
 	RANGE(device, link.lanes, INTEGER, 0, 32),
+	{ NAMED(device, switch_lanes, INTEGER), .most = 32, .optional = true },
+	{ NAMED(device, switch_best_lanes, INTEGER), .most = 32, .optional = true },
 	RANGE(device, iommu_mode, INTEGER, 0, IOMMU_UNMANAGED),
 	RANGE(device, iommu, INTEGER, -1, INT_MAX),
 	{ 0 },

@@ -26,6 +26,7 @@ struct cpu {
 struct node {
 	int id;
 	int socket; /* -1 for a node with no CPU, or with those of several sockets */
+	bool memoryless;
 };
 
 struct pmu_format {
@@ -107,6 +108,8 @@ struct device {
 	size_t stack;
 	int port; /* index into ports, or -1 for a device on the root bus */
 	struct pci_link link;
+	int switch_lanes; /* of a link below a switch, on its path, that trained too narrow; or 0 */
+	int switch_best_lanes; /* what both ends of that link can do */
 	enum iommu_mode iommu_mode;
 	int iommu; /* N of dmarN, or -1 */
 };

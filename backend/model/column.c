@@ -54,10 +54,15 @@ void column_fill_fact(const struct machine *machine, struct value *column, enum 
 			column_add(machine, column, place, value_of(figure));
 	}
 	FOR_EACH_PLACE(place, machine->kinds[PLACE_DEVICE]) {
-		double capacity = pci_link_capacity(machine->devices[place->item].link);
+		const struct device *device = &machine->devices[place->item];
+		double capacity = pci_link_capacity(device->link);
 
 		if (capacity > 0 && fact == FACT_LINK_CAPACITY)
 			column[place->index] = value_of(capacity);
+		if (device->switch_lanes > 0 && fact == FACT_LINK_LANES)
+			column[place->index] = value_of(device->switch_lanes);
+		if (device->switch_lanes > 0 && fact == FACT_LINK_BEST_LANES)
+			column[place->index] = value_of(device->switch_best_lanes);
 	}
 }
 

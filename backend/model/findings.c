@@ -142,6 +142,11 @@ struct verdict {
 	bool pending;
 };
 
+static bool holds(struct value value)
+{
+	return value_ok(value) && value.number != 0 && value.coverage >= LEAST_COVERAGE;
+}
+
 static struct verdict weigh(const struct compiled_rule *rule, struct model *model,
 			    const struct place *place, bool raised)
 {
@@ -155,10 +160,17 @@ static struct verdict weigh(const struct compiled_rule *rule, struct model *mode
 
 		if (!model_counts(model, test))
 			continue;
+		if (variant->kind != place->kind) {
+			FOR_EACH_PLACE(inner, places_in(model_machine(model), place, variant->kind))
+				if (holds(model_value(model, test, inner)))
+					return (struct verdict){ .variant = variant,
+								 .source = inner };
+			continue;
+		}
 		value = model_value(model, test, source);
 		if (!value_ok(value) && (source = stand_in(model_machine(model), place)) != place)
 			value = model_value(model, test, source);
-		if (value_ok(value) && value.number != 0 && value.coverage >= LEAST_COVERAGE)
+		if (holds(value))
 			return (struct verdict){ .variant = variant, .source = source };
 		verdict.pending |= value.state == VALUE_PENDING;
 	}

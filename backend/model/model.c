@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "backend/base/clock.h"
+#include "backend/model/ceiling.h"
 #include "backend/model/column.h"
 #include "backend/model/presence.h"
 
@@ -74,7 +75,6 @@ static void forget_machine(struct model *model)
 	}
 	while (model->scratch_count > 0)
 		free(model->scratch[--model->scratch_count]);
-	presence_clear(&model->presence);
 	machine_unref(model->machine);
 }
 
@@ -83,6 +83,7 @@ void model_free(struct model *model)
 	if (!model)
 		return;
 	forget_machine(model);
+	presence_clear(&model->presence);
 	snapshot_clear(&model->before);
 	snapshot_clear(&model->after);
 	snapshot_clear(&model->baseline);
@@ -409,7 +410,9 @@ static void run_at(const struct metric *metric, const struct value *const *input
 		if (!value_ok(check))
 			*result = check;
 		else if (check.number == 0)
-			*result = value_none(VALUE_UNAVAILABLE, CAUSE_INVALID);
+			*result = (struct value){ .number = result->number, /* for the ceiling */
+						  .state = VALUE_UNAVAILABLE,
+						  .cause = CAUSE_INVALID };
 	}
 }
 
@@ -458,6 +461,7 @@ static const struct value *evaluate(struct model *model, const struct metric *me
 	for (enum place_kind kind = 0; kind < PLACE_KINDS && metric->add_up == PLACE_SYSTEM; kind++)
 		if (metric->kinds & KIND(kind))
 			run_at(metric, inputs, checks, machine->kinds[kind], evaluation->values);
+	ceiling_check_shares(machine, metric, inputs, evaluation->values);
 	evaluation->valued_at = model->serial;
 	return evaluation->values;
 }

@@ -219,6 +219,20 @@ static bool traffic_has_stopped(const struct presence *presence, const struct pl
 	       count_showing(presence, place, presence->machine->places, SIGN_TRAFFIC, false) > 0;
 }
 
+static bool is_memoryless(const struct machine *machine, const struct place *socket)
+{
+	bool has_nodes = false;
+
+	for (size_t i = 0; i < machine->node_count; i++) {
+		if (machine->nodes[i].socket != socket->number)
+			continue;
+		if (!machine->nodes[i].memoryless)
+			return false;
+		has_nodes = true;
+	}
+	return has_nodes;
+}
+
 static struct value judge(const struct presence *presence, const struct place *place)
 {
 	const struct box_health *box = &presence->boxes[place->index];
@@ -228,6 +242,9 @@ static struct value judge(const struct presence *presence, const struct place *p
 		return value_none(VALUE_UNAVAILABLE, CAUSE_STOPPED);
 	if (!has_counted && idset_has(&box->unit->absent_boxes, place->number))
 		return value_none(VALUE_ABSENT, CAUSE_NO_CLOCK);
+	if (place->kind == PLACE_IMC && box->ever[SIGN_TRAFFIC] != EVIDENCE_COUNTS &&
+	    is_memoryless(presence->machine, place->socket))
+		return value_none(VALUE_ABSENT, CAUSE_EMPTY);
 	if (traffic_has_stopped(presence, place) ||
 	    (box->now[SIGN_CLOCK] == EVIDENCE_NONE && socket_has_stopped(presence, place)))
 		return value_none(VALUE_UNAVAILABLE, has_counted ? CAUSE_STOPPED : CAUSE_NO_CLOCK);

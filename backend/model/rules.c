@@ -139,7 +139,10 @@ static void add_variant(struct compiled_rule *rule, const struct source *source)
 	check_blanks(source, find(source, "advice"));
 	if (rule->variant_count == 1)
 		rule->kind = read_kind(source, PLACE_SOCKET);
-	read_conditions(source, variant, rule->kind);
+	variant->kind = rule->kind;
+	if (rule->kind == PLACE_PORT && read_kind(source, rule->kind) == PLACE_DEVICE)
+		variant->kind = PLACE_DEVICE;
+	read_conditions(source, variant, variant->kind);
 	variant->metric = copy(source, "metric", rule->rule.metric);
 	variant->advice =
 		copy(source, "advice", rule->variant_count > 1 ? rule->variants->advice : "");
@@ -271,7 +274,8 @@ static const char *fill_blank(const char *name, struct model *model, const struc
 	if (strcasecmp(name, "place") == 0)
 		return place->name;
 	if (strcasecmp(name, "device") == 0)
-		return device_name(model_machine(model), place, figure);
+		return device_name(model_machine(model),
+				   source->kind == PLACE_DEVICE ? source : place, figure);
 	if (!metric)
 		return "";
 	value = model_value(model, metric, source);

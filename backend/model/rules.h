@@ -7,6 +7,7 @@
 struct variant {
 	const struct metric *when;    /* raises the finding, once it has held for `seconds` */
 	const struct metric *lasting; /* keeps it raised */
+	enum place_kind kind;	      /* the rule's own, or else devices inside its places */
 	double seconds;
 	char *metric;
 	char *text; /* with {place}, {device} and {METRIC} to fill in */

@@ -105,10 +105,13 @@ static void probe_free_running(struct probe *probe, const struct workload *workl
 						 { Q_PEER_WRITE, 1.0 / 32 },
 						 { Q_READ_BY_PEERS, 1.0 / 32 } },
 					       4 };
+	static const struct signal clock = { { { Q_SECONDS, 1e9 } }, 1 };
 	int programmable = workload->hardware.iio_of_free_running[box->number];
 	uint64_t part = (config >> 8) - 0x20;
 
-	if (programmable >= 0 && part < 8)
+	if (programmable >= 0 && config >> 8 == 0x10)
+		probe_add(probe, workload, &clock, workload->machine->places, 1);
+	else if (programmable >= 0 && part < 8)
 		probe_parts(probe, workload, &inbound, box->socket, programmable, 1U << part);
 }
 

@@ -9,6 +9,7 @@
 #include "backend/base/file.h"
 #include "backend/machine/bug_report.h"
 #include "backend/machine/stacks.h"
+#include "backend/trial_run.h"
 #include "tui/commands/commands.h"
 #include "tui/config.h"
 #include "views/format.h"
@@ -103,22 +104,23 @@ static int write_report(const struct options *options, const struct patient *pat
 	return 0;
 }
 
-static int examine(const struct options *options, struct kernel *kernel,
+static int examine(const struct options *options, const struct ini *config, struct kernel *kernel,
 		   const struct machine *machine, struct error *err)
 {
 	struct platform *platform = platform_for(machine);
 	struct patient patient = { kernel, machine, platform, "", WATCH_NS };
 	struct diagnosis diagnosis = { 0 };
-	int status = 0;
+	int status;
 
 	diagnose(&patient, &diagnosis);
+	status = trial_run(host_kernel_new(config), WATCH_NS, &diagnosis, err);
 	print_machine(machine);
 	print_checks(&diagnosis);
 	print_remedies(&diagnosis);
 	if (!diagnosis.uncore)
 		printf("\nuncoretop still shows CPU load, memory, devices and processes here.\n"
 		       "uncoretop --demo shows the rest, on a simulated server.\n");
-	if (options->output)
+	if (status == 0 && options->output)
 		status = write_report(options, &patient, &diagnosis, err);
 	if (status == 0 && !diagnosis.uncore)
 		status = EXIT_FAILURE;
@@ -143,7 +145,7 @@ static int run(const struct options *options, struct error *err)
 		stack_overrides_check(&config, machine, &problems);
 	}
 	say_problems(&problems);
-	status = machine ? examine(options, kernel, machine, err) : error_code(err);
+	status = machine ? examine(options, &config, kernel, machine, err) : error_code(err);
 	machine_unref(machine);
 	kernel->ops->free(kernel);
 	ini_clear(&config);

@@ -128,7 +128,12 @@ static void a_ports_best_link_is_that_to_its_switch(void **state)
 	set_link(*state, "0000:31:00.0", "max", "8.0 GT/s PCIe", 16);
 	set_link(*state, "0000:33:00.0", "current", "8.0 GT/s PCIe", 4);
 	set_link(*state, "0000:33:00.1", "current", "Unknown", 255);
+	set_link(*state, "0000:32:08.0", "max", "8.0 GT/s PCIe", 16);
+	set_link(*state, "0000:32:08.0", "current", "8.0 GT/s PCIe", 4);
+	set_link(*state, "0000:33:00.0", "max", "8.0 GT/s PCIe", 8);
 	machine = tree_machine(*state, NULL);
+	assert_int_equal(machine->devices[0].switch_lanes, 4);
+	assert_int_equal(machine->devices[0].switch_best_lanes, 8);
 	assert_int_equal(machine->port_count, 1);
 	assert_near(pci_link_capacity(machine->ports->link), 2e9, 1);
 	assert_near(pci_link_capacity(machine->ports->best), 7.877e9, 1e6);

@@ -192,6 +192,22 @@ static void a_nic_is_named_by_its_interface(void **state)
 	finish(&f);
 }
 
+static void a_narrow_link_behind_a_switch_is_found(void **state)
+{
+	struct fixture f = start("icx", "healthy", WANT_OVERVIEW, 1);
+	struct machine *machine = f.simulated->machine;
+	struct device *gpu = &machine->devices[machine_place(machine, "device/0000:97:00.0")->item];
+
+	(void)state;
+	gpu->switch_lanes = 4;
+	gpu->switch_best_lanes = 16;
+	run(&f, 1);
+	assert_string_equal(raised(&f, "pcie-link-downgraded")->place->name, GPU_PORT);
+	assert_contains(raised(&f, "pcie-link-downgraded")->text,
+			"A100 80GB is behind a switch link that trained at x4 and can do x16");
+	finish(&f);
+}
+
 static void findings_outlast_hotplug(void **state)
 {
 	struct fixture f = start("icx", "tour", WANT_OVERVIEW, 1);
@@ -311,6 +327,7 @@ int main(void)
 		cmocka_unit_test(health_and_idleness_raise_nothing),
 		cmocka_unit_test(a_finding_takes_time_and_does_not_flicker),
 		cmocka_unit_test(a_nic_is_named_by_its_interface),
+		cmocka_unit_test(a_narrow_link_behind_a_switch_is_found),
 		cmocka_unit_test(findings_outlast_hotplug),
 		cmocka_unit_test(only_what_is_counted_is_judged),
 		cmocka_unit_test(a_rule_whose_counters_never_run_is_not_called_clear),
