@@ -31,7 +31,7 @@ static char *copy(const struct source *source, const char *key, const char *othe
 {
 	const struct ini_entry *entry = find(source, key);
 
-	return xstrdup(entry ? entry->value : otherwise);
+	return xstrdup(entry ? ini_plain(entry) : otherwise);
 }
 
 /* A condition is an unlisted metric, so the catalogue compiles it and the model works it out. */
@@ -72,7 +72,7 @@ static void check_blanks(const struct source *source, const struct ini_entry *en
 {
 	char name[NAME_SIZE];
 
-	for (const char *text = entry ? entry->value : ""; *text;) {
+	for (const char *text = entry ? ini_plain(entry) : ""; *text;) {
 		next_blank(&text, name);
 		if (*name && !has_word("place device", name) &&
 		    !catalog_metric(source->catalog, name))
@@ -104,7 +104,7 @@ static enum place_kind read_kind(const struct source *source, enum place_kind ot
 	const struct ini_entry *entry = find(source, "places");
 
 	for (enum place_kind kind = 0; entry && kind < PLACE_KINDS; kind++)
-		if (strcasecmp(entry->value, place_kind_name(kind)) == 0)
+		if (strcasecmp(ini_plain(entry), place_kind_name(kind)) == 0)
 			return kind;
 	if (entry)
 		ini_complain(entry, source->problems,
@@ -120,7 +120,8 @@ static void read_conditions(const struct source *source, struct variant *variant
 	const struct ini_entry *seconds = find(source, "seconds");
 
 	variant->seconds = DEFAULT_SECONDS;
-	if (seconds && (!parse_double(seconds->value, &variant->seconds) || variant->seconds < 0))
+	if (seconds &&
+	    (!parse_double(ini_plain(seconds), &variant->seconds) || variant->seconds < 0))
 		ini_complain(seconds, source->problems, "seconds must be a number, 0 or more");
 	if (!when) {
 		ini_complain(source->first, source->problems, "a finding needs 'when = FORMULA'");

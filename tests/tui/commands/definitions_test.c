@@ -41,7 +41,7 @@ static void a_formula_that_lost_a_line_is_not_computed(void **state)
 static void a_finding_that_lost_a_line_is_not_raised(void **state)
 {
 	tree_text(*state,
-		  "[finding whole]\nseconds = 0\nwhen = mem.read > 0\n"
+		  "[finding whole]\nseconds = \"0\"\nplaces = \"socket\"\nwhen = mem.read > 0\n"
 		  "[finding cut]\nseconds = 0\nwhen = mem.read > 0\nand mem.read < 0\n",
 		  "/uncoretop/metrics");
 	assert_shell(*state,
