@@ -241,6 +241,18 @@ static void void_changed_cores(struct snapshot *snapshot, const struct machine *
 	}
 }
 
+/* Turning SMT on or off changes the load at a stroke, which a multiplexed count cannot follow. */
+static void void_estimates(struct snapshot *snapshot, const struct machine *fresh)
+{
+	const struct plan *plan = snapshot->plan;
+
+	if (machine_has_smt(fresh) == machine_has_smt(plan->machine))
+		return;
+	for (size_t i = 0; i < plan->group_count; i++)
+		if (plan_group_share(&plan->groups[i]) < 1)
+			snapshot->words[plan->groups[i].offset + READING_COUNT] = 0;
+}
+
 /* Intervals keep to a grid, so that they do not drift, unless this one ended far off it. */
 static void end_interval(struct collector *collector, struct snapshot *snapshot, int64_t at_ns)
 {
@@ -257,6 +269,7 @@ static void end_interval(struct collector *collector, struct snapshot *snapshot,
 	else
 		collector->duty = DUTY_COUNT;
 	void_changed_cores(snapshot, collector->negotiator.planner.machine);
+	void_estimates(snapshot, collector->negotiator.planner.machine);
 	void_refuted(snapshot, collector->negotiator.planner.machine);
 	if (following_vet(&collector->following, snapshot))
 		collector->duty = DUTY_PLAN;

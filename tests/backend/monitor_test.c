@@ -6,7 +6,7 @@
 #include "backend/model/history.h"
 #include "backend/model/summary.h"
 #include "backend/record/wanted.h"
-#include "tests/support/simulated.h"
+#include "tests/support/screen.h"
 #include "tests/support/test.h"
 
 static const char users_file[] = "[metric my.threads]\n"
@@ -222,6 +222,54 @@ static void a_pmu_that_appears_is_counted(void **state)
 	finish(&fixture);
 }
 
+/* Before Ice Lake, a thread has top-down figures only while it has a core to itself. */
+static void procs_follows_the_machine(void **state)
+{
+	struct screen *screen = screen_new("skx", 120, 30);
+	unsigned int with_smt;
+
+	(void)state;
+	screen_keys(screen, "7");
+	screen_wait(screen, 2);
+	with_smt = procs_census(screen->ui->source.procs)->lacking;
+	set_smt(screen->simulated, false);
+	screen_wait(screen, 3);
+	assert_int_not_equal(with_smt, 0);
+	assert_int_equal(procs_census(screen->ui->source.procs)->lacking, 0);
+	screen_free(screen);
+}
+
+static void every_screen_draws_after_smt_changes(void **state)
+{
+	struct screen *screen = screen_new("skx", 120, 30);
+
+	(void)state;
+	for (char key[] = "1"; *key <= '9'; ++*key) {
+		screen_keys(screen, key);
+		screen_wait(screen, 1);
+		set_smt(screen->simulated, *key % 2 == 0);
+		for (int i = 0; i < 3; i++) {
+			screen_wait(screen, 1);
+			assert_shows(screen, "DEMO");
+		}
+	}
+	screen_free(screen);
+}
+
+static void events_from_the_command_line_come_first_on_the_screen(void **state)
+{
+	struct options options = { .events = (char[]){ "branch-misses" } };
+	struct screen *screen = screen_on(simulated_new("icx"), &options, 80, 24);
+	const struct metric *metric =
+		catalog_metric(screen->ui->source.monitor->catalog, "branch-misses");
+
+	(void)state;
+	screen_wait(screen, 1);
+	assert_true(encoding_equal(&screen->simulated->snapshot.plan->events[0].encoding,
+				   &metric->operands->event->encoding));
+	screen_free(screen);
+}
+
 /* The user changes screen every 1.6 s, which is less than the interval. */
 static void changing_events_loses_no_time(void **state)
 {
@@ -271,6 +319,9 @@ int main(void)
 		cmocka_unit_test(top_down_is_right_once_smt_comes_on),
 		cmocka_unit_test(a_replay_compiles_the_users_formulas_for_each_machine),
 		cmocka_unit_test(a_pmu_that_appears_is_counted),
+		cmocka_unit_test(procs_follows_the_machine),
+		cmocka_unit_test(every_screen_draws_after_smt_changes),
+		cmocka_unit_test(events_from_the_command_line_come_first_on_the_screen),
 		cmocka_unit_test(changing_events_loses_no_time),
 		cmocka_unit_test(highest_sees_the_intervals_that_nobody_looked_at),
 	};
