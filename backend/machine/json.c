@@ -165,6 +165,7 @@ static const struct field machine_fields[] = {
 	RANGE(machine, dimm_mts, INTEGER, 0, UINT16_MAX),
 	FIELD(machine, dimm_type, STRING),
 	{ NAMED(machine, non_ddr_memory, BOOLEAN), .optional = true },
+	{ NAMED(machine, lacks_peer_events, BOOLEAN), .optional = true },
 	ITEMS(machine, cpus, cpu_count, cpu_fields),
 	ITEMS(machine, nodes, node_count, node_fields),
 	ITEMS(machine, families, family_count, family_fields),
@@ -375,6 +376,7 @@ struct machine *machine_from_json(const json_t *json, struct error *err)
 	struct error where = { 0 };
 	const char *misfit;
 
+	machine->lacks_peer_events = true; /* unless the JSON says otherwise */
 	if (!read_item(machine, machine_fields, json, &where))
 		error_fill(err, -EBADMSG, "the machine's description is damaged at %s",
 			   where.text + 1);

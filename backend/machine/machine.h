@@ -162,6 +162,7 @@ struct machine {
 	int dimm_mts;	     /* the configured speed, or 0 */
 	char *dimm_type;     /* "DDR4", or "" */
 	bool non_ddr_memory; /* it has memory that uncore_imc does not count: HBM, CXL or Optane */
+	bool lacks_peer_events; /* it is from a recording of version 0.1.0, which counted none */
 
 	struct cpu *cpus; /* by id */
 	size_t cpu_count;

@@ -29,7 +29,8 @@ static const char *find_term(void *context, const char *name)
 	return names_get(&compiler->catalog->terms, name);
 }
 
-static const char *const constants[] = { "smt", "sockets", "dimm_mts", "non_ddr_memory" };
+static const char *const constants[] = { "smt", "sockets", "dimm_mts", "non_ddr_memory",
+					 "peer_events" };
 
 static bool constant_of(const struct machine *machine, const char *name, double *number)
 {
@@ -41,6 +42,8 @@ static bool constant_of(const struct machine *machine, const char *name, double 
 		*number = machine->dimm_mts;
 	else if (strcasecmp(name, "non_ddr_memory") == 0)
 		*number = machine->non_ddr_memory;
+	else if (strcasecmp(name, "peer_events") == 0)
+		*number = !machine->lacks_peer_events;
 	else
 		return false;
 	return true;

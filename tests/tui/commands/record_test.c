@@ -108,6 +108,21 @@ static void a_version_1_recording_replays(void **state)
 	free(folder);
 }
 
+/* Version 0.1.0 counted no peer-to-peer DMA, and gave Skylake's IOMMU events no port masks. */
+static void a_version_1_recording_keeps_its_io_figures(void **state)
+{
+	char *folder = get_current_dir_name();
+	char *script = xasprintf(
+		"uncoretop replay '%s/tests/recordings/v1-io.ucr' --per all -f csv", folder);
+	char *output = shell_run(*state, script, 0);
+
+	assert_contains(output, ",pcie.util,socket0/pci0000:3a/0000:3a:00.0,0.0217");
+	assert_contains(output, ",iommu.iotlb_misses,system,172893.3,");
+	free(output);
+	free(script);
+	free(folder);
+}
+
 static void nothing_is_overwritten_unasked(void **state)
 {
 	assert_shell(*state, "echo dear >run; uncoretop record run -n 1 " BRIEFLY, 1,
@@ -268,6 +283,7 @@ int main(void)
 		tree_test(the_replay_of_a_demo_equals_its_live_json),
 		tree_test(the_replay_of_this_host_equals_its_live_json),
 		tree_test(a_version_1_recording_replays),
+		tree_test(a_version_1_recording_keeps_its_io_figures),
 		tree_test(nothing_is_overwritten_unasked),
 		tree_test(a_run_that_cannot_start_leaves_the_old_file_whole),
 		tree_test(a_second_writer_is_refused),
