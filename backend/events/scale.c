@@ -1,6 +1,7 @@
 #include "backend/events/scale.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "backend/events/syntax.h"
 
@@ -42,6 +43,18 @@ static bool counts_alias(const struct event *event, const struct pmu_family *fam
 	       plain.config[0] == event->encoding.config[0];
 }
 
+/* A free-running counter has no event to select, so its code is only another name for its alias. */
+static const struct pmu_alias *free_running_alias(const struct event *event,
+						  const struct pmu_family *family)
+{
+	if (event->origin != EVENT_TYPED || !strstr(family->name, "_free_running"))
+		return NULL;
+	for (size_t i = 0; i < family->alias_count; i++)
+		if (counts_alias(event, family, &family->aliases[i]))
+			return &family->aliases[i];
+	return NULL;
+}
+
 struct event_scale event_scale(const struct machine *machine, const char *spec,
 			       const struct event *event)
 {
@@ -51,6 +64,8 @@ struct event_scale event_scale(const struct machine *machine, const char *spec,
 	struct event_scale scale = { .factor = 1 };
 
 	snprintf(scale.unit, sizeof(scale.unit), "%s", level ? "" : "1/s");
+	if (family && !alias)
+		alias = free_running_alias(event, family);
 	if (!alias || !counts_alias(event, family, alias))
 		return scale;
 	scale.factor = alias->scale;

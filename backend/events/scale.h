@@ -11,7 +11,8 @@ struct event_scale {
 
 /*
  * As in perf, only a `spec` that names an alias is scaled: the same bits under another name are
- * plain counts. Joules per second become "W", and MiB per second "B/s".
+ * plain counts. A free-running counter is the exception, and is scaled by its code too. Joules per
+ * second become "W", and MiB per second "B/s".
  */
 struct event_scale event_scale(const struct machine *machine, const char *spec,
 			       const struct event *event);

@@ -77,6 +77,14 @@ static void an_alias_has_its_scale_and_unit(void **state)
 		     0, ",W,1\n");
 }
 
+static void a_free_running_counter_has_one_unit_however_it_is_spelled(void **state)
+{
+	assert_shell(*state,
+		     DEMO "--demo=spr -f csv -e uncore_iio_free_running/bw_in_port0/ "
+			  "-e uncore_iio_free_running/event=0xff,umask=0x20/ | grep -c ',B/s,'",
+		     0, "2\n");
+}
+
 static void a_word_is_not_a_raw_code(void **state)
 {
 	assert_shell(*state, DEMO "-e ref", 2, "unknown event 'ref'");
@@ -90,6 +98,7 @@ int main(void)
 		tree_test(a_formula_that_lost_a_line_is_not_computed),
 		tree_test(a_finding_that_lost_a_line_is_not_raised),
 		tree_test(an_alias_has_its_scale_and_unit),
+		tree_test(a_free_running_counter_has_one_unit_however_it_is_spelled),
 		tree_test(a_word_is_not_a_raw_code),
 	};
 
