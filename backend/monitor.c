@@ -5,6 +5,18 @@
 
 #include "backend/sampler/tasks.h"
 
+/* Of several names for the same target, only the first is not nested. */
+static bool is_nested(const struct machine *machine, size_t inner)
+{
+	char *const *tasks = machine->tasks;
+
+	for (size_t outer = 0; outer < machine->task_count; outer++)
+		if (outer != inner && task_contains(tasks[outer], tasks[inner]) &&
+		    (outer < inner || !task_contains(tasks[inner], tasks[outer])))
+			return true;
+	return false;
+}
+
 static struct machine *describe(struct kernel *kernel, const struct scope *scope,
 				const char *const *tasks, struct error *err)
 {
@@ -19,6 +31,10 @@ static struct machine *describe(struct kernel *kernel, const struct scope *scope
 			status = task_check_controller(kernel, *tasks, machine->cpus->id, err);
 		*APPEND(machine->tasks, machine->task_count) = xstrdup(*tasks);
 	}
+	for (size_t i = 0; status == 0 && i < machine->task_count; i++)
+		if (is_nested(machine, i))
+			*APPEND(machine->nested_tasks, machine->nested_task_count) =
+				xstrdup(machine->tasks[i]);
 	machine_index_places(machine);
 	if (status == 0 && (!scope || scope_check(scope, machine, err) == 0))
 		return machine;

@@ -176,6 +176,9 @@ static const struct field machine_fields[] = {
 	ITEMS(machine, os_counters, os_counter_count, os_counter_fields),
 	ITEMS(machine, groups, group_count, string_fields),
 	ITEMS(machine, tasks, task_count, string_fields),
+	{ NAMED(machine, nested_tasks, LIST), .optional = true,
+	  .count_offset = offsetof(struct machine, nested_task_count), .item_size = sizeof(char *),
+	  .item = string_fields },
 	{ 0 },
 };
 

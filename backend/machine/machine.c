@@ -80,6 +80,7 @@ void machine_unref(struct machine *machine)
 	free_pci(machine);
 	free_strings(machine->groups, machine->group_count);
 	free_strings(machine->tasks, machine->task_count);
+	free_strings(machine->nested_tasks, machine->nested_task_count);
 	names_clear(&machine->place_names);
 	free(machine->host_name);
 	free(machine->kernel_release);
@@ -175,6 +176,14 @@ const char *family_defect(const struct pmu_family *family)
 	if (!family->aliased)
 		return NULL;
 	return "this kernel points every link's PMU at link 0, so their counts would be wrong";
+}
+
+bool machine_task_is_nested(const struct machine *machine, const char *task)
+{
+	for (size_t i = 0; i < machine->nested_task_count; i++)
+		if (strcmp(machine->nested_tasks[i], task) == 0)
+			return true;
+	return false;
 }
 
 bool machine_has_smt(const struct machine *machine)

@@ -184,6 +184,8 @@ struct machine {
 	size_t group_count;
 	char **tasks; /* places of what is followed: "pid4242", "cgroup/system.slice" */
 	size_t task_count;
+	char **nested_tasks; /* those of the tasks that another one already counts */
+	size_t nested_task_count;
 
 	/* Derived from the above by machine_index_places(). */
 	struct place *places;
@@ -219,6 +221,9 @@ const char *os_counter_parse(const struct os_counter *counter, const char *text,
 
 /* Why no count of the family can be believed, or NULL. */
 const char *family_defect(const struct pmu_family *family);
+
+/* Whether the task is inside another, such as its parent cgroup, and so adds nothing to sums. */
+bool machine_task_is_nested(const struct machine *machine, const char *task);
 
 /* Whether any core has more than one CPU online. */
 bool machine_has_smt(const struct machine *machine);

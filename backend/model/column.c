@@ -11,7 +11,7 @@ void column_add(const struct machine *machine, struct value *column, const struc
 	if (place->node)
 		value_add(&column[place->node->index], value);
 	/* While tasks are followed, they are all that the system's core counters see. */
-	if (place->kind == PLACE_TASK)
+	if (place->kind == PLACE_TASK && !machine_task_is_nested(machine, place->name))
 		value_add(&column[machine->places->index], value);
 	for (; place; place = place->parent)
 		value_add(&column[place->index], value);

@@ -169,6 +169,9 @@ static bool renew_machine(struct collector *collector)
 		return false;
 	for (size_t i = 0; i < (*machine)->task_count; i++)
 		*APPEND(fresh->tasks, fresh->task_count) = xstrdup((*machine)->tasks[i]);
+	for (size_t i = 0; i < (*machine)->nested_task_count; i++)
+		*APPEND(fresh->nested_tasks, fresh->nested_task_count) =
+			xstrdup((*machine)->nested_tasks[i]);
 	machine_index_places(fresh);
 	machine_unref(*machine);
 	*machine = fresh;

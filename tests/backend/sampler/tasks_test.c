@@ -561,6 +561,48 @@ static void a_cgroup_that_is_made_anew_is_followed(void **state)
 	free(path);
 }
 
+static void overlapping_targets_count_once_in_the_system(void **state)
+{
+	struct counting counting = { 0 };
+	char tasks[4][64];
+	struct child child;
+	struct error err;
+	char *outer, *inner;
+	double total = 0;
+	int64_t end_ns;
+
+	skip_unless_counting();
+	snprintf(tasks[0], sizeof(tasks[0]), "cgroup/uncoretop-test-%d/kid", getpid());
+	snprintf(tasks[1], sizeof(tasks[1]), "cgroup/uncoretop-test-%d", getpid());
+	snprintf(tasks[2], sizeof(tasks[2]), "cgroup/./uncoretop-test-%d", getpid());
+	outer = cgroup_make(tasks[1]);
+	inner = cgroup_make(tasks[0]);
+	child = worker_start_in(*state, inner);
+	snprintf(tasks[3], sizeof(tasks[3]), "pid%d", child.pid);
+	counting.monitor = monitor_open(
+		host_kernel_new(NULL), NULL,
+		(const char *const[]){ tasks[0], tasks[1], tasks[2], tasks[3], NULL }, &err);
+	assert_non_null(counting.monitor);
+	count_also(&counting, events[0]);
+	tell(&child, "w");
+	end_ns = clock_ns(CLOCK_MONOTONIC);
+	do {
+		struct model *model = counting.monitor->model;
+
+		await(counting.monitor, MONITOR_INTERVAL);
+		total += model_value(model, counting.want.items->metric,
+				     model_machine(model)->places)
+				 .number *
+			 model_interval(model)->seconds;
+	} while (counting.monitor->snapshot.monotonic_ns < end_ns);
+	counting_end(&counting);
+	child_end(&child);
+	assert_int_equal(rmdir(inner) | rmdir(outer), 0);
+	free(inner);
+	free(outer);
+	assert_near(total, PAGES, 0.05 * PAGES);
+}
+
 static int open_without_controller(struct kernel *kernel, const struct perf_event_attr *attr,
 				   int pid, int cpu, int leader, unsigned long flags)
 {
@@ -633,6 +675,7 @@ int main(void)
 		tree_test(a_process_counts_as_in_perf),
 		tree_test(a_cgroup_counts_as_in_perf),
 		tree_test(a_cgroup_that_is_made_anew_is_followed),
+		tree_test(overlapping_targets_count_once_in_the_system),
 		cmocka_unit_test(a_cgroup_without_the_controller_is_refused_with_that_cause),
 		tree_test(an_odd_cgroup_name_stays_text_in_every_format),
 	};
