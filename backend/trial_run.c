@@ -34,7 +34,8 @@ static int count_one_interval(struct monitor *monitor, int64_t interval_ns, stru
 	return news < 0 ? news : 0;
 }
 
-static void revise(struct check *check, struct model *model, const struct metric *metric)
+/* Returns true if it changed the check. */
+static bool revise(struct check *check, struct model *model, const struct metric *metric)
 {
 	struct place_range sockets = model_machine(model)->kinds[PLACE_SOCKET];
 	struct text lacking = { 0 };
@@ -51,7 +52,7 @@ static void revise(struct check *check, struct model *model, const struct metric
 		count++;
 	}
 	if (count == 0)
-		return;
+		return false;
 	free(check->detail);
 	free(check->remedy);
 	check->remedy = NULL;
@@ -60,6 +61,31 @@ static void revise(struct check *check, struct model *model, const struct metric
 		xasprintf("no %s%s%s: %s", metric->name, count < sockets.count ? " on " : "",
 			  count < sockets.count ? lacking.bytes : "", reason);
 	text_clear(&lacking);
+	return true;
+}
+
+/* A subject can have several checks. One gives the reason, and no other may then say ok. */
+static void revise_subject(struct diagnosis *diagnosis, const char *subject, struct model *model,
+			   const struct metric *metric)
+{
+	bool revised = false;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < diagnosis->count; i++) {
+		struct check *check = &diagnosis->checks[i];
+		bool matches =
+			check->verdict != VERDICT_MISSING && strcmp(check->subject, subject) == 0;
+
+		if (matches && revised && check->verdict == VERDICT_OK) {
+			free(check->detail);
+			free(check->remedy);
+			continue;
+		}
+		if (matches && !revised)
+			revised = revise(check, model, metric);
+		diagnosis->checks[kept++] = *check;
+	}
+	diagnosis->count = kept;
 }
 
 int trial_run(struct kernel *kernel, int64_t interval_ns, struct diagnosis *diagnosis,
@@ -71,13 +97,8 @@ int trial_run(struct kernel *kernel, int64_t interval_ns, struct diagnosis *diag
 	for (size_t i = 0; status == 0 && i < ARRAY_SIZE(trials); i++) {
 		const struct metric *metric = catalog_metric(monitor->catalog, trials[i].metric);
 
-		if (metric->unavailable && trials[i].optional)
-			continue;
-		for (struct check *check = diagnosis->checks;
-		     check < diagnosis->checks + diagnosis->count; check++)
-			if (check->verdict != VERDICT_MISSING &&
-			    strcmp(check->subject, trials[i].subject) == 0)
-				revise(check, monitor->model, metric);
+		if (!metric->unavailable || !trials[i].optional)
+			revise_subject(diagnosis, trials[i].subject, monitor->model, metric);
 	}
 	monitor_close(monitor);
 	return status;

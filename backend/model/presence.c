@@ -43,7 +43,8 @@ static void follow_machine(struct presence *presence, struct machine *machine)
 		if (old)
 			boxes[i] = presence->boxes[old->index];
 	}
-	presence_clear(presence);
+	free(presence->boxes);
+	machine_unref(presence->machine);
 	presence->machine = machine_ref(machine);
 	presence->boxes = boxes;
 }

@@ -1,4 +1,5 @@
 /* Boxes that are dead from the start or freeze later, on every kind of uncore. */
+#include "backend/base/clock.h"
 #include "tests/support/counts.h"
 #include "tests/support/simulated.h"
 #include "tests/support/test.h"
@@ -77,6 +78,21 @@ static void one_frozen_channel_stays_frozen_across_hotplug(void **state)
 	simulated_run(simulated, 3);
 	assert_ptr_not_equal(model_machine(simulated->model), simulated->machine);
 	assert_only_socket0_counts(simulated, "mem.write", CAUSE_STOPPED);
+	simulated_free(simulated);
+}
+
+static void resctrl_is_not_compared_with_half_an_interval(void **state)
+{
+	struct simulated *simulated = simulated_new("icx:healthy");
+
+	(void)state;
+	simulated_want(simulated, "mbm.error", KINDS_COARSE, 1);
+	simulated_run(simulated, 1);
+	assert_true(value_ok(simulated_value(simulated, "mbm.error", "system")));
+	sim_set_time(simulated->kernel, simulated->snapshot.monotonic_ns + NS_PER_S / 2);
+	set_socket1(simulated, PLACE_IMC, SIM_FAULT_DEAD);
+	simulated_run(simulated, 1);
+	assert_only_socket0_counts(simulated, "mbm.error", CAUSE_INVALID);
 	simulated_free(simulated);
 }
 
@@ -163,6 +179,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_dead_or_frozen_socket_spoils_the_sum_until_it_counts),
 		cmocka_unit_test(one_frozen_channel_stays_frozen_across_hotplug),
+		cmocka_unit_test(resctrl_is_not_compared_with_half_an_interval),
 		cmocka_unit_test(a_channel_without_a_clock_is_empty_unless_it_cannot_exist),
 		cmocka_unit_test(a_socket_without_reads_is_dead_unless_it_has_no_memory),
 		cmocka_unit_test(idle_stacks_read_zero_and_dead_ones_nothing),
