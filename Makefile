@@ -20,7 +20,7 @@ LDLIBS = $(LIBRARY_LDLIBS) -lm
 
 SOURCES := $(sort $(shell find backend tui views -name '*.c'))
 EMBEDDED := $(sort $(shell find backend themes -name '*.ini'))
-OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out tui/main.c,$(SOURCES))) $(BUILD)/embedded.o
+OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out tui/cli/main.c,$(SOURCES))) $(BUILD)/embedded.o
 ARCHIVE = $(BUILD)/libuncoretop.a
 
 .PHONY: all setup libraries run clean
@@ -42,7 +42,7 @@ run: uncoretop
 uncoretop: $(BUILD)/uncoretop
 	cp -f $< $@
 
-$(BUILD)/uncoretop: $(BUILD)/tui/main.o $(ARCHIVE)
+$(BUILD)/uncoretop: $(BUILD)/tui/cli/main.o $(ARCHIVE)
 	$(CC) $(ALL_LDFLAGS) -o $@ $^ $(LDLIBS)
 
 $(ARCHIVE): $(OBJECTS)

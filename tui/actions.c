@@ -1,7 +1,7 @@
 /* Where each key goes, and what actions mean when the view has no use for them. */
 #include "tui/rewind.h"
-#include "tui/sets.h"
 #include "tui/ui.h"
+#include "views/draw/event_sets.h"
 #include "views/findings.h"
 
 static const int64_t intervals_ms[] = { 10,   20,   50,	   100,	  200,	 500,	 1000,

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "backend/base/format.h"
 #include "tui/rewind.h"
-#include "tui/sets.h"
-#include "views/format.h"
+#include "views/draw/event_sets.h"
 
 /* Below this there is room only for the header and the view. */
 enum { FULL_CHROME_HEIGHT = 8 };

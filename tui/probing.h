@@ -1,7 +1,7 @@
 /* The key that finds which slice owns a line of memory, and lights that slice. */
 #pragma once
 
-#include "tui/keys.h"
+#include "views/draw/keys.h"
 
 struct ui;
 

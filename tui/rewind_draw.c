@@ -1,7 +1,7 @@
 /* The timeline, and the badges and hints that go with it. */
+#include "backend/base/format.h"
 #include "tui/chrome.h"
 #include "tui/rewind.h"
-#include "views/format.h"
 
 enum { LEAST_TRACK = 12, DATED_WIDTH = 100, POSITION_WIDTH = 7 };
 

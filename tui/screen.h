@@ -1,8 +1,8 @@
 /* The interactive screen. */
 #pragma once
 
-#include "backend/monitor.h"
-#include "tui/options.h"
+#include "backend/monitor/monitor.h"
+#include "tui/cli/options.h"
 
 /*
  * Shows `monitor` until the user quits, and closes it. `extra` is what -m and -e add to each

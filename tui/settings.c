@@ -7,7 +7,7 @@
 
 #include "backend/base/ini_edit.h"
 #include "backend/base/suggest.h"
-#include "tui/config.h"
+#include "backend/config/config.h"
 #include "tui/named_sets.h"
 #include "tui/ui.h"
 

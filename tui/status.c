@@ -3,9 +3,9 @@
 
 #include "tui/chrome.h"
 #include "tui/rewind.h"
-#include "tui/sets.h"
-#include "views/figure.h"
+#include "views/draw/event_sets.h"
 #include "views/findings.h"
+#include "views/widgets/figure.h"
 
 /* Each fills `line` and gives true if it has something to say. */
 typedef bool status_source(struct ui *ui, const struct view_context *context, struct line *line);

@@ -12,8 +12,8 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "backend/base/caps.h"
 #include "backend/base/file.h"
-#include "backend/base/rights.h"
 
 enum { ESCAPE_DELAY_MS = 25, SIZE_LIMIT = 1000 };
 

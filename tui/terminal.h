@@ -1,8 +1,8 @@
 /* The terminal. Nothing else includes curses.h. There can be one at a time. */
 #pragma once
 
-#include "tui/canvas.h"
-#include "tui/theme.h"
+#include "views/draw/canvas.h"
+#include "views/draw/theme.h"
 
 struct terminal;
 

@@ -4,11 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "backend/machine/diagnosis.h"
+#include "backend/doctor/doctor.h"
 #include "backend/record/replay.h"
 #include "tui/chrome.h"
-#include "tui/launch.h"
-#include "views/figure.h"
+#include "tui/cli/launch.h"
+#include "views/widgets/figure.h"
 
 /* A feed that is never empty, such as a file, must not keep the keys waiting. */
 enum { SNAPSHOTS_AT_ONCE = 16 };

@@ -2,15 +2,15 @@
 #pragma once
 
 #include "backend/base/clock.h"
-#include "backend/monitor.h"
+#include "backend/monitor/monitor.h"
 #include "backend/procs/procs.h"
 #include "backend/record/timeline.h"
-#include "tui/choice.h"
+#include "tui/cli/options.h"
 #include "tui/footprint.h"
-#include "tui/options.h"
 #include "tui/probing.h"
 #include "tui/settings.h"
-#include "tui/theme.h"
+#include "tui/user_metrics.h"
+#include "views/draw/theme.h"
 #include "views/view.h"
 
 /* A machine on show, with what belongs to it alone. */

@@ -2,10 +2,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "tui/widgets/frame.h"
-#include "views/choices.h"
-#include "views/place_table.h"
-#include "views/spread.h"
+#include "views/draw/frame.h"
+#include "views/widgets/choices.h"
+#include "views/widgets/distribution.h"
+#include "views/widgets/place_table.h"
 
 enum { MAP_WIDTH = 38, MAP_HEIGHT = 7, LEAST_HEIGHT_WITH_MAPS = 14 };
 

@@ -1,11 +1,11 @@
 /* Whatever the user has chosen: a row for each, and the selected one across its places. */
 #include <string.h>
 
-#include "tui/choice.h"
-#include "tui/widgets/frame.h"
-#include "views/breakdown.h"
-#include "views/columns.h"
-#include "views/gauge.h"
+#include "tui/user_metrics.h"
+#include "views/draw/frame.h"
+#include "views/widgets/breakdown.h"
+#include "views/widgets/columns.h"
+#include "views/widgets/gauge.h"
 
 /* What stands in until something is chosen. Every kernel counts these, with or without a PMU. */
 static const char *const starters[] = { "context-switches", "cpu-migrations", "page-faults",

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "backend/explain/explain.h"
-#include "tui/widgets/frame.h"
-#include "views/figure.h"
+#include "views/draw/frame.h"
+#include "views/widgets/figure.h"
 
 enum { INDENT = 2, WIDEST_TEXT = 120 };
 

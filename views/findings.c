@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "tui/widgets/frame.h"
-#include "views/figure.h"
+#include "views/draw/frame.h"
+#include "views/widgets/figure.h"
 
 enum { CURSOR_WIDTH = 2, ID_WIDTH = 24, AGE_WIDTH = 8, DETAIL_HEIGHT = 3, DETAIL_SIZE = 600 };
 

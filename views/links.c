@@ -1,5 +1,5 @@
 /* What crosses between sockets: links, remote reads, NUMA nodes, and each socket's power. */
-#include "views/place_table.h"
+#include "views/widgets/place_table.h"
 
 enum { GRAPH_FRAME_HEIGHT = 5 };
 

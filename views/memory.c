@@ -1,9 +1,9 @@
 /* Memory: each channel against its peak; or, where channels cannot be counted, each NUMA node. */
 #include <math.h>
 
-#include "tui/widgets/frame.h"
-#include "views/columns.h"
-#include "views/gauge.h"
+#include "views/draw/frame.h"
+#include "views/widgets/columns.h"
+#include "views/widgets/gauge.h"
 
 enum { GRAPH_FRAME_HEIGHT = 4, COLUMN_NAME = 0, COLUMN_METER = 1 };
 

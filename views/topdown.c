@@ -2,9 +2,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "tui/widgets/frame.h"
-#include "views/gauge.h"
-#include "views/stand_in.h"
+#include "views/draw/frame.h"
+#include "views/widgets/fallback.h"
+#include "views/widgets/gauge.h"
 
 #define FIRST_NODE "tma.frontend"
 

@@ -3,7 +3,7 @@
 
 #include "backend/model/findings.h"
 #include "backend/model/history.h"
-#include "tui/widgets/table.h"
+#include "views/draw/table.h"
 
 struct figures;
 struct census;

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "backend/base/rights.h"
+#include "backend/base/caps.h"
 
 enum { CHUNK = 4096 };
 

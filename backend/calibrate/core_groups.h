@@ -7,7 +7,7 @@
 #include <sys/types.h>
 
 #include "backend/base/error.h"
-#include "backend/sampler/request.h"
+#include "backend/plan/request.h"
 
 struct core_groups {
 	pid_t keeper; /* a child that removes the groups when this process ends, however it does */

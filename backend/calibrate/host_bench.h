@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/calibrate/calibrate.h"
-#include "backend/monitor.h"
+#include "backend/monitor/monitor.h"
 
 /* Set the first four fields after `bench`, zero the rest, and call host_bench_start(). */
 struct host_bench {

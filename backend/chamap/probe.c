@@ -8,9 +8,9 @@
 
 #include "backend/base/clock.h"
 #include "backend/chamap/region.h"
-#include "backend/chamap/sim_probe.h"
 #include "backend/events/events.h"
-#include "backend/sampler/plan.h"
+#include "backend/plan/plan.h"
+#include "backend/sim/cha_probe.h"
 
 #define SECTION "cha-map"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "backend/chamap/hash.h"
+#include "backend/kernel/kernel.h"
 #include "backend/platforms/platform.h"
-#include "backend/sampler/kernel.h"
 
 /* Cumulative. */
 struct slice_reading {

@@ -9,8 +9,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "backend/base/hashmap.h"
 #include "backend/base/idset.h"
-#include "backend/base/names.h"
 #include "backend/machine/place.h"
 
 /* An online CPU. */

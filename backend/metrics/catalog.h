@@ -7,7 +7,7 @@
 
 #include "backend/events/events.h"
 #include "backend/metrics/formula.h"
-#include "backend/sampler/request.h"
+#include "backend/plan/request.h"
 
 enum metric_origin { METRIC_BUILT_IN, METRIC_USER, METRIC_INTEL, METRIC_EVENT };
 

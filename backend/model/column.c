@@ -1,7 +1,7 @@
 #include "backend/model/column.h"
 
 #include "backend/base/sort.h"
-#include "backend/sampler/tasks.h"
+#include "backend/kernel/target.h"
 
 enum { PEER_LIMIT = 2048 };
 

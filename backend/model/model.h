@@ -1,8 +1,8 @@
 /* Turns snapshots into the value of any metric at any place. Used by one thread only. */
 #pragma once
 
-#include "backend/metrics/want.h"
-#include "backend/sampler/plan.h"
+#include "backend/metrics/metric_set.h"
+#include "backend/plan/plan.h"
 
 /* The time between two snapshots. */
 struct interval {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "backend/base/text.h"
-#include "backend/sampler/tasks.h"
+#include "backend/kernel/target.h"
 
 /* `seen` keeps a metric that many others use from being walked more than once. */
 static void mark_events(const struct plan *plan, const struct metric *metric, struct names *seen,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/metrics/catalog.h"
-#include "backend/sampler/plan.h"
+#include "backend/plan/plan.h"
 
 struct plan_scope {
 	const struct machine *machine;

@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "backend/base/clock.h"
-#include "backend/sampler/request.h"
+#include "backend/plan/request.h"
 
 /* The registers of a box that is not there read as all ones, so its counts jump by this or more. */
 #define GARBAGE_DELTA (UINT64_C(1) << 47)

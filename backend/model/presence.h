@@ -5,7 +5,7 @@
 #pragma once
 
 #include "backend/events/events.h"
-#include "backend/model/taps.h"
+#include "backend/model/counter_refs.h"
 
 /* Starts zeroed. */
 struct presence {

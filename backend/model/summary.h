@@ -3,7 +3,7 @@
 
 #include "backend/base/text.h"
 #include "backend/model/findings.h"
-#include "backend/model/roster.h"
+#include "backend/model/place_ids.h"
 
 /* Of one metric at one place. */
 struct statistics {

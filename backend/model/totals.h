@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/model/model.h"
-#include "backend/model/roster.h"
+#include "backend/model/place_ids.h"
 
 /* Set `want`, which must outlast it, and zero the rest. */
 struct totals {

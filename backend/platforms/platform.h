@@ -6,7 +6,7 @@
 
 #include "backend/base/ini.h"
 #include "backend/machine/machine.h"
-#include "backend/platforms/unit.h"
+#include "backend/platforms/pmu_limits.h"
 
 struct platform {
 	const char *id;	  /* its file's name: "icx"; "generic" for a CPU that no file names */

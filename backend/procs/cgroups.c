@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "backend/procs/container.h"
-#include "backend/procs/population.h"
+#include "backend/procs/process_cache.h"
 
 enum { FILE_LIMIT = 4096 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/procs/rows.h"
-#include "backend/procs/seats.h"
+#include "backend/procs/task_counters.h"
 
 /* Set `seats` and `scope`, and zero the rest. */
 struct counting {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/base/text.h"
-#include "backend/sampler/kernel.h"
+#include "backend/kernel/kernel.h"
 
 struct proc_files;
 

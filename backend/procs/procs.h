@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "backend/monitor.h"
-#include "backend/procs/census.h"
+#include "backend/monitor/monitor.h"
+#include "backend/procs/process_table.h"
 
 struct procs;
 

@@ -1,7 +1,7 @@
 /* Lists a population as the rows of a census, with the figures that need no counter. */
 #pragma once
 
-#include "backend/procs/population.h"
+#include "backend/procs/process_cache.h"
 
 /* What a row stands for: a cgroup, a process, or one thread of a process. */
 struct origin {

@@ -1,10 +1,10 @@
 /* Makes censuses. It blocks, for as long as /proc takes: procs.h runs it on a thread. */
 #pragma once
 
+#include "backend/plan/request.h"
 #include "backend/platforms/platform.h"
-#include "backend/procs/census.h"
 #include "backend/procs/files.h"
-#include "backend/sampler/request.h"
+#include "backend/procs/process_table.h"
 
 struct scanner;
 

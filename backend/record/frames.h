@@ -4,7 +4,7 @@
 #include <zstd.h>
 
 #include "backend/record/format.h"
-#include "backend/record/tape.h"
+#include "backend/record/stream.h"
 #include "backend/record/wire.h"
 
 /* Free it with ZSTD_freeCCtx(). */

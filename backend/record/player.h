@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/model/history.h"
-#include "backend/monitor.h"
+#include "backend/monitor/monitor.h"
 #include "backend/record/reader.h"
 
 /* Callers read the first four fields. Each seek replaces what the pointers point to. */

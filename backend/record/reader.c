@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "backend/base/file.h"
+#include "backend/record/metrics_record.h"
 #include "backend/record/readings.h"
 #include "backend/record/records.h"
-#include "backend/record/wanted.h"
 
 /* How far into a segment the reader is. Each record needs those before it. */
 enum stage { STAGE_LOST, STAGE_MARK, STAGE_KEY, STAGE_MACHINE, STAGE_PLAN, STAGE_ENDED };

@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "backend/metrics/want.h"
+#include "backend/metrics/metric_set.h"
 #include "backend/record/segments.h"
-#include "backend/sampler/feed.h"
+#include "backend/sampler/source.h"
 
 struct reader;
 

@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "backend/plan/plan.h"
 #include "backend/record/wire.h"
-#include "backend/sampler/plan.h"
 
 /* What the writer and the reader both know of the snapshots so far. Starts zeroed. */
 struct readings {

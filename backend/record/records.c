@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "backend/machine/json.h"
-#include "backend/sampler/request.h"
+#include "backend/plan/request.h"
 
 /* Leaves room to add any two times or numbers. */
 #define MOMENT_LIMIT (INT64_MAX / 2)

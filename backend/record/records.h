@@ -1,9 +1,9 @@
 /* The fields of keys, moments, machines and plans. What fails to be read leaves `wire` bad. */
 #pragma once
 
+#include "backend/plan/plan.h"
 #include "backend/record/format.h"
 #include "backend/record/wire.h"
-#include "backend/sampler/plan.h"
 
 /* An enum record_type. */
 int record_get_type(struct wire *wire);

@@ -7,10 +7,10 @@
 
 #include "backend/base/clock.h"
 #include "backend/record/frames.h"
+#include "backend/record/metrics_record.h"
 #include "backend/record/readings.h"
 #include "backend/record/records.h"
 #include "backend/record/syncer.h"
-#include "backend/record/wanted.h"
 
 /* A segment grows to this many times its opening: more would slow seeking, less waste space. */
 enum { SEGMENT_GROWTH = 16 };

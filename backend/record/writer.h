@@ -1,10 +1,10 @@
 /* Turns snapshots into a recording. */
 #pragma once
 
-#include "backend/metrics/want.h"
+#include "backend/metrics/metric_set.h"
+#include "backend/plan/plan.h"
 #include "backend/record/format.h"
-#include "backend/record/tape.h"
-#include "backend/sampler/plan.h"
+#include "backend/record/stream.h"
 
 struct writer;
 

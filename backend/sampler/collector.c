@@ -5,10 +5,10 @@
 #include <sys/param.h>
 
 #include "backend/base/clock.h"
-#include "backend/sampler/following.h"
-#include "backend/sampler/negotiate.h"
+#include "backend/sampler/mux.h"
+#include "backend/sampler/open_fallback.h"
 #include "backend/sampler/os_files.h"
-#include "backend/sampler/turns.h"
+#include "backend/sampler/targets.h"
 
 /* After this long, counters that someone else held are tried again. */
 #define SHORTAGE_NS (600 * NS_PER_S)

@@ -4,10 +4,10 @@
  */
 #pragma once
 
+#include "backend/kernel/kernel.h"
+#include "backend/plan/plan.h"
+#include "backend/plan/request.h"
 #include "backend/platforms/platform.h"
-#include "backend/sampler/kernel.h"
-#include "backend/sampler/plan.h"
-#include "backend/sampler/request.h"
 
 struct pace {
 	int64_t interval_ns;

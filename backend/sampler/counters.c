@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "backend/sampler/tasks.h"
+#include "backend/kernel/target.h"
 
 enum { OPEN_ATTEMPTS = 200, READ_RETRIES = 40, READ_RETRY_US = 100 };
 

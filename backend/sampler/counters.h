@@ -1,8 +1,8 @@
 /* A plan's open perf groups. */
 #pragma once
 
-#include "backend/sampler/kernel.h"
-#include "backend/sampler/plan.h"
+#include "backend/kernel/kernel.h"
+#include "backend/plan/plan.h"
 
 struct open_group {
 	int *fds;	   /* the leader first; NULL if it is not open */

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "backend/sampler/planner.h"
+#include "backend/plan/planner.h"
 
 struct fork_log {
 	int socket; /* -1 if the kernel does not report forks to us */

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "backend/base/text.h"
-#include "backend/sampler/kernel.h"
-#include "backend/sampler/plan.h"
+#include "backend/kernel/kernel.h"
+#include "backend/plan/plan.h"
 
 /* Starts zeroed but for `kernel`. */
 struct os_files {

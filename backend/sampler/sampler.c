@@ -10,7 +10,7 @@
 
 #include "backend/base/clock.h"
 #include "backend/base/thread.h"
-#include "backend/sampler/feed.h"
+#include "backend/sampler/source.h"
 
 enum { QUEUE_LENGTH = 8 };
 

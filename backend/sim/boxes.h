@@ -1,7 +1,7 @@
 /* The simulated perf core: which groups are on a PMU's counters, and what they have counted. */
 #pragma once
 
-#include "backend/platforms/unit.h"
+#include "backend/platforms/pmu_limits.h"
 #include "backend/sim/sim.h"
 #include "backend/sim/workload.h"
 

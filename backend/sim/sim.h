@@ -1,7 +1,7 @@
 /* A simulated Xeon server behind the kernel's table of calls. See docs/demo.md. */
 #pragma once
 
-#include "backend/sampler/kernel.h"
+#include "backend/kernel/kernel.h"
 
 /* `spec` is "", "PLATFORM" or "PLATFORM:SCENARIO". A mistake names the nearest valid one. */
 struct kernel *sim_kernel_new(const char *spec, struct error *err);

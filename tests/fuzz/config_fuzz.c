@@ -2,12 +2,12 @@
 #include <string.h>
 
 #include "backend/base/ini_edit.h"
+#include "backend/config/config.h"
 #include "backend/machine/stacks.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/server.h"
 #include "tests/support/tree.h"
-#include "tui/config.h"
-#include "tui/theme.h"
+#include "views/draw/theme.h"
 
 static void load(void)
 {

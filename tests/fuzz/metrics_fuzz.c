@@ -1,6 +1,6 @@
 /* A user's events, terms, metrics and findings: whatever loads must be safe to plan. */
 #include "backend/model/findings.h"
-#include "backend/sampler/planner.h"
+#include "backend/plan/planner.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/server.h"
 

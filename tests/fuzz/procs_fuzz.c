@@ -3,7 +3,7 @@
 
 #include "backend/base/clock.h"
 #include "backend/procs/placement.h"
-#include "backend/procs/population.h"
+#include "backend/procs/process_cache.h"
 #include "tests/fuzz/fuzz.h"
 
 #define ID "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"

@@ -7,7 +7,7 @@
 
 #include "backend/base/file.h"
 #include "backend/model/history.h"
-#include "backend/monitor.h"
+#include "backend/monitor/monitor.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/recording.h"
 #include "tests/support/test.h"

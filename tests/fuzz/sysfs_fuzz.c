@@ -1,6 +1,6 @@
 /* The first byte picks a file of a small server's /sys or /proc, and the rest is its content. */
+#include "backend/doctor/privileges.h"
 #include "backend/machine/host.h"
-#include "backend/machine/privileges.h"
 #include "backend/machine/stacks.h"
 #include "backend/platforms/platform.h"
 #include "tests/fuzz/fuzz.h"

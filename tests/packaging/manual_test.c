@@ -5,7 +5,7 @@
 #include "backend/base/text.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
-#include "tui/commands/commands.h"
+#include "tui/cli/commands.h"
 #include "views/view.h"
 
 /* Each leaves what it offers for a command line, one a line. */

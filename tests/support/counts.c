@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 
 #include "backend/base/clock.h"
-#include "backend/sampler/planner.h"
+#include "backend/plan/planner.h"
 #include "backend/sim/sim.h"
 #include "tests/support/test.h"
 

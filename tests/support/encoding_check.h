@@ -1,7 +1,7 @@
 /* Compares built-in encodings with an event table in the format of Intel's perfmon JSON. */
 #pragma once
 
-#include "backend/events/perfmon.h"
+#include "backend/importers/perfmon.h"
 #include "tests/support/generation.h"
 
 #define ENCODING_SETTINGS "tests/encodings/perf_tables.ini"

@@ -1,7 +1,7 @@
 #include "tests/support/fake_kernel.h"
 
-#include "backend/sampler/host_kernel.h"
-#include "backend/sampler/plan.h"
+#include "backend/kernel/host_kernel.h"
+#include "backend/plan/plan.h"
 #include "tests/support/test.h"
 
 enum { FIRST_FD = 1 << 20, IOCLK = 0x10ff };

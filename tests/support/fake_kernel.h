@@ -1,7 +1,7 @@
 /* The host kernel on a fixture tree, with counters that a test winds by hand. */
 #pragma once
 
-#include "backend/sampler/kernel.h"
+#include "backend/kernel/kernel.h"
 #include "tests/support/tree.h"
 
 enum { FAKE_COUNTER_LIMIT = 256, FAKE_READ_NS = 1000 };

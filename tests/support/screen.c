@@ -9,8 +9,8 @@
 #include "backend/base/file.h"
 #include "tests/support/test.h"
 #include "tui/chrome.h"
-#include "tui/glyph.h"
-#include "tui/launch.h"
+#include "tui/cli/launch.h"
+#include "views/draw/glyph.h"
 
 static int feed_take(struct feed *feed, struct snapshot *snapshot, struct error *err)
 {

@@ -8,7 +8,7 @@
 #include "tests/support/screen.h"
 #include "tests/support/test.h"
 #include "tests/support/tree.h"
-#include "tui/launch.h"
+#include "tui/cli/launch.h"
 
 enum { WIDTH = 100, HEIGHT = 30, BODY_ROWS = 20 };
 

@@ -2,7 +2,7 @@
 #include "tests/support/screen.h"
 #include "tests/support/test.h"
 
-#include "backend/chamap/sim_probe.h"
+#include "backend/sim/cha_probe.h"
 
 static struct screen *cha_screen(const char *spec)
 {

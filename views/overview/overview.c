@@ -1,7 +1,7 @@
 /* The first screen: a column for each socket, or a row where columns would be too narrow. */
-#include "tui/widgets/frame.h"
-#include "views/columns.h"
+#include "views/draw/frame.h"
 #include "views/overview/section.h"
+#include "views/widgets/columns.h"
 
 enum { PANEL_WIDTH = 39, PANEL_HEIGHT = 9 };
 

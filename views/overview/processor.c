@@ -1,6 +1,6 @@
 /* The Overview's sections on the CPUs: load, top-down, and what the kernel counts. */
 #include "views/overview/section.h"
-#include "views/slots.h"
+#include "views/widgets/slots.h"
 
 enum { LABEL_WIDTH = 6, CPU_METER_WIDTH = 17, BAR_LABEL_WIDTH = 16 };
 

@@ -1,8 +1,8 @@
 /* The parts of a socket's panel. Each says how many rows it could use, and fills what it gets. */
 #pragma once
 
-#include "views/gauge.h"
-#include "views/spread.h"
+#include "views/widgets/distribution.h"
+#include "views/widgets/gauge.h"
 
 struct panel {
 	const struct view_context *context;

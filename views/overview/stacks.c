@@ -1,8 +1,8 @@
 /* The Overview's sections on IO: the stacks' DMA, or else the devices' own counts. */
 #include <math.h>
 
-#include "views/devices.h"
 #include "views/overview/section.h"
+#include "views/widgets/devices.h"
 
 enum { LEAST_STACKS = 2, NAME_WIDTH = 40, RATE_WIDTH = 10 };
 

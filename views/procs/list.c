@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "tui/widgets/frame.h"
-#include "views/slots.h"
+#include "views/draw/frame.h"
+#include "views/widgets/slots.h"
 
 enum { NO_FIGURE = -1 };
 

@@ -1,8 +1,8 @@
 /* What the files of the Procs screen share. */
 #pragma once
 
-#include "backend/procs/census.h"
-#include "views/columns.h"
+#include "backend/procs/process_table.h"
+#include "views/widgets/columns.h"
 
 /* The table takes column 0 to mean "unsorted", so that one is never shown. */
 enum {

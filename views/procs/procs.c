@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "tui/widgets/frame.h"
-#include "views/choices.h"
-#include "views/format.h"
+#include "backend/base/format.h"
+#include "views/draw/frame.h"
 #include "views/procs/list.h"
+#include "views/widgets/choices.h"
 
 /* The choices, the frame and the titles; and the least height that has room for the detail. */
 enum { LIST_MARGIN = 4, DETAILED_HEIGHT = 14 };

@@ -1,8 +1,8 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "backend/base/hashmap.h"
 #include "backend/base/idset.h"
-#include "backend/base/names.h"
 #include "backend/base/sort.h"
 #include "backend/base/suggest.h"
 #include "backend/base/text.h"

@@ -2,8 +2,8 @@
 
 #include <errno.h>
 
-#include "backend/chamap/sim_probe.h"
 #include "backend/chamap/solve.h"
+#include "backend/sim/cha_probe.h"
 
 #define REFERENCE UINT64_C(0x1234400000)
 

@@ -4,9 +4,9 @@
 #include <errno.h>
 
 #include "backend/base/clock.h"
-#include "backend/chamap/sim_probe.h"
 #include "backend/chamap/solve.h"
 #include "backend/chamap/survey.h"
+#include "backend/sim/cha_probe.h"
 
 struct bench {
 	struct survey survey;

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "backend/base/clock.h"
-#include "backend/procs/seats.h"
-#include "backend/sampler/fit.h"
-#include "backend/sampler/negotiate.h"
+#include "backend/plan/constraints.h"
+#include "backend/procs/task_counters.h"
+#include "backend/sampler/open_fallback.h"
 #include "tests/support/simulated.h"
 #include "tests/support/test.h"
 

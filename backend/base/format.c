@@ -1,0 +1,59 @@
+#include "backend/base/format.h"
+
+#include <time.h>
+
+#include "backend/base/clock.h"
+
+const char *format_clock(char text[FORMAT_SIZE], int64_t realtime_ns, bool dated)
+{
+	time_t seconds = realtime_ns / NS_PER_S;
+	struct tm local;
+
+	*text = '\0';
+	if (localtime_r(&seconds, &local))
+		strftime(text, FORMAT_SIZE, dated ? "%F %T" : "%T", &local);
+	return text;
+}
+
+/* Not mbrtowc(), which follows the locale: a report is UTF-8 under any. */
+size_t printable_character(const char *text, uint32_t *character)
+{
+	const unsigned char *bytes = (const unsigned char *)text;
+	static const uint32_t least[] = { 0, 0x20, 0xa0, 0x800, 0x10000 };
+	size_t length = *bytes < 0x80 ? 1 : (size_t)__builtin_clz(~((uint32_t)*bytes << 24));
+	uint32_t code = *bytes;
+
+	if (length > 4 || (length == 1 && code >= 0x7f))
+		return 0;
+	if (length > 1)
+		code &= 0x7fU >> length;
+	for (size_t i = 1; i < length; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (bytes[i] & 0x3f);
+	}
+	if (code < least[length] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
+		return 0;
+	*character = code;
+	return length;
+}
+
+size_t printable_length(const char *text)
+{
+	size_t length = 0;
+	size_t next;
+	uint32_t character;
+
+	while (text[length] >= ' ' && text[length] <= '~')
+		length++;
+	while (text[length] && (next = printable_character(text + length, &character)) > 0)
+		length += next;
+	return length;
+}
+
+char *make_printable(char *text)
+{
+	for (char *bad = text + printable_length(text); *bad; bad += printable_length(bad))
+		*bad = '?';
+	return text;
+}

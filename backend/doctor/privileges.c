@@ -1,0 +1,103 @@
+#include "backend/doctor/privileges.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/base/caps.h"
+
+/* Debian's and Ubuntu's kernels give levels from here up a meaning of their own. */
+enum { PARANOID_ADMIN_ONLY = 3 };
+
+#define OPEN_TO_ALL "sudo sysctl kernel.perf_event_paranoid=0"
+#define OR_OPEN_TO_ALL "   # or " OPEN_TO_ALL
+#define AS_ROOT "sudo uncoretop"
+#define WITH_CAPABILITY(name) "docker run --cap-add " name " ..."
+
+static uint64_t status_field(const char *status, const char *key, int base)
+{
+	const char *line = strstr(status, key);
+
+	return line ? strtoull(line + strlen(key), NULL, base) : 0;
+}
+
+/* The first namespace maps every user id to itself: "0 0 4294967295". */
+static bool in_user_namespace(struct sysfs *fs)
+{
+	const char *map = sysfs_text(fs, "/proc/self/uid_map");
+
+	return *map && !has_word(map, "4294967295");
+}
+
+struct privileges privileges_read(struct sysfs *fs)
+{
+	struct privileges privileges = {
+		.paranoid = (int)sysfs_number(fs, 2, "/proc/sys/kernel/perf_event_paranoid"),
+		.user_namespace = in_user_namespace(fs),
+	};
+	const char *status = sysfs_text(fs, "/proc/self/status");
+	uint64_t capabilities = status_field(status, "\nCapEff:", 16);
+
+	privileges.is_root = *status && status_field(status, "\nUid:", 10) == 0;
+	privileges.sys_admin = capabilities >> BIT_SYS_ADMIN & 1;
+	privileges.perfmon = capabilities >> BIT_PERFMON & 1;
+	privileges.seccomp = status_field(status, "\nSeccomp:", 10) != 0;
+	return privileges;
+}
+
+static struct refusal explain_denial(const struct privileges *privileges)
+{
+	int paranoid = privileges->paranoid;
+	bool strict = paranoid >= PARANOID_ADMIN_ONLY;
+
+	if (paranoid > 0 && privileges->user_namespace)
+		return (struct refusal){
+			xasprintf(
+				"perf_event_paranoid is %d, and capabilities in a user namespace do "
+				"not count",
+				paranoid),
+			OPEN_TO_ALL "   # on the host",
+		};
+	if (paranoid <= 0 || privileges->sys_admin || (privileges->perfmon && !strict))
+		return (struct refusal){
+			xstrdup("a security module such as SELinux denies perf_event_open"),
+			"sudo journalctl -g 'avc|apparmor' -n 20   # shows the denial",
+		};
+	if (strict)
+		return (struct refusal){
+			xasprintf("perf_event_paranoid is %d, which takes CAP_SYS_ADMIN%s",
+				  paranoid,
+				  privileges->perfmon ? "; CAP_PERFMON is not enough" : ""),
+			privileges->is_root ? WITH_CAPABILITY("SYS_ADMIN") OR_OPEN_TO_ALL
+					    : AS_ROOT OR_OPEN_TO_ALL,
+		};
+	return (struct refusal){
+		xasprintf("perf_event_paranoid is %d, which takes CAP_PERFMON", paranoid),
+		privileges->is_root ? WITH_CAPABILITY("PERFMON") OR_OPEN_TO_ALL
+				    : AS_ROOT OR_OPEN_TO_ALL,
+	};
+}
+
+struct refusal privileges_explain(const struct privileges *privileges, int code)
+{
+	if ((code == -EPERM || code == -ENOSYS) && privileges->seccomp)
+		return (struct refusal){ xstrdup("a seccomp filter blocks perf_event_open"),
+					 WITH_CAPABILITY("PERFMON") };
+	if (code == -EACCES || code == -EPERM)
+		return explain_denial(privileges);
+	if (code == -ENOSYS)
+		return (struct refusal){ xstrdup("this kernel has no perf_event_open"), NULL };
+	if (code == -EMFILE)
+		return (struct refusal){ xstrdup("the limit on open files is used up"),
+					 "sudo prlimit --nofile=65536 uncoretop" };
+	return (struct refusal){ xasprintf("the kernel refuses them: %s", strerror(-code)), NULL };
+}
+
+const char *privileges_root_remedy(const struct privileges *privileges)
+{
+	if (privileges->user_namespace)
+		return AS_ROOT "   # on the host";
+	if (privileges->sys_admin)
+		return NULL;
+	return privileges->is_root ? WITH_CAPABILITY("SYS_ADMIN") : AS_ROOT;
+}

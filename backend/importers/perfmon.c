@@ -1,0 +1,176 @@
+#include "backend/importers/perfmon.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/base/file.h"
+#include "backend/events/registry.h"
+
+const char *perfmon_text(const json_t *object, const char *key)
+{
+	const char *text = json_string_value(json_object_get(object, key));
+
+	return text ? text : "";
+}
+
+static void take_events(struct perfmon *perfmon, json_t *entries, const struct machine *machine)
+{
+	for (size_t i = 0; i < json_array_size(entries); i++) {
+		const json_t *entry = json_array_get(entries, i);
+
+		if (*perfmon_text(entry, "EventName"))
+			*APPEND(perfmon->events, perfmon->event_count) =
+				perfmon_event(entry, machine);
+	}
+}
+
+static void take_metrics(struct perfmon *perfmon, json_t *entries, const struct machine *machine)
+{
+	(void)machine;
+	if (!perfmon->metrics)
+		perfmon->metrics = json_incref(entries);
+}
+
+static void take_latencies(struct perfmon *perfmon, json_t *entries, const struct machine *machine)
+{
+	(void)machine;
+	if (!perfmon->latencies)
+		perfmon->latencies = json_incref(entries);
+}
+
+/* By mapfile.csv's EventType. The others describe bits of events that these already list. */
+static const struct file_kind {
+	const char *type;
+	const char *member;
+	void (*take)(struct perfmon *perfmon, json_t *entries, const struct machine *machine);
+} file_kinds[] = {
+	{ "core", "Events", take_events },
+	{ "uncore", "Events", take_events },
+	{ "uncore experimental", "Events", take_events },
+	{ "metrics", "Metrics", take_metrics },
+	{ "retire latency", "Data", take_latencies },
+};
+
+static void read_file(struct perfmon *perfmon, const char *path, const struct file_kind *kind,
+		      const struct machine *machine)
+{
+	struct text text = { 0 };
+	json_t *root, *entries;
+	json_error_t mistake;
+	struct error err;
+
+	if (file_load(path, PERFMON_FILE_LIMIT, &text, &err) < 0) {
+		problems_add(&perfmon->problems, "%s", err.text);
+		text_clear(&text);
+		return;
+	}
+	root = json_loadb(text.bytes, text.length, 0, &mistake);
+	text_clear(&text);
+	entries = json_object_get(root, kind->member);
+	if (!root)
+		problems_add(&perfmon->problems, "%s:%d: %s", path, mistake.line, mistake.text);
+	else if (!entries)
+		problems_add(&perfmon->problems, "%s has no \"%s\"", path, kind->member);
+	else
+		kind->take(perfmon, entries, machine);
+	json_decref(root);
+}
+
+/* A row names "GenuineIntel-6-6A", or some steppings as in "GenuineIntel-6-55-[01234]". */
+static bool names_model(const char *pattern, const struct machine *machine)
+{
+	char id[128];
+	int length = snprintf(id, sizeof(id), "%.60s-%d-%X", machine->vendor, machine->family,
+			      machine->model);
+
+	if (fnmatch(pattern, id, FNM_CASEFOLD) == 0)
+		return true;
+	snprintf(id + length, sizeof(id) - (size_t)length, "-%X", machine->stepping);
+	return fnmatch(pattern, id, FNM_CASEFOLD) == 0;
+}
+
+/* Whether the row, "Family-model,Version,Filename,EventType,...", was one for this machine. */
+static bool read_row(struct perfmon *perfmon, char *row, const char *dir,
+		     const struct machine *machine)
+{
+	enum { MODEL, VERSION_COLUMN, FILENAME, TYPE, COLUMNS };
+	const char *cells[COLUMNS];
+
+	for (size_t i = 0; i < COLUMNS; i++)
+		cells[i] = strsep(&row, ",");
+	if (!cells[TYPE] || !names_model(cells[MODEL], machine))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(file_kinds); i++) {
+		if (strcasecmp(cells[TYPE], file_kinds[i].type) == 0) {
+			char *path = xasprintf("%s/%s", dir,
+					       cells[FILENAME] + (cells[FILENAME][0] == '/'));
+
+			read_file(perfmon, path, &file_kinds[i], machine);
+			free(path);
+		}
+	}
+	return true;
+}
+
+void perfmon_read(struct perfmon *perfmon, const char *dir, const struct machine *machine)
+{
+	char *path = xasprintf("%s/mapfile.csv", dir);
+	struct text map = { 0 };
+	bool listed = false;
+	struct error err;
+
+	if (file_load(path, PERFMON_FILE_LIMIT, &map, &err) < 0) {
+		problems_add(&perfmon->problems, "%s", err.text);
+	} else {
+		for (char *rest = map.bytes, *row; (row = strsep(&rest, "\r\n"));)
+			listed |= read_row(perfmon, row, dir, machine);
+		if (!listed)
+			problems_add(&perfmon->problems, "%s lists no files for %s-%d-%X", path,
+				     machine->vendor, machine->family, machine->model);
+	}
+	text_clear(&map);
+	free(path);
+}
+
+/* The kernel goes by the unit's rules. Intel's count only where they are narrower still. */
+static uint32_t narrower_counters(const struct events *events, const struct encoding *encoding)
+{
+	const struct pmu_family *family = machine_family(events_machine(events), encoding->family);
+	const struct unit *unit = platform_unit(events_platform(events), family);
+	int most = machine_has_smt(events_machine(events)) ||
+				   unit->counters_without_smt < unit->counters
+			   ? unit->counters
+			   : unit->counters_without_smt;
+	uint32_t all = (1U << most) - 1;
+	uint32_t allowed =
+		all & (uint32_t)code_rules_value(&unit->constraints, encoding->config[0], all);
+
+	return allowed & ~encoding->counters ? allowed & encoding->counters : 0;
+}
+
+void perfmon_add_events(struct perfmon *perfmon, struct events *events)
+{
+	for (size_t i = 0; i < perfmon->event_count; i++) {
+		struct event *event = &perfmon->events[i];
+
+		if (!event->unavailable)
+			event->encoding.counters = narrower_counters(events, &event->encoding);
+		events_adopt(events, event);
+	}
+	free(perfmon->events);
+	perfmon->events = NULL;
+	perfmon->event_count = 0;
+}
+
+void perfmon_clear(struct perfmon *perfmon)
+{
+	for (size_t i = 0; i < perfmon->event_count; i++)
+		event_clear(&perfmon->events[i]);
+	free(perfmon->events);
+	json_decref(perfmon->metrics);
+	json_decref(perfmon->latencies);
+	problems_clear(&perfmon->problems);
+	*perfmon = (struct perfmon){ 0 };
+}

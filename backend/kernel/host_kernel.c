@@ -1,0 +1,401 @@
+/* The running kernel. */
+#include "backend/kernel/host_kernel.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "backend/base/clock.h"
+#include "backend/kernel/iio_map_check.h"
+#include "backend/kernel/iio_pairing.h"
+#include "backend/kernel/raw_counter.h"
+#include "backend/machine/host.h"
+#include "backend/machine/stacks.h"
+#include "backend/machine/tiles.h"
+#include "backend/platforms/platform.h"
+
+/* Descriptors left for all that is not a counter: the terminal, files, sysfs and clients. */
+enum { SPARE_DESCRIPTORS = 48 };
+
+enum { AUDITS_A_SURVEY = 16 };
+
+/* A mask with room for every CPU that Linux can have. */
+struct affinity {
+	cpu_set_t sets[IDSET_LIMIT / CPU_SETSIZE];
+};
+
+struct host_kernel {
+	struct kernel kernel;
+	struct sysfs fs;
+	struct stack_overrides overrides;
+	struct affinity allowed;
+	int64_t survey_period_ns;
+	struct audit *audit; /* of the stacks mapped by registers, whose tables are unconfirmed */
+	struct pairing *pairing;
+	bool probed;
+	bool aliased;
+
+	/* What the last description was made from. */
+	struct idset online;
+	uint64_t folders;
+	struct port *ports;
+	size_t port_count;
+	int64_t described_ns;
+	int64_t surveyed_ns;
+	int64_t audit_due_ns;
+};
+
+static struct host_kernel *host_of(struct kernel *kernel)
+{
+	return (struct host_kernel *)kernel;
+}
+
+static ssize_t or_errno(ssize_t result)
+{
+	return result < 0 ? -errno : result;
+}
+
+/* FNV-1a. */
+static uint64_t hash_name(const char *name)
+{
+	uint64_t hash = 0xcbf29ce484222325;
+
+	while (*name)
+		hash = (hash ^ (unsigned char)*name++) * 0x100000001b3;
+	return hash;
+}
+
+/*
+ * A digest of the names in a folder, and of those that `inner` names below each of them. It reads
+ * entries into the stack, as opendir() would allocate.
+ */
+static uint64_t digest_folder(int parent, const char *path, const char *inner)
+{
+	int fd = openat(parent, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	_Alignas(struct dirent64) char entries[4096];
+	uint64_t digest = 0;
+	ssize_t size;
+
+	if (fd < 0)
+		return 0;
+	while ((size = getdents64(fd, entries, sizeof(entries))) > 0) {
+		for (ssize_t at = 0; at < size;) {
+			const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
+			char below[PATH_MAX];
+			uint64_t factor = 1;
+
+			if (inner) {
+				snprintf(below, sizeof(below), "%s/%s", entry->d_name, inner);
+				factor += 2 * digest_folder(fd, below, NULL);
+			}
+			digest += hash_name(entry->d_name) * factor;
+			at += entry->d_reclen;
+		}
+	}
+	close(fd);
+	return digest;
+}
+
+/* Interfaces and disks are found by their devices: containers make virtual ones all the time. */
+static uint64_t digest_folders(const struct host_kernel *host)
+{
+	static const char *const folders[][2] = {
+		{ SYSFS_PMUS, NULL },
+		{ SYSFS_PCI, "net" },
+		{ SYSFS_RESCTRL, "mon_groups" },
+		{ "/sys/class/nvme", "." },
+		{ "/sys/class/scsi_disk", "device/block" },
+		{ "/sys/class/powercap", NULL },
+	};
+	uint64_t digest = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
+		char path[PATH_MAX];
+
+		snprintf(path, sizeof(path), "%s%s", host->fs.root, folders[i][0]);
+		digest += digest_folder(AT_FDCWD, path, folders[i][1]);
+	}
+	return digest;
+}
+
+static void forget_ports(struct host_kernel *host)
+{
+	for (size_t i = 0; i < host->port_count; i++)
+		free(host->ports[i].address);
+	free(host->ports);
+	host->ports = NULL;
+	host->port_count = 0;
+}
+
+static void remember_ports(struct host_kernel *host, const struct machine *machine)
+{
+	forget_ports(host);
+	for (size_t i = 0; i < machine->port_count; i++)
+		*APPEND(host->ports, host->port_count) = (struct port){
+			.address = xstrdup(machine->ports[i].address),
+			.link = machine->ports[i].link,
+		};
+}
+
+static struct affinity current_affinity(void)
+{
+	struct affinity affinity = { 0 };
+
+	sched_getaffinity(0, sizeof(affinity), affinity.sets);
+	return affinity;
+}
+
+/* Probes and audits move the thread, which their caller must not notice. */
+static void return_to(const struct affinity *before)
+{
+	struct affinity now = current_affinity();
+
+	if (!CPU_EQUAL_S(sizeof(now), now.sets, before->sets))
+		sched_setaffinity(0, sizeof(*before), before->sets);
+}
+
+static void sleep_for(struct kernel *kernel, int64_t length_ns)
+{
+	struct timespec length = timespec_from_ns(length_ns);
+
+	(void)kernel;
+	nanosleep(&length, NULL);
+}
+
+static void map_stacks(struct host_kernel *host, struct machine *machine,
+		       const struct ini *platform)
+{
+	bool needs_pairing = stacks_need_pairing(platform);
+	struct stack_table table = { 0 };
+
+	if (needs_pairing) {
+		table = stacks_read_table(machine, host->fs.root, platform);
+		pairing_set_machine(host->pairing, machine, platform, &table);
+	}
+	stacks_map(machine, host->fs.root, platform, &host->overrides,
+		   pairing_result(host->pairing));
+	if (!needs_pairing)
+		table = stacks_mapped_by(machine, MAPPING_REGISTERS);
+	host->audit = audit_new(&host->kernel, machine, platform, &table, host->audit);
+	audit_apply(host->audit, machine);
+	free(table.items);
+}
+
+/* What only counting can tell. */
+static void try_counters(struct host_kernel *host, struct machine *machine,
+			 const struct ini *platform)
+{
+	struct affinity before = current_affinity();
+
+	map_stacks(host, machine, platform);
+	/* Only once: later, the probe would upset a plan's counters. */
+	if (!host->probed)
+		host->aliased = probe_aliasing(&host->kernel, machine, platform);
+	host->probed = true;
+	if (host->aliased)
+		probe_mark_aliased(machine, platform);
+	return_to(&before);
+}
+
+static struct machine *describe(struct kernel *kernel, struct error *err)
+{
+	struct host_kernel *host = host_of(kernel);
+	struct platform *platform;
+	struct machine *machine;
+
+	/* Noted first, so that what changes during the description is noticed afterwards. */
+	host->online = sysfs_ids(&host->fs, SYSFS_CPUS "/online");
+	host->folders = digest_folders(host);
+	host->described_ns = clock_ns(CLOCK_MONOTONIC);
+	host->surveyed_ns = host->audit_due_ns = host->described_ns;
+	machine = host_describe(host->fs.root, err);
+	if (!machine)
+		return NULL;
+	remember_ports(host, machine);
+	platform = platform_for(machine);
+	tiles_read(machine, host->fs.root, &platform->ini);
+	try_counters(host, machine, &platform->ini);
+	platform_free(platform);
+	return machine;
+}
+
+static bool link_retrained(struct host_kernel *host)
+{
+	for (size_t i = 0; i < host->port_count; i++) {
+		const struct port *port = &host->ports[i];
+		struct pci_link link = host_link(&host->fs, port->address, "current");
+
+		if (link.gts != port->link.gts || link.lanes != port->link.lanes)
+			return true;
+	}
+	return false;
+}
+
+static size_t probe_descriptors(const struct host_kernel *host)
+{
+	return audit_descriptors(host->audit) + pairing_descriptors(host->pairing);
+}
+
+/* At every call at first, so that a wrong name goes at once; idle devices then cost little. */
+static bool audit_has_news(struct host_kernel *host, int64_t now_ns)
+{
+	int64_t pause_ns = (now_ns - host->described_ns) / 4;
+	struct affinity before;
+	bool news;
+
+	if (probe_descriptors(host) == 0 || now_ns < host->audit_due_ns)
+		return false;
+	host->audit_due_ns = now_ns + MIN(pause_ns, host->survey_period_ns / AUDITS_A_SURVEY);
+	before = current_affinity();
+	news = audit_step(host->audit);
+	news |= pairing_step(host->pairing);
+	return_to(&before);
+	return news;
+}
+
+static bool changed(struct kernel *kernel)
+{
+	struct host_kernel *host = host_of(kernel);
+	struct idset online = sysfs_ids(&host->fs, SYSFS_CPUS "/online");
+	int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+
+	/* An empty list is one that could not be read, and then no description could be either. */
+	if (idset_is_empty(&online))
+		return false;
+	if (memcmp(&online, &host->online, sizeof(online)) != 0)
+		return true;
+	if (audit_has_news(host, now_ns))
+		return true;
+	if (now_ns - host->surveyed_ns < host->survey_period_ns)
+		return false;
+	if (digest_folders(host) != host->folders || link_retrained(host))
+		return true;
+	host->surveyed_ns = now_ns;
+	return false;
+}
+
+static int open_event(struct kernel *kernel, const struct perf_event_attr *attr, int pid, int cpu,
+		      int leader, unsigned long flags)
+{
+	(void)kernel;
+	return (int)or_errno(
+		syscall(SYS_perf_event_open, attr, pid, cpu, leader, flags | PERF_FLAG_FD_CLOEXEC));
+}
+
+static int enable(struct kernel *kernel, int fd, bool on)
+{
+	(void)kernel;
+	return (int)or_errno(ioctl(fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0));
+}
+
+static ssize_t read_event(struct kernel *kernel, int fd, void *buffer, size_t size)
+{
+	(void)kernel;
+	return or_errno(read(fd, buffer, size));
+}
+
+static int open_file(struct kernel *kernel, const char *path)
+{
+	(void)kernel;
+	return (int)or_errno(open(path, O_RDONLY | O_CLOEXEC));
+}
+
+static ssize_t read_file(struct kernel *kernel, int fd, char *buffer, size_t size, off_t offset)
+{
+	(void)kernel;
+	return or_errno(TEMP_FAILURE_RETRY(pread(fd, buffer, size, offset)));
+}
+
+static void close_descriptor(struct kernel *kernel, int fd)
+{
+	(void)kernel;
+	close(fd);
+}
+
+static size_t descriptor_limit(struct kernel *kernel)
+{
+	struct rlimit limit = { 0 };
+	struct rlimit raised;
+	size_t spare = SPARE_DESCRIPTORS + probe_descriptors(host_of(kernel));
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	raised = (struct rlimit){ .rlim_cur = limit.rlim_max, .rlim_max = limit.rlim_max };
+	if (limit.rlim_cur < limit.rlim_max && setrlimit(RLIMIT_NOFILE, &raised) == 0)
+		limit = raised;
+	return limit.rlim_cur > spare ? limit.rlim_cur - spare : 0;
+}
+
+static void move_to(struct kernel *kernel, const struct idset *cpus)
+{
+	const struct affinity *allowed = &host_of(kernel)->allowed;
+	struct affinity wanted = { 0 };
+
+	FOR_EACH_ID(cpu, cpus)
+		if (CPU_ISSET_S((size_t)cpu, sizeof(*allowed), allowed->sets))
+			CPU_SET_S((size_t)cpu, sizeof(wanted), wanted.sets);
+	if (CPU_COUNT_S(sizeof(wanted), wanted.sets) > 0)
+		sched_setaffinity(0, sizeof(wanted), wanted.sets);
+}
+
+static int64_t now_ns(struct kernel *kernel, clockid_t clock)
+{
+	(void)kernel;
+	return clock_ns(clock);
+}
+
+static void free_kernel(struct kernel *kernel)
+{
+	struct host_kernel *host = host_of(kernel);
+
+	audit_free(host->audit);
+	pairing_free(host->pairing);
+	forget_ports(host);
+	sysfs_clear(&host->fs);
+	free(host->overrides.items);
+	free(host);
+}
+
+static const struct kernel_ops host_ops = {
+	.describe = describe,
+	.changed = changed,
+	.open = open_event,
+	.enable = enable,
+	.read = read_event,
+	.open_file = open_file,
+	.read_file = read_file,
+	.close = close_descriptor,
+	.descriptor_limit = descriptor_limit,
+	.move_to = move_to,
+	.now_ns = now_ns,
+	.free = free_kernel,
+};
+
+struct kernel *host_kernel_below(const char *root, const struct ini *config,
+				 int64_t survey_period_ns)
+{
+	struct host_kernel *host = xcalloc(1, sizeof(*host));
+
+	host->kernel.ops = &host_ops;
+	host->fs.root = root;
+	host->overrides = stack_overrides_from(config);
+	host->pairing = pairing_new(&host->kernel, sleep_for);
+	host->survey_period_ns = survey_period_ns;
+	host->allowed = current_affinity();
+	return &host->kernel;
+}
+
+struct kernel *host_kernel_new(const struct ini *config)
+{
+	/* Reading a link's state can wake a sleeping device, so it is not done often. */
+	return host_kernel_below("", config, 10 * NS_PER_S);
+}

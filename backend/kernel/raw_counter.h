@@ -1,0 +1,73 @@
+/* Asks the kernel by trying: single counters that belong to no plan. */
+#pragma once
+
+#include "backend/base/ini.h"
+#include "backend/kernel/kernel.h"
+#include "backend/machine/stacks.h"
+
+/* Where a counter is opened. */
+struct probe_site {
+	const struct pmu_family *family;
+	const struct pmu *pmu;
+	int cpu;
+};
+
+/* The CPUs, other than quiet ones, from which the die of `cpu` is read with no interrupt. */
+struct idset probe_neighbours(const struct machine *machine, int cpu);
+
+/* Opens and starts the event that `terms` spell. Returns a descriptor or -errno. */
+int probe_open(struct kernel *kernel, struct probe_site site, const char *terms);
+
+struct probe_reading {
+	uint64_t count;
+	uint64_t running_ns;
+};
+
+/* False if the counter is dead. */
+bool probe_read(struct kernel *kernel, int fd, struct probe_reading *reading);
+
+enum { PROBE_GROUP_LIMIT = 8 };
+
+/* Counters of one box that are read together. It starts zeroed, which is closed. */
+struct probe_group {
+	int fds[PROBE_GROUP_LIMIT];
+	size_t count;
+	struct idset near; /* see probe_neighbours() */
+};
+
+/* Opens and starts all the events, or none. */
+void probe_group_open(struct kernel *kernel, struct probe_group *group,
+		      const struct machine *machine, struct probe_site site,
+		      const char *const *events, size_t count, bool pinned);
+
+/* The same for the inbound bytes of `count` parts of a free-running IIO box. */
+void probe_open_inbound(struct kernel *kernel, struct probe_group *group,
+			const struct machine *machine, const struct stack_entry *box,
+			int first_part, int count);
+
+/* Whether the clock of a free-running IIO box ticks. */
+bool probe_iio_ticks(struct kernel *kernel, const struct machine *machine,
+		     const struct stack_entry *box);
+
+void probe_group_close(struct kernel *kernel, struct probe_group *group);
+
+struct probe_group_reading {
+	uint64_t first; /* the count of the first event */
+	uint64_t total; /* the sum of all the counts */
+	uint64_t running_ns;
+};
+
+/* Moves the thread to the box's die. False if the group is closed or dead. */
+bool probe_group_read(struct kernel *kernel, const struct probe_group *group,
+		      struct probe_group_reading *reading);
+
+/*
+ * Runs the platform's [alias_probe], if it has one: whether the kernel points two PMUs of a family
+ * at one box. It takes well under a millisecond, moves the thread, and says no if it cannot open
+ * its counters.
+ */
+bool probe_aliasing(struct kernel *kernel, const struct machine *machine,
+		    const struct ini *platform);
+
+/* Sets `aliased` in each family that the platform's [alias_probe] speaks for. */
+void probe_mark_aliased(struct machine *machine, const struct ini *platform);

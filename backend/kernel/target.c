@@ -1,0 +1,210 @@
+#include "backend/kernel/target.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "backend/base/file.h"
+#include "backend/base/text.h"
+
+bool task_is_cgroup(const char *task)
+{
+	return after_prefix(task, "cgroup/") != NULL;
+}
+
+int task_watch(const char *task)
+{
+	const char *digits = after_prefix(task, "pid");
+	uint64_t pid;
+
+	return digits && parse_u64(digits, &pid) ? (int)syscall(SYS_pidfd_open, (pid_t)pid, 0) : -1;
+}
+
+bool task_has_ended(int watch)
+{
+	return poll(&(struct pollfd){ .fd = watch, .events = POLLIN }, 1, 0) > 0;
+}
+
+int *task_threads(const char *task, size_t *count)
+{
+	const char *pid = after_prefix(task, "pid");
+	char *path = xasprintf("/proc/%s/task", pid ? pid : "");
+	DIR *dir = pid ? opendir(path) : NULL;
+	int *threads = NULL;
+	uint64_t thread;
+
+	*count = 0;
+	for (const struct dirent *entry; dir && (entry = readdir(dir));)
+		if (parse_u64(entry->d_name, &thread))
+			*APPEND(threads, *count) = (int)thread;
+	if (dir)
+		closedir(dir);
+	free(path);
+	return threads;
+}
+
+char *task_cgroup_path(const char *task)
+{
+	/* Version 1's own hierarchy, version 2 beside version 1, and version 2 alone. */
+	static const char *const roots[] = { "/sys/fs/cgroup/perf_event", "/sys/fs/cgroup/unified",
+					     "/sys/fs/cgroup" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(roots); i++)
+		if (access(roots[i], F_OK) == 0)
+			return xasprintf("%s/%s", roots[i], after_prefix(task, "cgroup/"));
+	return NULL;
+}
+
+int task_check(const char *task, struct error *err)
+{
+	size_t count;
+	char *path;
+	int status = 0;
+
+	if (!task_is_cgroup(task)) {
+		free(task_threads(task, &count));
+		return count ? 0
+			     : error_set(err, -EINVAL, "no process %s", after_prefix(task, "pid"));
+	}
+	path = task_cgroup_path(task);
+	if (!path || access(path, F_OK) < 0)
+		status = error_set(err, -EINVAL, "no cgroup %s", path ? path : "file system");
+	free(path);
+	return status;
+}
+
+int task_check_controller(struct kernel *kernel, const char *task, int cpu, struct error *err)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+		.disabled = 1,
+	};
+	char *path = task_is_cgroup(task) ? task_cgroup_path(task) : NULL;
+	int cgroup = path ? kernel->ops->open_file(kernel, path) : -1;
+	int status = 0;
+	int fd = 0;
+
+	if (cgroup >= 0) {
+		fd = kernel->ops->open(kernel, &attr, cgroup, cpu, -1, PERF_FLAG_PID_CGROUP);
+		if (fd >= 0)
+			kernel->ops->close(kernel, fd);
+		kernel->ops->close(kernel, cgroup);
+	}
+	if (fd == -EBADF)
+		status = error_set(err, -EINVAL, "%s is not a cgroup", path);
+	else if (fd == -ENOENT)
+		status = error_set(
+			err, -EINVAL,
+			"the cgroup %s has no perf_event controller: that is disabled, or "
+			"mounted in another hierarchy (see /proc/cgroups)",
+			path);
+	free(path);
+	return status;
+}
+
+/* Returns what follows `key` on a line of /proc/PID/`file`, or NULL. The caller frees it. */
+static char *proc_field(const char *task, const char *file, const char *key)
+{
+	char *path = xasprintf("/proc/%s/%s", after_prefix(task, "pid"), file);
+	struct text text = { 0 };
+	struct error ignored;
+	const char *at = file_load(path, 1 << 20, &text, &ignored) == 0 && text.bytes
+				 ? strstr(text.bytes, key)
+				 : NULL;
+	char *value = at ? xstrndup(at + strlen(key), strcspn(at + strlen(key), "\n")) : NULL;
+
+	text_clear(&text);
+	free(path);
+	return value;
+}
+
+int task_process_id(const char *task)
+{
+	char *digits = after_prefix(task, "pid") ? proc_field(task, "status", "\nTgid:\t") : NULL;
+	uint64_t pid;
+	bool known = digits && parse_u64(digits, &pid);
+
+	free(digits);
+	return known ? (int)pid : 0;
+}
+
+/* Returns the real path of the cgroup that a task is, or is in; or NULL. The caller frees it. */
+static char *real_cgroup_path(const char *task)
+{
+	char *name, *path, *real;
+
+	if (task_is_cgroup(task)) {
+		name = xstrdup(task);
+	} else {
+		char *own = proc_field(task, "cgroup", "perf_event:");
+
+		own = own ? own : proc_field(task, "cgroup", "0::");
+		if (!own)
+			return NULL;
+		name = xasprintf("cgroup/%s", own);
+		free(own);
+	}
+	path = task_cgroup_path(name);
+	real = path ? realpath(path, NULL) : NULL;
+	free(path);
+	free(name);
+	return real;
+}
+
+/*
+ * A process does not contain the children that it already has, because only later ones inherit its
+ * counters. A thread's id stands for its whole process.
+ */
+bool task_contains(const char *outer, const char *inner)
+{
+	char *whole, *part;
+	bool contains;
+
+	if (!task_is_cgroup(outer))
+		return task_process_id(outer) == task_process_id(inner);
+	whole = real_cgroup_path(outer);
+	part = real_cgroup_path(inner);
+	contains = whole && part && strncmp(part, whole, strlen(whole)) == 0 &&
+		   (part[strlen(whole)] == '\0' || part[strlen(whole)] == '/');
+	free(whole);
+	free(part);
+	return contains;
+}
+
+static int try_own_clock(struct kernel *kernel, bool user_only)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_TASK_CLOCK,
+		.disabled = 1,
+		.exclude_kernel = user_only,
+	};
+	int fd = kernel->ops->open(kernel, &attr, 0, -1, -1, 0);
+
+	if (fd >= 0)
+		kernel->ops->close(kernel, fd);
+	return fd;
+}
+
+bool task_user_only(struct kernel *kernel)
+{
+	return try_own_clock(kernel, false) == -EACCES && try_own_clock(kernel, true) >= 0;
+}
+
+void task_exclude_kernel(struct perf_event_attr *attr, const struct pmu_family *family)
+{
+	bool software = attr->type == PERF_TYPE_SOFTWARE;
+	bool in_kernel = software && (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+				      attr->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+				      attr->config > PERF_COUNT_SW_PAGE_FAULTS_MAJ);
+
+	if (!in_kernel && !attr->exclude_user && (software || strcmp(family->name, "cpu") == 0))
+		attr->exclude_kernel = attr->exclude_hv = 1;
+}

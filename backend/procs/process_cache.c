@@ -1,0 +1,267 @@
+#include "backend/procs/process_cache.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "backend/base/clock.h"
+
+enum { STAT_LIMIT = 1024, COMMAND_LIMIT = 256, CGROUPS_LIMIT = 4096 };
+
+/*
+ * A process's command, user and cgroup seldom change, so they are read once in so many scans,
+ * unless it takes such a share of a CPU that it matters whose that is.
+ */
+enum { SCANS_A_LOOK = 32 };
+#define TELLING_LOAD 0.05
+
+/* The kernel accounts in hundredths of a second, which over less than this say too little. */
+#define LEAST_SPAN_NS (50 * NS_PER_MS)
+
+/* As proc_pid_stat(5) numbers them. */
+enum {
+	STAT_STATE = 3,
+	STAT_PARENT = 4,
+	STAT_MINOR_FAULTS = 10,
+	STAT_MAJOR_FAULTS = 12,
+	STAT_USER_TICKS = 14,
+	STAT_SYSTEM_TICKS = 15,
+	STAT_THREADS = 20,
+	STAT_START = 22,
+	STAT_RESIDENT_PAGES = 24,
+	STAT_CPU = 39,
+	STAT_FIELDS
+};
+
+void pulse_take(struct pulse *pulse, uint64_t count, int64_t span_ns)
+{
+	bool known = span_ns >= LEAST_SPAN_NS && count >= pulse->count;
+
+	pulse->rate = known ? (double)(count - pulse->count) * NS_PER_S / (double)span_ns : NAN;
+	pulse->count = count;
+}
+
+double task_load(const struct task *task)
+{
+	return task->ticks.rate / (double)sysconf(_SC_CLK_TCK);
+}
+
+static void list_clear(struct task_list *list);
+
+/* Leaves only the pid. */
+static void task_clear(struct task *task)
+{
+	free(task->command);
+	list_clear(&task->threads);
+	*task = (struct task){ .pid = task->pid };
+}
+
+static void list_clear(struct task_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		task_clear(&list->items[i]);
+	free(list->items);
+	*list = (struct task_list){ 0 };
+}
+
+/* Gives the name, which may hold anything and so ends only at the last bracket; or NULL. */
+static const char *parse_stat(char *text, uint64_t fields[STAT_FIELDS])
+{
+	char *name = text ? strchr(text, '(') : NULL;
+	char *at = name ? strrchr(name, ')') : NULL;
+
+	if (!at)
+		return NULL;
+	*at++ = '\0';
+	for (int field = STAT_STATE; field < STAT_FIELDS; field++) {
+		if (*at++ != ' ')
+			return NULL;
+		for (fields[field] = 0; *at > ' '; at++)
+			fields[field] = 10 * fields[field] + (uint64_t)(*at - '0');
+	}
+	return *at ? name + 1 : NULL;
+}
+
+/* `span_ns` is the time since the list's last scan, or 0. False if the task has gone. */
+static bool read_task(struct population *population, struct task *task, const char *folder,
+		      int64_t span_ns)
+{
+	uint64_t fields[STAT_FIELDS];
+	const char *name = parse_stat(
+		proc_read(&population->reader, STAT_LIMIT, "%s/%d/stat", folder, task->pid),
+		fields);
+	bool reused;
+
+	if (!name)
+		return false;
+	reused = task->id && task->start != fields[STAT_START];
+	if (!task->id || reused) {
+		task_clear(task);
+		task->id = ++population->last_id;
+		task->start = fields[STAT_START];
+		task->first_at = population->scan;
+	}
+	if (strncmp(task->name, name, sizeof(task->name) - 1) != 0) {
+		snprintf(task->name, sizeof(task->name), "%s", name);
+		task->cgroup = NULL;
+	}
+	task->reused = reused;
+	task->parent_pid = (int)fields[STAT_PARENT];
+	task->cpu = (int)fields[STAT_CPU];
+	task->thread_count = (int)(fields[STAT_THREADS] & INT32_MAX);
+	task->resident_bytes = (double)fields[STAT_RESIDENT_PAGES] * getpagesize();
+	pulse_take(&task->ticks, fields[STAT_USER_TICKS] + fields[STAT_SYSTEM_TICKS], span_ns);
+	pulse_take(&task->faults, fields[STAT_MINOR_FAULTS] + fields[STAT_MAJOR_FAULTS], span_ns);
+	/* A newcomer did all that it has done since the last scan, unless that scan missed it. */
+	if (task->first_at == population->scan && task_load(task) > task->thread_count + 0.5)
+		task->ticks.rate = task->faults.rate = NAN;
+	if (task->ticks.rate > 0 || task->faults.rate > 0)
+		task->ran_at = population->scan;
+	return true;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+	return *(const int *)a - *(const int *)b;
+}
+
+/* Makes the list hold just these pids, keeping what is known of each. */
+static void list_match(struct task_list *list, int *pids, size_t count)
+{
+	struct task_list old = *list;
+	size_t same = 0;
+
+	while (same < count && same < old.count && old.items[same].pid == pids[same])
+		same++;
+	if (same == count && same == old.count)
+		return;
+	if (count > 0)
+		qsort(pids, count, sizeof(*pids), compare_ids);
+	list->items = xcalloc(count, sizeof(*list->items));
+	list->count = count;
+	for (size_t i = 0, at = 0; i < count; i++) {
+		while (at < old.count && old.items[at].pid < pids[i])
+			at++;
+		list->items[i].pid = pids[i];
+		if (at < old.count && old.items[at].pid == pids[i]) {
+			list->items[i] = old.items[at];
+			old.items[at++] = (struct task){ 0 };
+		}
+	}
+	list_clear(&old);
+}
+
+static void list_read(struct population *population, struct task_list *list, const char *folder)
+{
+	struct proc_files *files = population->reader.files;
+	bool follows = list->read_at > 0 && list->read_at + 1 == population->scan;
+	int64_t span_ns = follows ? population->now_ns - list->read_ns : 0;
+	size_t kept = 0;
+
+	files->ops->list(files, folder, &population->ids);
+	list_match(list, (int *)population->ids.bytes, population->ids.length / sizeof(int));
+	for (size_t i = 0; i < list->count; i++) {
+		if (read_task(population, &list->items[i], folder, span_ns))
+			list->items[kept++] = list->items[i];
+		else
+			task_clear(&list->items[i]);
+	}
+	list->count = kept;
+	list->read_at = population->scan;
+	list->read_ns = population->now_ns;
+}
+
+/* A kernel thread has no command, and goes by its name. */
+static void look_at(struct population *population, struct task *process)
+{
+	struct proc_reader *reader = &population->reader;
+	char *command = proc_read(reader, COMMAND_LIMIT, "/proc/%d/cmdline", process->pid);
+	size_t length = command ? reader->text.length : 0;
+	const char *shown = command;
+
+	while (length > 0 && !command[length - 1])
+		length--;
+	for (size_t i = 0; i < length; i++)
+		if (!command[i])
+			command[i] = ' ';
+	if (length == 0)
+		shown = process->name;
+	if (!process->command || strcmp(process->command, shown) != 0) {
+		free(process->command);
+		process->command = xstrdup(shown);
+	}
+	process->user = reader->files->ops->owner(reader->files, process->pid);
+	process->cgroup = cgroups_find(
+		population, proc_read(reader, CGROUPS_LIMIT, "/proc/%d/cgroup", process->pid));
+}
+
+static int compare_pid_with_task(const void *pid, const void *task)
+{
+	return *(const int *)pid - ((const struct task *)task)->pid;
+}
+
+/* A parent is older than its child, so a pid that is used again mid-scan cannot make a loop. */
+static void link_family(struct population *population)
+{
+	struct task_list *list = &population->processes;
+
+	population->first_root = NULL;
+	for (size_t i = 0; i < list->count; i++)
+		list->items[i].first_child = NULL;
+	for (size_t i = list->count; i-- > 0;) {
+		struct task *child = &list->items[i];
+		struct task *parent = bsearch(&child->parent_pid, list->items, list->count,
+					      sizeof(*parent), compare_pid_with_task);
+		bool older =
+			parent && (parent->start == child->start ? parent < child
+								 : parent->start < child->start);
+		struct task **head = older ? &parent->first_child : &population->first_root;
+
+		child->next_sibling = *head;
+		*head = child;
+	}
+}
+
+void population_scan(struct population *population, int64_t now_ns)
+{
+	uint64_t scan = ++population->scan;
+
+	population->now_ns = now_ns;
+	list_read(population, &population->processes, "/proc");
+	for (size_t i = 0; i < population->processes.count; i++) {
+		struct task *process = &population->processes.items[i];
+		/* One that has only just been forked may be about to move to its own cgroup. */
+		bool young = process->first_at > 1 && process->first_at + 1 == scan;
+
+		if (!process->cgroup || young || task_load(process) >= TELLING_LOAD ||
+		    (scan + process->id) % SCANS_A_LOOK == 0)
+			look_at(population, process);
+	}
+	link_family(population);
+	cgroups_settle(population);
+}
+
+struct task_list population_threads(struct population *population, struct task *process)
+{
+	char folder[32];
+
+	if (process->thread_count <= 1)
+		return (struct task_list){ .items = process, .count = 1 };
+	if (process->threads.read_at != population->scan) {
+		snprintf(folder, sizeof(folder), "/proc/%d/task", process->pid);
+		list_read(population, &process->threads, folder);
+	}
+	return process->threads;
+}
+
+void population_clear(struct population *population)
+{
+	list_clear(&population->processes);
+	population->scan++;
+	cgroups_settle(population);
+	free(population->cgroups);
+	text_clear(&population->ids);
+	text_clear(&population->reader.text);
+}

@@ -1,0 +1,255 @@
+#include "backend/record/metrics_record.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/metrics/formula_print.h"
+#include "backend/record/records.h"
+
+/* The record is a list of items, each of which starts with one of these. */
+enum item_type {
+	ITEM_END = 0,
+	ITEM_EVENT = 1,
+	ITEM_USER_KEY = 2, /* one line of a [metric NAME] section */
+	ITEM_INTEL_KEY = 3,
+	ITEM_WANTED = 4,
+};
+
+enum { ITEM_LIMIT = 1 << 14, ITEM_STRINGS = 3 };
+
+/*
+ *   ITEM_EVENT    name, meaning, why it is unavailable; and `encoding`
+ *   ITEM_*_KEY    metric, key, value
+ *   ITEM_WANTED   metric, the event whose rate it is or "", kinds of place; and `group`
+ */
+struct item {
+	enum item_type type;
+	const char *strings[ITEM_STRINGS];
+	struct encoding encoding;
+	int group;
+};
+
+struct packing {
+	struct text *out;
+	size_t count;
+	struct names events; /* that have been put */
+	struct names metrics;
+};
+
+static void put_item(struct packing *packing, struct item item)
+{
+	packing->count++;
+	wire_put(packing->out, item.type);
+	for (size_t i = 0; i < ITEM_STRINGS; i++)
+		wire_put_string(packing->out, item.strings[i]);
+	if (item.type == ITEM_EVENT)
+		record_put_encoding(packing->out, &item.encoding);
+	if (item.type == ITEM_WANTED)
+		wire_put(packing->out, item.group);
+}
+
+static bool get_item(struct wire *wire, struct item *item)
+{
+	item->type = wire_get(wire, ITEM_WANTED);
+	for (size_t i = 0; i < ITEM_STRINGS && item->type != ITEM_END; i++)
+		item->strings[i] = wire_get_string(wire);
+	if (item->type == ITEM_EVENT)
+		item->encoding = record_get_encoding(wire);
+	if (item->type == ITEM_WANTED)
+		item->group = (int)wire_get(wire, ITEM_LIMIT);
+	return item->type != ITEM_END && !wire->bad;
+}
+
+/* True the first time. */
+static bool first_sight(struct names *seen, const char *name)
+{
+	bool known = names_get(seen, name);
+
+	names_put(seen, name, seen);
+	return !known;
+}
+
+static void put_event(struct packing *packing, const char *name, const struct event *event)
+{
+	if (event && first_sight(&packing->events, name))
+		put_item(packing, (struct item){ ITEM_EVENT,
+						 { name, event->meaning, event->unavailable },
+						 .encoding = event->encoding });
+}
+
+static void put_key(struct packing *packing, const struct metric *metric, const char *key,
+		    const char *value)
+{
+	enum item_type type = metric->origin == METRIC_INTEL ? ITEM_INTEL_KEY : ITEM_USER_KEY;
+
+	put_item(packing, (struct item){ type, .strings = { metric->name, key, value } });
+}
+
+static char *name_kinds(unsigned int kinds)
+{
+	struct text names = { 0 };
+
+	for (enum place_kind kind = 0; kind < PLACE_KINDS; kind++)
+		if (kinds & KIND(kind))
+			text_add_item(&names, " ", place_kind_name(kind));
+	return text_take(&names);
+}
+
+static void put_kinds(struct packing *packing, const struct metric *metric, const char *key,
+		      unsigned int kinds)
+{
+	char *names = name_kinds(kinds);
+
+	put_key(packing, metric, key, names);
+	free(names);
+}
+
+static void put_definition(struct packing *packing, const struct metric *metric);
+
+/* Writes the formula with its terms expanded, and then the events and metrics that it names. */
+static void put_formula(struct packing *packing, const struct metric *metric, const char *key,
+			const struct metric *part)
+{
+	const struct formula *formula = part->portable ? part->portable->formula : part->formula;
+	const struct operand *operands = part->portable ? part->portable->operands : part->operands;
+	char **inputs = xcalloc(formula->input_count, sizeof(*inputs));
+	char *text;
+
+	for (size_t i = 0; i < formula->input_count; i++)
+		inputs[i] = xasprintf(formula->inputs[i].reading ? "%s(\"%s\")" : "%s\"%s\"",
+				      reading_name(formula->inputs[i].reading),
+				      formula->inputs[i].name);
+	text = formula_print(formula, inputs, DIALECT_EXACT);
+	put_key(packing, metric, key, text);
+	for (size_t i = 0; i < formula->input_count; i++) {
+		put_event(packing, formula->inputs[i].name, operands[i].event);
+		put_definition(packing, operands[i].metric);
+		free(inputs[i]);
+	}
+	free(inputs);
+	free(text);
+}
+
+static void put_definition(struct packing *packing, const struct metric *metric)
+{
+	if (!metric || metric->origin == METRIC_BUILT_IN || metric->origin == METRIC_EVENT ||
+	    !first_sight(&packing->metrics, metric->name))
+		return;
+	put_key(packing, metric, "title", metric->title);
+	put_key(packing, metric, "unit", metric->unit);
+	put_key(packing, metric, "meaning", metric->meaning);
+	if (metric->unavailable)
+		put_key(packing, metric, "lacks", metric->unavailable);
+	if (metric->unavailable && !metric->portable)
+		return;
+	put_key(packing, metric, "invalid", metric->invalid);
+	put_key(packing, metric, "add_up", place_kind_name(metric->add_up));
+	put_kinds(packing, metric, "places",
+		  metric->portable ? metric->portable->places : metric->kinds);
+	if (metric->portable && metric->portable->smt_places != KINDS_ALL)
+		put_kinds(packing, metric, "smt_places", metric->portable->smt_places);
+	put_formula(packing, metric, "formula", metric);
+	if (metric->check)
+		put_formula(packing, metric, "valid", metric->check);
+	if (metric->threshold)
+		put_formula(packing, metric, "threshold", metric->threshold);
+	if (metric->parent)
+		put_key(packing, metric, "parent", metric->parent->name);
+	put_definition(packing, metric->parent);
+}
+
+bool wanted_put(struct text *out, const struct want *want)
+{
+	struct packing packing = { .out = out };
+
+	for (size_t i = 0; i < want->count; i++) {
+		const struct metric *metric = want->items[i].metric;
+		const char *spec = metric->origin == METRIC_EVENT ? metric->text : "";
+		char *kinds = name_kinds(want->items[i].kinds);
+		struct event lacking = { .meaning = metric->meaning,
+					 .unavailable = metric->unavailable };
+
+		if (*spec)
+			put_event(&packing, spec,
+				  metric->unavailable ? &lacking : metric->operands->event);
+		put_definition(&packing, metric);
+		put_item(&packing, (struct item){ ITEM_WANTED,
+						  { metric->name, spec, kinds },
+						  .group = want->items[i].group });
+		free(kinds);
+	}
+	wire_put(out, ITEM_END);
+	names_clear(&packing.events);
+	names_clear(&packing.metrics);
+	return packing.count <= ITEM_LIMIT;
+}
+
+bool wanted_is_sound(struct wire wire)
+{
+	struct item item;
+
+	for (size_t count = 0; get_item(&wire, &item); count++)
+		if (count == ITEM_LIMIT)
+			return false;
+	return !wire.bad;
+}
+
+static void add_events(struct wire wire, struct events *events)
+{
+	for (struct item item; get_item(&wire, &item);) {
+		struct event event;
+
+		if (item.type != ITEM_EVENT)
+			continue;
+		event = (struct event){
+			.encoding = item.encoding,
+			.unavailable = *item.strings[2] ? xstrdup(item.strings[2]) : NULL,
+		};
+		events_add(events, &event, item.strings[0], item.strings[1], EVENT_TYPED);
+	}
+}
+
+static void add_definitions(struct wire wire, struct catalog *catalog, enum item_type type,
+			    struct problems *problems)
+{
+	struct ini ini = { 0 };
+
+	for (struct item item; get_item(&wire, &item);)
+		if (item.type == type && !catalog_metric(catalog, item.strings[0]))
+			*APPEND(ini.entries, ini.count) = (struct ini_entry){
+				.section = xasprintf("metric %s", item.strings[0]),
+				.key = xstrdup(item.strings[1]),
+				.value = xstrdup(item.strings[2]),
+				.file = "the recording",
+			};
+	catalog_load(catalog, &ini, type == ITEM_INTEL_KEY ? METRIC_INTEL : METRIC_USER, problems);
+	ini_clear(&ini);
+}
+
+static void add_wanted(const struct item *item, struct catalog *catalog, struct want *want,
+		       struct problems *problems)
+{
+	const char *name = item->strings[0], *spec = item->strings[1];
+	struct error err = { .text = "this uncoretop does not know it" };
+	const struct metric *metric = *spec ? catalog_event_metric(catalog, name, spec, &err)
+					    : catalog_metric(catalog, name);
+	unsigned int kinds = 0;
+
+	for (enum place_kind kind = 0; kind < PLACE_KINDS; kind++)
+		kinds |= has_word(item->strings[2], place_kind_name(kind)) ? KIND(kind) : 0;
+	if (metric)
+		want_add(want, metric, kinds)->group = item->group;
+	else
+		problems_add(problems, "%s was recorded, but is left out: %s", name, err.text);
+}
+
+void wanted_get(struct wire wire, struct catalog *catalog, struct want *want,
+		struct problems *problems)
+{
+	add_events(wire, catalog_events(catalog));
+	add_definitions(wire, catalog, ITEM_INTEL_KEY, problems);
+	add_definitions(wire, catalog, ITEM_USER_KEY, problems);
+	for (struct item item; get_item(&wire, &item);)
+		if (item.type == ITEM_WANTED)
+			add_wanted(&item, catalog, want, problems);
+}

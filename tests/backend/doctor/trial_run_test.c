@@ -1,0 +1,51 @@
+#include "backend/doctor/trial_run.h"
+
+#include "backend/base/clock.h"
+#include "backend/sim/sim.h"
+#include "tests/support/test.h"
+
+/* A diagnosis that says ok for one subject, after a trial run with these boxes dead. */
+static struct check after_trial(const char *spec, const char *subject, const char *const *dead)
+{
+	struct check check = { .subject = subject, .detail = xstrdup("fine") };
+	struct diagnosis diagnosis = { .checks = &check, .count = 1 };
+	struct error err;
+	struct kernel *kernel = sim_kernel_new(spec, &err);
+
+	assert_non_null(kernel);
+	for (; dead && *dead; dead++)
+		sim_spoil(kernel, *dead, SIM_FAULT_DEAD);
+	assert_int_equal(trial_run(kernel, 100 * NS_PER_MS, &diagnosis, &err), 0);
+	return check;
+}
+
+static void assert_check(struct check check, enum verdict verdict, const char *detail)
+{
+	assert_int_equal(check.verdict, verdict);
+	assert_contains(check.detail, detail);
+	free(check.detail);
+}
+
+static void a_check_stands_only_if_its_metric_is_counted(void **state)
+{
+	static const char *const one[] = { "socket1/upi0", NULL };
+	static const char *const both[] = { "socket0/cha1", "socket1/cha1", NULL };
+
+	(void)state;
+	assert_check(after_trial("skx:healthy", "Socket links", NULL), VERDICT_OK, "fine");
+	assert_check(after_trial("skx:healthy", "Socket links", one), VERDICT_LIMITED,
+		     "no upi.tx on socket1: the box's clock does not tick");
+	assert_check(after_trial("skx:healthy", "Uncore counters", both), VERDICT_MISSING,
+		     "no cha.requests: ");
+	assert_check(after_trial("snb:healthy", "IOMMU", NULL), VERDICT_MISSING,
+		     "no iommu.iotlb_hit: ");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_check_stands_only_if_its_metric_is_counted),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

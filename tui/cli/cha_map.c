@@ -1,0 +1,229 @@
+/* uncoretop cha-map: measures a map, solves one for the hash, or predicts from a hash. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "backend/base/file.h"
+#include "backend/chamap/rows.h"
+#include "backend/chamap/solve.h"
+#include "tui/cli/cha_measure.h"
+#include "tui/cli/commands.h"
+
+#define RANGE_FORMAT "0x%" PRIx64 " to 0x%" PRIx64
+
+static int create(const struct options *options, const char *path, struct error *err)
+{
+	return file_open_output(path, O_WRONLY | (options->force ? O_TRUNC : O_EXCL), err);
+}
+
+static int write_table(const struct options *options, const char *path, const struct cha_hash *hash,
+		       void (*format)(const struct cha_hash *, struct text *), struct error *err)
+{
+	int fd = create(options, path, err);
+	struct text text = { 0 };
+	int status;
+
+	if (fd < 0)
+		return fd;
+	format(hash, &text);
+	status = file_write(fd, text.bytes, text.length);
+	text_clear(&text);
+	if (close(fd) < 0 && status == 0)
+		status = -errno;
+	if (status == 0)
+		return 0;
+	unlink(path);
+	return error_set(err, status, "cannot write %s: %s", path, strerror(-status));
+}
+
+static int write_tables(const struct options *options, const struct cha_hash *hash,
+			struct error *err)
+{
+	char *base = xasprintf("%s.base.tbl", options->output);
+	char *masks = xasprintf("%s.masks.tbl", options->output);
+	int status = write_table(options, base, hash, cha_hash_format_base, err);
+
+	if (status == 0) {
+		status = write_table(options, masks, hash, cha_hash_format_masks, err);
+		/* Beside the masks of another hash, it would predict wrongly. */
+		if (status < 0)
+			unlink(base);
+	}
+	free(base);
+	free(masks);
+	return status;
+}
+
+static void print_solution(const struct solution *solution, size_t map_lines, const char *name)
+{
+	const struct cha_hash *hash = &solution->hash;
+	int bits = __builtin_ctzll(hash->last - hash->first + 1);
+
+	printf("%s%zu slices, in a base sequence of %d lines\n", hash->simulated ? "DEMO: " : "",
+	       solution->slice_count, 1 << hash->order);
+	printf("holds for addresses " RANGE_FORMAT " (%d %s)\n", hash->first, hash->last,
+	       1 << bits % 10, (const char *[]){ "MiB", "GiB", "TiB", "PiB" }[bits / 10 - 2]);
+	printf("predicted %zu of %zu lines held back\n", solution->held_back - solution->held_wrong,
+	       solution->held_back);
+	printf("fits %zu of the map's %zu lines in that range\n", solution->lines - solution->wrong,
+	       solution->lines);
+	if (solution->lines < map_lines)
+		printf("%zu lines lie beyond it: no pages settle address bit %d on its own\n",
+		       map_lines - solution->lines, bits);
+	if (solution->open_pages)
+		printf("%zu %s too few telling lines to be used; --sparse chooses such lines\n",
+		       solution->open_pages, solution->open_pages == 1 ? "page has" : "pages have");
+	printf("wrote %s.base.tbl and %s.masks.tbl\n", name, name);
+}
+
+static int solve(const struct options *options, struct error *err)
+{
+	struct cha_map map = { 0 };
+	struct solution solution;
+	int status = 0;
+
+	if (!options->output)
+		return error_set(
+			err, -EINVAL,
+			"--solve needs -o HASH, to write HASH.base.tbl and HASH.masks.tbl");
+	if (cha_map_load(&map, options->solve, MAP_TO_READ, err) < 0 ||
+	    solve_hash(&solution, &map, err) < 0 || write_tables(options, &solution.hash, err) < 0)
+		status = error_code(err);
+	else
+		print_solution(&solution, map.count, options->output);
+	cha_map_clear(&map);
+	return status;
+}
+
+struct prediction {
+	struct cha_hash hash;
+	FILE *out;
+	struct text row;
+	size_t refused;
+	uint64_t first_refused;
+};
+
+static void predict_one(struct prediction *prediction, uint64_t address)
+{
+	int slice = cha_hash_slice(&prediction->hash, address);
+
+	if (slice < 0) {
+		if (prediction->refused++ == 0)
+			prediction->first_refused = address;
+		return;
+	}
+	prediction->row.length = 0;
+	cha_map_format_line(&prediction->row, address, slice);
+	fputs(prediction->row.bytes, prediction->out);
+}
+
+/* Takes the first field of each row, so a map will do as input. */
+static int predict_input(struct prediction *prediction, struct error *err)
+{
+	struct rows rows;
+	int status = rows_open(&rows, "-", err);
+
+	while (status >= 0 && (status = rows_next(&rows, err)) > 0) {
+		uint64_t address;
+
+		if (parse_u64(rows.fields[0], &address))
+			predict_one(prediction, address);
+		else if (strcasecmp(rows.fields[0], "address") != 0)
+			status = rows_error(&rows, err, NOT_AN_ADDRESS, rows.fields[0]);
+	}
+	rows_close(&rows);
+	return status;
+}
+
+static int predict_all(struct prediction *prediction, const struct options *options,
+		       struct error *err)
+{
+	const struct cha_hash *hash = &prediction->hash;
+	uint64_t address;
+
+	cha_map_format_header(&prediction->row, hash->simulated);
+	fputs(prediction->row.bytes, prediction->out);
+	for (size_t i = 0; i < options->argument_count; i++)
+		if (parse_u64(options->arguments[i], &address))
+			predict_one(prediction, address);
+	if (!options->argument_count && predict_input(prediction, err) < 0)
+		return error_code(err);
+	if (fflush(prediction->out) != 0 || ferror(prediction->out))
+		return error_set(err, -EIO, "cannot write the output: %s", strerror(errno));
+	if (!prediction->refused)
+		return 0;
+	return error_set(err, -ERANGE,
+			 "0x%" PRIx64 " is outside the hash's range, " RANGE_FORMAT
+			 "; %zu %s left out",
+			 prediction->first_refused, hash->first, hash->last, prediction->refused,
+			 prediction->refused == 1 ? "address was" : "addresses were");
+}
+
+static int load_hash(struct cha_hash *hash, const char *paths, struct error *err)
+{
+	const char *comma = strchr(paths, ',');
+	char *base;
+	int status;
+
+	if (!comma || comma == paths || !comma[1])
+		return error_set(err, -EINVAL, "--hash takes two files: BASE.tbl,MASKS.tbl");
+	base = xstrndup(paths, (size_t)(comma - paths));
+	status = cha_hash_load(hash, base, comma + 1, err);
+	free(base);
+	return status;
+}
+
+static int predict(const struct options *options, struct error *err)
+{
+	struct prediction prediction = { .out = stdout };
+	uint64_t address;
+	int status;
+
+	for (size_t i = 0; i < options->argument_count; i++)
+		if (!parse_u64(options->arguments[i], &address))
+			return error_set(err, -EINVAL, NOT_AN_ADDRESS, options->arguments[i]);
+	if (load_hash(&prediction.hash, options->hash, err) < 0)
+		return error_code(err);
+	if (options->output && strcmp(options->output, "-") != 0) {
+		int fd = create(options, options->output, err);
+
+		if (fd < 0)
+			return fd;
+		prediction.out = fdopen(fd, "w");
+	}
+	status = predict_all(&prediction, options, err);
+	if (prediction.out != stdout)
+		fclose(prediction.out);
+	text_clear(&prediction.row);
+	return status;
+}
+
+static int run(const struct options *options, struct error *err)
+{
+	bool measures =
+		options->size || options->sparse || !idset_is_empty(&options->scope.sockets);
+
+	if (measures + !!options->solve + !!options->hash > 1)
+		return error_set(
+			err, -EINVAL,
+			"cha-map does one of three things: measure (--size, --sparse, -S), "
+			"--solve or --hash");
+	if (options->argument_count && !options->hash)
+		return error_set(err, -EINVAL, "addresses such as '%s' go with --hash",
+				 options->arguments[0]);
+	if (options->solve)
+		return solve(options, err);
+	return options->hash ? predict(options, err) : cha_measure(options, err);
+}
+
+const struct command cha_map_command = {
+	.name = "cha-map",
+	.usage = "[ADDRESS...]",
+	.summary = "which CHA owns which physical address",
+	.options = "size sparse socket solve hash output force demo",
+	.most_arguments = SIZE_MAX,
+	.run = run,
+};

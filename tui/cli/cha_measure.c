@@ -1,0 +1,236 @@
+#include "tui/cli/cha_measure.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "backend/base/clock.h"
+#include "backend/base/file.h"
+#include "backend/chamap/map_file.h"
+#include "backend/chamap/rows.h"
+#include "backend/chamap/solve.h"
+#include "backend/chamap/survey.h"
+#include "backend/sim/sim.h"
+#include "tui/cli/commands.h"
+
+enum {
+	FEW_LINES = 12,
+	SPARSE_BYTES = 1 << 30,
+	BAR_PERIOD_NS = 100 * NS_PER_MS,
+	SLICES_A_ROW = 5,
+};
+
+#define SPARSE_LIMIT (UINT64_C(1) << 42)
+
+struct job {
+	struct survey survey; /* first, so that its callback finds the job */
+	const struct options *options;
+	const char *path; /* of the map file, or NULL for standard output */
+	bool table;	  /* a few lines for people, not a map */
+	struct finder finder;
+	struct cha_map map;
+	int fd;
+	struct text rows;
+	sigset_t stops;
+	int64_t bar_ns; /* when the bar was last drawn, or 0 */
+};
+
+/* "4096", "64K", "2m", "1.5GiB": units are powers of 1024. */
+static int parse_size(const struct options *options, size_t *size, struct error *err)
+{
+	static const char *const units[] = { "b", "k kb kib", "m mb mib", "g gb gib", "t tb tib" };
+	uint64_t limit = options->sparse ? SPARSE_LIMIT : (uint64_t)MAP_LINE_LIMIT * LINE_BYTES;
+	double scale = 0;
+	double bytes;
+	char *unit;
+
+	*size = options->sparse ? SPARSE_BYTES : FEW_LINES * LINE_BYTES;
+	if (!options->size)
+		return 0;
+	bytes = strtod(options->size, &unit);
+	unit += strspn(unit, " ");
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
+		if (has_word(units[i], *unit ? unit : "b"))
+			scale = (double)(UINT64_C(1) << 10 * i);
+	bytes *= scale;
+	if (!(bytes >= LINE_BYTES && bytes <= (double)limit))
+		return error_set(err, -EINVAL,
+				 "--size takes from 64 bytes to %" PRIu64 "G, such as 2M, not '%s'",
+				 limit >> 30, options->size);
+	*size = (size_t)bytes;
+	return 0;
+}
+
+static void draw_bar(struct job *job)
+{
+	size_t count = job->map.count;
+	size_t goal = job->survey.goal > count ? job->survey.goal : count;
+	int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+	char label[64];
+
+	if (now_ns - job->bar_ns < BAR_PERIOD_NS || isatty(job->fd))
+		return;
+	job->bar_ns = now_ns;
+	snprintf(label, sizeof(label), "%zu of %zu lines", count, goal);
+	say_progress((double)count / (double)goal, label);
+}
+
+static int take_lines(struct survey *survey, const struct found_line *lines, size_t count,
+		      struct error *err)
+{
+	struct job *job = (struct job *)survey;
+	int status;
+
+	for (const struct found_line *line = lines; line < lines + count; line++) {
+		if (job->table)
+			text_printf(&job->rows,
+				    "0x%-14" PRIxPTR "  0x%-12" PRIx64 "  %3d  %9.0f%%\n",
+				    line->virtual, line->address, line->owner.slice,
+				    100 * line->owner.confidence);
+		else
+			cha_map_format_line(&job->rows, line->address, line->owner.slice);
+	}
+	status = job->path ? map_file_add(job->fd, &job->rows)
+			   : file_write(job->fd, job->rows.bytes, job->rows.length);
+	job->rows.length = 0;
+	if (status < 0)
+		return error_set(err, status, "cannot write %s: %s",
+				 job->path ? job->path : "the output", strerror(-status));
+	if (!job->table)
+		draw_bar(job);
+	if (sigtimedwait(&job->stops, NULL, &(struct timespec){ 0 }) > 0)
+		return error_set(err, -EINTR, "interrupted after %zu lines%s", job->map.count,
+				 job->path ? "; the same command resumes" : "");
+	return 0;
+}
+
+static int open_output(struct job *job, struct error *err)
+{
+	if (job->path) {
+		job->fd = map_file_open(&job->map, job->path, job->options->force, err);
+		return job->fd;
+	}
+	job->fd = STDOUT_FILENO;
+	if (job->table)
+		text_printf(&job->rows, "%s%-16s  %-14s  cha  confidence\n",
+			    job->map.simulated ? SIMULATED_ROW : "", "virtual", "physical");
+	else
+		cha_map_format_header(&job->rows, job->map.simulated);
+	return 0;
+}
+
+static void print_summary(const struct job *job, FILE *out)
+{
+	const struct finder_totals *totals = &job->finder.totals;
+	const struct cha_probe *probe = job->finder.probe;
+	size_t lines[SLICE_LIMIT] = { 0 };
+
+	for (size_t i = 0; i < job->map.count; i++)
+		lines[job->map.lines[i].slice]++;
+	fprintf(out, "%s%zu lines are mapped\n", probe->simulated ? "DEMO: " : "", job->map.count);
+	if (totals->lines)
+		fprintf(out,
+			"this run, on socket %d: %" PRIu64 " lines found, %" PRIu64
+			" hidden by noise\n"
+			"%.2f reads of each counter a line, %.1f%% of rounds retried\n",
+			probe->socket, totals->lines, totals->missed,
+			(double)totals->sweeps / (double)totals->lines,
+			100.0 * (double)totals->retries / (double)totals->rounds);
+	fputs("\nlines per slice\n", out);
+	for (size_t i = 0; i < probe->slice_count; i++)
+		fprintf(out, "  cha%-3d %7zu%s", probe->slices[i], lines[probe->slices[i]],
+			(i + 1) % SLICES_A_ROW && i + 1 < probe->slice_count ? "" : "\n");
+}
+
+static int run_survey(struct job *job, struct cha_probe *probe, struct error *err)
+{
+	int status;
+
+	if (probe->doubt)
+		say("caution: %s", probe->doubt);
+	if (finder_start(&job->finder, probe, err) < 0 || open_output(job, err) < 0)
+		return error_code(err);
+	if (job->map.count)
+		say("resuming %s, which has %zu lines", job->path, job->map.count);
+
+	/* From here a signal ends the survey between two writes. */
+	sigemptyset(&job->stops);
+	sigaddset(&job->stops, SIGINT);
+	sigaddset(&job->stops, SIGTERM);
+	sigprocmask(SIG_BLOCK, &job->stops, NULL);
+	job->survey =
+		(struct survey){ .finder = &job->finder, .map = &job->map, .found = take_lines };
+	status = (job->options->sparse ? survey_sparse : survey_region)(&job->survey, err);
+	if (job->bar_ns)
+		say_progress_end();
+	if (job->path)
+		close(job->fd);
+	if (status == 0 && !job->table)
+		print_summary(job, job->path ? stdout : stderr);
+	if (status == 0 && probe->size >= PAGE_BYTES &&
+	    !cha_map_has_page(&job->map, FULL_PAGE_LINES))
+		say("--solve needs a full 2 MiB page, and this map has none; " HUGE_PAGE_ADVICE);
+	return status;
+}
+
+static int run_on_kernel(struct job *job, struct probe_site *site, struct error *err)
+{
+	struct platform *platform;
+	struct cha_probe *probe;
+	int status;
+
+	site->machine = site->kernel->ops->describe(site->kernel, err);
+	if (!site->machine)
+		return error_code(err);
+	machine_index_places(site->machine);
+	site->platform = platform = platform_for(site->machine);
+	if (site->socket < 0)
+		site->socket = site->machine->cpus[0].socket;
+	probe = cha_probe_open(site, err);
+	status = probe ? run_survey(job, probe, err) : error_code(err);
+	if (probe)
+		probe->ops->free(probe);
+	platform_free(platform);
+	machine_unref(site->machine);
+	return status;
+}
+
+static int run_job(struct job *job, struct error *err)
+{
+	const struct options *options = job->options;
+	struct probe_site site = { .socket = idset_next(&options->scope.sockets, 0),
+				   .physical = true };
+	int status;
+
+	if (idset_next(&options->scope.sockets, site.socket + 1) >= 0)
+		return error_set(err, -EINVAL, "cha-map measures one socket at a time");
+	if (parse_size(options, &site.size, err) < 0 ||
+	    (job->path && !options->force && map_file_recall(&job->map, job->path, err) < 0))
+		return error_code(err);
+	site.kernel = options->demo ? sim_kernel_new(options->demo, err) : host_kernel_new(NULL);
+	if (!site.kernel)
+		return error_code(err);
+	status = run_on_kernel(job, &site, err);
+	site.kernel->ops->free(site.kernel);
+	return status;
+}
+
+int cha_measure(const struct options *options, struct error *err)
+{
+	bool to_file = options->output && strcmp(options->output, "-") != 0;
+	struct job job = {
+		.options = options,
+		.path = to_file ? options->output : NULL,
+		.table = !options->output && !options->size && !options->sparse,
+		.map.simulated = options->demo != NULL,
+	};
+	int status = run_job(&job, err);
+
+	cha_map_clear(&job.map);
+	text_clear(&job.rows);
+	return status;
+}

@@ -1,0 +1,197 @@
+#include "tui/cli/child.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "backend/base/caps.h"
+#include "backend/base/clock.h"
+#include "backend/base/thread.h"
+
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALLED = 128 };
+enum { GRACE_MS = 2000 };
+
+static _Noreturn void become(char **words, int gate)
+{
+	char go;
+	int cause;
+
+	if (TEMP_FAILURE_RETRY(read(gate, &go, 1)) != 1)
+		_exit(EXIT_CANNOT_RUN);
+	/* exec would drop file capabilities too, but only after using them to reach the program. */
+	if (rights_keep(RIGHTS_NONE))
+		execvp(words[0], words);
+	cause = errno;
+	send(gate, &cause, sizeof(cause), MSG_NOSIGNAL);
+	_exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+}
+
+static int cannot_run(const struct child *child, int cause, struct error *err)
+{
+	return error_set(err, -ECHILD, "cannot run %s: %s", child->name, strerror(cause));
+}
+
+static sigset_t attended_signals(void)
+{
+	static const int numbers[] = { SIGCHLD, SIGHUP,	 SIGINT,  SIGQUIT,
+				       SIGTERM, SIGUSR1, SIGUSR2, SIGALRM };
+	sigset_t set;
+
+	sigemptyset(&set);
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+		sigaddset(&set, numbers[i]);
+	return set;
+}
+
+int child_prepare(struct child *child, char **words, struct error *err)
+{
+	sigset_t attended = attended_signals();
+	int ends[2];
+
+	*child = (struct child){ .gate = -1, .signals = -1, .dismissal = -1, .end_ns = INT64_MAX };
+	if (!words)
+		return 0;
+	child->name = words[0];
+	/* Opened now, as the counters may take every descriptor. */
+	child->signals = signalfd(-1, &attended, SFD_CLOEXEC);
+	child->dismissal = eventfd(0, EFD_CLOEXEC);
+	if (child->signals < 0 || child->dismissal < 0 ||
+	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+		return cannot_run(child, errno, err);
+	child->gate = ends[0];
+	child->pid = fork();
+	if (child->pid == 0) {
+		close(ends[0]);
+		become(words, ends[1]);
+	}
+	close(ends[1]);
+	if (child->pid < 0) {
+		child->pid = 0;
+		return cannot_run(child, errno, err);
+	}
+	/* Were it ignored, the kernel would throw the exit status away. */
+	signal(SIGCHLD, SIG_DFL);
+	return 0;
+}
+
+static void reap(struct child *child, int flags)
+{
+	int status;
+
+	if (TEMP_FAILURE_RETRY(waitpid(child->pid, &status, flags)) != child->pid)
+		return;
+	child->status = WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_SIGNALLED + WTERMSIG(status);
+	child->pid = 0;
+}
+
+static void close_gate(struct child *child)
+{
+	close(child->gate);
+	child->gate = -1;
+}
+
+/* A terminal signals the whole group, child too, but tells only a session's leader of hangup. */
+static bool reached_child(const struct child *child, const struct signalfd_siginfo *signal)
+{
+	if (signal->ssi_code != SI_KERNEL)
+		return signal->ssi_pid == (uint32_t)child->pid;
+	if (signal->ssi_signo == SIGALRM || getpgid(child->pid) != getpgrp())
+		return false;
+	return signal->ssi_signo != SIGHUP || getsid(0) != getpid();
+}
+
+static void pass_on_signals(struct child *child)
+{
+	while (child->pid) {
+		struct signalfd_siginfo signal;
+
+		if (read(child->signals, &signal, sizeof(signal)) <= 0)
+			continue;
+		if (signal.ssi_signo == SIGCHLD)
+			reap(child, WNOHANG);
+		else if (!reached_child(child, &signal))
+			kill(child->pid, (int)signal.ssi_signo);
+	}
+}
+
+/* One that comes now may be meant for the child, so the summary has a moment to get out. */
+static void obey_signal(const struct child *child)
+{
+	struct pollfd watches[] = {
+		{ .fd = child->dismissal, .events = POLLIN },
+		{ .fd = child->signals, .events = POLLIN },
+	};
+	sigset_t attended = attended_signals();
+
+	poll(watches, ARRAY_SIZE(watches), -1);
+	if (poll(watches, 1, GRACE_MS) == 0)
+		pthread_sigmask(SIG_UNBLOCK, &attended, NULL);
+}
+
+static void *attend(void *context)
+{
+	struct child *child = context;
+
+	pass_on_signals(child);
+	child->end_ns = clock_ns(CLOCK_MONOTONIC);
+	sampler_cut(child->feed);
+	sem_post(&child->ended);
+	obey_signal(child);
+	return NULL;
+}
+
+int child_start(struct child *child, struct feed *feed, struct error *err)
+{
+	sigset_t attended = attended_signals();
+	int cause = ESRCH;
+	bool runs;
+
+	pthread_sigmask(SIG_BLOCK, &attended, NULL);
+	/* A failed write must not end this process while the command runs. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	runs = send(child->gate, "", 1, MSG_NOSIGNAL) == 1 &&
+	       TEMP_FAILURE_RETRY(read(child->gate, &cause, sizeof(cause))) == 0;
+	close_gate(child);
+	if (runs) {
+		child->feed = feed;
+		sem_init(&child->ended, 0, 0);
+		cause = -thread_start(&child->attendant, attend, child);
+		if (cause == 0)
+			return 0;
+		child->feed = NULL;
+		kill(child->pid, SIGKILL);
+	}
+	reap(child, 0);
+	return cannot_run(child, cause, err);
+}
+
+void child_wait(struct child *child)
+{
+	if (child->feed)
+		TEMP_FAILURE_RETRY(sem_wait(&child->ended));
+}
+
+void child_finish(struct child *child)
+{
+	if (child->gate >= 0) {
+		close_gate(child);
+		if (child->pid)
+			reap(child, 0);
+	}
+	if (child->feed) {
+		eventfd_write(child->dismissal, 1);
+		pthread_join(child->attendant, NULL);
+		sem_destroy(&child->ended);
+	}
+	if (child->signals >= 0)
+		close(child->signals);
+	if (child->dismissal >= 0)
+		close(child->dismissal);
+}

@@ -1,0 +1,66 @@
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "backend/base/format.h"
+#include "backend/monitor/monitor.h"
+#include "tui/cli/commands.h"
+
+enum { LABEL_WIDTH = 36 };
+
+void say(const char *format, ...)
+{
+	char text[1024];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	fprintf(stderr, "uncoretop: %s\n", make_printable(text));
+}
+
+void say_problems(struct problems *problems)
+{
+	for (size_t i = 0; i < problems->count; i++)
+		say("%s", problems->texts[i]);
+	problems_clear(problems);
+}
+
+void say_endings(struct monitor *monitor)
+{
+	struct problems endings = { 0 };
+
+	monitor_tell_endings(monitor, &endings);
+	say_problems(&endings);
+}
+
+bool say_left_alone(const struct plan *plan)
+{
+	char *list;
+
+	if (idset_is_empty(&plan->left_alone))
+		return false;
+	list = idset_format(&plan->left_alone);
+	say("core figures that hold the isolated CPUs %s are left out, unless -C names "
+	    "the CPUs to count and add up",
+	    list);
+	free(list);
+	return true;
+}
+
+void say_progress(double share, const char *label)
+{
+	char bar[] = "..............................";
+
+	for (size_t i = 0; bar[i] && (double)i < share * (double)(sizeof(bar) - 1); i++)
+		bar[i] = '#';
+	if (isatty(STDERR_FILENO))
+		fprintf(stderr, "\r[%s] %3d%%  %-*s", bar, (int)(100 * share), LABEL_WIDTH, label);
+}
+
+void say_progress_end(void)
+{
+	if (isatty(STDERR_FILENO))
+		fprintf(stderr, "\r%79s\r", "");
+}

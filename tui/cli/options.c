@@ -1,0 +1,348 @@
+#include "tui/cli/options.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/base/clock.h"
+#include "backend/base/suggest.h"
+#include "backend/base/text.h"
+#include "backend/sim/sim.h"
+#include "tui/cli/commands.h"
+
+enum { FIRST_LONG_CODE = 256, NOT_AN_OPTION = 1 };
+
+/* Stores an option's argument in `field`, or says what the argument should be. */
+typedef const char *setter(void *field, const char *argument);
+
+static const char *set_flag(void *field, const char *argument)
+{
+	(void)argument;
+	*(bool *)field = true;
+	return NULL;
+}
+
+static const char *set_string(void *field, const char *argument)
+{
+	*(const char **)field = argument ? argument : "";
+	return NULL;
+}
+
+static const char *add_to_list(void *field, const char *argument)
+{
+	char **list = field;
+	char *longer = xasprintf("%s%s%s", *list ? *list : "", *list ? "," : "", argument);
+
+	free(*list);
+	*list = longer;
+	return argument[strspn(argument, ", \t")] ? NULL : "one or more names";
+}
+
+const char *options_set_interval(void *field, const char *argument)
+{
+	double seconds;
+
+	if (!parse_double(argument, &seconds) || seconds < 0.01 || seconds > 3600)
+		return "seconds, from 0.01 to 3600";
+	*(int64_t *)field = llround(seconds * NS_PER_S);
+	return NULL;
+}
+
+static const char *set_count(void *field, const char *argument)
+{
+	return parse_u64(argument, field) && *(uint64_t *)field > 0 ? NULL
+								    : "a whole number above 0";
+}
+
+static const char *set_per(void *field, const char *argument)
+{
+	static const char *const names[] = {
+		[PER_SYSTEM] = "system", [PER_SOCKET] = "socket", [PER_ALL] = "all"
+	};
+
+	for (enum per per = PER_SYSTEM; per <= PER_ALL; per++) {
+		*(enum per *)field = per;
+		if (strcasecmp(argument, names[per]) == 0)
+			return NULL;
+	}
+	return "system, socket or all";
+}
+
+static const char *set_ids(void *field, const char *argument)
+{
+	if (idset_parse(field, argument) < 0 || idset_is_empty(field))
+		return "a list such as 0,2-5, of numbers below 8192";
+	return NULL;
+}
+
+static void add_task(struct options *options, char *place)
+{
+	for (size_t i = 0; i < options->task_count; i++) {
+		if (strcmp(options->tasks[i], place) == 0) {
+			free(place);
+			return;
+		}
+	}
+	options->tasks = xreallocarray(options->tasks, options->task_count + 2, sizeof(char *));
+	options->tasks[options->task_count++] = place;
+	options->tasks[options->task_count] = NULL;
+}
+
+static const char *add_pids(void *options, const char *argument)
+{
+	char word[32];
+	uint64_t pid = 0;
+
+	while (next_word(&argument, word, sizeof(word))) {
+		if (!parse_u64(word, &pid) || pid == 0 || pid > INT_MAX)
+			return "process ids";
+		add_task(options, xasprintf("pid%d", (int)pid));
+	}
+	return pid ? NULL : "process ids";
+}
+
+static const char *add_cgroup(void *options, const char *argument)
+{
+	const char *below_mount = after_prefix(argument, "/sys/fs/cgroup/");
+	const char *path = below_mount ? below_mount : argument;
+	size_t length;
+
+	path += strspn(path, "/");
+	for (length = strlen(path); length > 0 && path[length - 1] == '/';)
+		length--;
+	add_task(options, xasprintf("cgroup/%.*s", (int)length, path));
+	return NULL;
+}
+
+#define AT(field) offsetof(struct options, field)
+
+/* An argument in brackets is optional. */
+static const struct option_spec {
+	const char *name;
+	char letter;
+	const char *argument;
+	setter *set;
+	size_t offset;
+	const char *help;
+} specs[] = {
+	{ "interval", 'd', "SECONDS", options_set_interval, AT(interval_ns),
+	  "from 0.01 to 3600; default 1" },
+	{ "count", 'n', "N", set_count, AT(count), "stop after N intervals" },
+	{ "format", 'f', "FORMAT", set_string, AT(format),
+	  "text, csv or json, in place of the screen" },
+	{ "output", 'o', "FILE", set_string, AT(output), "write there, not to standard output" },
+	{ "force", 0, NULL, set_flag, AT(force), "replace an output file that exists" },
+	{ "metrics", 'm', "GLOB,...", add_to_list, AT(metrics), "only these metrics" },
+	{ "event", 'e', "SPEC,...", add_to_list, AT(events),
+	  "events, by Intel's name or in perf's syntax" },
+	{ "per", 0, "PLACES", set_per, AT(per), "system, socket or all" },
+	{ "cpu", 'C', "LIST", set_ids, AT(scope.cpus), "core counters on these CPUs only" },
+	{ "socket", 'S', "LIST", set_ids, AT(scope.sockets), "these sockets only" },
+	{ "pid", 'p', "PID,...", add_pids, 0, "core counters for these processes only" },
+	{ "cgroup", 'G', "CGROUP", add_cgroup, 0, "core counters for this cgroup only" },
+	{ "mbm-groups", 0, NULL, set_flag, AT(mbm_groups),
+	  "give each core a resctrl group while this runs" },
+	{ "view", 'v', "NAME", set_string, AT(view), "the first screen" },
+	{ "demo", 0, "[=PLATFORM[:SCENARIO]]", set_string, AT(demo), "a simulated server" },
+	{ "events-dir", 0, "DIR", set_string, AT(events_dir),
+	  "a checkout of Intel's perfmon repository" },
+	{ "theme", 0, "NAME", set_string, AT(theme), "the colours" },
+	{ "ascii", 0, NULL, set_flag, AT(ascii), "draw with ASCII only" },
+	{ "no-color", 0, NULL, set_flag, AT(no_color), "draw without colour" },
+	{ "listen", 0, "ADDR:PORT", set_string, AT(listen), "serve: default 127.0.0.1:9747" },
+	{ "size", 0, "BYTES", set_string, AT(size), "cha-map: how much memory to map" },
+	{ "sparse", 0, NULL, set_flag, AT(sparse), "cha-map: measure only what --solve needs" },
+	{ "solve", 0, "MAP", set_string, AT(solve), "cha-map: infer the hash from a map" },
+	{ "hash", 0, "BASE,MASKS", set_string, AT(hash), "cha-map: predict from these tables" },
+	{ "help", 'h', NULL, set_flag, AT(help), "print this" },
+	{ "version", 'V', NULL, set_flag, AT(version), "print the version" },
+};
+
+struct getopt_tables {
+	struct option longs[ARRAY_SIZE(specs) + 1];
+	char shorts[2 * ARRAY_SIZE(specs) + 3];
+};
+
+static int code_of(const struct option_spec *spec)
+{
+	return spec->letter ? spec->letter : FIRST_LONG_CODE + (int)(spec - specs);
+}
+
+static const struct option_spec *spec_of(int code)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(specs); i++)
+		if (code_of(&specs[i]) == code)
+			return &specs[i];
+	return NULL;
+}
+
+static void fill_tables(struct getopt_tables *tables)
+{
+	/* Other words come back in order, and a missing argument as ':'. */
+	char *end = stpcpy(tables->shorts, "-:");
+
+	for (size_t i = 0; i < ARRAY_SIZE(specs); i++) {
+		const struct option_spec *spec = &specs[i];
+		int argument = !spec->argument		? no_argument
+			       : *spec->argument == '[' ? optional_argument
+							: required_argument;
+
+		tables->longs[i] = (struct option){ spec->name, argument, NULL, code_of(spec) };
+		if (spec->letter)
+			*end++ = spec->letter;
+		if (spec->letter && spec->argument)
+			*end++ = ':';
+	}
+}
+
+static int refuse_option(int code, const char *word, struct error *err)
+{
+	const struct option_spec *spec = spec_of(optopt);
+	char typed[64];
+	struct suggestion suggestion = { .typed = typed };
+
+	if (spec && code == ':')
+		return error_set(err, -EINVAL, "--%s needs %s", spec->name, spec->argument);
+	if (spec)
+		return error_set(err, -EINVAL, "--%s takes no argument", spec->name);
+	if (optopt)
+		return error_set(err, -EINVAL, "unknown option '-%c'; see 'uncoretop --help'",
+				 optopt);
+	snprintf(typed, sizeof(typed), "%.*s", (int)strcspn(word, "="), word);
+	for (size_t i = 0; i < ARRAY_SIZE(specs); i++) {
+		char name[32];
+
+		snprintf(name, sizeof(name), "--%s", specs[i].name);
+		suggest_offer(&suggestion, name);
+	}
+	return suggest_error(&suggestion, "option", err);
+}
+
+/* getopt takes an optional argument only after '=', so "--demo icx" leaves a word over. */
+static bool is_demo_spec(const char *word)
+{
+	struct error ignored;
+	struct kernel *kernel = *word ? sim_kernel_new(word, &ignored) : NULL;
+
+	if (kernel)
+		kernel->ops->free(kernel);
+	return kernel != NULL;
+}
+
+static int choose_command(struct options *options, const char *name, struct error *err)
+{
+	struct suggestion suggestion = { .typed = name };
+
+	for (const struct command *const *command = commands + 1; *command; command++) {
+		if (strcmp((*command)->name, name) == 0) {
+			options->command = *command;
+			return 0;
+		}
+		suggest_offer(&suggestion, (*command)->name);
+	}
+	if (is_demo_spec(name))
+		return error_set(err, -EINVAL,
+				 "unknown command '%.80s'; did you mean '--demo=%.80s'?", name,
+				 name);
+	return suggest_error(&suggestion, "command", err);
+}
+
+static int take_word(struct options *options, char *word, struct error *err)
+{
+	if (options->command == commands[0])
+		return choose_command(options, word, err);
+	options->arguments[options->argument_count++] = word;
+	return 0;
+}
+
+static int check_call(const struct options *options, const bool *given, struct error *err)
+{
+	const struct command *command = options->command;
+	const char *space = *command->name ? " " : "";
+
+	for (size_t i = 0; i < ARRAY_SIZE(specs); i++)
+		if (given[i] && !has_word(command->options, specs[i].name))
+			return error_set(err, -EINVAL, "--%s is not an option of 'uncoretop%s%s'",
+					 specs[i].name, space, command->name);
+	if (options->argument_count < command->least_arguments ||
+	    options->argument_count > command->most_arguments ||
+	    (options->run && (!command->runs_command || !options->run[0])))
+		return error_set(err, -EINVAL, "usage: uncoretop %s%s%s", command->name, space,
+				 command->usage);
+	return 0;
+}
+
+int options_parse(struct options *options, int argc, char **argv, struct error *err)
+{
+	struct getopt_tables tables = { 0 };
+	bool given[ARRAY_SIZE(specs)] = { 0 };
+	int parsed = 1;
+	int code;
+
+	*options = (struct options){
+		.command = commands[0],
+		.arguments = xcalloc((size_t)argc + 1, sizeof(*options->arguments)),
+	};
+	fill_tables(&tables);
+	for (optind = 0; (code = getopt_long(argc, argv, tables.shorts, tables.longs, NULL)) != -1;
+	     parsed = optind) {
+		const struct option_spec *spec = spec_of(code);
+		const char *expected;
+
+		if (code == NOT_AN_OPTION) {
+			if (take_word(options, optarg, err) < 0)
+				return -EINVAL;
+			continue;
+		}
+		if (!spec)
+			return refuse_option(code, argv[optind - 1], err);
+		given[spec - specs] = true;
+		expected = spec->set((char *)options + spec->offset, optarg);
+		if (expected)
+			return error_set(err, -EINVAL, "--%s takes %s, not '%.80s'", spec->name,
+					 expected, optarg);
+	}
+	if (optind > parsed)
+		options->run = argv + optind;
+	return options->help || options->version ? 0 : check_call(options, given, err);
+}
+
+void options_clear(struct options *options)
+{
+	for (size_t i = 0; i < options->task_count; i++)
+		free(options->tasks[i]);
+	free(options->tasks);
+	free(options->arguments);
+	free(options->metrics);
+	free(options->events);
+}
+
+static void print_option(const struct option_spec *spec)
+{
+	const char *argument = spec->argument ? spec->argument : "";
+	int width = spec->letter ? printf("  -%c, ", spec->letter) : printf("      ");
+
+	width += printf("--%s%s%s", spec->name, *argument && *argument != '[' ? " " : "", argument);
+	printf("%*s%s\n", width < 28 ? 28 - width : 2, "", spec->help);
+}
+
+void options_print_help(const struct command *only)
+{
+	bool all = only == commands[0];
+
+	if (all)
+		puts("uncoretop: htop for the inside of an Intel Xeon server\n");
+	for (const struct command *const *command = commands; *command; command++)
+		if (all || *command == only)
+			printf("uncoretop %s%s%s\n    %s\n", (*command)->name,
+			       *(*command)->name ? " " : "", (*command)->usage,
+			       (*command)->summary);
+	putchar('\n');
+	for (size_t i = 0; i < ARRAY_SIZE(specs); i++)
+		if (all || has_word(only->options, specs[i].name))
+			print_option(&specs[i]);
+}

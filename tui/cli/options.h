@@ -1,0 +1,51 @@
+/* The command line, parsed. */
+#pragma once
+
+#include "backend/base/error.h"
+#include "backend/plan/request.h"
+
+enum per { PER_DEFAULT, PER_SYSTEM, PER_SOCKET, PER_ALL };
+
+/* Strings are NULL, and numbers 0, where the option was not given. */
+struct options {
+	const struct command *command;
+	char **arguments; /* the words after the command's name; ends with NULL */
+	size_t argument_count;
+	char **run; /* the words after "--", or NULL */
+
+	int64_t interval_ns;
+	uint64_t count;
+	const char *format;
+	const char *output;
+	char *metrics; /* every -m, joined by commas */
+	char *events;  /* every -e, likewise */
+	enum per per;
+	struct scope scope;
+	char **tasks; /* from -p and -G, as places; ends with NULL */
+	size_t task_count;
+	const char *view;
+	const char *demo; /* "" for a plain --demo */
+	const char *events_dir;
+	const char *theme;
+	bool ascii;
+	bool no_color;
+	bool force;
+	bool mbm_groups;
+	const char *listen;
+	const char *size;
+	bool sparse;
+	const char *solve;
+	const char *hash;
+	bool help;
+	bool version;
+};
+
+/* Returns 0, or -EINVAL with the cause. Either way, call options_clear(). */
+int options_parse(struct options *options, int argc, char **argv, struct error *err);
+void options_clear(struct options *options);
+
+/* Parses seconds into the int64_t at `field`. Gives NULL, or what the argument should be. */
+const char *options_set_interval(void *field, const char *argument);
+
+/* Of one command, or of them all for plain `uncoretop`. */
+void options_print_help(const struct command *only);

@@ -1,0 +1,37 @@
+/* The event picker's state, which picker.c changes and picker_draw.c shows. */
+#pragma once
+
+#include "tui/overlays/picker_items.h"
+#include "tui/user_metrics.h"
+#include "views/view.h"
+
+struct picker {
+	struct offers offers;
+	bool complete; /* Intel's files are among them */
+	char query[256];
+	enum shelf shelf;
+	int cursor;
+	int top;
+	int page;
+	struct want draft;	     /* what is to be chosen after Enter */
+	const struct metric *newest; /* of those added, or NULL */
+	bool leaves_view;	     /* Enter goes to the Events screen, to show it */
+
+	const struct pmu_family *family; /* of the selection, which the costs are for; or NULL */
+	struct cost now;
+	struct cost after;
+	struct text detail; /* of the selection */
+};
+
+static inline const struct offer *picker_selection(const struct picker *picker)
+{
+	return picker->offers.shown_count > 0 ? picker->offers.shown[picker->cursor] : NULL;
+}
+
+/* NULL for an event that has never been chosen. */
+const struct metric *offer_metric(const struct view_context *context, const struct offer *offer);
+
+/* How many metrics Enter would add or remove. */
+int picker_changes(const struct picker *picker, const struct view_context *context);
+
+void picker_draw(void *state, const struct view_context *context, struct canvas canvas);

@@ -1,0 +1,367 @@
+/* The last-level cache: a heatmap of the slices for each socket, and one slice in detail. */
+#include <math.h>
+#include <string.h>
+
+#include "views/cha/detail.h"
+#include "views/draw/frame.h"
+#include "views/widgets/choices.h"
+#include "views/widgets/die.h"
+#include "views/widgets/distribution.h"
+#include "views/widgets/fallback.h"
+#include "views/widgets/gauge.h"
+
+/* The legend, and one row for the selected slice. */
+enum { FOOT_HEIGHT = 2 };
+
+enum { CHOICE_LIMIT = 32, MAP_WIDTH = 90, GRAPH_FRAME_HEIGHT = 5 };
+
+#define SUBJECT "cha.requests"
+
+static const char *const built_in[] = { SUBJECT, "cha.lookups", "cha.misses", "cha.miss_latency",
+					"cha.sf_evictions" };
+
+struct cha {
+	struct table slices;
+	struct gauge choices[CHOICE_LIMIT + 1];
+	const char *labels[CHOICE_LIMIT];
+	int choice_count;
+	int choice;
+	struct scale scale;
+	int columns; /* of tiles, as last drawn */
+	int top;     /* the first row of sockets on show */
+	bool moved;  /* until the user has, the selection goes to the outlier */
+	bool opened;
+	bool as_die;
+};
+
+static const char *shown_metric(const struct cha *cha)
+{
+	return cha->choices[cha->choice].metric;
+}
+
+static void add_choice(struct cha *cha, const char *metric)
+{
+	for (int i = 0; i < cha->choice_count; i++)
+		if (strcmp(cha->choices[i].metric, metric) == 0)
+			return;
+	if (cha->choice_count == CHOICE_LIMIT)
+		return;
+	cha->labels[cha->choice_count] = slice_metric_name(metric);
+	cha->choices[cha->choice_count++] = (struct gauge){ .metric = metric };
+}
+
+static void list_choices(struct cha *cha, const struct view_context *context)
+{
+	cha->choice_count = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(built_in); i++)
+		add_choice(cha, built_in[i]);
+	for (size_t i = 0; i < context->extra->count; i++)
+		if (context->extra->items[i].metric->kinds & KIND(PLACE_CHA))
+			add_choice(cha, context->extra->items[i].metric->name);
+	cha->choices[cha->choice_count] = (struct gauge){ 0 };
+	cha->choice = int_min(cha->choice, cha->choice_count - 1);
+}
+
+static void choose(struct cha *cha, int choice)
+{
+	cha->choice = (choice + cha->choice_count) % cha->choice_count;
+	cha->scale = (struct scale){ 0 };
+}
+
+static void select_hottest(struct cha *cha, const struct view_context *context, bool if_outlying)
+{
+	double most = 0;
+
+	FOR_EACH_PLACE(socket, view_sockets(context)) {
+		struct spread spread = spread_of(context, shown_metric(cha), socket, PLACE_CHA);
+
+		if (spread.most > most && (!if_outlying || spread.most >= spread.outlying)) {
+			most = spread.most;
+			table_select(&cha->slices, spread.hottest->name);
+		}
+	}
+}
+
+static bool cha_refresh(void *state, const struct view_context *context)
+{
+	struct cha *cha = state;
+
+	list_choices(cha, context);
+	cha->as_die = cha->as_die && die_is_known(context->machine, view_sockets(context));
+	if (!cha->moved)
+		select_hottest(cha, context, true);
+	table_begin(&cha->slices, context->query);
+	FOR_EACH_PLACE(slice, places_in(context->machine, context->whole, PLACE_CHA))
+		if (view_lists(context, shown_metric(cha), slice))
+			table_add(&cha->slices, (struct row){ .key = slice->name, .item = slice },
+				  slice->name);
+	table_end(&cha->slices);
+	scale_follow_slices(&cha->scale, context, shown_metric(cha));
+	return false;
+}
+
+/* A heatmap has the counters to itself; they take turns only for one slice's detail. */
+static void cha_want(void *state, const struct view_context *context, struct want *want)
+{
+	const struct cha *cha = state;
+
+	for (int i = 0; i < (int)ARRAY_SIZE(built_in); i++)
+		if (cha->opened || i == cha->choice)
+			view_want(context, want, built_in[i], KINDS_FREE);
+	want_stand_in(context, SUBJECT, want);
+}
+
+static struct heat_grid fit_map(const struct cha *cha, const struct view_context *context,
+				int slices, int width, int height)
+{
+	return cha->as_die ? die_fit(context->machine, width, height)
+			   : heat_fit(slices, width, height);
+}
+
+static void draw_map(struct canvas frame, const struct cha *cha, const struct view_context *context,
+		     const struct place *socket, int grid_height)
+{
+	struct spread spread = spread_of(context, shown_metric(cha), socket, PLACE_CHA);
+	struct heat_grid grid =
+		fit_map(cha, context, spread.count, frame.width - FRAME_WIDTH, grid_height);
+	struct line title = { 0 };
+	struct line note = { 0 };
+
+	spread.top = cha->scale.top;
+	line_add(&title, ROLE_TITLE, socket->name);
+	line_separate(&title);
+	line_printf(&title, ROLE_LABEL, "%d slices%s", spread.count,
+		    cha->as_die ? " on the die" : "");
+	line_figure(&note, context, spread.metric, socket, FORM_FULL);
+	if (spread.hottest && spread.median.number > 0) {
+		line_separate(&note);
+		line_add(&note, ROLE_ALERT, spread.most >= spread.outlying ? "▲ " : "");
+		line_printf(&note, ROLE_LABEL, "max %.1f× median",
+			    spread.most / spread.median.number);
+		line_separate(&note);
+		line_add(&note, ROLE_LABEL, "median ");
+		line_value(&note, spread.median, view_unit(context, spread.metric), FORM_FULL);
+	}
+	(cha->as_die ? draw_die : draw_tiles)(draw_frame(frame, &title, &note), context, &spread,
+					      &grid, table_item(&cha->slices));
+}
+
+/* The maps give up a quarter of the screen to the graph, unless that costs them their figures. */
+static struct heat_grid fit_maps(const struct cha *cha, const struct view_context *context,
+				 struct canvas canvas, int sockets, int across)
+{
+	int rows = int_groups(sockets, across);
+	int slices = int_groups(cha->slices.count, sockets);
+	int width = canvas.width / across - FRAME_WIDTH;
+	struct heat_grid modest =
+		fit_map(cha, context, slices, width, canvas.height * 3 / 4 / rows - 2);
+
+	if (heat_has_figures(&modest))
+		return modest;
+	return fit_map(cha, context, slices, width, (canvas.height - FOOT_HEIGHT) / rows - 2);
+}
+
+/* Takes the rows that it uses from `canvas`. Whole sockets scroll if they do not all fit. */
+static void draw_maps(struct canvas *canvas, struct cha *cha, const struct view_context *context,
+		      struct line *position)
+{
+	const struct place *selected = table_item(&cha->slices);
+	struct place_range sockets = view_sockets(context);
+	int count = (int)sockets.count;
+	int across = int_clamp(canvas->width / MAP_WIDTH, 1, count);
+	struct heat_grid grid = fit_maps(cha, context, *canvas, count, across);
+	int rows = int_groups(count, across);
+	int page = int_clamp((canvas->height - FOOT_HEIGHT) / (grid.height + 2), 1, rows);
+
+	cha->columns = grid.columns;
+	cha->top =
+		scroll_to(cha->top, (int)(selected->socket - sockets.first) / across, page, rows);
+	line_scroll_position(position, cha->top * across, page * across, count);
+	for (int row = cha->top; row < cha->top + page; row++) {
+		struct canvas band = canvas_take_top(canvas, grid.height + 2);
+
+		for (int i = row * across; i < int_min((row + 1) * across, count); i++)
+			draw_map(canvas_take_left(&band, band.width / (across - i % across)), cha,
+				 context, &sockets.first[i], grid.height);
+	}
+}
+
+static void draw_legend(struct canvas row, const struct cha *cha,
+			const struct view_context *context, struct line *note)
+{
+	struct line line = { 0 };
+
+	line_add(&line, ROLE_LABEL, "  0 ");
+	line_heat_ramp(&line, row.surface);
+	line_add(&line, ROLE_LABEL, " ");
+	line_scale(&line, cha->scale.top, view_unit(context, shown_metric(cha)));
+	line_add(&line, ROLE_ALERT, "   ▲");
+	line_add(&line, ROLE_LABEL, " 2× the median or more");
+	line_coverage(note, context, shown_metric(cha), context->whole);
+	canvas_line(row, 0, 0, &line);
+	if (line.width + note->width + 2 < row.width)
+		canvas_line(row, row.width - note->width - 1, 0, note);
+}
+
+static void draw_selected(struct canvas canvas, const struct cha *cha,
+			  const struct view_context *context)
+{
+	const struct place *slice = table_item(&cha->slices);
+	const struct gauge *gauge = &cha->choices[cha->choice];
+	double top = fmax(cha->scale.top, gauge_top(context, gauge, slice));
+	struct line title = { 0 };
+	struct line note = { 0 };
+
+	line_add(&title, ROLE_TITLE, slice->name);
+	line_separate(&title);
+	line_printf(&title, ROLE_LABEL, "%s ", view_title(context, gauge->metric));
+	line_figure(&title, context, gauge->metric, slice, FORM_FULL);
+	if (canvas.height < GRAPH_FRAME_HEIGHT - 1) {
+		canvas_line(canvas_take_left(&canvas, int_max(title.width + 4, canvas.width / 2)),
+			    2, 0, &title);
+		draw_gauge_history(canvas_take_left(&canvas, canvas.width - 2), context, gauge,
+				   slice, top);
+		return;
+	}
+	line_span(&note,
+		  draw_gauge_graph(draw_frame(canvas, NULL, NULL), context, gauge, slice, top));
+	frame_titles(canvas, 0, &title, &note);
+}
+
+static void cha_draw(void *state, const struct view_context *context, struct canvas canvas)
+{
+	struct cha *cha = state;
+	struct line position = { 0 };
+
+	if (draw_stand_in(canvas, context, "Last-level cache slices", SUBJECT) ||
+	    cha->slices.count == 0)
+		return;
+	if (cha->opened) {
+		draw_slice_detail(canvas, context, table_item(&cha->slices), cha->choices,
+				  cha->choice);
+		return;
+	}
+	draw_choices(canvas_take_top(&canvas, 1), cha->labels, cha->choice_count, cha->choice);
+	draw_maps(&canvas, cha, context, &position);
+	draw_legend(canvas_take_top(&canvas, 1), cha, context, &position);
+	draw_selected(canvas, cha, context);
+}
+
+static struct focus cha_focus(void *state, const struct view_context *context)
+{
+	(void)context;
+	return (struct focus){ shown_metric(state), table_item(&((struct cha *)state)->slices) };
+}
+
+static void cha_show(void *state, const struct view_context *context, struct focus focus)
+{
+	struct cha *cha = state;
+	struct place_range slices = { 0 };
+
+	for (int i = 0; focus.metric && i < cha->choice_count; i++)
+		if (strcmp(cha->choices[i].metric, focus.metric) == 0)
+			choose(cha, i);
+	if (focus.place)
+		slices = places_in(context->machine, focus.place, PLACE_CHA);
+	if (slices.count > 0)
+		table_select(&cha->slices, slices.first->name);
+	cha->moved = slices.count == 1;
+	cha->opened = false;
+}
+
+static bool move_selection(struct cha *cha, const struct view_context *context, struct input input)
+{
+	struct table *slices = &cha->slices;
+	int columns = cha->opened || cha->as_die ? 1 : int_max(cha->columns, 1);
+	int step = input.action == ACTION_LEFT ? -1 : 1;
+	const struct place *clicked;
+
+	switch (input.action) {
+	case ACTION_TILE:
+		clicked = &context->machine->places[input.argument];
+		cha->opened = clicked == table_item(slices);
+		table_select(slices, clicked->name);
+		return true;
+	case ACTION_LEFT:
+	case ACTION_RIGHT:
+		if (cha->as_die && !cha->opened && table_item(slices))
+			table_select(slices,
+				     die_beside(context->machine, table_item(slices), step)->name);
+		else
+			table_move(slices, step);
+		return true;
+	case ACTION_UP:
+	case ACTION_DOWN:
+		table_move(slices, input.action == ACTION_UP ? -columns : columns);
+		return true;
+	case ACTION_SORT:
+		select_hottest(cha, context, false);
+		return true;
+	case ACTION_OPEN:
+		cha->opened = true;
+		return true;
+	default:
+		slices->page = slices->count / int_max((int)view_sockets(context).count, 1);
+		return table_act(slices, input);
+	}
+}
+
+static void toggle_die(struct cha *cha, const struct view_context *context)
+{
+	cha->opened = false;
+	cha->as_die = !cha->as_die;
+	if (!die_is_known(context->machine, view_sockets(context)))
+		ui_say(context->ui,
+		       "Tiles stay in slice order: this die's layout is unconfirmed, or takes root.");
+}
+
+static bool cha_act(void *state, const struct view_context *context, struct input input)
+{
+	struct cha *cha = state;
+
+	if (input.action == ACTION_CHOICE)
+		choose(cha, input.argument);
+	else if (input.action == ACTION_NEXT_METRIC || input.action == ACTION_PREVIOUS_METRIC)
+		choose(cha, cha->choice + (input.action == ACTION_NEXT_METRIC ? 1 : -1));
+	else if (input.action == ACTION_BACK && cha->opened)
+		cha->opened = false;
+	else if (input.action == ACTION_DIE)
+		toggle_die(cha, context);
+	else if (move_selection(cha, context, input))
+		cha->moved = true;
+	else
+		return false;
+	return true;
+}
+
+static void cha_clear(void *state)
+{
+	table_clear(&((struct cha *)state)->slices);
+}
+
+static const struct hint hints[] = {
+	{ ACTION_SEARCH, "Search" },
+	{ ACTION_SORT, "Hottest" },
+	{ ACTION_PREVIOUS_METRIC, "Prev" },
+	{ ACTION_NEXT_METRIC, "Next" },
+	{ ACTION_PROBE, "Probe" },
+	{ ACTION_OPEN, "Open" },
+	{ ACTION_DIE, "Die" },
+	{ 0 },
+};
+
+const struct view_ops cha_view = {
+	.name = "cha",
+	.title = "CHA",
+	.number = 2,
+	.state_size = sizeof(struct cha),
+	.hints = hints,
+	.subject = SUBJECT,
+	.refresh = cha_refresh,
+	.want = cha_want,
+	.draw = cha_draw,
+	.act = cha_act,
+	.focus = cha_focus,
+	.show = cha_show,
+	.clear = cha_clear,
+};

@@ -1,0 +1,44 @@
+#include "views/widgets/fallback.h"
+
+#include <stdio.h>
+
+#include "views/draw/frame.h"
+#include "views/widgets/gauge.h"
+
+static const struct gauge stand_ins[] = {
+	{ .metric = "cpu.busy" },
+	{ .metric = "os.context_switches" },
+	{ .metric = "os.page_faults" },
+	{ .metric = "os.migrations" },
+	{ 0 },
+};
+
+void want_stand_in(const struct view_context *context, const char *metric, struct want *want)
+{
+	if (view_has(context, metric))
+		return;
+	for (const struct gauge *gauge = stand_ins; gauge->metric; gauge++)
+		view_want(context, want, gauge->metric, KINDS_COARSE);
+}
+
+bool draw_stand_in(struct canvas canvas, const struct view_context *context, const char *title,
+		   const char *metric)
+{
+	const struct metric *known = view_metric(context, metric);
+	struct line line = { 0 };
+	struct canvas frame;
+	char text[600];
+
+	if (view_has(context, metric))
+		return false;
+	line_add(&line, ROLE_TITLE, title);
+	snprintf(
+		text, sizeof(text),
+		"Not counted here: %s.\n%s shows this screen in the demo. Below is what the kernel counts.",
+		known ? model_reason(context->model, known, context->whole) : "no such metric",
+		key_label(keys_first(ACTION_DEMO, 0)).text);
+	frame = canvas_take_top(&canvas, wrapped_height(canvas.width - FRAME_WIDTH, text) + 2);
+	draw_wrapped(draw_frame(frame, &line, NULL), ROLE_TEXT, text);
+	draw_gauge_panels(canvas, context, stand_ins, context->whole);
+	return true;
+}

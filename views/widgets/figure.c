@@ -1,0 +1,236 @@
+#include "views/widgets/figure.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/base/quantity.h"
+#include "views/widgets/change.h"
+
+enum { AS_NEEDED = -1 };
+
+static const struct {
+	double divisor;
+	int decimals;
+	const char *suffix;
+} forms[] = {
+	[FORM_PERCENT] = { 0.01, 0, "%" },    [FORM_POINTS] = { 0.01, 0, "" },
+	[FORM_GB] = { 1e9, 1, "" },	      [FORM_GB_FINE] = { 1e9, 2, "" },
+	[FORM_M_FINE] = { 1e6, 2, "" },	      [FORM_UNITS] = { 1, AS_NEEDED, "" },
+	[FORM_KILO] = { 1e3, AS_NEEDED, "" }, [FORM_MEGA] = { 1e6, AS_NEEDED, "" },
+	[FORM_GIGA] = { 1e9, AS_NEEDED, "" },
+};
+
+static const char *const state_words[] = {
+	[VALUE_ABSENT] = "n/a", [VALUE_UNAVAILABLE] = "n/a", [VALUE_OFF] = "off",
+	[VALUE_PENDING] = "…",	[VALUE_IDLE] = "idle",
+};
+
+const struct metric *view_metric(const struct view_context *context, const char *name)
+{
+	return catalog_metric(model_catalog(context->model), name);
+}
+
+struct value view_value(const struct view_context *context, const char *metric,
+			const struct place *place)
+{
+	const struct metric *known = view_metric(context, metric);
+
+	return known ? model_value(context->model, known, place)
+		     : value_none(VALUE_UNAVAILABLE, CAUSE_UNDEFINED);
+}
+
+const char *view_title(const struct view_context *context, const char *metric)
+{
+	const struct metric *known = view_metric(context, metric);
+
+	return known && *known->title ? known->title : metric;
+}
+
+const char *view_unit(const struct view_context *context, const char *metric)
+{
+	const struct metric *known = view_metric(context, metric);
+
+	return known ? known->unit : "";
+}
+
+bool view_has(const struct view_context *context, const char *metric)
+{
+	const struct metric *known = view_metric(context, metric);
+
+	return known && !known->unavailable && !model_is_refused(context->model, known);
+}
+
+bool view_has_for(const struct view_context *context, const char *metric, unsigned int kinds)
+{
+	return view_has(context, metric) && (view_metric(context, metric)->kinds & kinds) == kinds;
+}
+
+bool view_lists(const struct view_context *context, const char *metric, const struct place *place)
+{
+	struct value value = view_value(context, metric, place);
+
+	if (place->kind == PLACE_UPI && value.cause == CAUSE_EMPTY)
+		return false;
+	return value.state != VALUE_ABSENT || value.cause != CAUSE_NO_CLOCK;
+}
+
+bool view_alerts(const struct view_context *context, const char *metric, const struct place *place)
+{
+	const struct metric *known = view_metric(context, metric);
+
+	return known && known->threshold &&
+	       value_number(model_value(context->model, known->threshold, place)) > 0;
+}
+
+struct place_range view_sockets(const struct view_context *context)
+{
+	return places_in(context->machine, context->whole, PLACE_SOCKET);
+}
+
+void line_followed(struct line *line, const struct view_context *context, const char *label)
+{
+	struct place_range tasks = context->machine->kinds[PLACE_TASK];
+	const char *name = tasks.count ? strrchr(tasks.first->name, '/') : NULL;
+
+	if (tasks.count == 1)
+		line_printf(line, ROLE_NUMBER, "%s%s", label,
+			    name && name[1] ? name + 1 : tasks.first->name);
+	else if (tasks.count > 1)
+		line_printf(line, ROLE_NUMBER, "%s%zu tasks", label, tasks.count);
+}
+
+double value_number(struct value value)
+{
+	return value_ok(value) ? value.number : NAN;
+}
+
+static const char *format_in(char text[FORMAT_SIZE], double number, const char *unit,
+			     enum form form)
+{
+	int decimals = forms[form].decimals;
+
+	if (form == FORM_FULL)
+		return format_quantity(text, number, unit);
+	number /= forms[form].divisor;
+	if (decimals == AS_NEEDED)
+		decimals = fabs(number) < 9.95;
+	snprintf(text, FORMAT_SIZE, "%.*f%s", number == 0 ? 0 : decimals, number,
+		 forms[form].suffix);
+	return text;
+}
+
+void line_value(struct line *line, struct value value, const char *unit, enum form form)
+{
+	char text[FORMAT_SIZE];
+
+	if (!value_ok(value)) {
+		line_add(line, ROLE_LABEL,
+			 value.cause == CAUSE_EMPTY ? "empty" : state_words[value.state]);
+		return;
+	}
+	line_add(line, ROLE_LABEL, value_estimated(value) ? "~" : "");
+	line_add(line, ROLE_NUMBER, format_in(text, value.number, unit, form));
+}
+
+void line_figure(struct line *line, const struct view_context *context, const char *metric,
+		 const struct place *place, enum form form)
+{
+	line_figure_in(line, 0, context, metric, place, form);
+}
+
+void line_figure_in(struct line *line, int width, const struct view_context *context,
+		    const char *metric, const struct place *place, enum form form)
+{
+	const struct metric *known = view_metric(context, metric);
+	bool marked =
+		known && !known->threshold && findings_about(context->findings, metric, place);
+	struct line figure = { 0 };
+
+	if (context->drawn && known)
+		figures_add(context->drawn, known, place);
+	if (context->baseline)
+		line_change(&figure, context, metric, place, form);
+	else
+		line_value(&figure, view_value(context, metric, place), known ? known->unit : "",
+			   form);
+	marked &= width == 0 || figure.width < width;
+	line_pad(line, line->width + width - figure.width - marked);
+	line_add(line, ROLE_ALERT, marked ? "▲" : "");
+	line_join(line, &figure);
+}
+
+void line_item(struct line *line, const struct view_context *context, const char *label,
+	       const char *metric, const struct place *place, enum form form)
+{
+	if (!view_has(context, metric))
+		return;
+	line_separate(line);
+	line_add(line, ROLE_LABEL, label);
+	line_figure(line, context, metric, place, form);
+}
+
+void draw_figure(struct canvas canvas, const struct view_context *context, const char *metric,
+		 const struct place *place, enum form form)
+{
+	struct line line = { 0 };
+
+	line_figure(&line, context, metric, place, form);
+	canvas_line_right(canvas, 0, &line);
+}
+
+void line_scale(struct line *line, double top, const char *unit)
+{
+	char text[FORMAT_SIZE];
+	char *point = strchr(format_quantity(text, top, unit), '.');
+	size_t zeros = point ? strspn(point + 1, "0") : 0;
+
+	if (point && zeros == strspn(point + 1, "0123456789"))
+		memmove(point, point + 1 + zeros, strlen(point + 1 + zeros) + 1);
+	line_add(line, ROLE_LABEL, text);
+}
+
+enum form form_for_scale(double top, const char *unit)
+{
+	enum form form = FORM_UNITS;
+
+	if (strcmp(unit, "share") == 0)
+		return FORM_POINTS;
+	while (form < FORM_GIGA && top >= 5 * forms[form + 1].divisor)
+		form++;
+	return form;
+}
+
+void line_coverage(struct line *line, const struct view_context *context, const char *metrics,
+		   const struct place *place)
+{
+	/* The name of an event in perf's syntax may hold commas. */
+	bool is_one = view_metric(context, metrics);
+	struct value least = is_one ? view_value(context, metrics, place) : value_of(0);
+	char metric[128];
+
+	while (!is_one && next_word(&metrics, metric, sizeof(metric))) {
+		struct value value = view_value(context, metric, place);
+
+		if (value_ok(value))
+			least = value_from(0, least, value);
+	}
+	if (!value_estimated(least))
+		return;
+	line_separate(line);
+	line_printf(line, ROLE_LABEL, "~ counted %.0f%% of the time",
+		    fmin(100 * least.coverage, 99));
+}
+
+void figures_add(struct figures *figures, const struct metric *metric, const struct place *place)
+{
+	*APPEND(figures->items, figures->count) = (struct figure){ metric, xstrdup(place->name) };
+}
+
+void figures_clear(struct figures *figures)
+{
+	for (size_t i = 0; i < figures->count; i++)
+		free(figures->items[i].place);
+	free(figures->items);
+}
