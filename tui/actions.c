@@ -29,8 +29,8 @@ static void go_back(struct ui *ui, struct input input)
 	(void)input;
 	if (ui->overlay.ops)
 		ui_close_overlay(ui);
-	else if (ui->problems_read < ui->problems.count)
-		ui->problems_read++;
+	else if (ui->warnings_read < ui->warnings.count)
+		ui->warnings_read++;
 	else if (*ui->query.filter)
 		*ui->query.filter = '\0';
 	else if (ui->came_from)
@@ -63,8 +63,8 @@ static void open_finding(struct ui *ui, struct input input)
 static void start_prompt(struct ui *ui, struct input input)
 {
 	if (!ui_offers(ui, input.action)) {
-		ui_say(ui, "This screen has no %s.",
-		       input.action == ACTION_SEARCH ? "search" : "filter");
+		ui_message(ui, "This screen has no %s.",
+			   input.action == ACTION_SEARCH ? "search" : "filter");
 		return;
 	}
 	ui->prompt = input.action;
@@ -73,28 +73,28 @@ static void start_prompt(struct ui *ui, struct input input)
 
 static void toggle_set(struct ui *ui, struct input input)
 {
-	if (ui->source.monitor->feed->recorded) {
-		ui_say(ui, "A recording has only what was counted when it was made.");
+	if (ui->session.monitor->source->recorded) {
+		ui_message(ui, "A recording has only what was counted when it was made.");
 		return;
 	}
 	ui->sets_off ^= 1U << input.argument;
-	ui_say(ui, "Counting of %s is %s.", event_sets[input.argument].name,
-	       ui->sets_off >> input.argument & 1 ? "off" : "on");
+	ui_message(ui, "Counting of %s is %s.", event_sets[input.argument].name,
+		   ui->sets_off >> input.argument & 1 ? "off" : "on");
 }
 
 static void hold_scale(struct ui *ui, struct input input)
 {
 	(void)input;
 	ui->hold_scale = !ui->hold_scale;
-	ui_say(ui, ui->hold_scale ? "Scales are held." : "Scales follow the figures.");
+	ui_message(ui, ui->hold_scale ? "Scales are held." : "Scales follow the figures.");
 }
 
 static void step_interval(struct ui *ui, struct input input)
 {
 	int64_t now_ns = ui->interval_ns;
 
-	if (ui->source.monitor->feed->recorded) {
-		ui_say(ui, "A recording keeps the interval that it was made with.");
+	if (ui->session.monitor->source->recorded) {
+		ui_message(ui, "A recording keeps the interval that it was made with.");
 		return;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(intervals_ms); i++) {
@@ -111,7 +111,7 @@ static void next_theme(struct ui *ui, struct input input)
 	(void)input;
 	ui->theme = (ui->theme + 1) % ui->themes.count;
 	ui->refit = true;
-	ui_say(ui, "Theme: %s", ui->themes.items[ui->theme].name);
+	ui_message(ui, "Theme: %s", ui->themes.items[ui->theme].name);
 }
 
 static void switch_source(struct ui *ui, struct input input)
@@ -205,7 +205,7 @@ static void ui_act(struct ui *ui, struct input input)
 	if (!(ui->prompt && prompt_act(ui, input)) && !front_act(ui, input) && input.action)
 		usual_act(ui, input);
 	ui_refresh(ui);
-	ui_ask(ui);
+	ui_update_metrics(ui);
 }
 
 void ui_key(struct ui *ui, int key)

@@ -57,7 +57,7 @@ static void line_time(struct line *line, const struct ui *ui, const struct view_
 
 	if (interval->number > 0)
 		format_clock(clock, interval->end_realtime_ns, false);
-	if (ui->source.monitor->feed->recorded || ui->source.timeline->player)
+	if (ui->session.monitor->source->recorded || ui->session.timeline->player)
 		line_printf(line, ROLE_LABEL, "over %.3g s", interval->seconds);
 	else
 		line_printf(line, ROLE_LABEL, "%s%g s",
@@ -118,14 +118,14 @@ static void draw_footprint(const struct ui *ui, const struct view_context *conte
 }
 
 /* Every screen's core figures lack them. */
-static void line_left_alone(struct line *line, const struct plan *plan)
+static void line_skipped_cpus(struct line *line, const struct plan *plan)
 {
 	char text[48];
 	int count = 0;
 
 	if (!plan)
 		return;
-	FOR_EACH_ID(cpu, &plan->left_alone)
+	FOR_EACH_ID(cpu, &plan->skipped_cpus)
 		count++;
 	snprintf(text, sizeof(text), "without %d isolated CPU%s", count, plural(count));
 	line_badge(line, count > 0, text);
@@ -138,8 +138,8 @@ static void draw_header(const struct ui *ui, const struct view_context *context,
 	struct line line = { 0 };
 
 	line_badge(&badges, context->machine->origin == ORIGIN_SIMULATED, "DEMO");
-	line_badge(&badges, context->machine->task_count > 0, "NARROWED");
-	line_left_alone(&badges, model_plan(context->model));
+	line_badge(&badges, context->machine->target_count > 0, "NARROWED");
+	line_skipped_cpus(&badges, model_plan(context->model));
 	line_rewind_badges(&badges, ui);
 	line_badge(&badges, context->whole->kind == PLACE_SOCKET, context->whole->name);
 	line_sets_off(&badges, with_sets ? ui->sets_off : 0);
@@ -201,7 +201,7 @@ int chrome_body_height(const struct ui *ui)
 {
 	int height = ui->surface.height;
 
-	return height - (height < FULL_CHROME_HEIGHT ? 1 : ui->source.timeline->player ? 5 : 4);
+	return height - (height < FULL_CHROME_HEIGHT ? 1 : ui->session.timeline->player ? 5 : 4);
 }
 
 struct canvas draw_chrome(struct ui *ui, const struct view_context *context, struct canvas canvas)

@@ -5,41 +5,43 @@
 /* Short enough to feel immediate, and long enough for the counters to take their turns. */
 #define FIRST_INTERVAL_NS (150 * NS_PER_MS)
 
-static void want_merge(struct want *want, const struct want *more, unsigned int sets_off)
+static void want_merge(struct metric_set *metrics, const struct metric_set *more,
+		       unsigned int sets_off)
 {
-	for (const struct wanted *item = more->items; item < more->items + more->count; item++) {
-		struct wanted *merged;
+	for (const struct metric_ref *item = more->items; item < more->items + more->count;
+	     item++) {
+		struct metric_ref *merged;
 
 		if (set_stopping(sets_off, item->metric) >= 0)
 			continue;
-		merged = want_add(want, item->metric, item->kinds);
+		merged = metric_set_add(metrics, item->metric, item->kinds);
 		merged->group = item->group;
 		merged->first |= item->first;
 	}
 }
 
 static void pane_want(const struct pane *pane, const struct view_context *context,
-		      struct want *want)
+		      struct metric_set *metrics)
 {
 	if (!pane->ops)
 		return;
-	view_want(context, want, pane->ops->metrics, KINDS_FREE);
-	if (pane->ops->want)
-		pane->ops->want(pane->state, context, want);
+	view_add_metrics(context, metrics, pane->ops->globs, KINDS_FREE);
+	if (pane->ops->add_metrics)
+		pane->ops->add_metrics(pane->state, context, metrics);
 }
 
 /* These count on every screen, so that their history has no holes. */
-static void want_headlines(const struct view_context *context, struct want *want)
+static void want_headlines(const struct view_context *context, struct metric_set *metrics)
 {
 	const struct catalog *catalog = model_catalog(context->model);
 
 	for (size_t id = 0; id < catalog_count(catalog); id++)
-		if (catalog_at(catalog, id)->headline)
-			want_add(want, catalog_at(catalog, id), KINDS_FREE);
-	view_want(context, want, "cpu.busy", KINDS_FREE);
+		if (catalog_at(catalog, id)->always_on)
+			metric_set_add(metrics, catalog_at(catalog, id), KINDS_FREE);
+	view_add_metrics(context, metrics, "cpu.busy", KINDS_FREE);
 }
 
-static bool want_equal(const struct want *a, const struct want *b)
+static bool want_equal(const struct metric_set *a, const struct metric_set *b)
 {
 	if (a->count != b->count)
 		return false;
@@ -52,19 +54,19 @@ static bool want_equal(const struct want *a, const struct want *b)
 	return true;
 }
 
-struct pace ui_pace(const struct ui *ui)
+struct timing ui_timing(const struct ui *ui)
 {
-	return (struct pace){
+	return (struct timing){
 		.interval_ns = ui->interval_ns,
 		.first_ns = ui->interval_ns > FIRST_INTERVAL_NS ? FIRST_INTERVAL_NS : 0,
 	};
 }
 
-struct want ui_gather(struct ui *ui, const struct want *extra, bool with_view)
+struct metric_set ui_needed_metrics(struct ui *ui, const struct metric_set *extra, bool with_view)
 {
 	struct view_context context = ui_context(ui);
-	struct want all = { 0 };
-	struct want want = { 0 };
+	struct metric_set all = { 0 };
+	struct metric_set metrics = { 0 };
 
 	want_headlines(&context, &all);
 	if (with_view)
@@ -73,32 +75,32 @@ struct want ui_gather(struct ui *ui, const struct want *extra, bool with_view)
 	want_merge(&all, extra, 0);
 	/* A probe must have its counters all the time, and any event might compete for them. */
 	if (!ui->probing.lookup)
-		want_merge(&want, &all, ui->sets_off);
-	want_clear(&all);
-	return want;
+		want_merge(&metrics, &all, ui->sets_off);
+	metric_set_clear(&all);
+	return metrics;
 }
 
 static void ask_for_procs(struct ui *ui)
 {
 	struct view_context context = ui_context(ui);
 	const struct pane *front = ui_front(ui);
-	struct census_order order = { .no_counters = ui->sets_off >> SET_CORES & 1 };
-	bool seen = front->ops->order && !context.past;
+	struct scan_request order = { .no_counters = ui->sets_off >> SET_CORES & 1 };
+	bool seen = front->ops->request_scan && !context.past;
 
 	if (seen)
-		front->ops->order(front->state, &context, &order);
-	procs_want(ui->source.procs, seen ? &order : NULL);
+		front->ops->request_scan(front->state, &context, &order);
+	procs_request(ui->session.procs, seen ? &order : NULL);
 }
 
-void ui_ask(struct ui *ui)
+void ui_update_metrics(struct ui *ui)
 {
-	struct want want = ui_gather(ui, &ui->source.extra, true);
+	struct metric_set metrics = ui_needed_metrics(ui, &ui->session.extra, true);
 
-	if (!want_equal(&want, &ui->wanted) || ui->interval_ns != ui->asked_interval_ns)
-		monitor_want(ui->source.monitor, &want, ui_pace(ui));
-	timeline_want(ui->source.timeline, &want);
-	want_clear(&ui->wanted);
-	ui->wanted = want;
+	if (!want_equal(&metrics, &ui->wanted) || ui->interval_ns != ui->asked_interval_ns)
+		monitor_set_metrics(ui->session.monitor, &metrics, ui_timing(ui));
+	timeline_note_metrics(ui->session.timeline, &metrics);
+	metric_set_clear(&ui->wanted);
+	ui->wanted = metrics;
 	ui->asked_interval_ns = ui->interval_ns;
 	ask_for_procs(ui);
 }

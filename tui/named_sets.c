@@ -53,62 +53,63 @@ const char *named_set_list(const struct ui *ui, const char *name, const char *ke
 }
 
 /* The groups of each line are numbered apart from those of any other. */
-static void add_events(struct ui *ui, const struct ini_entry *entry, struct want *want)
+static void add_events(struct ui *ui, const struct ini_entry *entry, struct metric_set *metrics)
 {
 	struct event_specs specs = { 0 };
 	struct error err;
 
 	if (event_specs_add(&specs, ini_plain(entry), &err) < 0)
-		ini_complain(entry, &ui->problems, "%s", err.text);
+		ini_warn(entry, &ui->warnings, "%s", err.text);
 	for (const struct event_spec *spec = specs.items; spec < specs.items + specs.count;
 	     spec++) {
-		const struct metric *metric = catalog_event_metric(ui->source.monitor->catalog,
+		const struct metric *metric = catalog_event_metric(ui->session.monitor->catalog,
 								   spec->name, spec->text, &err);
 
 		if (metric)
-			want_add(want, metric, KINDS_FREE)->group =
+			metric_set_add(metrics, metric, KINDS_FREE)->group =
 				spec->group ? spec->group + entry->line * (int)specs.count : 0;
 		else
-			ini_complain(entry, &ui->problems, "%s", err.text);
+			ini_warn(entry, &ui->warnings, "%s", err.text);
 	}
 	event_specs_clear(&specs);
 }
 
-static void add_metrics(struct ui *ui, const struct ini_entry *entry, struct want *want)
+static void add_metrics(struct ui *ui, const struct ini_entry *entry, struct metric_set *metrics)
 {
 	struct error err;
 	char glob[256];
 
 	for (const char *list = ini_plain(entry); next_word(&list, glob, sizeof(glob));)
-		if (want_add_globs(want, ui->source.monitor->catalog, glob, KINDS_FREE, &err) < 0)
-			ini_complain(entry, &ui->problems, "%s", err.text);
+		if (metric_set_add_globs(metrics, ui->session.monitor->catalog, glob, KINDS_FREE,
+					 &err) < 0)
+			ini_warn(entry, &ui->warnings, "%s", err.text);
 }
 
 void named_set_choose(struct ui *ui, const char *name)
 {
 	const struct ini *file = &ui->settings.file;
 	struct section section = section_of(name);
-	struct want want = { 0 };
+	struct metric_set metrics = { 0 };
 
-	library_add_intel(ui->source.monitor->library);
+	external_events_add_intel(ui->session.monitor->external);
 	for (const struct ini_entry *entry = file->entries; entry < file->entries + file->count;
 	     entry++) {
 		if (strcasecmp(entry->section, section.text) != 0 || !*ini_plain(entry))
 			continue;
 		if (strcasecmp(entry->key, "events") == 0)
-			add_events(ui, entry, &want);
+			add_events(ui, entry, &metrics);
 		else if (strcasecmp(entry->key, "metrics") == 0)
-			add_metrics(ui, entry, &want);
+			add_metrics(ui, entry, &metrics);
 	}
-	choice_apply(ui, &want);
-	want_clear(&want);
+	user_metrics_apply(ui, &metrics);
+	metric_set_clear(&metrics);
 }
 
-static void list_chosen(struct saving *saving, const struct want *chosen)
+static void list_chosen(struct saving *saving, const struct metric_set *chosen)
 {
-	const struct wanted *end = chosen->items + chosen->count;
+	const struct metric_ref *end = chosen->items + chosen->count;
 
-	for (const struct wanted *item = chosen->items; item < end; item++) {
+	for (const struct metric_ref *item = chosen->items; item < end; item++) {
 		bool is_event = item->metric->origin == METRIC_EVENT;
 		struct text *list = is_event ? &saving->events : &saving->metrics;
 		bool opens =
@@ -124,7 +125,7 @@ static void list_chosen(struct saving *saving, const struct want *chosen)
 
 static bool is_first_set(const struct text *text, const char *name)
 {
-	struct problems ignored = { 0 };
+	struct warnings ignored = { 0 };
 	struct ini ini = { 0 };
 	const struct ini_entry *first;
 	bool is_first;
@@ -133,7 +134,7 @@ static bool is_first_set(const struct text *text, const char *name)
 	first = ini_find(&ini, "screen", "set");
 	is_first = first && strcasecmp(ini_plain(first), name) == 0;
 	ini_clear(&ini);
-	problems_clear(&ignored);
+	warnings_clear(&ignored);
 	return is_first;
 }
 
@@ -156,11 +157,11 @@ int named_set_save(struct ui *ui, const char *name, struct error *err)
 	int status;
 
 	if (!*name || strlen(name) > NAME_LIMIT || strpbrk(name, " ,;#[]"))
-		return error_set(err, -EINVAL, "a set's name is one word of up to %d characters",
-				 NAME_LIMIT);
-	list_chosen(&saving, &ui->source.extra);
+		return error_set(err, ERROR_USAGE,
+				 "a set's name is one word of up to %d characters", NAME_LIMIT);
+	list_chosen(&saving, &ui->session.extra);
 	if (!saving.events.bytes && !saving.metrics.bytes)
-		return error_set(err, -EINVAL, "nothing is chosen; F9 chooses events");
+		return error_set(err, ERROR_USAGE, "nothing is chosen; F9 chooses events");
 	status = settings_rewrite(ui, write_set, &saving, err);
 	text_clear(&saving.events);
 	text_clear(&saving.metrics);

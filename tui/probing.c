@@ -9,17 +9,17 @@
 void probing_start(struct ui *ui, struct input input)
 {
 	struct probing *probing = &ui->probing;
-	struct monitor *monitor = ui->source.monitor;
+	struct monitor *monitor = ui->session.monitor;
 	const struct place *place = ui_focus(ui).place;
 	struct error err;
 
 	(void)input;
-	if (monitor->feed->recorded) {
-		ui_say(ui, "A recording has no memory to probe.");
+	if (monitor->source->recorded) {
+		ui_message(ui, "A recording has no memory to probe.");
 		return;
 	}
 	if (!place || !place->socket) {
-		ui_say(ui, "There are no slices to probe.");
+		ui_message(ui, "There are no slices to probe.");
 		return;
 	}
 	if (!probing->lookup) {
@@ -29,7 +29,7 @@ void probing_start(struct ui *ui, struct input input)
 		probing->lookup =
 			lookup_start(monitor->machine, probing->socket, probing->offset, &err);
 	}
-	ui_say(ui, "%s", probing->lookup ? "Probing a line…" : err.text);
+	ui_message(ui, "%s", probing->lookup ? "Probing a line…" : err.text);
 }
 
 int probing_fd(const struct ui *ui)
@@ -53,10 +53,10 @@ static void light(struct ui *ui, const struct found_line *line)
 
 	snprintf(probing->lit, sizeof(probing->lit), "socket%d/cha%d", probing->socket,
 		 line->owner.slice);
-	ui_say(ui, "%s address 0x%" PRIx64 " belongs to %s, with confidence %.0f%%.",
-	       line->address ? "Physical" : "Virtual",
-	       line->address ? line->address : (uint64_t)line->virtual, probing->lit,
-	       100 * line->owner.confidence);
+	ui_message(ui, "%s address 0x%" PRIx64 " belongs to %s, with confidence %.0f%%.",
+		   line->address ? "Physical" : "Virtual",
+		   line->address ? line->address : (uint64_t)line->virtual, probing->lit,
+		   100 * line->owner.confidence);
 	context = ui_context(ui);
 	focus.place = context.lit;
 	if (ui_offers(ui, ACTION_PROBE))
@@ -72,17 +72,17 @@ void probing_finish(struct ui *ui)
 	if (!ui->probing.lookup)
 		return;
 	status = take_result(&ui->probing, &line, &err);
-	ui_ask(ui);
+	ui_update_metrics(ui);
 	ui_refresh(ui);
 	/* The demo key may have put another machine on show meanwhile. */
-	if (ui->probing.simulated != (ui->source.monitor->machine->origin == ORIGIN_SIMULATED))
+	if (ui->probing.simulated != (ui->session.monitor->machine->origin == ORIGIN_SIMULATED))
 		return;
 	if (status < 0)
-		ui_say(ui, "Cannot probe: %s.", err.text);
+		ui_message(ui, "Cannot probe: %s.", err.text);
 	else
 		light(ui, &line);
 	ui_refresh(ui);
-	ui_ask(ui);
+	ui_update_metrics(ui);
 }
 
 void probing_abandon(struct probing *probing)

@@ -28,16 +28,16 @@ static bool hold(struct ui *ui)
 {
 	struct error err;
 
-	if (timeline_hold(ui->source.timeline, &err) == 0)
+	if (timeline_hold(ui->session.timeline, &err) == 0)
 		return true;
-	ui_say(ui, "Cannot rewind: %s.", err.text);
+	ui_message(ui, "Cannot rewind: %s.", err.text);
 	return false;
 }
 
 /* A pause with no move in it ends in the present, as htop's does. */
 static void toggle_pause(struct ui *ui, struct input input)
 {
-	struct timeline *timeline = ui->source.timeline;
+	struct timeline *timeline = ui->session.timeline;
 
 	(void)input;
 	if (!timeline->player || timeline->playing)
@@ -51,12 +51,12 @@ static void toggle_pause(struct ui *ui, struct input input)
 static void step(struct ui *ui, struct input input)
 {
 	if (hold(ui))
-		timeline_step(ui->source.timeline, input.argument);
+		timeline_step(ui->session.timeline, input.argument);
 }
 
 static void go_to_mark(struct ui *ui, struct input input)
 {
-	struct timeline *timeline = ui->source.timeline;
+	struct timeline *timeline = ui->session.timeline;
 	bool later = input.argument > 0;
 	int64_t from_ns;
 
@@ -72,7 +72,7 @@ static void go_to_mark(struct ui *ui, struct input input)
 			return;
 		}
 	}
-	ui_say(ui, "No finding was raised %s this.", later ? "after" : "before");
+	ui_message(ui, "No finding was raised %s this.", later ? "after" : "before");
 }
 
 /* By one interval at least, however long that is. */
@@ -85,7 +85,7 @@ static void jump(struct timeline *timeline, int64_t from_ns, int64_t by_ns)
 
 static void seek(struct ui *ui, struct input input)
 {
-	struct timeline *timeline = ui->source.timeline;
+	struct timeline *timeline = ui->session.timeline;
 	bool playing = timeline->playing;
 	int64_t from_ns;
 
@@ -134,8 +134,8 @@ static bool parse_time_of_day(const char *text, int64_t near_ns, int64_t *realti
 /* A timeline under a day holds each time of day once; in a longer one, the nearest is meant. */
 static void go_to_time(struct ui *ui)
 {
-	struct timeline *timeline = ui->source.timeline;
-	struct moment here = timeline->player->moment;
+	struct timeline *timeline = ui->session.timeline;
+	struct timestamp here = timeline->player->timestamp;
 	struct extent extent = timeline->extent;
 	int64_t near_ns = length_ns(timeline) < DAY_SECONDS * NS_PER_S
 				  ? extent.first.realtime_ns + length_ns(timeline) / 2
@@ -143,11 +143,11 @@ static void go_to_time(struct ui *ui)
 	int64_t wanted_ns;
 
 	if (!parse_time_of_day(ui->time_of_day, near_ns, &wanted_ns)) {
-		ui_say(ui, "'%s' is not a time such as 14:02 or 14:02:31.", ui->time_of_day);
+		ui_message(ui, "'%s' is not a time such as 14:02 or 14:02:31.", ui->time_of_day);
 		return;
 	}
 	if (wanted_ns + NS_PER_S <= extent.first.realtime_ns || wanted_ns > extent.last.realtime_ns)
-		ui_say(ui, "%s is not on the timeline; this is the nearest.", ui->time_of_day);
+		ui_message(ui, "%s is not on the timeline; this is the nearest.", ui->time_of_day);
 	/* The middle of that second, as the clock on the screen drops fractions. */
 	timeline_go(timeline, here.monotonic_ns + (wanted_ns - here.realtime_ns) + NS_PER_S / 2);
 }
@@ -165,13 +165,13 @@ bool rewind_prompt_act(struct ui *ui, struct input input)
 static void go_latest(struct ui *ui, struct input input)
 {
 	(void)input;
-	if (ui->source.timeline->store || hold(ui))
-		timeline_go_latest(ui->source.timeline);
+	if (ui->session.timeline->store || hold(ui))
+		timeline_go_latest(ui->session.timeline);
 }
 
 static void change_speed(struct ui *ui, struct input input)
 {
-	struct timeline *timeline = ui->source.timeline;
+	struct timeline *timeline = ui->session.timeline;
 	/* + lengthens the interval in the present, and here adds to the speed. */
 	double speed = timeline->speed * (input.action == ACTION_SLOWER ? 2 : 0.5);
 
@@ -184,23 +184,23 @@ static void set_baseline(struct ui *ui, struct input input)
 	struct error err;
 
 	(void)input;
-	if (timeline_set_baseline(ui->source.timeline, &err) < 0) {
-		ui_say(ui, "No baseline: %s.", err.text);
+	if (timeline_set_baseline(ui->session.timeline, &err) < 0) {
+		ui_message(ui, "No baseline: %s.", err.text);
 		return;
 	}
-	ui->source.changes = true;
-	ui_say(ui, "Figures with a sign are changes from this moment; %s shows them plain.",
-	       key_label(keys_first(ACTION_CHANGES, 0)).text);
+	ui->session.changes = true;
+	ui_message(ui, "Figures with a sign are changes from this moment; %s shows them plain.",
+		   key_label(keys_first(ACTION_CHANGES, 0)).text);
 }
 
 static void toggle_changes(struct ui *ui, struct input input)
 {
 	(void)input;
-	if (ui->source.timeline->baseline)
-		ui->source.changes = !ui->source.changes;
+	if (ui->session.timeline->baseline)
+		ui->session.changes = !ui->session.changes;
 	else
-		ui_say(ui, "There is no baseline yet; %s marks one.",
-		       key_label(keys_first(ACTION_BASELINE, 0)).text);
+		ui_message(ui, "There is no baseline yet; %s marks one.",
+			   key_label(keys_first(ACTION_BASELINE, 0)).text);
 }
 
 /* Names a new file in the working directory after the time, and gives its descriptor or -errno. */
@@ -226,30 +226,30 @@ static int write_file(struct ui *ui, struct error *err)
 {
 	char name[64], size[FORMAT_SIZE];
 	int fd = create_file(name, sizeof(name), err);
-	struct tape tape = tape_of_descriptor(fd, name);
+	struct stream stream = stream_of_descriptor(fd, name);
 	int status;
 
 	if (fd < 0)
 		return fd;
 	signal(SIGXFSZ, SIG_IGN);
-	status = timeline_save(ui->source.timeline, &tape, err);
+	status = timeline_save(ui->session.timeline, &stream, err);
 	if (status == 0)
-		ui_say(ui, "Saved %s to ./%s; 'uncoretop replay' opens it.",
-		       format_quantity(size, (double)tape_end(&tape), "B"), name);
+		ui_message(ui, "Saved %s to ./%s; 'uncoretop replay' opens it.",
+			   format_quantity(size, (double)stream_end(&stream), "B"), name);
 	close(fd);
 	return status;
 }
 
 static void save(struct ui *ui, struct input input)
 {
-	const struct store *store = ui->source.timeline->store;
+	const struct store *store = ui->session.timeline->store;
 	struct error err;
 
 	(void)input;
 	if (!store)
-		ui_say(ui, "This is a recording already.");
-	else if (!store_tape(store, &err) || write_file(ui, &err) < 0)
-		ui_say(ui, "Not saved: %s.", err.text);
+		ui_message(ui, "This is a recording already.");
+	else if (!store_stream(store, &err) || write_file(ui, &err) < 0)
+		ui_message(ui, "Not saved: %s.", err.text);
 }
 
 static const struct {
@@ -279,7 +279,7 @@ static const struct {
 bool rewind_act(struct ui *ui, struct input input)
 {
 	if (!handlers[input.action].act ||
-	    (handlers[input.action].past_only && !ui->source.timeline->player))
+	    (handlers[input.action].past_only && !ui->session.timeline->player))
 		return false;
 	if (handlers[input.action].direction)
 		input.argument = handlers[input.action].direction;

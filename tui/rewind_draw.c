@@ -29,25 +29,26 @@ static void line_duration(struct line *line, unsigned int style, int64_t ns)
 
 static bool is_at_end(const struct ui *ui)
 {
-	const struct timeline *timeline = ui->source.timeline;
+	const struct timeline *timeline = ui->session.timeline;
 
 	if (!timeline->player)
 		return ui->ended;
-	return !timeline->store && timeline->player->moment.number >= timeline->extent.last.number;
+	return !timeline->store &&
+	       timeline->player->timestamp.number >= timeline->extent.last.number;
 }
 
 void line_rewind_badges(struct line *line, const struct ui *ui)
 {
-	const struct timeline *timeline = ui->source.timeline;
-	bool recorded = ui->source.monitor->feed->recorded;
+	const struct timeline *timeline = ui->session.timeline;
+	bool recorded = ui->session.monitor->source->recorded;
 
 	line_badge(line, recorded, is_at_end(ui) ? "END" : "REPLAY");
 	line_badge(line, timeline->player && !timeline->playing && !is_at_end(ui), "PAUSED");
 	line_badge(line, timeline->playing && timeline->store, "PAST");
-	if (!ui->source.changes)
+	if (!ui->session.changes)
 		return;
 	line_add(line, ROLE_BADGE, " Δ ");
-	line_clock(line, ROLE_BADGE, timeline->baseline->moment.realtime_ns, false);
+	line_clock(line, ROLE_BADGE, timeline->baseline->timestamp.realtime_ns, false);
 	line_add(line, ROLE_BADGE, " ");
 	line_add(line, ROLE_TEXT, " ");
 }
@@ -72,7 +73,7 @@ const struct hint *rewind_hints(const struct ui *ui)
 		    MOVES,
 		    { ACTION_SLOWER, "Faster" } } },
 	};
-	const struct timeline *timeline = ui->source.timeline;
+	const struct timeline *timeline = ui->session.timeline;
 
 	return timeline->player ? hints[timeline->store != NULL][timeline->playing] : NULL;
 }
@@ -89,7 +90,7 @@ static int column_of(struct extent extent, int width, int64_t monotonic_ns)
 static void draw_track(const struct timeline *timeline, struct canvas track)
 {
 	struct extent extent = timeline->extent;
-	int here = column_of(extent, track.width, timeline->player->moment.monotonic_ns);
+	int here = column_of(extent, track.width, timeline->player->timestamp.monotonic_ns);
 
 	for (int x = 0; x < track.width; x++) {
 		canvas_put(track, x, 0, x < here ? ROLE_METER : ROLE_TRACK, x < here ? L'─' : L'·');
@@ -99,21 +100,23 @@ static void draw_track(const struct timeline *timeline, struct canvas track)
 	for (size_t i = 0; i < timeline->mark_count; i++)
 		canvas_put(track, column_of(extent, track.width, timeline->marks_ns[i]), 0,
 			   ROLE_ALERT, L'▲');
-	if (timeline->surveyor)
-		canvas_put(track,
-			   column_of(extent, track.width, timeline->surveyor->moment.monotonic_ns),
-			   0, ROLE_LABEL, L'…');
+	if (timeline->indexer)
+		canvas_put(
+			track,
+			column_of(extent, track.width, timeline->indexer->timestamp.monotonic_ns),
+			0, ROLE_LABEL, L'…');
 	if (timeline->baseline)
-		canvas_put(track,
-			   column_of(extent, track.width, timeline->baseline->moment.monotonic_ns),
-			   0, ROLE_KEY, L'Δ');
+		canvas_put(
+			track,
+			column_of(extent, track.width, timeline->baseline->timestamp.monotonic_ns),
+			0, ROLE_KEY, L'Δ');
 	canvas_put(track, int_max(here, 0), 0, ROLE_NUMBER | STYLE_BOLD, L'●');
 }
 
 /* In a store, how long ago; in a file, how far in. Padded, so that the track keeps its length. */
 static void line_position(struct line *line, const struct timeline *timeline)
 {
-	int64_t at_ns = timeline->player->moment.monotonic_ns;
+	int64_t at_ns = timeline->player->timestamp.monotonic_ns;
 	int64_t first_ns = timeline->extent.first.monotonic_ns;
 	int64_t last_ns = timeline->extent.last.monotonic_ns;
 	struct line part = { 0 };
@@ -145,7 +148,7 @@ static void draw_label(struct canvas *row, const struct line *line, bool on_left
 
 void draw_timeline(const struct ui *ui, struct canvas *canvas)
 {
-	const struct timeline *timeline = ui->source.timeline;
+	const struct timeline *timeline = ui->session.timeline;
 	struct line position = { 0 }, first = { 0 }, last = { 0 };
 	struct canvas row;
 

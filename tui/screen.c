@@ -10,7 +10,7 @@
 #include "tui/terminal.h"
 #include "tui/ui.h"
 
-enum { WATCH_KEYS, WATCH_FEED, WATCH_SIGNALS, WATCH_PROBE, WATCH_LIBRARY, WATCH_PROCS, WATCHES };
+enum { WATCH_KEYS, WATCH_SOURCE, WATCH_SIGNALS, WATCH_PROBE, WATCH_LIBRARY, WATCH_PROCS, WATCHES };
 
 /* Keys that arrive together are drawn once; a flood of them must not hide the rest for long. */
 enum { KEYS_AT_ONCE = 256 };
@@ -21,7 +21,7 @@ static void paint(struct ui *ui, struct terminal *terminal)
 		terminal_use(terminal, ui->settings.ascii, ui->settings.mouse);
 		terminal_fit(terminal, &ui->themes.items[ui->theme], &ui->surface);
 		if (ui_refresh(ui))
-			ui_ask(ui);
+			ui_update_metrics(ui);
 	}
 	ui->refit = false;
 	footprint_update(&ui->footprint, clock_ns(CLOCK_MONOTONIC));
@@ -78,14 +78,15 @@ static int run_loop(struct ui *ui, struct terminal *terminal, int signals, struc
 	while (!ui->quit) {
 		struct pollfd watches[WATCHES] = {
 			[WATCH_KEYS] = { .fd = terminal_fd(terminal), .events = POLLIN },
-			[WATCH_FEED] = { .fd = ui_feed_fd(ui), .events = POLLIN },
+			[WATCH_SOURCE] = { .fd = ui_source_fd(ui), .events = POLLIN },
 			[WATCH_PROBE] = { .fd = probing_fd(ui), .events = POLLIN },
-			[WATCH_LIBRARY] = { .fd = library_start(ui->source.monitor->library),
+			[WATCH_LIBRARY] = { .fd = external_events_start(
+						    ui->session.monitor->external),
 					    .events = POLLIN },
-			[WATCH_PROCS] = { .fd = procs_fd(ui->source.procs), .events = POLLIN },
+			[WATCH_PROCS] = { .fd = procs_fd(ui->session.procs), .events = POLLIN },
 			[WATCH_SIGNALS] = { .fd = signals, .events = POLLIN },
 		};
-		int news = 0;
+		int result = 0;
 
 		if (stale || ui->refit)
 			paint(ui, terminal);
@@ -93,17 +94,17 @@ static int run_loop(struct ui *ui, struct terminal *terminal, int signals, struc
 			return error_set(err, -errno, "cannot wait for input: %m");
 		if (watches[WATCH_KEYS].revents & (POLLHUP | POLLERR | POLLNVAL))
 			break;
-		if (watches[WATCH_FEED].revents && (news = ui_take(ui, err)) < 0)
-			return news;
+		if (watches[WATCH_SOURCE].revents && (result = ui_take(ui, err)) < 0)
+			return result;
 		if (watches[WATCH_PROCS].revents)
-			news |= ui_take_procs(ui);
+			result |= ui_take_procs(ui);
 		if (watches[WATCH_SIGNALS].revents)
 			take_signals(ui, signals);
 		if (watches[WATCH_PROBE].revents)
 			probing_finish(ui);
 		if (watches[WATCH_LIBRARY].revents)
-			ui_take_library(ui);
-		stale = news || watches[WATCH_PROBE].revents || watches[WATCH_LIBRARY].revents ||
+			ui_take_external_events(ui);
+		stale = result || watches[WATCH_PROBE].revents || watches[WATCH_LIBRARY].revents ||
 			more_keys || watches[WATCH_KEYS].revents;
 		if (more_keys || watches[WATCH_KEYS].revents)
 			more_keys = take_keys(ui, terminal);
@@ -146,10 +147,10 @@ static int run_with_signals(struct ui *ui, struct error *err)
 	return status;
 }
 
-int screen_run(const struct options *options, struct monitor *monitor, const struct want *extra,
-	       const struct problems *problems, struct error *err)
+int screen_run(const struct options *options, struct monitor *monitor,
+	       const struct metric_set *extra, const struct warnings *warnings, struct error *err)
 {
-	struct ui *ui = ui_new(options, monitor, extra, problems, err);
+	struct ui *ui = ui_new(options, monitor, extra, warnings, err);
 	int status;
 
 	if (!ui)

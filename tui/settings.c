@@ -52,7 +52,7 @@ static int take_interval(struct ui *ui, const char *text, struct error *err)
 {
 	const char *expected = options_set_interval(&ui->interval_ns, text);
 
-	return expected ? error_set(err, -EINVAL, "interval takes %s, not '%s'", expected, text)
+	return expected ? error_set(err, ERROR_USAGE, "interval takes %s, not '%s'", expected, text)
 			: 0;
 }
 
@@ -67,7 +67,7 @@ static int take_flag(bool *flag, const char *text, struct error *err)
 	bool truth;
 
 	if (!parse_bool(text, &truth))
-		return error_set(err, -EINVAL, "expected yes or no, not '%s'", text);
+		return error_set(err, ERROR_USAGE, "expected yes or no, not '%s'", text);
 	*flag = truth;
 	return 0;
 }
@@ -198,11 +198,11 @@ static void mark_saved(struct ui *ui)
 /* config_load() has told of its faults. */
 static void read_file(struct settings *settings)
 {
-	struct problems told = { 0 };
+	struct warnings told = { 0 };
 
 	ini_clear(&settings->file);
 	config_add_file(&settings->file, CONFIG_FILE, &told);
-	problems_clear(&told);
+	warnings_clear(&told);
 }
 
 static void take_from_file(struct ui *ui, enum setting setting)
@@ -213,7 +213,7 @@ static void take_from_file(struct ui *ui, enum setting setting)
 
 	take(ui, setting, spec->usual, &err);
 	if (entry && *ini_plain(entry) && take(ui, setting, ini_plain(entry), &err) < 0)
-		ini_complain(entry, &ui->problems, "%s", err.text);
+		ini_warn(entry, &ui->warnings, "%s", err.text);
 }
 
 int settings_load(struct ui *ui, struct error *err)
@@ -235,14 +235,14 @@ int settings_load(struct ui *ui, struct error *err)
 	if (options->interval_ns)
 		ui->interval_ns = options->interval_ns;
 	ui->settings.set_due = *ui->settings.values[SETTING_SET].text && !options->events &&
-			       !options->metrics && !choice_is_recorded(ui);
+			       !options->metrics && !ui_is_replay(ui);
 	mark_saved(ui);
 	return 0;
 }
 
 void settings_start_set(struct ui *ui)
 {
-	if (!ui->settings.set_due || library_start(ui->source.monitor->library) >= 0)
+	if (!ui->settings.set_due || external_events_start(ui->session.monitor->external) >= 0)
 		return;
 	ui->settings.set_due = false;
 	named_set_choose(ui, ui->settings.saved[SETTING_SET].text);

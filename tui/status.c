@@ -41,11 +41,11 @@ static bool tell_problem(struct ui *ui, const struct view_context *context, stru
 	const char *text;
 
 	(void)context;
-	if (ui->problems_read == ui->problems.count)
+	if (ui->warnings_read == ui->warnings.count)
 		return false;
-	line_printf(line, ROLE_ALERT, "▲ %zu of %zu", ui->problems_read + 1, ui->problems.count);
+	line_printf(line, ROLE_ALERT, "▲ %zu of %zu", ui->warnings_read + 1, ui->warnings.count);
 	line_add(line, ROLE_LABEL, " (Esc) ");
-	text = ui->problems.texts[ui->problems_read];
+	text = ui->warnings.texts[ui->warnings_read];
 	if (*text == '/' && line->width + text_width(text) >= ui->surface.width)
 		text = (const char *)memrchr(text, '/', strcspn(text, ": ")) + 1;
 	line_add(line, ROLE_TEXT, text);
@@ -71,7 +71,7 @@ static bool tell_reason(struct ui *ui, const struct view_context *context, struc
 	int set = set_stopping(ui->sets_off, metric);
 	struct value value;
 
-	if (!metric || !focus.place || (ui->source.missing && !view_has(context, focus.metric)))
+	if (!metric || !focus.place || (ui->session.missing && !view_has(context, focus.metric)))
 		return false;
 	value = view_value(context, focus.metric, focus.place);
 	if (value.state == VALUE_OFF && set >= 0)
@@ -136,9 +136,9 @@ static bool tell_missing(struct ui *ui, const struct view_context *context, stru
 	static const char advice[] = ". 'uncoretop doctor' says more.";
 
 	(void)context;
-	if (!ui->source.missing)
+	if (!ui->session.missing)
 		return false;
-	line_add(line, ROLE_NUMBER, ui->source.missing);
+	line_add(line, ROLE_NUMBER, ui->session.missing);
 	if (line->width + text_width(advice) < ui->surface.width)
 		line_add(line, ROLE_LABEL, advice);
 	return true;
@@ -226,7 +226,7 @@ void draw_key_bar(struct ui *ui, struct canvas row)
 						  { ACTION_SETUP, "Setup" },
 						  { 0 } };
 	/* Where counters are missing, the way to the demo and back must not be crowded out. */
-	bool demo_first = ui->source.missing || ui->other.missing;
+	bool demo_first = ui->session.missing || ui->other.missing;
 
 	if (ui->prompt == ACTION_SEARCH)
 		draw_hint(&row, (struct hint){ ACTION_SEARCH, "Next" });

@@ -95,9 +95,9 @@ static void arm_rescue(void)
 
 static enum palette start_palette(bool no_color)
 {
-	const char *refusal = getenv("NO_COLOR");
+	const char *open_error = getenv("NO_COLOR");
 
-	if (no_color || (refusal && *refusal) || !has_colors() || start_color() == ERR ||
+	if (no_color || (open_error && *open_error) || !has_colors() || start_color() == ERR ||
 	    use_default_colors() == ERR || COLORS < 8 || COLOR_PAIRS <= 2 * ROLES)
 		return PALETTE_NONE;
 	return COLORS >= 256 ? PALETTE_FULL : PALETTE_BASIC;
@@ -138,7 +138,7 @@ static SCREEN *new_screen(const char *name, FILE *input)
 	char **users = environ;
 	SCREEN *screen;
 
-	if (rights_are_lent())
+	if (caps_come_from_file())
 		environ = (char **)none;
 	screen = can_draw(name) ? newterm(name, stdout, input) : NULL;
 	environ = users;

@@ -26,30 +26,30 @@ static void pane_close(struct pane *pane)
 	*pane = (struct pane){ 0 };
 }
 
-static void source_open(struct source *source, struct monitor *monitor, struct ui *ui)
+static void source_open(struct session *session, struct monitor *monitor, struct ui *ui)
 {
-	*source = (struct source){
+	*session = (struct session){
 		.monitor = monitor,
 		.history = history_new(),
-		.timeline = timeline_new(monitor, &ui->problems),
+		.timeline = timeline_new(monitor, &ui->warnings),
 		.procs = procs_new(monitor, ui->options->demo),
 	};
 	model_allow_partial_sums(monitor->model);
-	if (monitor->machine->origin == ORIGIN_HOST && !monitor->feed->recorded)
-		source->missing = diagnosis_summary(monitor->machine);
+	if (monitor->machine->origin == ORIGIN_HOST && !monitor->source->recorded)
+		session->missing = doctor_summary(monitor->machine);
 }
 
-static void source_close(struct source *source)
+static void source_close(struct session *session)
 {
-	if (!source->monitor)
+	if (!session->monitor)
 		return;
-	free(source->missing);
-	want_clear(&source->extra);
-	trial_clear(&source->trial);
-	procs_free(source->procs);
-	timeline_free(source->timeline);
-	history_free(source->history);
-	monitor_close(source->monitor);
+	free(session->missing);
+	metric_set_clear(&session->extra);
+	pending_change_clear(&session->pending);
+	procs_free(session->procs);
+	timeline_free(session->timeline);
+	history_free(session->history);
+	monitor_close(session->monitor);
 }
 
 static void open_panes(struct ui *ui)
@@ -73,18 +73,19 @@ static void narrow_to_scope(struct ui *ui)
 		snprintf(ui->socket, sizeof(ui->socket), "socket%d", first);
 }
 
-struct ui *ui_new(const struct options *options, struct monitor *monitor, const struct want *extra,
-		  const struct problems *problems, struct error *err)
+struct ui *ui_new(const struct options *options, struct monitor *monitor,
+		  const struct metric_set *extra, const struct warnings *warnings,
+		  struct error *err)
 {
 	struct ui *ui = xcalloc(1, sizeof(*ui));
 
 	ui->options = options;
-	source_open(&ui->source, monitor, ui);
-	want_copy(&ui->source.extra, extra);
+	source_open(&ui->session, monitor, ui);
+	metric_set_copy(&ui->session.extra, extra);
 	open_panes(ui);
-	for (size_t i = 0; i < problems->count; i++)
-		problems_add(&ui->problems, "%s", problems->texts[i]);
-	themes_load(&ui->themes, &ui->problems);
+	for (size_t i = 0; i < warnings->count; i++)
+		warnings_add(&ui->warnings, "%s", warnings->texts[i]);
+	themes_load(&ui->themes, &ui->warnings);
 	if (settings_load(ui, err) < 0) {
 		ui_free(ui);
 		return NULL;
@@ -94,7 +95,7 @@ struct ui *ui_new(const struct options *options, struct monitor *monitor, const 
 	ui->refit = true;
 	narrow_to_scope(ui);
 	ui_refresh(ui);
-	ui_ask(ui);
+	ui_update_metrics(ui);
 	return ui;
 }
 
@@ -105,10 +106,10 @@ void ui_free(struct ui *ui)
 	for (struct pane *pane = ui->panes; pane->ops; pane++)
 		pane_close(pane);
 	free(ui->panes);
-	want_clear(&ui->wanted);
-	source_close(&ui->source);
+	metric_set_clear(&ui->wanted);
+	source_close(&ui->session);
 	source_close(&ui->other);
-	problems_clear(&ui->problems);
+	warnings_clear(&ui->warnings);
 	themes_clear(&ui->themes);
 	ini_clear(&ui->settings.file);
 	surface_clear(&ui->surface);
@@ -117,22 +118,22 @@ void ui_free(struct ui *ui)
 
 struct view_context ui_context(struct ui *ui)
 {
-	const struct player *past = ui->source.timeline->player;
-	struct model *model = past ? past->model : ui->source.monitor->model;
+	const struct player *past = ui->session.timeline->player;
+	struct model *model = past ? past->model : ui->session.monitor->model;
 	const struct machine *machine = model_machine(model);
 	const struct place *socket = machine_place(machine, ui->socket);
 
 	return (struct view_context){
 		.ui = ui,
 		.model = model,
-		.baseline = ui->source.changes ? ui->source.timeline->baseline->model : NULL,
-		.history = past ? past->history : ui->source.history,
-		.findings = past ? past->findings : ui->source.monitor->findings,
+		.baseline = ui->session.changes ? ui->session.timeline->baseline->model : NULL,
+		.history = past ? past->history : ui->session.history,
+		.findings = past ? past->findings : ui->session.monitor->findings,
 		.machine = machine,
-		.census = procs_census(ui->source.procs),
+		.processes = procs_table(ui->session.procs),
 		.whole = socket ? socket : machine->places,
 		.lit = machine_place(machine, ui->probing.lit),
-		.extra = &ui->source.extra,
+		.extra = &ui->session.extra,
 		.query = &ui->query,
 		.height = chrome_body_height(ui),
 		.hold_scale = ui->hold_scale,
@@ -176,81 +177,81 @@ bool ui_refresh(struct ui *ui)
 
 bool ui_take_procs(struct ui *ui)
 {
-	bool taken = procs_take(ui->source.procs);
+	bool taken = procs_take(ui->session.procs);
 
 	if (taken && ui_refresh(ui))
-		ui_ask(ui);
+		ui_update_metrics(ui);
 	return taken;
 }
 
-void ui_take_library(struct ui *ui)
+void ui_take_external_events(struct ui *ui)
 {
-	struct library *library = ui->source.monitor->library;
-	struct problems *problems = library_problems(library);
+	struct external_events *external = ui->session.monitor->external;
+	struct warnings *warnings = external_events_warnings(external);
 
-	library_add_intel(library);
-	for (size_t i = 0; i < problems->count; i++)
-		problems_add(&ui->problems, "%s", problems->texts[i]);
-	problems_clear(problems);
+	external_events_add_intel(external);
+	for (size_t i = 0; i < warnings->count; i++)
+		warnings_add(&ui->warnings, "%s", warnings->texts[i]);
+	warnings_clear(warnings);
 	settings_start_set(ui);
 	ui_refresh(ui);
-	ui_ask(ui);
+	ui_update_metrics(ui);
 }
 
-int ui_feed_fd(const struct ui *ui)
+int ui_source_fd(const struct ui *ui)
 {
-	return ui->ended || !ui->source.timeline->store ? -1 : ui->source.monitor->feed->fd;
+	return ui->ended || !ui->session.timeline->store ? -1 : ui->session.monitor->source->fd;
 }
 
 int ui_take(struct ui *ui, struct error *err)
 {
-	struct monitor *monitor = ui->source.monitor;
+	struct monitor *monitor = ui->session.monitor;
 	const struct machine *machine = model_machine(monitor->model);
 	bool changed = false;
 	bool undone = false;
 
 	for (int i = 0; i < SNAPSHOTS_AT_ONCE && !ui->ended && !ui->quit; i++) {
-		int news = monitor_next(monitor, err);
+		int result = monitor_next(monitor, err);
 
-		ui->ended = news == FEED_END;
-		if (news < 0 && !ui->ended)
-			return news;
-		if (news == MONITOR_NOTHING)
+		ui->ended = result == SOURCE_END;
+		if (result < 0 && !ui->ended)
+			return result;
+		if (result == MONITOR_NOTHING)
 			break;
 		if (!ui->ended)
-			timeline_add(ui->source.timeline, news);
-		else if (replay_reader(monitor->feed))
-			reader_faults(replay_reader(monitor->feed), &ui->problems);
-		procs_tick(ui->source.procs, monitor->snapshot.monotonic_ns);
-		if (news == MONITOR_INTERVAL) {
-			history_add(ui->source.history, monitor->model, &ui->wanted);
-			monitor_tell_endings(monitor, &ui->problems);
+			timeline_add(ui->session.timeline, result);
+		else if (replay_reader(monitor->source))
+			reader_faults(replay_reader(monitor->source), &ui->warnings);
+		procs_tick(ui->session.procs, monitor->snapshot.monotonic_ns);
+		if (result == MONITOR_INTERVAL) {
+			history_add(ui->session.history, monitor->model, &ui->wanted);
+			monitor_tell_endings(monitor, &ui->warnings);
 			ui->quit = ++ui->intervals == ui->options->count;
 		}
-		undone |= choice_check(ui);
-		changed |= undone || news != MONITOR_NEW_PLAN ||
+		undone |= user_metrics_check(ui);
+		changed |= undone || result != MONITOR_NEW_PLAN ||
 			   machine != model_machine(monitor->model);
 	}
 	if (changed && (ui_refresh(ui) || undone))
-		ui_ask(ui);
+		ui_update_metrics(ui);
 	return changed;
 }
 
 int64_t ui_due_ns(const struct ui *ui)
 {
-	return timeline_due_ns(ui->source.timeline);
+	return timeline_due_ns(ui->session.timeline);
 }
 
 bool ui_tick(struct ui *ui, int64_t now_ns)
 {
-	struct timeline *timeline = ui->source.timeline;
+	struct timeline *timeline = ui->session.timeline;
 
-	if (timeline_due_ns(timeline) > now_ns || !timeline_tick(timeline, now_ns, &ui->problems))
+	if (timeline_due_ns(timeline) > now_ns || !timeline_tick(timeline, now_ns, &ui->warnings))
 		return false;
 	if (!timeline->store && ui->options->count > 0)
-		ui->quit |= timeline->player->moment.number >= (int64_t)ui->options->count;
+		ui->quit |= timeline->player->timestamp.number >= (int64_t)ui->options->count;
 	if (ui_refresh(ui))
-		ui_ask(ui);
+		ui_update_metrics(ui);
 	return true;
 }
 
@@ -307,7 +308,7 @@ void ui_narrow(struct ui *ui, const struct place *socket)
 	snprintf(ui->socket, sizeof(ui->socket), "%s", socket ? socket->name : "");
 }
 
-void ui_say(struct ui *ui, const char *format, ...)
+void ui_message(struct ui *ui, const char *format, ...)
 {
 	va_list list;
 
@@ -330,9 +331,9 @@ const char *ui_view_name(const struct ui *ui)
 	return ui->pane->ops->name;
 }
 
-const struct problems *ui_problems(const struct ui *ui)
+const struct warnings *ui_warnings(const struct ui *ui)
 {
-	return &ui->problems;
+	return &ui->warnings;
 }
 
 void ui_find_figures(struct ui *ui, struct figures *figures)
@@ -350,29 +351,29 @@ static bool open_other(struct ui *ui)
 {
 	struct error err;
 	struct monitor *monitor =
-		launch_monitor(ui->options, ui->options->demo ? NULL : "", &ui->problems, &err);
+		launch_monitor(ui->options, ui->options->demo ? NULL : "", &ui->warnings, &err);
 
 	if (!monitor) {
-		ui_say(ui, "%s", err.text);
+		ui_message(ui, "%s", err.text);
 		return false;
 	}
 	source_open(&ui->other, monitor, ui);
-	if (launch_want(ui->options, monitor, NULL, KINDS_FREE, &ui->other.extra, &err) < 0)
-		ui_say(ui, "%s", err.text);
+	if (launch_metrics(ui->options, monitor, NULL, KINDS_FREE, &ui->other.extra, &err) < 0)
+		ui_message(ui, "%s", err.text);
 	return true;
 }
 
 void ui_switch_source(struct ui *ui)
 {
-	struct source left = ui->source;
+	struct session left = ui->session;
 
 	if (!ui->other.monitor && !open_other(ui))
 		return;
 	/* The machine that is not on show counts nothing. */
-	want_clear(&ui->wanted);
-	monitor_want(left.monitor, &ui->wanted, ui_pace(ui));
-	procs_want(left.procs, NULL);
-	ui->source = ui->other;
+	metric_set_clear(&ui->wanted);
+	monitor_set_metrics(left.monitor, &ui->wanted, ui_timing(ui));
+	procs_request(left.procs, NULL);
+	ui->session = ui->other;
 	ui->other = left;
 	ui->ended = false;
 	ui_narrow(ui, NULL);

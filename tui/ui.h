@@ -14,14 +14,14 @@
 #include "views/view.h"
 
 /* A machine on show, with what belongs to it alone. */
-struct source {
+struct session {
 	struct monitor *monitor;
 	struct history *history;
 	struct timeline *timeline;
 	struct procs *procs;
 	bool changes; /* figures are shown as changes from the timeline's baseline */
-	struct want extra;
-	struct trial trial;
+	struct metric_set extra;
+	struct pending_change pending;
 	char *missing; /* what cannot be counted here and why, or NULL */
 };
 
@@ -34,9 +34,9 @@ struct pane {
 struct ui {
 	const struct options *options;
 	struct settings settings;
-	struct source source;
-	struct source other; /* the one that the demo key goes back to, once it has been pressed */
-	struct want wanted;  /* as last asked for */
+	struct session session;
+	struct session other; /* the one that the demo key goes back to, once it has been pressed */
+	struct metric_set wanted; /* as last asked for */
 	int64_t interval_ns;
 	int64_t asked_interval_ns;
 	unsigned int sets_off; /* a bit for each of event_sets */
@@ -54,8 +54,8 @@ struct ui {
 	bool hold_scale;
 	struct probing probing;
 	char message[400];
-	struct problems problems;
-	size_t problems_read;
+	struct warnings warnings;
+	size_t warnings_read;
 	bool missing_read;
 
 	struct themes themes;
@@ -66,9 +66,10 @@ struct ui {
 	bool quit;
 };
 
-/* Takes over `monitor`, even on failure. A wrong --view or --theme is -EINVAL. */
-struct ui *ui_new(const struct options *options, struct monitor *monitor, const struct want *extra,
-		  const struct problems *problems, struct error *err);
+/* Takes over `monitor`, even on failure. A wrong --view or --theme is ERROR_USAGE. */
+struct ui *ui_new(const struct options *options, struct monitor *monitor,
+		  const struct metric_set *extra, const struct warnings *warnings,
+		  struct error *err);
 void ui_free(struct ui *ui);
 
 void ui_key(struct ui *ui, int key);
@@ -77,7 +78,7 @@ void ui_key(struct ui *ui, int key);
 void ui_click(struct ui *ui, int x, int y);
 
 /* Readable when there is something for ui_take(); -1 after the feed's end, or for a file. */
-int ui_feed_fd(const struct ui *ui);
+int ui_source_fd(const struct ui *ui);
 
 /* Takes what the feed has. 1 if the screen may now differ, 0 if not, or -errno. */
 int ui_take(struct ui *ui, struct error *err);
@@ -85,8 +86,8 @@ int ui_take(struct ui *ui, struct error *err);
 /* Takes in a scan of the processes, once procs_fd() is readable. True if there was one. */
 bool ui_take_procs(struct ui *ui);
 
-/* Takes in Intel's events and metrics, once library_start()'s descriptor is readable. */
-void ui_take_library(struct ui *ui);
+/* Takes in Intel's events and metrics, once external_events_start()'s descriptor is readable. */
+void ui_take_external_events(struct ui *ui);
 
 /* When ui_tick() next has work, on the clock that it is given; INT64_MAX for never. */
 int64_t ui_due_ns(const struct ui *ui);
@@ -112,12 +113,12 @@ bool ui_offers(struct ui *ui, enum action action);
 bool ui_refresh(struct ui *ui);
 
 /* What is to be counted if `extra` is what the user has chosen. The caller clears it. */
-struct want ui_gather(struct ui *ui, const struct want *extra, bool with_view);
+struct metric_set ui_needed_metrics(struct ui *ui, const struct metric_set *extra, bool with_view);
 
-struct pace ui_pace(const struct ui *ui);
+struct timing ui_timing(const struct ui *ui);
 
 /* Asks the monitor for what the screen now needs. */
-void ui_ask(struct ui *ui);
+void ui_update_metrics(struct ui *ui);
 
 void ui_open_overlay(struct ui *ui, const struct view_ops *ops);
 void ui_switch_view(struct ui *ui, struct pane *pane);

@@ -8,27 +8,27 @@
 
 enum verdict { VERDICT_AWAITED, VERDICT_COUNTED, VERDICT_REFUSED };
 
-void trial_clear(struct trial *trial)
+void pending_change_clear(struct pending_change *pending)
 {
-	want_clear(&trial->before);
-	want_clear(&trial->added);
+	metric_set_clear(&pending->before);
+	metric_set_clear(&pending->added);
 }
 
-void choice_apply(struct ui *ui, const struct want *chosen)
+void user_metrics_apply(struct ui *ui, const struct metric_set *chosen)
 {
-	struct trial *trial = &ui->source.trial;
-	struct want *extra = &ui->source.extra;
+	struct pending_change *pending = &ui->session.pending;
+	struct metric_set *extra = &ui->session.extra;
 
 	/* What is still on trial is nothing to go back to. */
-	if (trial->added.count == 0)
-		want_copy(&trial->before, extra);
-	want_clear(&trial->added);
-	*trial->refusal = '\0';
-	for (const struct wanted *item = chosen->items; item < chosen->items + chosen->count;
+	if (pending->added.count == 0)
+		metric_set_copy(&pending->before, extra);
+	metric_set_clear(&pending->added);
+	*pending->refusal = '\0';
+	for (const struct metric_ref *item = chosen->items; item < chosen->items + chosen->count;
 	     item++)
-		if (!want_has(&trial->before, item->metric) && !choice_is_recorded(ui))
-			want_add(&trial->added, item->metric, item->kinds);
-	want_copy(extra, chosen);
+		if (!metric_set_has(&pending->before, item->metric) && !ui_is_replay(ui))
+			metric_set_add(&pending->added, item->metric, item->kinds);
+	metric_set_copy(extra, chosen);
 }
 
 /* An event that fails in some boxes only is still worth having. */
@@ -45,7 +45,7 @@ static bool opened_anywhere(const struct snapshot *snapshot, size_t event)
 	return false;
 }
 
-static enum verdict judge(struct trial *trial, const struct metric *metric,
+static enum verdict judge(struct pending_change *pending, const struct metric *metric,
 			  const struct snapshot *snapshot)
 {
 	enum verdict verdict = VERDICT_COUNTED;
@@ -57,12 +57,12 @@ static enum verdict judge(struct trial *trial, const struct metric *metric,
 		const struct use *use = &uses.events[i];
 		struct encoding encoding = operand_encoding(&use->metric->operands[use->index]);
 		int event = plan_find_event(snapshot->plan, &encoding);
-		const char *refusal = event < 0 ? NULL : snapshot->plan->events[event].refusal;
+		const char *refusal = event < 0 ? NULL : snapshot->plan->events[event].open_error;
 
 		if (event < 0) {
 			verdict = VERDICT_AWAITED;
 		} else if (refusal && !opened_anywhere(snapshot, (size_t)event)) {
-			snprintf(trial->refusal, sizeof(trial->refusal),
+			snprintf(pending->refusal, sizeof(pending->refusal),
 				 "Nothing changed, as %s was refused: %s.", metric->name, refusal);
 			verdict = VERDICT_REFUSED;
 		}
@@ -71,79 +71,79 @@ static enum verdict judge(struct trial *trial, const struct metric *metric,
 	return verdict;
 }
 
-bool choice_check(struct ui *ui)
+bool user_metrics_check(struct ui *ui)
 {
-	struct trial *trial = &ui->source.trial;
+	struct pending_change *pending = &ui->session.pending;
 
-	for (size_t i = trial->added.count; i-- > 0;) {
-		const struct metric *metric = trial->added.items[i].metric;
-		enum verdict verdict = judge(trial, metric, &ui->source.monitor->snapshot);
+	for (size_t i = pending->added.count; i-- > 0;) {
+		const struct metric *metric = pending->added.items[i].metric;
+		enum verdict verdict = judge(pending, metric, &ui->session.monitor->snapshot);
 
 		if (verdict == VERDICT_COUNTED)
-			want_remove(&trial->added, metric);
+			metric_set_remove(&pending->added, metric);
 		if (verdict != VERDICT_REFUSED)
 			continue;
-		want_copy(&ui->source.extra, &trial->before);
-		trial_clear(trial);
-		ui_say(ui, "%s", trial->refusal);
+		metric_set_copy(&ui->session.extra, &pending->before);
+		pending_change_clear(pending);
+		ui_message(ui, "%s", pending->refusal);
 		return true;
 	}
 	return false;
 }
 
-const char *choice_refusal(const struct ui *ui)
+const char *user_metrics_error(const struct ui *ui)
 {
-	return ui->source.trial.refusal;
+	return ui->session.pending.refusal;
 }
 
-const struct metric *choice_event(struct ui *ui, const char *spec, struct error *err)
+const struct metric *user_metrics_event(struct ui *ui, const char *spec, struct error *err)
 {
 	struct event_specs specs = { 0 };
 	const struct metric *metric = NULL;
 	int status = event_specs_add(&specs, spec, err);
 
 	if (status == 0 && specs.count == 1)
-		metric = catalog_event_metric(ui->source.monitor->catalog, specs.items->name,
+		metric = catalog_event_metric(ui->session.monitor->catalog, specs.items->name,
 					      specs.items->text, err);
 	else if (status == 0)
-		error_fill(err, -EINVAL, "type one event at a time");
+		error_fill(err, ERROR_USAGE, "type one event at a time");
 	event_specs_clear(&specs);
 	return metric;
 }
 
-bool choice_load_all(struct ui *ui)
+bool user_metrics_load_all(struct ui *ui)
 {
-	if (library_start(ui->source.monitor->library) >= 0)
+	if (external_events_start(ui->session.monitor->external) >= 0)
 		return false;
-	library_add_all(ui->source.monitor->library);
+	external_events_add_all(ui->session.monitor->external);
 	return true;
 }
 
-bool choice_is_recorded(const struct ui *ui)
+bool ui_is_replay(const struct ui *ui)
 {
-	return ui->source.monitor->feed->recorded;
+	return ui->session.monitor->source->recorded;
 }
 
-struct cost choice_cost(struct ui *ui, const struct want *chosen, bool with_view,
-			const struct pmu_family *family)
+struct cost user_metrics_cost(struct ui *ui, const struct metric_set *chosen, bool with_view,
+			      const struct pmu_family *family)
 {
-	const struct monitor *monitor = ui->source.monitor;
+	const struct monitor *monitor = ui->session.monitor;
 	const struct plan *plan = model_plan(monitor->model);
 	const struct planner planner = { .platform = monitor->platform,
 					 .machine = monitor->machine,
 					 .scope = &monitor->scope,
 					 .core_counters = plan ? plan->core_counters : 0 };
-	struct want want = ui_gather(ui, chosen, with_view);
+	struct metric_set metrics = ui_needed_metrics(ui, chosen, with_view);
 	struct request *request =
-		want_request(&want, monitor->catalog, monitor->platform, monitor->machine);
+		metric_set_request(&metrics, monitor->catalog, monitor->platform, monitor->machine);
 	struct cost cost = cost_of(&planner, request, family);
 
 	request_free(request);
-	want_clear(&want);
+	metric_set_clear(&metrics);
 	return cost;
 }
 
-const struct pmu_family *choice_family(const struct ui *ui, const struct event *event)
+const struct pmu_family *user_metrics_family(const struct ui *ui, const struct event *event)
 {
-	return machine_family(ui->source.monitor->machine, event->encoding.family);
+	return machine_family(ui->session.monitor->machine, event->encoding.family);
 }

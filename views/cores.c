@@ -63,7 +63,7 @@ static const struct page {
 
 enum { PAGE_LOAD, PAGE_TRAFFIC, PAGE_KERNEL };
 
-static const struct offer {
+static const struct column_offer {
 	const char *label;
 	const char *metric;
 	int page;
@@ -83,7 +83,7 @@ static const struct offer {
 
 struct cores {
 	struct place_table list;
-	const struct offer *offers[ARRAY_SIZE(offers)]; /* those that this machine has */
+	const struct column_offer *offers[ARRAY_SIZE(offers)]; /* those that this machine has */
 	const char *labels[ARRAY_SIZE(offers)];
 	int offer_count;
 	int choice;
@@ -159,7 +159,7 @@ static bool cores_refresh(void *state, const struct view_context *context)
 	if (view_sockets(context).count > 1 && !list->table.flat)
 		place_table_add(list, context, context->whole, 0);
 	if (cores->page == &pages[PAGE_TRAFFIC] && view_has(context, "mbm.total"))
-		FOR_EACH_PLACE(group, context->machine->kinds[PLACE_GROUP])
+		FOR_EACH_PLACE(group, context->machine->kinds[PLACE_RESCTRL_GROUP])
 			place_table_add(list, context, group, 0);
 	FOR_EACH_PLACE(socket, view_sockets(context)) {
 		place_table_add(list, context, socket, 0);
@@ -171,17 +171,18 @@ static bool cores_refresh(void *state, const struct view_context *context)
 	return cores->page != before;
 }
 
-static void cores_want(void *state, const struct view_context *context, struct want *want)
+static void cores_want(void *state, const struct view_context *context, struct metric_set *metrics)
 {
-	place_table_want(&((struct cores *)state)->list, context, KINDS_FREE | KIND(PLACE_GROUP),
-			 want);
+	place_table_add_metrics(&((struct cores *)state)->list, context,
+				KINDS_FREE | KIND(PLACE_RESCTRL_GROUP), metrics);
 }
 
 static void draw_map(struct canvas frame, const struct cores *cores,
 		     const struct view_context *context, const struct place *socket,
 		     const struct heat_grid *grid)
 {
-	struct spread spread = spread_of(context, shown_metric(cores), socket, PLACE_CORE);
+	struct distribution spread =
+		distribution_of(context, shown_metric(cores), socket, PLACE_CORE);
 	const struct place *selected = table_item(&cores->list.table);
 	struct line title = { 0 };
 	struct line note = { 0 };
@@ -310,7 +311,7 @@ const struct view_ops cores_view = {
 	.state_size = sizeof(struct cores),
 	.hints = hints,
 	.refresh = cores_refresh,
-	.want = cores_want,
+	.add_metrics = cores_want,
 	.draw = cores_draw,
 	.act = cores_act,
 	.focus = cores_focus,

@@ -23,7 +23,7 @@ static const struct column list_columns[] = {
 
 struct events_view {
 	struct table table;
-	struct want starters;
+	struct metric_set starters;
 	bool any_chosen;
 	struct breakdown breakdown;
 };
@@ -31,9 +31,9 @@ struct events_view {
 /* With processes or a cgroup followed, core events count in those alone. */
 static const struct place *whole_of(const struct view_context *context, const struct metric *metric)
 {
-	struct place_range tasks = context->machine->kinds[PLACE_TASK];
+	struct place_range tasks = context->machine->kinds[PLACE_TARGET];
 
-	return tasks.count > 0 && metric->kinds & KIND(PLACE_TASK) ? tasks.first : context->whole;
+	return tasks.count > 0 && metric->kinds & KIND(PLACE_TARGET) ? tasks.first : context->whole;
 }
 
 static void find_starters(struct events_view *view, const struct view_context *context)
@@ -41,18 +41,20 @@ static void find_starters(struct events_view *view, const struct view_context *c
 	struct error ignored;
 
 	for (size_t i = 0; i < ARRAY_SIZE(starters); i++) {
-		const struct metric *metric = choice_event(context->ui, starters[i], &ignored);
+		const struct metric *metric =
+			user_metrics_event(context->ui, starters[i], &ignored);
 
 		if (metric)
-			want_add(&view->starters, metric, KINDS_FREE);
+			metric_set_add(&view->starters, metric, KINDS_FREE);
 	}
 }
 
-static bool add_rows(struct table *table, const struct want *want)
+static bool add_rows(struct table *table, const struct metric_set *metrics)
 {
 	bool any = false;
 
-	for (const struct wanted *item = want->items; item < want->items + want->count; item++) {
+	for (const struct metric_ref *item = metrics->items; item < metrics->items + metrics->count;
+	     item++) {
 		const struct metric *metric = item->metric;
 
 		if (!metric_is_listed(metric))
@@ -79,13 +81,13 @@ static bool events_refresh(void *state, const struct view_context *context)
 	return view->any_chosen != before;
 }
 
-static void events_want(void *state, const struct view_context *context, struct want *want)
+static void events_want(void *state, const struct view_context *context, struct metric_set *metrics)
 {
 	const struct events_view *view = state;
 
 	(void)context;
 	for (size_t i = 0; !view->any_chosen && i < view->starters.count; i++)
-		want_add(want, view->starters.items[i].metric, KINDS_FREE);
+		metric_set_add(metrics, view->starters.items[i].metric, KINDS_FREE);
 }
 
 static void draw_row(struct canvas row, const struct columns *columns,
@@ -149,19 +151,20 @@ static struct focus events_focus(void *state, const struct view_context *context
 }
 
 /* The status line has room for only the start of the reason. */
-static void draw_refusal(struct canvas *canvas, const char *refusal)
+static void draw_refusal(struct canvas *canvas, const char *open_error)
 {
 	struct line title = { 0 };
 
-	if (!*refusal)
+	if (!*open_error)
 		return;
 	line_add(&title, ROLE_ALERT, "▲ ");
 	line_add(&title, ROLE_TITLE, "Refused");
-	draw_wrapped(draw_frame(canvas_take_bottom(
-					canvas,
-					wrapped_height(canvas->width - FRAME_WIDTH, refusal) + 2),
-				&title, NULL),
-		     ROLE_TEXT, refusal);
+	draw_wrapped(
+		draw_frame(canvas_take_bottom(
+				   canvas,
+				   wrapped_height(canvas->width - FRAME_WIDTH, open_error) + 2),
+			   &title, NULL),
+		ROLE_TEXT, open_error);
 }
 
 static void events_draw(void *state, const struct view_context *context, struct canvas canvas)
@@ -170,7 +173,7 @@ static void events_draw(void *state, const struct view_context *context, struct 
 	struct focus focus = events_focus(view, context);
 	int rows;
 
-	draw_refusal(&canvas, choice_refusal(context->ui));
+	draw_refusal(&canvas, user_metrics_error(context->ui));
 	rows = int_min(view->table.count, int_max(canvas.height / 3 - 1, LEAST_ROWS));
 	draw_list(canvas_take_top(&canvas, rows + LIST_FRAME_HEIGHT), view, context);
 	if (!focus.metric)
@@ -187,12 +190,12 @@ static void events_draw(void *state, const struct view_context *context, struct 
 
 static void remove_selected(struct events_view *view, const struct view_context *context)
 {
-	struct want rest = { 0 };
+	struct metric_set rest = { 0 };
 
-	want_copy(&rest, context->extra);
-	want_remove(&rest, table_item(&view->table));
-	choice_apply(context->ui, &rest);
-	want_clear(&rest);
+	metric_set_copy(&rest, context->extra);
+	metric_set_remove(&rest, table_item(&view->table));
+	user_metrics_apply(context->ui, &rest);
+	metric_set_clear(&rest);
 }
 
 static bool events_act(void *state, const struct view_context *context, struct input input)
@@ -221,7 +224,7 @@ static void events_clear(void *state)
 	struct events_view *view = state;
 
 	table_clear(&view->table);
-	want_clear(&view->starters);
+	metric_set_clear(&view->starters);
 }
 
 static const struct hint hints[] = {
@@ -238,7 +241,7 @@ const struct view_ops events_view = {
 	.state_size = sizeof(struct events_view),
 	.hints = hints,
 	.refresh = events_refresh,
-	.want = events_want,
+	.add_metrics = events_want,
 	.draw = events_draw,
 	.act = events_act,
 	.focus = events_focus,

@@ -83,12 +83,12 @@ static bool links_refresh(void *state, const struct view_context *context)
 	return false;
 }
 
-static void links_want(void *state, const struct view_context *context, struct want *want)
+static void links_want(void *state, const struct view_context *context, struct metric_set *metrics)
 {
 	const struct links *links = state;
 
-	place_table_want(&links->links, context, KINDS_FREE, want);
-	place_table_want(&links->nodes, context, KINDS_FREE, want);
+	place_table_add_metrics(&links->links, context, KINDS_FREE, metrics);
+	place_table_add_metrics(&links->nodes, context, KINDS_FREE, metrics);
 }
 
 static void line_links_title(struct line *title, const struct view_context *context)
@@ -201,7 +201,7 @@ const struct view_ops links_view = {
 	.state_size = sizeof(struct links),
 	.hints = hints,
 	.refresh = links_refresh,
-	.want = links_want,
+	.add_metrics = links_want,
 	.draw = links_draw,
 	.act = links_act,
 	.focus = links_focus,

@@ -95,13 +95,13 @@ static bool memory_refresh(void *state, const struct view_context *context)
 	return subject != before;
 }
 
-static void memory_want(void *state, const struct view_context *context, struct want *want)
+static void memory_want(void *state, const struct view_context *context, struct metric_set *metrics)
 {
 	const struct subject *subject = ((struct memory *)state)->subject;
 
 	for (int i = 0; i < subject->column_count; i++)
-		view_want(context, want, subject->columns[i].metric, KINDS_FREE);
-	view_want(context, want, subject->gauges->ceiling, KINDS_FREE);
+		view_add_metrics(context, metrics, subject->columns[i].metric, KINDS_FREE);
+	view_add_metrics(context, metrics, subject->gauges->ceiling, KINDS_FREE);
 }
 
 static void line_dimms(struct line *line, const struct view_context *context,
@@ -314,7 +314,7 @@ const struct view_ops memory_view = {
 	.state_size = sizeof(struct memory),
 	.hints = hints,
 	.refresh = memory_refresh,
-	.want = memory_want,
+	.add_metrics = memory_want,
 	.draw = memory_draw,
 	.act = memory_act,
 	.focus = memory_focus,

@@ -8,7 +8,7 @@
 
 #define FIRST_NODE "tma.frontend"
 
-enum { NAME_WIDTH = 22, FIGURE_WIDTH = 7, LEAST_METER = 5, DEPTH_LIMIT = 16 };
+enum { NAME_WIDTH = 22, FIELD_WIDTH = 7, LEAST_METER = 5, DEPTH_LIMIT = 16 };
 enum { LIST_FRAME_HEIGHT = 3, LEAST_DETAIL_HEIGHT = 4, AXIS_HEIGHT = 3 };
 
 /* From this height the second level starts unfolded. */
@@ -64,7 +64,7 @@ static void add_children(struct topdown *topdown, const struct view_context *con
 /* The sockets; or what -p or -G follows, which is all that the core counters then see. */
 static struct place_range subjects(const struct view_context *context)
 {
-	struct place_range tasks = context->machine->kinds[PLACE_TASK];
+	struct place_range tasks = context->machine->kinds[PLACE_TARGET];
 
 	return tasks.count > 0 ? tasks : view_sockets(context);
 }
@@ -126,18 +126,19 @@ static bool topdown_refresh(void *state, const struct view_context *context)
 	return topdown->table.count != before;
 }
 
-static void topdown_want(void *state, const struct view_context *context, struct want *want)
+static void topdown_want(void *state, const struct view_context *context,
+			 struct metric_set *metrics)
 {
 	const struct table *table = &((struct topdown *)state)->table;
 
 	for (int i = 0; i < table->count; i++) {
 		const struct metric *node = table_row(table, i)->item;
 
-		want_add(want, node, KINDS_COARSE);
+		metric_set_add(metrics, node, KINDS_COARSE);
 		if (node->threshold)
-			want_add(want, node->threshold, KINDS_COARSE);
+			metric_set_add(metrics, node->threshold, KINDS_COARSE);
 	}
-	want_stand_in(context, FIRST_NODE, want);
+	add_fallback_metrics(context, FIRST_NODE, metrics);
 }
 
 /* A column for each socket if they fit, or else one for the system. */
@@ -145,7 +146,7 @@ static struct place_range places_across(const struct view_context *context, int 
 {
 	struct place_range sockets = subjects(context);
 
-	if (sockets.count == 0 || (int)sockets.count * FIGURE_WIDTH > width)
+	if (sockets.count == 0 || (int)sockets.count * FIELD_WIDTH > width)
 		return (struct place_range){ context->whole, 1 };
 	return sockets;
 }
@@ -174,9 +175,9 @@ static void draw_share(struct canvas cell, const struct view_context *context,
 {
 	struct line figure = { 0 };
 
-	line_figure_in(&figure, FIGURE_WIDTH - 3, context, node->name, place, FORM_POINTS);
+	line_figure_in(&figure, FIELD_WIDTH - 3, context, node->name, place, FORM_POINTS);
 	line_add(&figure, ROLE_ALERT, view_alerts(context, node->name, place) ? " ▲" : "");
-	canvas_line(canvas_take_right(&cell, FIGURE_WIDTH), 0, 0, &figure);
+	canvas_line(canvas_take_right(&cell, FIELD_WIDTH), 0, 0, &figure);
 	if (cell.width >= LEAST_METER)
 		draw_gauge_meter(cell, context,
 				 &(struct gauge){ node->name, .role = role_of(node) }, place, 1);
@@ -188,7 +189,7 @@ static void draw_place_title(struct canvas cell, const struct view_context *cont
 	struct line line = { 0 };
 
 	line_add(&line, ROLE_TITLE, place->name);
-	if (cell.width > 20 && place->kind != PLACE_TASK)
+	if (cell.width > 20 && place->kind != PLACE_TARGET)
 		line_item(&line, context, "busy ", "cpu.busy", place, FORM_PERCENT);
 	if (line.width >= cell.width && place->kind == PLACE_SOCKET) {
 		line.width = 0;
@@ -250,7 +251,7 @@ static void draw_tree(struct canvas frame, struct table *table, const struct vie
 	bool deep = false;
 
 	line_add(&title, ROLE_TITLE, "Top-down");
-	line_followed(&title, context, " of only ");
+	line_targets(&title, context, " of only ");
 	line_add(&note, ROLE_ALERT, "▲");
 	line_add(&note, ROLE_LABEL, " over Intel's threshold");
 	draw_frame(frame, &title, &note);
@@ -324,7 +325,7 @@ static void topdown_draw(void *state, const struct view_context *context, struct
 	struct table *table = &((struct topdown *)state)->table;
 	int height = table->count + LIST_FRAME_HEIGHT;
 
-	if (draw_stand_in(canvas, context, "Top-down", FIRST_NODE))
+	if (draw_fallback(canvas, context, "Top-down", FIRST_NODE))
 		return;
 	if (canvas.height >= TALL_SCREEN)
 		height = int_min(height, canvas.height - LEAST_DETAIL_HEIGHT - 1);
@@ -391,7 +392,7 @@ const struct view_ops topdown_view = {
 	.hints = hints,
 	.subject = FIRST_NODE,
 	.refresh = topdown_refresh,
-	.want = topdown_want,
+	.add_metrics = topdown_want,
 	.draw = topdown_draw,
 	.act = topdown_act,
 	.focus = topdown_focus,

@@ -6,8 +6,8 @@
 #include "views/draw/table.h"
 
 struct figures;
-struct census;
-struct census_order;
+struct process_table;
+struct scan_request;
 struct ui;
 
 /* All that a view may look at. It holds for one call: keep names, not pointers. */
@@ -18,10 +18,11 @@ struct view_context {
 	const struct history *history;
 	const struct findings *findings;
 	const struct machine *machine;
-	const struct census *census; /* the last scan of the processes; NULL in a replay */
+	const struct process_table
+		*processes;	   /* the last scan of the processes; NULL in a replay */
 	const struct place *whole; /* the system, or the socket that the screens are narrowed to */
 	const struct place *lit;   /* the slice that a probe has just found, or NULL */
-	const struct want *extra;  /* what the user has added to every view's own metrics */
+	const struct metric_set *extra; /* what the user has added to every view's own metrics */
 	const struct query *query;
 	struct figures *drawn; /* is told of each figure that is drawn; or NULL */
 	int height; /* of the canvas that draw() will get, as what fits may decide what is wanted */
@@ -45,21 +46,22 @@ struct view_ops {
 	int number;	       /* of a view's tab */
 	enum action opened_by; /* of an overlay */
 	size_t state_size;
-	const char
-		*metrics; /* globs of what it always needs, at all but ports, devices and tasks */
+	const char *globs; /* globs of what it always needs, at all but ports, devices and tasks */
 	const struct hint *hints; /* its part of the key bar; search and filter work only if here */
 	const char
 		*subject; /* a metric without which it draws a stand-in, and has no keys; or NULL */
 
 	/*
 	 * Rebuilds its rows. It is called after anything has changed and before any other call, so
-	 * the state may point into the machine. True if want() would now give something else.
+	 * the state may point into the machine. True if metrics() would now give something else.
 	 */
 	bool (*refresh)(void *state, const struct view_context *context);
 	/* Adds what `metrics` cannot say. */
-	void (*want)(void *state, const struct view_context *context, struct want *want);
+	void (*add_metrics)(void *state, const struct view_context *context,
+			    struct metric_set *metrics);
 	/* Fills in a zeroed order. Processes are scanned only while such a view is seen. */
-	void (*order)(void *state, const struct view_context *context, struct census_order *order);
+	void (*request_scan)(void *state, const struct view_context *context,
+			     struct scan_request *order);
 	void (*draw)(void *state, const struct view_context *context, struct canvas canvas);
 	/* False leaves the action to its usual meaning. */
 	bool (*act)(void *state, const struct view_context *context, struct input input);
@@ -76,12 +78,13 @@ struct view_ops {
 extern const struct view_ops *const views[];
 extern const struct view_ops *const overlays[];
 
-/* The position in views[], or -EINVAL with the nearest name. */
+/* The position in views[], or ERROR_USAGE with the nearest name. */
 int view_find(const char *name, struct error *err);
 
-/* Adds metrics for want(). Globs that this machine's catalogue does not match are passed over. */
-void view_want(const struct view_context *context, struct want *want, const char *globs,
-	       unsigned int kinds);
+/* Adds metrics for metrics(). Globs that this machine's catalogue does not match are passed over.
+ */
+void view_add_metrics(const struct view_context *context, struct metric_set *metrics,
+		      const char *globs, unsigned int kinds);
 
 /* Goes to a figure on the view so named, from which Esc comes back. */
 void ui_go(struct ui *ui, const char *view, struct focus focus);
@@ -90,7 +93,7 @@ void ui_go(struct ui *ui, const char *view, struct focus focus);
 void ui_narrow(struct ui *ui, const struct place *socket);
 
 /* Puts a message on the status line until the next key. */
-PRINTF_LIKE(2, 3) void ui_say(struct ui *ui, const char *format, ...);
+PRINTF_LIKE(2, 3) void ui_message(struct ui *ui, const char *format, ...);
 
 /* What the view, not an overlay above it, has selected. */
 struct focus ui_focus(struct ui *ui);
@@ -101,6 +104,6 @@ const char *ui_view_name(const struct ui *ui);
 void ui_find_figures(struct ui *ui, struct figures *figures);
 
 /* The mistakes met so far in the user's files, and the like. */
-const struct problems *ui_problems(const struct ui *ui);
+const struct warnings *ui_warnings(const struct ui *ui);
 
 void ui_close_overlay(struct ui *ui);

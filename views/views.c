@@ -55,12 +55,12 @@ int view_find(const char *name, struct error *err)
 	return suggest_error(&suggestion, "view", err);
 }
 
-void view_want(const struct view_context *context, struct want *want, const char *globs,
-	       unsigned int kinds)
+void view_add_metrics(const struct view_context *context, struct metric_set *metrics,
+		      const char *globs, unsigned int kinds)
 {
 	struct error ignored;
 	char glob[128];
 
 	while (next_word(&globs, glob, sizeof(glob)))
-		want_add_globs(want, model_catalog(context->model), glob, kinds, &ignored);
+		metric_set_add_globs(metrics, model_catalog(context->model), glob, kinds, &ignored);
 }

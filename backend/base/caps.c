@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-bool rights_are_lent(void)
+bool caps_come_from_file(void)
 {
 	/* A security module's change of domain sets AT_SECURE for root as well. */
 	return getauxval(AT_SECURE) && getuid() != 0;
@@ -18,19 +18,19 @@ static bool be_the_user(void)
 	       (geteuid() == getuid() || setreuid(getuid(), getuid()) == 0);
 }
 
-bool rights_keep(enum rights rights)
+bool caps_keep(enum caps_mode rights)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
 	uint64_t kept = UINT64_C(1) << BIT_SYS_ADMIN | UINT64_C(1) << BIT_PERFMON;
 
-	if (!rights_are_lent())
+	if (!caps_come_from_file())
 		return true;
 	if (!be_the_user() || syscall(SYS_capget, &header, sets) < 0)
 		return false;
 	for (int i = 0; i < _LINUX_CAPABILITY_U32S_3; i++, kept >>= 32) {
-		sets[i].permitted &= rights == RIGHTS_NONE ? 0 : (uint32_t)kept;
-		sets[i].effective = rights == RIGHTS_TO_COUNT ? sets[i].permitted : 0;
+		sets[i].permitted &= rights == CAPS_NONE ? 0 : (uint32_t)kept;
+		sets[i].effective = rights == CAPS_PERF_ONLY ? sets[i].permitted : 0;
 		sets[i].inheritable = 0;
 	}
 	return syscall(SYS_capset, &header, sets) == 0;

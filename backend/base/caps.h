@@ -9,13 +9,13 @@
 /* Capabilities by number; older headers lack the second. */
 enum { BIT_SYS_ADMIN = 21, BIT_PERFMON = 38 };
 
-bool rights_are_lent(void);
+bool caps_come_from_file(void);
 
-enum rights {
-	RIGHTS_NONE,	  /* for good */
-	RIGHTS_SET_ASIDE, /* until RIGHTS_TO_COUNT */
-	RIGHTS_TO_COUNT,  /* CAP_PERFMON and CAP_SYS_ADMIN, if given; all others go for good */
+enum caps_mode {
+	CAPS_NONE,	/* for good */
+	CAPS_SUSPENDED, /* until CAPS_PERF_ONLY */
+	CAPS_PERF_ONLY, /* CAP_PERFMON and CAP_SYS_ADMIN, if given; all others go for good */
 };
 
 /* For the calling thread, and those that it starts. False, with errno, if the kernel refuses. */
-bool rights_keep(enum rights rights);
+bool caps_keep(enum caps_mode rights);

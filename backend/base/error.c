@@ -15,7 +15,7 @@ void error_fill(struct error *err, int code, const char *format, ...)
 	*err = filled;
 }
 
-void problems_add(struct problems *problems, const char *format, ...)
+void warnings_add(struct warnings *warnings, const char *format, ...)
 {
 	struct error problem;
 	va_list arguments;
@@ -23,13 +23,13 @@ void problems_add(struct problems *problems, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(problem.text, sizeof(problem.text), format, arguments);
 	va_end(arguments);
-	*APPEND(problems->texts, problems->count) = xstrdup(problem.text);
+	*APPEND(warnings->texts, warnings->count) = xstrdup(problem.text);
 }
 
-void problems_clear(struct problems *problems)
+void warnings_clear(struct warnings *warnings)
 {
-	for (size_t i = 0; i < problems->count; i++)
-		free(problems->texts[i]);
-	free(problems->texts);
-	*problems = (struct problems){ 0 };
+	for (size_t i = 0; i < warnings->count; i++)
+		free(warnings->texts[i]);
+	free(warnings->texts);
+	*warnings = (struct warnings){ 0 };
 }

@@ -3,8 +3,14 @@
 
 #include "backend/base/alloc.h"
 
+/* These codes lie outside the range of -errno, so no failed system call can be mistaken for one. */
+enum {
+	ERROR_USAGE = -4096, /* The user asked for something wrong, such as an unknown metric. */
+	SOURCE_END = -4097,  /* A source of snapshots, such as a recording, has no more. */
+};
+
 struct error {
-	int code; /* -errno; -EINVAL means that the user asked for something wrong */
+	int code; /* -errno, or one of the codes above */
 	char text[400];
 };
 
@@ -20,10 +26,10 @@ static inline int error_code(const struct error *err)
 #define error_set(err, code, ...) (error_fill(err, code, __VA_ARGS__), error_code(err))
 
 /* Mistakes that do not stop the work, such as one bad line in a file. */
-struct problems {
+struct warnings {
 	char **texts;
 	size_t count;
 };
 
-PRINTF_LIKE(2, 3) void problems_add(struct problems *problems, const char *format, ...);
-void problems_clear(struct problems *problems);
+PRINTF_LIKE(2, 3) void warnings_add(struct warnings *warnings, const char *format, ...);
+void warnings_clear(struct warnings *warnings);

@@ -39,10 +39,10 @@ static int open_as_user(int folder, const char *path, int flags)
 	int fd = -1;
 	int cause;
 
-	if (rights_keep(RIGHTS_SET_ASIDE))
+	if (caps_keep(CAPS_SUSPENDED))
 		fd = openat(folder, path, flags | O_CLOEXEC | O_NOCTTY, 0666);
 	cause = errno;
-	rights_keep(RIGHTS_TO_COUNT);
+	caps_keep(CAPS_PERF_ONLY);
 	return fd < 0 ? -cause : fd;
 }
 

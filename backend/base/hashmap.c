@@ -6,7 +6,7 @@
 
 #include "backend/base/alloc.h"
 
-struct name_slot {
+struct hashmap_slot {
 	const char *name;
 	void *thing;
 };
@@ -21,19 +21,19 @@ static uint32_t hash(const char *name)
 	return sum;
 }
 
-static struct name_slot *slot_for(const struct names *names, const char *name)
+static struct hashmap_slot *slot_for(const struct hashmap *names, const char *name)
 {
 	for (size_t i = hash(name);; i++) {
-		struct name_slot *slot = &names->slots[i & (names->capacity - 1)];
+		struct hashmap_slot *slot = &names->slots[i & (names->capacity - 1)];
 
 		if (!slot->name || strcasecmp(slot->name, name) == 0)
 			return slot;
 	}
 }
 
-static void grow(struct names *names)
+static void grow(struct hashmap *names)
 {
-	struct names old = *names;
+	struct hashmap old = *names;
 
 	names->capacity = old.capacity ? 2 * old.capacity : 64;
 	names->slots = xcalloc(names->capacity, sizeof(*names->slots));
@@ -43,24 +43,24 @@ static void grow(struct names *names)
 	free(old.slots);
 }
 
-void names_put(struct names *names, const char *name, void *thing)
+void hashmap_put(struct hashmap *names, const char *name, void *thing)
 {
-	struct name_slot *slot;
+	struct hashmap_slot *slot;
 
 	if (2 * names->count >= names->capacity)
 		grow(names);
 	slot = slot_for(names, name);
 	names->count += !slot->name;
-	*slot = (struct name_slot){ name, thing };
+	*slot = (struct hashmap_slot){ name, thing };
 }
 
-void *names_get(const struct names *names, const char *name)
+void *hashmap_get(const struct hashmap *names, const char *name)
 {
 	return names->capacity ? slot_for(names, name)->thing : NULL;
 }
 
-void names_clear(struct names *names)
+void hashmap_clear(struct hashmap *names)
 {
 	free(names->slots);
-	*names = (struct names){ 0 };
+	*names = (struct hashmap){ 0 };
 }

@@ -4,13 +4,13 @@
 #include <stddef.h>
 
 /* Starts zeroed. */
-struct names {
-	struct name_slot *slots;
+struct hashmap {
+	struct hashmap_slot *slots;
 	size_t count;
 	size_t capacity;
 };
 
 /* Replaces whatever had the name. `name` must last as long as the table. */
-void names_put(struct names *names, const char *name, void *thing);
-void *names_get(const struct names *names, const char *name);
-void names_clear(struct names *names);
+void hashmap_put(struct hashmap *names, const char *name, void *thing);
+void *hashmap_get(const struct hashmap *names, const char *name);
+void hashmap_clear(struct hashmap *names);

@@ -19,7 +19,7 @@ enum { SECTION_LIMIT = 49 }; /* inih cuts a longer name without a word */
  */
 struct reader {
 	struct ini *ini;
-	struct problems *problems;
+	struct warnings *warnings;
 	const char *file;
 	const char *rest;
 	struct text text; /* the current line, without its indent or comment */
@@ -33,7 +33,7 @@ struct reader {
 
 static void complain(struct reader *reader, const char *cause)
 {
-	problems_add(reader->problems, "%s:%d: %s", reader->file, reader->line, cause);
+	warnings_add(reader->warnings, "%s:%d: %s", reader->file, reader->line, cause);
 }
 
 static void note_section(struct reader *reader, const char *line)
@@ -198,18 +198,18 @@ int ini_check_whole(const struct ini_entry *entry, struct error *err)
 {
 	if (!entry->lost_line)
 		return 0;
-	return error_set(err, -EINVAL,
+	return error_set(err, ERROR_USAGE,
 			 "'%s' is not used, as line %d may be part of it; indent or fix that line",
 			 entry->key, entry->lost_line);
 }
 
-void ini_add_text(struct ini *ini, const char *file, const char *text, struct problems *problems)
+void ini_add_text(struct ini *ini, const char *file, const char *text, struct warnings *warnings)
 {
 	const char *after_mark = after_prefix(text, "\xef\xbb\xbf");
 	char *plain = with_plain_spaces(after_mark ? after_mark : text);
 	struct reader reader = {
 		.ini = ini,
-		.problems = problems,
+		.warnings = warnings,
 		.rest = plain,
 		.key_indent = SIZE_MAX,
 	};
@@ -223,7 +223,7 @@ void ini_add_text(struct ini *ini, const char *file, const char *text, struct pr
 	free(plain);
 }
 
-int ini_add_file(struct ini *ini, const char *path, struct problems *problems, struct error *err)
+int ini_add_file(struct ini *ini, const char *path, struct warnings *warnings, struct error *err)
 {
 	struct text text = { 0 };
 	int status = file_load(path, INI_FILE_LIMIT, &text, err);
@@ -231,7 +231,7 @@ int ini_add_file(struct ini *ini, const char *path, struct problems *problems, s
 	if (status == 0 && strlen(text.bytes) != text.length)
 		status = error_set(err, -EILSEQ, "%s holds NUL bytes; save it as UTF-8", path);
 	if (status == 0)
-		ini_add_text(ini, path, text.bytes, problems);
+		ini_add_text(ini, path, text.bytes, warnings);
 	text_clear(&text);
 	return status;
 }
@@ -289,7 +289,7 @@ const char *ini_get(const struct ini *ini, const char *section, const char *key)
 	return entry ? entry->value : NULL;
 }
 
-void ini_complain(const struct ini_entry *entry, struct problems *problems, const char *format, ...)
+void ini_warn(const struct ini_entry *entry, struct warnings *warnings, const char *format, ...)
 {
 	struct error cause;
 	va_list arguments;
@@ -297,5 +297,5 @@ void ini_complain(const struct ini_entry *entry, struct problems *problems, cons
 	va_start(arguments, format);
 	vsnprintf(cause.text, sizeof(cause.text), format, arguments);
 	va_end(arguments);
-	problems_add(problems, "%s:%d: %s", entry->file, entry->line, cause.text);
+	warnings_add(warnings, "%s:%d: %s", entry->file, entry->line, cause.text);
 }

@@ -29,10 +29,10 @@ struct ini {
 };
 
 /* Adds the entries of `text`. Each bad line is skipped and noted as "FILE:LINE: cause". */
-void ini_add_text(struct ini *ini, const char *file, const char *text, struct problems *problems);
+void ini_add_text(struct ini *ini, const char *file, const char *text, struct warnings *warnings);
 
 /* Likewise from a file. Returns -errno if it cannot be read, is not text or is too large. */
-int ini_add_file(struct ini *ini, const char *path, struct problems *problems, struct error *err);
+int ini_add_file(struct ini *ini, const char *path, struct warnings *warnings, struct error *err);
 
 /* Returns a copy that shares nothing with `ini`. */
 struct ini ini_copy(const struct ini *ini);
@@ -46,7 +46,8 @@ const char *ini_get(const struct ini *ini, const char *section, const char *key)
 /* The value without any quotes around the whole of it. Not for formulas, where they mark a name. */
 const char *ini_plain(const struct ini_entry *entry);
 
-/* Fails with -EINVAL if the entry has a `lost_line`. Nothing may be computed from such a value. */
+/* Fails with ERROR_USAGE if the entry has a `lost_line`. Nothing may be computed from such a value.
+ */
 int ini_check_whole(const struct ini_entry *entry, struct error *err);
 
 /* The bytes of a line before its end, or before a comment there: " ;" or " # ". */
@@ -54,5 +55,4 @@ size_t ini_uncommented(const char *line);
 
 /* Notes "FILE:LINE: cause". */
 PRINTF_LIKE(3, 4)
-void ini_complain(const struct ini_entry *entry, struct problems *problems, const char *format,
-		  ...);
+void ini_warn(const struct ini_entry *entry, struct warnings *warnings, const char *format, ...);

@@ -15,10 +15,10 @@ struct edit {
 
 static void parse(struct ini *ini, const char *text)
 {
-	struct problems kept_as_they_are = { 0 };
+	struct warnings kept_as_they_are = { 0 };
 
 	ini_add_text(ini, "", text, &kept_as_they_are);
-	problems_clear(&kept_as_they_are);
+	warnings_clear(&kept_as_they_are);
 }
 
 static bool is_edited(const struct edit *edit, const struct ini_entry *entry)
@@ -139,8 +139,9 @@ int ini_edit(struct text *text, const char *section, const char *key, const char
 	ini_clear(&edit.old);
 	if (value && !reads_back(&edit)) {
 		text_clear(&edit.result);
-		return error_set(err, -EINVAL, "'%s' in [%s] would not read back as it was written",
-				 key, section);
+		return error_set(err, ERROR_USAGE,
+				 "'%s' in [%s] would not read back as it was written", key,
+				 section);
 	}
 	text_clear(text);
 	*text = edit.result;

@@ -6,7 +6,7 @@
 
 /*
  * Sets the key, or with a NULL `value` removes it. Each newline in `value` starts a continued line.
- * -EINVAL, and no change, if the value would not read back as it was given.
+ * ERROR_USAGE, and no change, if the value would not read back as it was given.
  */
 int ini_edit(struct text *text, const char *section, const char *key, const char *value,
 	     struct error *err);

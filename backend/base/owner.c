@@ -100,7 +100,7 @@ static int load_old(const char *path, size_t limit, struct text *text, struct er
 	if (lstat(path, &old) < 0)
 		return 0644;
 	if (!S_ISREG(old.st_mode))
-		return error_set(err, -EINVAL, "%s is not a plain file", path);
+		return error_set(err, ERROR_USAGE, "%s is not a plain file", path);
 	if (!(old.st_mode & S_IWUSR))
 		return error_set(err, -EACCES, "%s is read-only", path);
 	return file_load(path, limit, text, err) < 0 ? error_code(err) : (int)(old.st_mode & 0777);

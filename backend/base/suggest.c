@@ -48,7 +48,7 @@ void suggest_offer(struct suggestion *suggestion, const char *name)
 int suggest_error(const struct suggestion *suggestion, const char *kind, struct error *err)
 {
 	if (!suggestion->nearest[0])
-		return error_set(err, -EINVAL, "unknown %s '%.120s'", kind, suggestion->typed);
-	return error_set(err, -EINVAL, "unknown %s '%.120s'; did you mean '%s'?", kind,
+		return error_set(err, ERROR_USAGE, "unknown %s '%.120s'", kind, suggestion->typed);
+	return error_set(err, ERROR_USAGE, "unknown %s '%.120s'; did you mean '%s'?", kind,
 			 suggestion->typed, suggestion->nearest);
 }

@@ -12,5 +12,5 @@ struct suggestion {
 
 void suggest_offer(struct suggestion *suggestion, const char *name);
 
-/* Returns -EINVAL, with "unknown KIND 'typed'; did you mean 'nearest'?" */
+/* Returns ERROR_USAGE, with "unknown KIND 'typed'; did you mean 'nearest'?" */
 int suggest_error(const struct suggestion *suggestion, const char *kind, struct error *err);

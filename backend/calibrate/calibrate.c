@@ -6,22 +6,22 @@ static const struct {
 	const char *metric;
 	bool reads;
 	bool writes;
-} gauges[GAUGES] = {
-	[GAUGE_CONTROLLER_READ] = { "mem.read", true, false },
-	[GAUGE_CONTROLLER_WRITE] = { "mem.write", false, true },
-	[GAUGE_CORE_FETCHED] = { "core.mem.fetched", true, false },
-	[GAUGE_CORE_READ] = { "core.mem.read", true, false },
-	[GAUGE_CORE_WRITE] = { "core.mem.write", false, true },
-	[GAUGE_MBM] = { "mbm.total", true, true },
+} gauges[CALIBRATED_METRICS] = {
+	[CALIBRATE_CONTROLLER_READ] = { "mem.read", true, false },
+	[CALIBRATE_CONTROLLER_WRITE] = { "mem.write", false, true },
+	[CALIBRATE_CORE_FETCHED] = { "core.mem.fetched", true, false },
+	[CALIBRATE_CORE_READ] = { "core.mem.read", true, false },
+	[CALIBRATE_CORE_WRITE] = { "core.mem.write", false, true },
+	[CALIBRATE_MBM] = { "mbm.total", true, true },
 };
 
-const char *gauge_metric(enum gauge gauge)
+const char *calibrated_metric_name(enum calibrated_metric gauge)
 {
 	return gauges[gauge].metric;
 }
 
-static struct value error_of(enum gauge gauge, enum load load, double touched, struct value counted,
-			     struct value idle)
+static struct value error_of(enum calibrated_metric gauge, enum load load, double touched,
+			     struct value counted, struct value idle)
 {
 	const struct load_info *info = load_info(load);
 	int trips = (gauges[gauge].reads && info->reads) + (gauges[gauge].writes && info->writes);
@@ -36,11 +36,11 @@ static struct value error_of(enum gauge gauge, enum load load, double touched, s
 	return value_from(excess / (touched * (trips ? trips : 1)), counted, idle);
 }
 
-static void judge_cores(struct trial *trial, enum load load, const struct traffic *busy,
-			const struct traffic *idle)
+static void judge_cores(struct trial *trial, enum load load, const struct socket_traffic *busy,
+			const struct socket_traffic *idle)
 {
 	for (size_t i = 0; i < busy->thread_count && i < idle->thread_count; i++) {
-		struct value error = error_of(GAUGE_MBM, load, busy->threads[i].touched,
+		struct value error = error_of(CALIBRATE_MBM, load, busy->threads[i].touched,
 					      busy->threads[i].mbm, idle->threads[i].mbm);
 		bool first = !value_ok(trial->least_core_error);
 
@@ -53,7 +53,8 @@ static void judge_cores(struct trial *trial, enum load load, const struct traffi
 	}
 }
 
-static struct trial judge(enum load load, const struct traffic *busy, const struct traffic *idle)
+static struct trial judge(enum load load, const struct socket_traffic *busy,
+			  const struct socket_traffic *idle)
 {
 	struct trial trial = { .ran = true };
 	double touched = 0;
@@ -62,7 +63,7 @@ static struct trial judge(enum load load, const struct traffic *busy, const stru
 		touched += busy->threads[i].touched;
 	trial.read = load_info(load)->reads ? touched : 0;
 	trial.written = load_info(load)->writes ? touched : 0;
-	for (enum gauge gauge = 0; gauge < GAUGES; gauge++)
+	for (enum calibrated_metric gauge = 0; gauge < CALIBRATED_METRICS; gauge++)
 		trial.errors[gauge] =
 			error_of(gauge, load, touched, busy->gauges[gauge], idle->gauges[gauge]);
 	judge_cores(&trial, load, busy, idle);
@@ -72,15 +73,15 @@ static struct trial judge(enum load load, const struct traffic *busy, const stru
 static int run_trials(struct bench *bench, struct calibration *calibration, struct error *err)
 {
 	struct thread_traffic *idle_threads;
-	struct traffic idle, busy;
+	struct socket_traffic idle, busy;
 	int status = bench->measure(bench, &idle, err);
 
 	if (status < 0)
 		return status;
 	idle.threads = idle_threads =
 		xmemdup(idle.threads, idle.thread_count * sizeof(*idle.threads));
-	value_add(&calibration->idle, idle.gauges[GAUGE_CONTROLLER_READ]);
-	value_add(&calibration->idle, idle.gauges[GAUGE_CONTROLLER_WRITE]);
+	value_add(&calibration->idle, idle.gauges[CALIBRATE_CONTROLLER_READ]);
+	value_add(&calibration->idle, idle.gauges[CALIBRATE_CONTROLLER_WRITE]);
 	for (enum load load = 0; load < LOADS && status == 0; load++) {
 		if (!load_info(load)->built)
 			continue;

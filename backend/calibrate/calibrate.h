@@ -4,18 +4,18 @@
 #include "backend/calibrate/loads.h"
 #include "backend/metrics/value.h"
 
-enum gauge {
-	GAUGE_CONTROLLER_READ,
-	GAUGE_CONTROLLER_WRITE,
-	GAUGE_CORE_FETCHED,
-	GAUGE_CORE_READ,
-	GAUGE_CORE_WRITE,
-	GAUGE_MBM,
-	GAUGES
+enum calibrated_metric {
+	CALIBRATE_CONTROLLER_READ,
+	CALIBRATE_CONTROLLER_WRITE,
+	CALIBRATE_CORE_FETCHED,
+	CALIBRATE_CORE_READ,
+	CALIBRATE_CORE_WRITE,
+	CALIBRATE_MBM,
+	CALIBRATED_METRICS
 };
 
 /* The metric that a gauge is. */
-const char *gauge_metric(enum gauge gauge);
+const char *calibrated_metric_name(enum calibrated_metric gauge);
 
 /* One thread of a load, in B/s. */
 struct thread_traffic {
@@ -24,8 +24,8 @@ struct thread_traffic {
 };
 
 /* One interval on one socket, in B/s. The threads last until the next measurement. */
-struct traffic {
-	struct value gauges[GAUGES];
+struct socket_traffic {
+	struct value gauges[CALIBRATED_METRICS];
 	const struct thread_traffic *threads;
 	size_t thread_count;
 };
@@ -36,7 +36,7 @@ struct bench {
 	int (*open)(struct bench *bench, int socket, struct error *err);
 	void (*run)(struct bench *bench, enum load load);
 	/* Waits for a whole interval in which the load has been steady. */
-	int (*measure)(struct bench *bench, struct traffic *traffic, struct error *err);
+	int (*measure)(struct bench *bench, struct socket_traffic *traffic, struct error *err);
 	void (*close)(struct bench *bench);
 };
 
@@ -48,7 +48,7 @@ struct trial {
 	bool ran;
 	double read;	/* B/s that the load moved */
 	double written; /* likewise */
-	struct value errors[GAUGES];
+	struct value errors[CALIBRATED_METRICS];
 	struct value least_core_error; /* of MBM, among the cores with a group of their own */
 	struct value most_core_error;
 };

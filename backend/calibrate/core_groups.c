@@ -139,7 +139,7 @@ static bool is_free(const struct maker *maker, const struct idset *cpus)
 	return true;
 }
 
-static int make_groups(struct maker *maker, const struct scope *scope, struct problems *problems,
+static int make_groups(struct maker *maker, const struct scope *scope, struct warnings *warnings,
 		       struct error *err)
 {
 	const struct machine *machine = maker->machine;
@@ -157,7 +157,7 @@ static int make_groups(struct maker *maker, const struct scope *scope, struct pr
 			return error_code(err);
 	}
 	if (taken)
-		problems_add(problems, "cores left in the resctrl groups that they were in: %zu",
+		warnings_add(warnings, "cores left in the resctrl groups that they were in: %zu",
 			     taken);
 	return 0;
 }
@@ -196,7 +196,7 @@ static int start_keeper(struct core_groups *groups, const struct maker *maker, s
 }
 
 int core_groups_create(struct core_groups *groups, const char *root, const struct machine *machine,
-		       const struct scope *scope, struct problems *problems, struct error *err)
+		       const struct scope *scope, struct warnings *warnings, struct error *err)
 {
 	struct maker maker = { .fs = { .root = root }, .machine = machine };
 	int status = lock_folder(&maker, err);
@@ -207,7 +207,7 @@ int core_groups_create(struct core_groups *groups, const char *root, const struc
 		status = start_keeper(groups, &maker, err);
 	}
 	if (status == 0)
-		status = make_groups(&maker, scope, problems, err);
+		status = make_groups(&maker, scope, warnings, err);
 	if (status < 0)
 		core_groups_remove(groups);
 	/* The keeper's copy goes on holding the lock. */

@@ -21,7 +21,7 @@ struct machine;
  * that is in another's group is left there, and noted. Call it before starting any thread.
  */
 int core_groups_create(struct core_groups *groups, const char *root, const struct machine *machine,
-		       const struct scope *scope, struct problems *problems, struct error *err);
+		       const struct scope *scope, struct warnings *warnings, struct error *err);
 
 /* Returns once they are gone. */
 void core_groups_remove(struct core_groups *groups);

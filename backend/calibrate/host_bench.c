@@ -13,42 +13,42 @@
 /* L3 may keep part of a sweep that is larger than itself: at this multiple, 3% of it at most. */
 enum { L3_MULTIPLE = 32, UNKNOWN_L3_KIB = 32 * 1024, PROGRESS_MS = 100 };
 
-static const struct metric *metric_of(const struct host_bench *host, enum gauge gauge)
+static const struct metric *metric_of(const struct host_bench *host, enum calibrated_metric gauge)
 {
-	return catalog_metric(host->monitor->catalog, gauge_metric(gauge));
+	return catalog_metric(host->monitor->catalog, calibrated_metric_name(gauge));
 }
 
 /* Feeds the model until an interval ends, which is half of a measurement. */
 static int await_interval(struct host_bench *host, struct error *err)
 {
-	struct pollfd feed = { .fd = host->monitor->feed->fd, .events = POLLIN };
+	struct pollfd source = { .fd = host->monitor->source->fd, .events = POLLIN };
 	int64_t start_ns = clock_ns(CLOCK_MONOTONIC);
 	double before = host->measurements;
-	int news;
+	int result;
 
-	while ((news = monitor_next(host->monitor, err)) >= 0 && news != MONITOR_INTERVAL) {
+	while ((result = monitor_next(host->monitor, err)) >= 0 && result != MONITOR_INTERVAL) {
 		double waited_ns = (double)(clock_ns(CLOCK_MONOTONIC) - start_ns);
 
 		host->measurements = before + fmin(waited_ns / (double)host->interval_ns, 1) / 2;
 		if (host->progress)
 			host->progress(host);
-		poll(&feed, 1, PROGRESS_MS);
+		poll(&source, 1, PROGRESS_MS);
 	}
 	host->measurements = before + 0.5;
-	return news < 0 ? news : 0;
+	return result < 0 ? result : 0;
 }
 
 static int skip_to_fresh_interval(struct host_bench *host, struct error *err)
 {
-	int news;
+	int result;
 
-	while ((news = monitor_next(host->monitor, err)) > MONITOR_NOTHING)
+	while ((result = monitor_next(host->monitor, err)) > MONITOR_NOTHING)
 		continue;
-	return news < 0 ? news : await_interval(host, err);
+	return result < 0 ? result : await_interval(host, err);
 }
 
-static struct value value_at(const struct host_bench *host, enum gauge gauge, const char *name,
-			     char **reason)
+static struct value value_at(const struct host_bench *host, enum calibrated_metric gauge,
+			     const char *name, char **reason)
 {
 	struct model *model = host->monitor->model;
 	const struct metric *metric = metric_of(host, gauge);
@@ -60,24 +60,24 @@ static struct value value_at(const struct host_bench *host, enum gauge gauge, co
 	return value;
 }
 
-static void read_gauges(struct host_bench *host, struct traffic *traffic)
+static void read_gauges(struct host_bench *host, struct socket_traffic *traffic)
 {
 	char socket[32];
 
 	snprintf(socket, sizeof(socket), "socket%d", host->socket);
-	for (enum gauge gauge = 0; gauge < GAUGES; gauge++)
+	for (enum calibrated_metric gauge = 0; gauge < CALIBRATED_METRICS; gauge++)
 		traffic->gauges[gauge] =
 			value_at(host, gauge, socket, host->running ? &host->reasons[gauge] : NULL);
 	for (size_t i = 0; i < traffic->thread_count; i++) {
 		char *group = core_group_place(host->monitor->machine, loads_cpu(host->loads, i));
 
-		host->threads[i].mbm = value_at(host, GAUGE_MBM, group, NULL);
+		host->threads[i].mbm = value_at(host, CALIBRATE_MBM, group, NULL);
 		free(group);
 	}
 }
 
 /* The load is steady, so it does not matter that its counts are read just after the counters. */
-static int measure(struct bench *bench, struct traffic *traffic, struct error *err)
+static int measure(struct bench *bench, struct socket_traffic *traffic, struct error *err)
 {
 	struct host_bench *host = (struct host_bench *)bench;
 	size_t count = loads_thread_count(host->loads);
@@ -96,7 +96,7 @@ static int measure(struct bench *bench, struct traffic *traffic, struct error *e
 		host->threads[i].touched =
 			((double)loads_touched(host->loads, i) - host->threads[i].touched) /
 			seconds;
-	*traffic = (struct traffic){ .threads = host->threads, .thread_count = count };
+	*traffic = (struct socket_traffic){ .threads = host->threads, .thread_count = count };
 	read_gauges(host, traffic);
 	return 0;
 }
@@ -153,7 +153,7 @@ static void close_socket(struct bench *bench)
 
 static bool any_gauge_counts(struct host_bench *host)
 {
-	for (enum gauge gauge = 0; gauge < GAUGES; gauge++)
+	for (enum calibrated_metric gauge = 0; gauge < CALIBRATED_METRICS; gauge++)
 		if (value_at(host, gauge, "system", &host->reasons[gauge]).state >= VALUE_PENDING)
 			return true;
 	return false;
@@ -161,14 +161,16 @@ static bool any_gauge_counts(struct host_bench *host)
 
 int host_bench_start(struct host_bench *host, struct error *err)
 {
-	struct pace pace = { .interval_ns = host->interval_ns, .first_ns = host->interval_ns / 4 };
-	struct want want = { 0 };
+	struct timing timing = { .interval_ns = host->interval_ns,
+				 .first_ns = host->interval_ns / 4 };
+	struct metric_set metrics = { 0 };
 
 	host->bench = (struct bench){ open_socket, run, measure, close_socket };
-	for (enum gauge gauge = 0; gauge < GAUGES; gauge++)
-		want_add(&want, metric_of(host, gauge), KINDS_COARSE | KIND(PLACE_GROUP));
-	monitor_want(host->monitor, &want, pace);
-	want_clear(&want);
+	for (enum calibrated_metric gauge = 0; gauge < CALIBRATED_METRICS; gauge++)
+		metric_set_add(&metrics, metric_of(host, gauge),
+			       KINDS_COARSE | KIND(PLACE_RESCTRL_GROUP));
+	monitor_set_metrics(host->monitor, &metrics, timing);
+	metric_set_clear(&metrics);
 	if (await_interval(host, err) < 0)
 		return error_code(err);
 	host->measurements = 0;
@@ -180,7 +182,7 @@ int host_bench_start(struct host_bench *host, struct error *err)
 
 void host_bench_clear(struct host_bench *host)
 {
-	for (enum gauge gauge = 0; gauge < GAUGES; gauge++) {
+	for (enum calibrated_metric gauge = 0; gauge < CALIBRATED_METRICS; gauge++) {
 		free(host->reasons[gauge]);
 		host->reasons[gauge] = NULL;
 	}

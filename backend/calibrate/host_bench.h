@@ -13,8 +13,8 @@ struct host_bench {
 	/* Called some ten times a second while it waits; may be NULL. */
 	void (*progress)(struct host_bench *host);
 
-	double measurements;   /* made so far, with a share for the one under way */
-	char *reasons[GAUGES]; /* why a gauge has had no value under a load, or NULL */
+	double measurements;		   /* made so far, with a share for the one under way */
+	char *reasons[CALIBRATED_METRICS]; /* why a gauge has had no value under a load, or NULL */
 
 	int socket;
 	bool running;

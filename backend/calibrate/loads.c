@@ -129,7 +129,7 @@ static void choose_cpus(struct loads *loads, const struct machine *machine, int 
 	FOR_EACH_PLACE(place, machine->kinds[PLACE_CPU]) {
 		const struct cpu *cpu = &machine->cpus[place->item];
 
-		if (cpu->socket != socket || cpu->quiet || place->parent == last_core ||
+		if (cpu->socket != socket || cpu->isolated || place->parent == last_core ||
 		    !CPU_ISSET_S(cpu->id, sizeof(allowed), allowed))
 			continue;
 		APPEND(loads->workers, loads->count)->cpu = cpu;

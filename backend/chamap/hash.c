@@ -32,7 +32,7 @@ enum {
 static int load_numbers(const char *path, uint64_t *numbers, int limit, bool *simulated,
 			struct error *err)
 {
-	struct rows rows;
+	struct row_reader rows;
 	int count = 0;
 	int status = rows_open(&rows, path, err);
 

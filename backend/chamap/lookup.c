@@ -12,7 +12,7 @@
 enum { BUSY_TRIES = 10, BUSY_WAIT_NS = 30 * NS_PER_MS };
 
 struct lookup {
-	struct probe_site site;
+	struct cha_probe_site site;
 	size_t offset;
 	pthread_t thread;
 	int done_fd;
@@ -72,7 +72,7 @@ struct lookup *lookup_start(struct machine *machine, int socket, size_t offset, 
 	struct lookup *lookup = xcalloc(1, sizeof(*lookup));
 	int code;
 
-	lookup->site = (struct probe_site){
+	lookup->site = (struct cha_probe_site){
 		.machine = machine_ref(machine),
 		.socket = socket,
 		.size = PAGE_BYTES,

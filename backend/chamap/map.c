@@ -89,7 +89,7 @@ struct columns {
 	size_t count; /* 0 until the header, or the first line of a file that has none */
 };
 
-static size_t find_column(const struct rows *rows, const char *names)
+static size_t find_column(const struct row_reader *rows, const char *names)
 {
 	size_t i = 0;
 
@@ -98,7 +98,7 @@ static size_t find_column(const struct rows *rows, const char *names)
 	return i;
 }
 
-static bool take_header(const struct rows *rows, struct columns *columns)
+static bool take_header(const struct row_reader *rows, struct columns *columns)
 {
 	struct columns found = {
 		.address = find_column(rows, "address physical"),
@@ -112,8 +112,8 @@ static bool take_header(const struct rows *rows, struct columns *columns)
 	return true;
 }
 
-static int take_line(struct cha_map *map, const struct rows *rows, const struct columns *columns,
-		     struct error *err)
+static int take_line(struct cha_map *map, const struct row_reader *rows,
+		     const struct columns *columns, struct error *err)
 {
 	uint64_t address;
 	double slice; /* data frames write 17.0 */
@@ -135,7 +135,8 @@ static int take_line(struct cha_map *map, const struct rows *rows, const struct 
 	return 0;
 }
 
-static int take_rows(struct cha_map *map, struct rows *rows, enum map_use use, struct error *err)
+static int take_rows(struct cha_map *map, struct row_reader *rows, enum map_use use,
+		     struct error *err)
 {
 	struct columns columns = { 0 };
 	bool titled = false;
@@ -165,7 +166,7 @@ static int take_rows(struct cha_map *map, struct rows *rows, enum map_use use, s
 
 int cha_map_load(struct cha_map *map, const char *path, enum map_use use, struct error *err)
 {
-	struct rows rows;
+	struct row_reader rows;
 	int status = rows_open(&rows, path, err);
 
 	if (status == 0)

@@ -100,14 +100,14 @@ static int check_clflush(struct kernel *kernel, struct error *err)
 }
 
 /* Moves to one CPU of the socket that the affinity mask allows and that is not isolated. */
-static const struct cpu *pin(const struct probe_site *site, struct error *err)
+static const struct cpu *pin(const struct cha_probe_site *site, struct error *err)
 {
 	const struct machine *machine = site->machine;
 	struct idset cpus = { 0 };
 	const struct cpu *cpu;
 
 	for (size_t i = 0; i < machine->cpu_count; i++)
-		if (machine->cpus[i].socket == site->socket && !machine->cpus[i].quiet)
+		if (machine->cpus[i].socket == site->socket && !machine->cpus[i].isolated)
 			idset_add(&cpus, machine->cpus[i].id);
 	site->kernel->ops->move_to(site->kernel, &cpus);
 	cpu = machine_cpu(machine, sched_getcpu());
@@ -124,7 +124,8 @@ static const struct cpu *pin(const struct probe_site *site, struct error *err)
 	return cpu;
 }
 
-static int find_event(const struct probe_site *site, struct encoding *encoding, struct error *err)
+static int find_event(const struct cha_probe_site *site, struct encoding *encoding,
+		      struct error *err)
 {
 	const char *spec = ini_get(&site->platform->ini, SECTION, "event");
 	const struct event *event;
@@ -160,7 +161,7 @@ static int counting_cpu(const struct machine *machine, const struct pmu *pmu, co
 	return -1;
 }
 
-static int open_counters(struct host_probe *host, const struct probe_site *site,
+static int open_counters(struct host_probe *host, const struct cha_probe_site *site,
 			 const struct cpu *cpu, struct error *err)
 {
 	struct kernel *kernel = site->kernel;
@@ -190,7 +191,7 @@ static int open_counters(struct host_probe *host, const struct probe_site *site,
 	return 0;
 }
 
-static struct cha_probe *host_probe_open(const struct probe_site *site, struct error *err)
+static struct cha_probe *host_probe_open(const struct cha_probe_site *site, struct error *err)
 {
 	const struct cpu *cpu = check_clflush(site->kernel, err) < 0 ? NULL : pin(site, err);
 	struct host_probe *host;
@@ -212,7 +213,7 @@ static struct cha_probe *host_probe_open(const struct probe_site *site, struct e
 	return &host->probe;
 }
 
-struct cha_probe *cha_probe_open(const struct probe_site *site, struct error *err)
+struct cha_probe *cha_probe_open(const struct cha_probe_site *site, struct error *err)
 {
 	const struct machine *machine = site->machine;
 	struct cha_probe *probe;
@@ -222,7 +223,7 @@ struct cha_probe *cha_probe_open(const struct probe_site *site, struct error *er
 	snprintf(name, sizeof(name), "socket%d", site->socket);
 	socket = machine_place(machine, name);
 	if (!socket) {
-		error_fill(err, -EINVAL, "this machine has no socket %d", site->socket);
+		error_fill(err, ERROR_USAGE, "this machine has no socket %d", site->socket);
 		return NULL;
 	}
 	if (machine->origin == ORIGIN_SIMULATED)

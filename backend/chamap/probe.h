@@ -37,7 +37,7 @@ struct cha_probe {
 	const char *doubt; /* what is unconfirmed about the event on this generation, or NULL */
 };
 
-struct probe_site {
+struct cha_probe_site {
 	struct kernel *kernel;
 	struct machine *machine; /* with its places indexed */
 	const struct platform *platform;
@@ -50,4 +50,4 @@ struct probe_site {
  * Pins the calling thread to the socket, takes memory there, and opens the counters through the
  * site's kernel, which must outlast the probe. A simulated machine gets a simulated probe.
  */
-struct cha_probe *cha_probe_open(const struct probe_site *site, struct error *err);
+struct cha_probe *cha_probe_open(const struct cha_probe_site *site, struct error *err);

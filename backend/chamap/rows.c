@@ -13,12 +13,12 @@
 #define SEPARATORS ",;| \t\"'`"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-int rows_open(struct rows *rows, const char *path, struct error *err)
+int rows_open(struct row_reader *rows, const char *path, struct error *err)
 {
 	bool piped = strcmp(path, "-") == 0;
 	int fd = piped ? STDIN_FILENO : file_open_input(path);
 
-	*rows = (struct rows){
+	*rows = (struct row_reader){
 		.file = piped ? stdin : fdopen(fd, "r"),
 		.name = piped ? "standard input" : path,
 	};
@@ -29,13 +29,13 @@ int rows_open(struct rows *rows, const char *path, struct error *err)
 	return 0;
 }
 
-void rows_close(struct rows *rows)
+void rows_close(struct row_reader *rows)
 {
 	if (rows->file && rows->file != stdin)
 		fclose(rows->file);
 }
 
-int rows_error(const struct rows *rows, struct error *err, const char *format, ...)
+int rows_error(const struct row_reader *rows, struct error *err, const char *format, ...)
 {
 	va_list arguments;
 
@@ -45,7 +45,7 @@ int rows_error(const struct rows *rows, struct error *err, const char *format, .
 	return error_set(err, -EBADMSG, "%s:%zu: %s", rows->name, rows->number, err->text);
 }
 
-static void split(struct rows *rows)
+static void split(struct row_reader *rows)
 {
 	char *start = rows->bytes;
 	char *comment = strchrnul(start, '#');
@@ -63,7 +63,7 @@ static void split(struct rows *rows)
 }
 
 /* Reads a line that ends in LF, CRLF or CR. Returns 1, 0 at the end, or -1 if it is no text. */
-static int read_line(struct rows *rows)
+static int read_line(struct row_reader *rows)
 {
 	size_t length = 0;
 	int byte = getc_unlocked(rows->file);
@@ -82,7 +82,7 @@ static int read_line(struct rows *rows)
 	return byte != EOF || length;
 }
 
-int rows_next(struct rows *rows, struct error *err)
+int rows_next(struct row_reader *rows, struct error *err)
 {
 	for (int status; (status = read_line(rows)) != 0;) {
 		if (status < 0)

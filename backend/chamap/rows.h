@@ -11,7 +11,7 @@
 
 enum { ROW_LIMIT = 1024 }; /* bytes */
 
-struct rows {
+struct row_reader {
 	FILE *file;
 	const char *name;
 	size_t number; /* of the current line */
@@ -24,15 +24,15 @@ struct rows {
 };
 
 /* "-" is standard input. Call rows_close() even if it fails. */
-int rows_open(struct rows *rows, const char *path, struct error *err);
-void rows_close(struct rows *rows);
+int rows_open(struct row_reader *rows, const char *path, struct error *err);
+void rows_close(struct row_reader *rows);
 
 /*
  * Splits the next row that is not blank at commas, semicolons, bars, blanks and quotes; "#" starts
  * a comment. Returns 1, 0 at the end, or -errno.
  */
-int rows_next(struct rows *rows, struct error *err);
+int rows_next(struct row_reader *rows, struct error *err);
 
 /* Returns -EBADMSG with "FILE:LINE: cause". */
 PRINTF_LIKE(3, 4)
-int rows_error(const struct rows *rows, struct error *err, const char *format, ...);
+int rows_error(const struct row_reader *rows, struct error *err, const char *format, ...);

@@ -33,26 +33,26 @@ char *config_path(const char *name)
 	return file_in_xdg("XDG_CONFIG_HOME", ".config", name);
 }
 
-int config_read(struct ini *ini, const char *path, struct problems *problems, struct error *err)
+int config_read(struct ini *ini, const char *path, struct warnings *warnings, struct error *err)
 {
 	int status;
 
 	if (getenv("SUDO_UID"))
 		owner_enter(path);
-	status = ini_add_file(ini, path, problems, err);
+	status = ini_add_file(ini, path, warnings, err);
 	if (getenv("SUDO_UID"))
 		owner_leave();
 	return status;
 }
 
-void config_add_file(struct ini *ini, const char *name, struct problems *problems)
+void config_add_file(struct ini *ini, const char *name, struct warnings *warnings)
 {
 	char *path = config_path(name);
 	struct error err;
 
-	if (config_read(ini, path, problems, &err) < 0 && err.code != -ENOENT &&
+	if (config_read(ini, path, warnings, &err) < 0 && err.code != -ENOENT &&
 	    err.code != -ENOTDIR)
-		problems_add(problems, "%s", err.text);
+		warnings_add(warnings, "%s", err.text);
 	free(path);
 }
 
@@ -81,7 +81,7 @@ static int refuse_section(const char *section, struct error *err)
 		char *whole;
 
 		if (kind->named && strcasecmp(section, kind->word) == 0)
-			return error_set(err, -EINVAL, "[%s] needs a name: [%s NAME]", section,
+			return error_set(err, ERROR_USAGE, "[%s] needs a name: [%s NAME]", section,
 					 section);
 		whole = xasprintf("%s%s", kind->word, kind->named && name ? name : "");
 		suggest_offer(&suggestion, whole);
@@ -90,7 +90,7 @@ static int refuse_section(const char *section, struct error *err)
 	return suggest_error(&suggestion, "section", err);
 }
 
-static void check_key(const struct ini_entry *entry, const char *keys, struct problems *problems)
+static void check_key(const struct ini_entry *entry, const char *keys, struct warnings *warnings)
 {
 	struct suggestion suggestion = { .typed = entry->key };
 	struct error err;
@@ -101,38 +101,38 @@ static void check_key(const struct ini_entry *entry, const char *keys, struct pr
 	while (next_word(&keys, key, sizeof(key)))
 		suggest_offer(&suggestion, key);
 	suggest_error(&suggestion, "key", &err);
-	ini_complain(entry, problems, "%s", err.text);
+	ini_warn(entry, warnings, "%s", err.text);
 }
 
 /* A wrong section is told of once, at its heading. */
 static void check(const struct ini_entry *entry, bool is_first, bool in_config,
-		  struct problems *problems)
+		  struct warnings *warnings)
 {
 	const struct kind *kind = kind_of(entry->section);
 	struct ini_entry heading = { .file = entry->file, .line = entry->section_line };
 	struct error err;
 
 	if (!*entry->section)
-		ini_complain(entry, problems, "'%s' is in no [section]", entry->key);
+		ini_warn(entry, warnings, "'%s' is in no [section]", entry->key);
 	else if (kind && (in_config || !kind->config_only))
-		check_key(entry, kind->keys, problems);
+		check_key(entry, kind->keys, warnings);
 	else if (is_first && kind)
-		ini_complain(&heading, problems, "[%s] belongs in the file '" CONFIG_FILE "'",
-			     entry->section);
+		ini_warn(&heading, warnings, "[%s] belongs in the file '" CONFIG_FILE "'",
+			 entry->section);
 	else if (is_first && refuse_section(entry->section, &err) < 0)
-		ini_complain(&heading, problems, "%s", err.text);
+		ini_warn(&heading, warnings, "%s", err.text);
 }
 
-static void add_checked(struct ini *ini, const char *name, struct problems *problems)
+static void add_checked(struct ini *ini, const char *name, struct warnings *warnings)
 {
 	size_t first = ini->count;
 
-	config_add_file(ini, name, problems);
+	config_add_file(ini, name, warnings);
 	for (size_t i = first; i < ini->count; i++)
 		check(&ini->entries[i],
 		      i == first ||
 			      ini->entries[i - 1].section_line != ini->entries[i].section_line,
-		      strcmp(name, CONFIG_FILE) == 0, problems);
+		      strcmp(name, CONFIG_FILE) == 0, warnings);
 }
 
 static int is_ini(const struct dirent *entry)
@@ -140,16 +140,16 @@ static int is_ini(const struct dirent *entry)
 	return fnmatch("*.ini", entry->d_name, FNM_PERIOD | FNM_CASEFOLD) == 0;
 }
 
-void config_load(struct ini *ini, struct problems *problems)
+void config_load(struct ini *ini, struct warnings *warnings)
 {
 	char *folder = config_path("");
 	struct dirent **entries = NULL;
 	int count = scandir(folder, &entries, is_ini, alphasort);
 
-	add_checked(ini, CONFIG_FILE, problems);
-	add_checked(ini, "metrics", problems);
+	add_checked(ini, CONFIG_FILE, warnings);
+	add_checked(ini, "metrics", warnings);
 	for (int i = 0; i < count; i++) {
-		add_checked(ini, entries[i]->d_name, problems);
+		add_checked(ini, entries[i]->d_name, warnings);
 		free(entries[i]);
 	}
 	free(entries);

@@ -25,28 +25,28 @@ static void hide_groups(json_t *json, const struct machine *machine)
 		json_t *counter = json_array_get(json_object_get(json, "os_counters"), i);
 
 		json_object_set_new(counter, "path", json_sprintf("file%zu", i));
-		if (place && place->kind == PLACE_GROUP)
+		if (place && place->kind == PLACE_RESCTRL_GROUP)
 			json_object_set_new(counter, "place",
 					    json_sprintf("group/%zu", place->item));
 	}
 }
 
-json_t *bug_report_new(const struct patient *patient, const struct diagnosis *diagnosis)
+json_t *bug_report_new(const struct doctor_input *input, const struct doctor_report *report)
 {
-	json_t *machine = machine_to_json(patient->machine);
+	json_t *machine = machine_to_json(input->machine);
 	json_t *checks = json_array();
 
 	json_object_set_new(machine, "host_name", json_string(""));
 	json_array_clear(json_object_get(machine, "tasks"));
-	hide_interfaces(machine, patient->machine);
-	hide_groups(machine, patient->machine);
-	for (size_t i = 0; i < diagnosis->count; i++) {
-		const struct check *check = &diagnosis->checks[i];
+	hide_interfaces(machine, input->machine);
+	hide_groups(machine, input->machine);
+	for (size_t i = 0; i < report->count; i++) {
+		const struct check *check = &report->checks[i];
 
 		json_array_append_new(checks, json_pack("{ssssss}", "subject", check->subject,
 							"verdict", verdict_name(check->verdict),
 							"detail", check->detail));
 	}
-	return json_pack("{sssssoso}", "uncoretop", VERSION, "platform", patient->platform->id,
+	return json_pack("{sssssoso}", "uncoretop", VERSION, "platform", input->platform->id,
 			 "checks", checks, "machine", machine);
 }

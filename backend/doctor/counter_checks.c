@@ -12,12 +12,12 @@ enum { COUNTERS_A_CPU = 16, COUNTERS_A_BOX = 12 };
 static int first_busy_cpu(const struct machine *machine, const struct pmu *pmu)
 {
 	for (size_t i = 0; i < pmu->cpu_count; i++)
-		if (!machine_cpu(machine, pmu->cpus[i])->quiet)
+		if (!machine_cpu(machine, pmu->cpus[i])->isolated)
 			return pmu->cpus[i];
 	if (pmu->cpu_count > 0)
 		return pmu->cpus[0];
 	for (size_t i = 0; i < machine->cpu_count; i++)
-		if (!machine->cpus[i].quiet)
+		if (!machine->cpus[i].isolated)
 			return machine->cpus[i].id;
 	return machine->cpus->id;
 }
@@ -34,91 +34,91 @@ static const char *sure_event(const struct pmu_family *family)
 }
 
 /* Tries the family's first PMU, and notes why if the kernel refuses. */
-static bool opens(struct exam *exam, const struct pmu_family *family)
+static bool opens(struct doctor_ctx *ctx, const struct pmu_family *family)
 {
-	struct probe_site site = { family, family->pmus,
-				   first_busy_cpu(exam->machine, family->pmus) };
-	int fd = probe_open(exam->kernel, site, sure_event(family));
-	struct refusal refusal;
+	struct counter_site site = { family, family->pmus,
+				     first_busy_cpu(ctx->machine, family->pmus) };
+	int fd = raw_counter_open(ctx->kernel, site, sure_event(family));
+	struct denial denial;
 
 	if (fd >= 0) {
-		exam->kernel->ops->close(exam->kernel, fd);
+		ctx->kernel->ops->close(ctx->kernel, fd);
 		return true;
 	}
-	refusal = privileges_explain(&exam->privileges, fd);
-	exam_note(exam, VERDICT_MISSING, refusal.remedy, "%s", refusal.reason);
-	free(refusal.reason);
+	denial = privileges_explain(&ctx->privileges, fd);
+	doctor_note(ctx, VERDICT_MISSING, denial.remedy, "%s", denial.reason);
+	free(denial.reason);
 	return false;
 }
 
 /* True, with a note, if there is no PMU at all, not even the one for software events. */
-static bool lacks_perf(struct exam *exam)
+static bool lacks_perf(struct doctor_ctx *ctx)
 {
-	if (exam->machine->family_count > 0)
+	if (ctx->machine->family_count > 0)
 		return false;
-	exam_note(exam, VERDICT_MISSING, NULL,
-		  "/sys lists no PMU: the kernel is built without perf, or a sandbox hides it");
+	doctor_note(ctx, VERDICT_MISSING, NULL,
+		    "/sys lists no PMU: the kernel is built without perf, or a sandbox hides it");
 	return true;
 }
 
-static bool lacks_in_guest(struct exam *exam)
+static bool lacks_in_guest(struct doctor_ctx *ctx)
 {
-	if (exam->machine->guest)
-		exam_note(exam, VERDICT_MISSING, NULL, "this virtual machine is given none");
-	return exam->machine->guest;
+	if (ctx->machine->guest)
+		doctor_note(ctx, VERDICT_MISSING, NULL, "this virtual machine is given none");
+	return ctx->machine->guest;
 }
 
-void exam_core(struct exam *exam)
+void check_core(struct doctor_ctx *ctx)
 {
-	const struct machine *machine = exam->machine;
+	const struct machine *machine = ctx->machine;
 	const struct pmu_family *family = machine_family(machine, "cpu");
 	size_t quiet = 0;
-	char *left_alone;
+	char *skipped_cpus;
 
 	if (!family) {
-		if (!lacks_in_guest(exam) && !lacks_perf(exam))
-			exam_note(exam, VERDICT_MISSING,
-				  "sudo dmesg | grep -i 'performance events'",
-				  "the kernel found no core PMU");
+		if (!lacks_in_guest(ctx) && !lacks_perf(ctx))
+			doctor_note(ctx, VERDICT_MISSING,
+				    "sudo dmesg | grep -i 'performance events'",
+				    "the kernel found no core PMU");
 		return;
 	}
-	if (!opens(exam, family))
+	if (!opens(ctx, family))
 		return;
-	if (after_prefix(sysfs_text(&exam->fs, "/sys/bus/event_source/devices/cpu/caps/pmu_name"),
+	if (after_prefix(sysfs_text(&ctx->fs, "/sys/bus/event_source/devices/cpu/caps/pmu_name"),
 			 "generic_arch")) {
-		exam_note(
-			exam, VERDICT_LIMITED, NULL,
+		doctor_note(
+			ctx, VERDICT_LIMITED, NULL,
 			"the kernel is older than the CPU, so it may put cache and stall events on "
 			"counters that cannot count them; upgrade the kernel");
 		return;
 	}
 	for (size_t i = 0; i < machine->cpu_count; i++)
-		quiet += machine->cpus[i].quiet;
-	left_alone =
+		quiet += machine->cpus[i].isolated;
+	skipped_cpus =
 		xasprintf("; %zu isolated or nohz_full are left alone unless -C names them", quiet);
-	exam_note(exam, VERDICT_OK, NULL, "on %zu CPUs%s%s", machine->cpu_count - quiet,
-		  quiet ? left_alone : "",
-		  machine->nmi_watchdog ? "; the NMI watchdog holds one counter" : "");
-	free(left_alone);
+	doctor_note(ctx, VERDICT_OK, NULL, "on %zu CPUs%s%s", machine->cpu_count - quiet,
+		    quiet ? skipped_cpus : "",
+		    machine->nmi_watchdog ? "; the NMI watchdog holds one counter" : "");
+	free(skipped_cpus);
 }
 
-static void explain_no_uncore(struct exam *exam)
+static void explain_no_uncore(struct doctor_ctx *ctx)
 {
-	const struct machine *machine = exam->machine;
+	const struct machine *machine = ctx->machine;
 
-	if (lacks_in_guest(exam) || lacks_perf(exam))
+	if (lacks_in_guest(ctx) || lacks_perf(ctx))
 		return;
 	if (strcmp(machine->vendor, "GenuineIntel") != 0)
-		exam_note(exam, VERDICT_MISSING, NULL,
-			  "only Intel's are built in; -e counts any PMU that sysfs lists");
-	else if (!sysfs_exists(&exam->fs, "/sys/module/intel_uncore"))
-		exam_note(
-			exam, VERDICT_MISSING,
+		doctor_note(ctx, VERDICT_MISSING, NULL,
+			    "only Intel's are built in; -e counts any PMU that sysfs lists");
+	else if (!sysfs_exists(&ctx->fs, "/sys/module/intel_uncore"))
+		doctor_note(
+			ctx, VERDICT_MISSING,
 			"sudo modprobe intel_uncore   # \"No such device\" means: too old a kernel",
 			"intel_uncore is not loaded, or the kernel is older than the CPU");
 	else
-		exam_note(exam, VERDICT_MISSING, "sudo dmesg | grep -i uncore",
-			  "the kernel's driver found none, so it is probably older than the CPU");
+		doctor_note(ctx, VERDICT_MISSING, "sudo dmesg | grep -i uncore",
+			    "the kernel's driver found none, so it is probably older than the CPU");
 }
 
 /* The memory controllers if they are there, as sysfs names their events. */
@@ -148,125 +148,125 @@ static char *list_boxes(const struct machine *machine)
 	return text_take(&list);
 }
 
-void exam_uncore(struct exam *exam)
+void check_uncore(struct doctor_ctx *ctx)
 {
-	const struct pmu_family *family = first_uncore_family(exam->machine);
+	const struct pmu_family *family = first_uncore_family(ctx->machine);
 	char *boxes;
 
 	if (!family) {
-		explain_no_uncore(exam);
+		explain_no_uncore(ctx);
 		return;
 	}
-	if (!opens(exam, family))
+	if (!opens(ctx, family))
 		return;
-	exam->diagnosis->uncore = true;
-	if (machine_family(exam->machine, "uncore_type_0")) {
-		exam_note(exam, VERDICT_LIMITED, NULL,
-			  "the kernel is older than the CPU, so its boxes have no names and "
-			  "take only the simplest events");
+	ctx->report->uncore = true;
+	if (machine_family(ctx->machine, "uncore_type_0")) {
+		doctor_note(ctx, VERDICT_LIMITED, NULL,
+			    "the kernel is older than the CPU, so its boxes have no names and "
+			    "take only the simplest events");
 		return;
 	}
-	boxes = list_boxes(exam->machine);
-	exam_note(exam, VERDICT_OK, NULL, "%s", boxes);
+	boxes = list_boxes(ctx->machine);
+	doctor_note(ctx, VERDICT_OK, NULL, "%s", boxes);
 	free(boxes);
 }
 
 /* Whether the platform file knows a server's uncore, and some of it can be counted. */
-static bool is_xeon(const struct exam *exam)
+static bool is_xeon(const struct doctor_ctx *ctx)
 {
-	return ini_get(&exam->platform->ini, "platform", "server") && exam->diagnosis->uncore;
+	return ini_get(&ctx->platform->ini, "platform", "server") && ctx->report->uncore;
 }
 
-void exam_channels(struct exam *exam)
+void check_channels(struct doctor_ctx *ctx)
 {
-	const struct machine *machine = exam->machine;
+	const struct machine *machine = ctx->machine;
 
-	if (!is_xeon(exam))
+	if (!is_xeon(ctx))
 		return;
 	if (!machine_family_of_kind(machine, PLACE_IMC))
-		exam_note(exam, VERDICT_MISSING, NULL,
-			  "the firmware hides the memory controllers' counters; look for a "
-			  "setting that shows the uncore's or performance monitoring devices");
+		doctor_note(ctx, VERDICT_MISSING, NULL,
+			    "the firmware hides the memory controllers' counters; look for a "
+			    "setting that shows the uncore's or performance monitoring devices");
 	else if (machine->dimm_mts > 0)
-		exam_note(exam, VERDICT_OK, NULL, "%s-%d", machine->dimm_type, machine->dimm_mts);
+		doctor_note(ctx, VERDICT_OK, NULL, "%s-%d", machine->dimm_type, machine->dimm_mts);
 	else
-		exam_note(exam, VERDICT_LIMITED, privileges_root_remedy(&exam->privileges),
-			  "the DIMMs' speed is unknown, as %s",
-			  privileges_root_remedy(&exam->privileges) ? "only root may read SMBIOS"
-								    : "SMBIOS does not give it");
+		doctor_note(ctx, VERDICT_LIMITED, privileges_root_remedy(&ctx->privileges),
+			    "the DIMMs' speed is unknown, as %s",
+			    privileges_root_remedy(&ctx->privileges) ? "only root may read SMBIOS"
+								     : "SMBIOS does not give it");
 }
 
-void exam_links(struct exam *exam)
+void check_links(struct doctor_ctx *ctx)
 {
-	const struct pmu_family *family = machine_family_of_kind(exam->machine, PLACE_UPI);
+	const struct pmu_family *family = machine_family_of_kind(ctx->machine, PLACE_UPI);
 
-	if (!is_xeon(exam) || exam->machine->kinds[PLACE_SOCKET].count < 2)
+	if (!is_xeon(ctx) || ctx->machine->kinds[PLACE_SOCKET].count < 2)
 		return;
 	if (!family)
-		exam_note(
-			exam, VERDICT_MISSING, NULL,
+		doctor_note(
+			ctx, VERDICT_MISSING, NULL,
 			"the kernel lists none: it is too old for them, or the firmware hides them");
 	else if (family_defect(family))
-		exam_note(exam, VERDICT_MISSING, NULL, "%s", family_defect(family));
+		doctor_note(ctx, VERDICT_MISSING, NULL, "%s", family_defect(family));
 	else
-		exam_note(exam, VERDICT_OK, NULL, "up to %zu a socket", family->pmu_count);
+		doctor_note(ctx, VERDICT_OK, NULL, "up to %zu a socket", family->pmu_count);
 }
 
 /* 0 if powercap gives the package's energy, and else -errno. */
-static int try_powercap(const struct exam *exam)
+static int try_powercap(const struct doctor_ctx *ctx)
 {
-	for (size_t i = 0; i < exam->machine->os_counter_count; i++) {
-		const struct os_counter *counter = &exam->machine->os_counters[i];
+	for (size_t i = 0; i < ctx->machine->os_counter_count; i++) {
+		const struct os_counter *counter = &ctx->machine->os_counters[i];
 		int fd;
 
 		if (strcmp(counter->name, "os.energy_package") != 0)
 			continue;
-		fd = exam->kernel->ops->open_file(exam->kernel, counter->path);
+		fd = ctx->kernel->ops->open_file(ctx->kernel, counter->path);
 		if (fd < 0)
 			return fd;
-		exam->kernel->ops->close(exam->kernel, fd);
+		ctx->kernel->ops->close(ctx->kernel, fd);
 		return 0;
 	}
 	return -ENOENT;
 }
 
-void exam_power(struct exam *exam)
+void check_power(struct doctor_ctx *ctx)
 {
-	const struct pmu_family *family = machine_family(exam->machine, "power");
-	int status = try_powercap(exam);
+	const struct pmu_family *family = machine_family(ctx->machine, "power");
+	int status = try_powercap(ctx);
 
 	if (status == 0)
-		exam_note(exam, VERDICT_OK, NULL, "RAPL%s", family ? "" : ", through powercap");
+		doctor_note(ctx, VERDICT_OK, NULL, "RAPL%s", family ? "" : ", through powercap");
 	else if (family && family_alias(family, "energy-pkg")) {
-		if (opens(exam, family))
-			exam_note(exam, VERDICT_OK, NULL, "RAPL");
+		if (opens(ctx, family))
+			doctor_note(ctx, VERDICT_OK, NULL, "RAPL");
 	} else if (status != -ENOENT)
-		exam_note(exam, VERDICT_MISSING, privileges_root_remedy(&exam->privileges),
-			  "there is no power PMU, and only root may read powercap");
-	else if (exam->machine->guest)
-		exam_note(exam, VERDICT_MISSING, NULL, "a virtual machine has no energy counters");
+		doctor_note(ctx, VERDICT_MISSING, privileges_root_remedy(&ctx->privileges),
+			    "there is no power PMU, and only root may read powercap");
+	else if (ctx->machine->guest)
+		doctor_note(ctx, VERDICT_MISSING, NULL, "a virtual machine has no energy counters");
 	else
-		exam_note(exam, VERDICT_MISSING,
-			  *exam->machine->vendor ? "sudo modprobe -a rapl intel_rapl_msr" : NULL,
-			  "the kernel offers neither a power PMU nor powercap");
+		doctor_note(ctx, VERDICT_MISSING,
+			    *ctx->machine->vendor ? "sudo modprobe -a rapl intel_rapl_msr" : NULL,
+			    "the kernel offers neither a power PMU nor powercap");
 }
 
-void exam_descriptors(struct exam *exam)
+void check_descriptors(struct doctor_ctx *ctx)
 {
-	const struct machine *machine = exam->machine;
+	const struct machine *machine = ctx->machine;
 	const struct place_range *kinds = machine->kinds;
-	size_t limit = exam->kernel->ops->descriptor_limit(exam->kernel);
+	size_t limit = ctx->kernel->ops->descriptor_limit(ctx->kernel);
 	size_t boxes = kinds[PLACE_CHA].count + kinds[PLACE_IMC].count + kinds[PLACE_UPI].count +
 		       kinds[PLACE_STACK].count;
 	size_t need = machine->cpu_count * COUNTERS_A_CPU + boxes * COUNTERS_A_BOX;
 	char *remedy = xasprintf("sudo prlimit --nofile=%zu uncoretop", 4 * need);
 
 	if (need <= limit)
-		exam_note(exam, VERDICT_OK, NULL, "room for %zu counters; a screen takes about %zu",
-			  limit, need);
+		doctor_note(ctx, VERDICT_OK, NULL,
+			    "room for %zu counters; a screen takes about %zu", limit, need);
 	else
-		exam_note(
-			exam, VERDICT_LIMITED, remedy,
+		doctor_note(
+			ctx, VERDICT_LIMITED, remedy,
 			"the hard limit leaves room for %zu counters, and a screen takes about %zu",
 			limit, need);
 	free(remedy);

@@ -15,7 +15,8 @@ const char *verdict_name(enum verdict verdict)
 	return names[verdict];
 }
 
-void exam_note(struct exam *exam, enum verdict verdict, const char *remedy, const char *format, ...)
+void doctor_note(struct doctor_ctx *ctx, enum verdict verdict, const char *remedy,
+		 const char *format, ...)
 {
 	char detail[512];
 	va_list arguments;
@@ -23,38 +24,38 @@ void exam_note(struct exam *exam, enum verdict verdict, const char *remedy, cons
 	va_start(arguments, format);
 	vsnprintf(detail, sizeof(detail), format, arguments);
 	va_end(arguments);
-	*APPEND(exam->diagnosis->checks, exam->diagnosis->count) = (struct check){
-		.subject = exam->subject,
+	*APPEND(ctx->report->checks, ctx->report->count) = (struct check){
+		.subject = ctx->subject,
 		.verdict = verdict,
 		.detail = xstrdup(detail),
 		.remedy = remedy ? xstrdup(remedy) : NULL,
 	};
 }
 
-static void exam_processor(struct exam *exam)
+static void check_processor(struct doctor_ctx *ctx)
 {
-	if (strcmp(exam->platform->id, "generic") != 0)
-		exam_note(exam, VERDICT_OK, NULL, "%s", exam->platform->name);
+	if (strcmp(ctx->platform->id, "generic") != 0)
+		doctor_note(ctx, VERDICT_OK, NULL, "%s", ctx->platform->name);
 	else
-		exam_note(exam, VERDICT_LIMITED, NULL,
-			  "not a Xeon that uncoretop knows, so it counts the generic core events "
-			  "and what sysfs names");
+		doctor_note(ctx, VERDICT_LIMITED, NULL,
+			    "not a Xeon that uncoretop knows, so it counts the generic core events "
+			    "and what sysfs names");
 }
 
-static void exam_iommu(struct exam *exam)
+static void check_iommu(struct doctor_ctx *ctx)
 {
-	const struct machine *machine = exam->machine;
+	const struct machine *machine = ctx->machine;
 	size_t counts[IOMMU_UNMANAGED + 1] = { 0 };
 
-	if (!exam_counts_stacks(exam))
+	if (!check_counts_stacks(ctx))
 		return;
 	for (size_t i = 0; i < machine->device_count; i++)
 		counts[machine->devices[i].iommu_mode]++;
 	if (counts[IOMMU_NONE] == machine->device_count)
-		exam_note(exam, VERDICT_OK, NULL, "off, so there are no translations to count");
+		doctor_note(ctx, VERDICT_OK, NULL, "off, so there are no translations to count");
 	else
-		exam_note(
-			exam, VERDICT_OK, NULL,
+		doctor_note(
+			ctx, VERDICT_OK, NULL,
 			"%zu strict, %zu lazy, %zu pass-through and %zu VFIO devices; counted for each %s",
 			counts[IOMMU_STRICT], counts[IOMMU_LAZY], counts[IOMMU_PASS_THROUGH],
 			counts[IOMMU_UNMANAGED],
@@ -70,107 +71,108 @@ static bool has_os_counter(const struct machine *machine, const char *name)
 }
 
 /* The mount point exists only where both the kernel and the CPU have some feature of resctrl. */
-static void exam_resctrl(struct exam *exam)
+static void check_resctrl(struct doctor_ctx *ctx)
 {
-	const char *boot_option = ini_get(&exam->platform->ini, "kernel", "mbm_boot_option");
+	const char *boot_option = ini_get(&ctx->platform->ini, "kernel", "mbm_boot_option");
 
-	if (has_os_counter(exam->machine, "os.mbm_total"))
-		exam_note(exam, VERDICT_OK, NULL, "resctrl is mounted");
-	else if (sysfs_exists(&exam->fs, SYSFS_RESCTRL) &&
-		 !sysfs_exists(&exam->fs, SYSFS_RESCTRL "/info"))
-		exam_note(exam, VERDICT_MISSING, "sudo mount -t resctrl resctrl " SYSFS_RESCTRL,
-			  "resctrl is not mounted");
-	else if (exam->machine->guest)
-		exam_note(exam, VERDICT_MISSING, NULL,
-			  "this virtual machine has no resctrl monitoring");
+	if (has_os_counter(ctx->machine, "os.mbm_total"))
+		doctor_note(ctx, VERDICT_OK, NULL, "resctrl is mounted");
+	else if (sysfs_exists(&ctx->fs, SYSFS_RESCTRL) &&
+		 !sysfs_exists(&ctx->fs, SYSFS_RESCTRL "/info"))
+		doctor_note(ctx, VERDICT_MISSING, "sudo mount -t resctrl resctrl " SYSFS_RESCTRL,
+			    "resctrl is not mounted");
+	else if (ctx->machine->guest)
+		doctor_note(ctx, VERDICT_MISSING, NULL,
+			    "this virtual machine has no resctrl monitoring");
 	else if (boot_option && *boot_option)
-		exam_note(exam, VERDICT_MISSING, NULL,
-			  "the kernel turns it off on this CPU unless it is booted with %s",
-			  boot_option);
+		doctor_note(ctx, VERDICT_MISSING, NULL,
+			    "the kernel turns it off on this CPU unless it is booted with %s",
+			    boot_option);
 	else
-		exam_note(exam, VERDICT_MISSING, NULL,
-			  "the CPU or the kernel has no resctrl monitoring");
+		doctor_note(ctx, VERDICT_MISSING, NULL,
+			    "the CPU or the kernel has no resctrl monitoring");
 }
 
 static const struct step {
 	const char *subject;
-	void (*run)(struct exam *exam);
+	void (*run)(struct doctor_ctx *ctx);
 	bool in_summary;
 } steps[] = {
-	{ "Processor", exam_processor, false },
-	{ "Core counters", exam_core, true },
-	{ "Uncore counters", exam_uncore, true },
-	{ "Memory channels", exam_channels, false },
-	{ "Socket links", exam_links, false },
-	{ "PCIe stacks", exam_stacks, false },
-	{ "IOMMU", exam_iommu, false },
-	{ "Power", exam_power, false },
-	{ "Group bandwidth", exam_resctrl, false },
-	{ "Open files", exam_descriptors, false },
+	{ "Processor", check_processor, false },
+	{ "Core counters", check_core, true },
+	{ "Uncore counters", check_uncore, true },
+	{ "Memory channels", check_channels, false },
+	{ "Socket links", check_links, false },
+	{ "PCIe stacks", check_stacks, false },
+	{ "IOMMU", check_iommu, false },
+	{ "Power", check_power, false },
+	{ "Group bandwidth", check_resctrl, false },
+	{ "Open files", check_descriptors, false },
 };
 
-static void examine(const struct patient *patient, struct diagnosis *diagnosis, bool summary_only)
+static void examine(const struct doctor_input *input, struct doctor_report *report,
+		    bool summary_only)
 {
-	struct exam exam = {
-		.kernel = patient->kernel,
-		.machine = patient->machine,
-		.platform = patient->platform,
-		.fs = { .root = patient->root },
-		.watch_ns = patient->watch_ns,
-		.diagnosis = diagnosis,
+	struct doctor_ctx ctx = {
+		.kernel = input->kernel,
+		.machine = input->machine,
+		.platform = input->platform,
+		.fs = { .root = input->root },
+		.watch_ns = input->watch_ns,
+		.report = report,
 	};
 
-	exam.privileges = privileges_read(&exam.fs);
+	ctx.privileges = privileges_read(&ctx.fs);
 	for (const struct step *step = steps; step < steps + ARRAY_SIZE(steps); step++) {
-		exam.subject = step->subject;
+		ctx.subject = step->subject;
 		if (step->in_summary || !summary_only)
-			step->run(&exam);
+			step->run(&ctx);
 	}
-	sysfs_clear(&exam.fs);
+	sysfs_clear(&ctx.fs);
 }
 
-void diagnose(const struct patient *patient, struct diagnosis *diagnosis)
+void doctor_run(const struct doctor_input *input, struct doctor_report *report)
 {
-	examine(patient, diagnosis, false);
+	examine(input, report, false);
 }
 
-void diagnosis_clear(struct diagnosis *diagnosis)
+void doctor_report_clear(struct doctor_report *report)
 {
-	for (size_t i = 0; i < diagnosis->count; i++) {
-		free(diagnosis->checks[i].detail);
-		free(diagnosis->checks[i].remedy);
+	for (size_t i = 0; i < report->count; i++) {
+		free(report->checks[i].detail);
+		free(report->checks[i].remedy);
 	}
-	free(diagnosis->checks);
-	*diagnosis = (struct diagnosis){ 0 };
+	free(report->checks);
+	*report = (struct doctor_report){ 0 };
 }
 
-char *diagnosis_summary_of(const struct patient *patient)
+char *doctor_summary_of(const struct doctor_input *input)
 {
-	struct diagnosis diagnosis = { 0 };
+	struct doctor_report report = { 0 };
 	const struct check *core;
 	const struct check *uncore;
 	char *line = NULL;
 
-	examine(patient, &diagnosis, true);
-	core = &diagnosis.checks[0];
-	uncore = &diagnosis.checks[1];
+	examine(input, &report, true);
+	core = &report.checks[0];
+	uncore = &report.checks[1];
 	if (core->verdict == VERDICT_MISSING && uncore->verdict == VERDICT_MISSING)
 		line = xasprintf("No hardware counters: %s", core->detail);
 	else if (core->verdict == VERDICT_MISSING)
 		line = xasprintf("No core counters: %s", core->detail);
 	else if (uncore->verdict == VERDICT_MISSING)
 		line = xasprintf("No uncore counters: %s", uncore->detail);
-	diagnosis_clear(&diagnosis);
+	doctor_report_clear(&report);
 	return line;
 }
 
-char *diagnosis_summary(const struct machine *machine)
+char *doctor_summary(const struct machine *machine)
 {
 	struct platform *platform = platform_for(machine);
-	struct patient patient = { host_kernel_new(NULL), machine, platform, "", 0 };
-	char *line = diagnosis_summary_of(&patient);
+	struct doctor_input input = { host_kernel_new(NULL), machine, platform, "", 0 };
+	char *line = doctor_summary_of(&input);
 
-	patient.kernel->ops->free(patient.kernel);
+	input.kernel->ops->free(input.kernel);
 	platform_free(platform);
 	return line;
 }

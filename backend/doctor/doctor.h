@@ -14,14 +14,14 @@ struct check {
 };
 
 /* Starts zeroed. */
-struct diagnosis {
+struct doctor_report {
 	struct check *checks;
 	size_t count;
 	bool uncore; /* its counters can be counted */
 };
 
 /* What is examined. `kernel` is asked to open a few counters, and closes them again. */
-struct patient {
+struct doctor_input {
 	struct kernel *kernel;
 	const struct machine *machine; /* with its places indexed */
 	const struct platform *platform;
@@ -32,15 +32,15 @@ struct patient {
 /* "ok", "limited" or "missing". */
 const char *verdict_name(enum verdict verdict);
 
-void diagnose(const struct patient *patient, struct diagnosis *diagnosis);
-void diagnosis_clear(struct diagnosis *diagnosis);
+void doctor_run(const struct doctor_input *input, struct doctor_report *report);
+void doctor_report_clear(struct doctor_report *report);
 
 /*
  * One line on which hardware counters the host lacks and why, such as "No hardware counters: this
  * virtual machine is given none"; NULL if it has them all. `machine` must be the host's, not a
  * demo's or a recording's. It takes two trial opens. The caller frees it.
  */
-char *diagnosis_summary(const struct machine *machine);
+char *doctor_summary(const struct machine *machine);
 
 /* The same, for any patient. */
-char *diagnosis_summary_of(const struct patient *patient);
+char *doctor_summary_of(const struct doctor_input *input);

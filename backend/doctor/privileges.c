@@ -45,13 +45,13 @@ struct privileges privileges_read(struct sysfs *fs)
 	return privileges;
 }
 
-static struct refusal explain_denial(const struct privileges *privileges)
+static struct denial explain_denial(const struct privileges *privileges)
 {
 	int paranoid = privileges->paranoid;
 	bool strict = paranoid >= PARANOID_ADMIN_ONLY;
 
 	if (paranoid > 0 && privileges->user_namespace)
-		return (struct refusal){
+		return (struct denial){
 			xasprintf(
 				"perf_event_paranoid is %d, and capabilities in a user namespace do "
 				"not count",
@@ -59,38 +59,38 @@ static struct refusal explain_denial(const struct privileges *privileges)
 			OPEN_TO_ALL "   # on the host",
 		};
 	if (paranoid <= 0 || privileges->sys_admin || (privileges->perfmon && !strict))
-		return (struct refusal){
+		return (struct denial){
 			xstrdup("a security module such as SELinux denies perf_event_open"),
 			"sudo journalctl -g 'avc|apparmor' -n 20   # shows the denial",
 		};
 	if (strict)
-		return (struct refusal){
+		return (struct denial){
 			xasprintf("perf_event_paranoid is %d, which takes CAP_SYS_ADMIN%s",
 				  paranoid,
 				  privileges->perfmon ? "; CAP_PERFMON is not enough" : ""),
 			privileges->is_root ? WITH_CAPABILITY("SYS_ADMIN") OR_OPEN_TO_ALL
 					    : AS_ROOT OR_OPEN_TO_ALL,
 		};
-	return (struct refusal){
+	return (struct denial){
 		xasprintf("perf_event_paranoid is %d, which takes CAP_PERFMON", paranoid),
 		privileges->is_root ? WITH_CAPABILITY("PERFMON") OR_OPEN_TO_ALL
 				    : AS_ROOT OR_OPEN_TO_ALL,
 	};
 }
 
-struct refusal privileges_explain(const struct privileges *privileges, int code)
+struct denial privileges_explain(const struct privileges *privileges, int code)
 {
 	if ((code == -EPERM || code == -ENOSYS) && privileges->seccomp)
-		return (struct refusal){ xstrdup("a seccomp filter blocks perf_event_open"),
-					 WITH_CAPABILITY("PERFMON") };
+		return (struct denial){ xstrdup("a seccomp filter blocks perf_event_open"),
+					WITH_CAPABILITY("PERFMON") };
 	if (code == -EACCES || code == -EPERM)
 		return explain_denial(privileges);
 	if (code == -ENOSYS)
-		return (struct refusal){ xstrdup("this kernel has no perf_event_open"), NULL };
+		return (struct denial){ xstrdup("this kernel has no perf_event_open"), NULL };
 	if (code == -EMFILE)
-		return (struct refusal){ xstrdup("the limit on open files is used up"),
-					 "sudo prlimit --nofile=65536 uncoretop" };
-	return (struct refusal){ xasprintf("the kernel refuses them: %s", strerror(-code)), NULL };
+		return (struct denial){ xstrdup("the limit on open files is used up"),
+					"sudo prlimit --nofile=65536 uncoretop" };
+	return (struct denial){ xasprintf("the kernel refuses them: %s", strerror(-code)), NULL };
 }
 
 const char *privileges_root_remedy(const struct privileges *privileges)

@@ -15,13 +15,13 @@ struct privileges {
 struct privileges privileges_read(struct sysfs *fs);
 
 /* The caller frees `reason`. */
-struct refusal {
+struct denial {
 	char *reason;
 	const char *remedy; /* a shell command, or NULL */
 };
 
 /* Why perf_event_open(2) gave -errno `code` for a counter on a whole CPU. */
-struct refusal privileges_explain(const struct privileges *privileges, int code);
+struct denial privileges_explain(const struct privileges *privileges, int code);
 
 /* The command that gets what only root may read, or NULL if the process has that right. */
 const char *privileges_root_remedy(const struct privileges *privileges);

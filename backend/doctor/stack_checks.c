@@ -23,13 +23,13 @@ static struct text buses_with(const struct checked_table *checked, enum testimon
 	return buses;
 }
 
-static void note_paired(struct exam *exam, const struct checked_table *checked)
+static void note_paired(struct doctor_ctx *ctx, const struct checked_table *checked)
 {
 	struct text pairs = { 0 };
 	struct text confirmed = { 0 };
 
-	FOR_EACH_PLACE(place, exam->machine->kinds[PLACE_STACK]) {
-		const struct stack *stack = &exam->machine->stacks[place->item];
+	FOR_EACH_PLACE(place, ctx->machine->kinds[PLACE_STACK]) {
+		const struct stack *stack = &ctx->machine->stacks[place->item];
 		char *pair;
 
 		if (stack->mapping != MAPPING_PAIRED)
@@ -41,8 +41,8 @@ static void note_paired(struct exam *exam, const struct checked_table *checked)
 			text_add_item(&confirmed, ", ", stack->bus);
 	}
 	if (pairs.length > 0)
-		exam_note(
-			exam, VERDICT_OK, NULL,
+		doctor_note(
+			ctx, VERDICT_OK, NULL,
 			"by a table of free-running boxes, each paired with the box whose counts agree: "
 			"%s; the devices' own byte counts confirm %s",
 			pairs.bytes, confirmed.length > 0 ? confirmed.bytes : "none of them");
@@ -50,55 +50,55 @@ static void note_paired(struct exam *exam, const struct checked_table *checked)
 	text_clear(&confirmed);
 }
 
-static void note_table(struct exam *exam, const struct checked_table *checked)
+static void note_table(struct doctor_ctx *ctx, const struct checked_table *checked)
 {
 	struct text refuted = buses_with(checked, TESTIMONY_REFUTES);
 	struct text confirmed = buses_with(checked, TESTIMONY_CONFIRMS);
 	enum stack_mapping source = checked->source;
 
 	if (refuted.length > 0)
-		exam_note(
-			exam, VERDICT_LIMITED, NULL,
+		doctor_note(
+			ctx, VERDICT_LIMITED, NULL,
 			"the traffic counted for %s is not what its devices sent, which refutes the "
 			"mapping by %s; name the right box in the config's [stacks] section",
 			refuted.bytes, stack_mapping_name(source));
-	else if (source == MAPPING_REGISTERS && stacks_need_pairing(&exam->platform->ini))
-		note_paired(exam, checked);
+	else if (source == MAPPING_REGISTERS && stacks_need_pairing(&ctx->platform->ini))
+		note_paired(ctx, checked);
 	else if (checked->table.count > 0)
-		exam_note(exam, VERDICT_OK, NULL, "%zu mapped by %s%s%s", checked->table.count,
-			  stack_mapping_name(source),
-			  confirmed.length > 0 ? "; the devices' own byte counts confirm " : "",
-			  confirmed.length > 0 ? confirmed.bytes : "");
+		doctor_note(ctx, VERDICT_OK, NULL, "%zu mapped by %s%s%s", checked->table.count,
+			    stack_mapping_name(source),
+			    confirmed.length > 0 ? "; the devices' own byte counts confirm " : "",
+			    confirmed.length > 0 ? confirmed.bytes : "");
 	text_clear(&refuted);
 	text_clear(&confirmed);
 }
 
-static void note_unmapped(struct exam *exam, const struct checked_table *registers)
+static void note_unmapped(struct doctor_ctx *ctx, const struct checked_table *registers)
 {
-	const struct ini *ini = &exam->platform->ini;
+	const struct ini *ini = &ctx->platform->ini;
 	bool has_registers = ini_get(ini, "stack_map", "identity_device") ||
 			     ini_get(ini, "stack_map", "bus_list_device");
-	const char *as_root = has_registers ? privileges_root_remedy(&exam->privileges) : NULL;
+	const char *as_root = has_registers ? privileges_root_remedy(&ctx->privileges) : NULL;
 	bool trusted = audit_testimony(registers->audit, NULL) != TESTIMONY_REFUTES;
 	struct text unpaired = { 0 };
 	struct text unknown = { 0 };
 
-	FOR_EACH_PLACE(place, exam->machine->kinds[PLACE_STACK]) {
-		const char *bus = exam->machine->stacks[place->item].bus;
+	FOR_EACH_PLACE(place, ctx->machine->kinds[PLACE_STACK]) {
+		const char *bus = ctx->machine->stacks[place->item].bus;
 		bool listed = trusted && stack_table_find(&registers->table, bus);
 
 		if (place->number < 0)
 			text_add_item(listed ? &unpaired : &unknown, ", ", bus);
 	}
 	if (unpaired.length > 0)
-		exam_note(
-			exam, VERDICT_LIMITED, NULL,
+		doctor_note(
+			ctx, VERDICT_LIMITED, NULL,
 			"no IIO box is paired with %s yet: a bus gets its box once its devices send "
 			"1 MB/s, at a rate that no other bus has",
 			unpaired.bytes);
 	if (unknown.length > 0)
-		exam_note(
-			exam, VERDICT_LIMITED, as_root, "no IIO box is known to count %s: %s",
+		doctor_note(
+			ctx, VERDICT_LIMITED, as_root, "no IIO box is known to count %s: %s",
 			unknown.bytes,
 			as_root ? "the kernel does not say, and the processor's registers take CAP_SYS_ADMIN"
 				: "name the box in the config's [stacks] section");
@@ -106,23 +106,23 @@ static void note_unmapped(struct exam *exam, const struct checked_table *registe
 	text_clear(&unknown);
 }
 
-static void start_check(struct exam *exam, struct checked_table *checked)
+static void start_check(struct doctor_ctx *ctx, struct checked_table *checked)
 {
-	const struct ini *ini = &exam->platform->ini;
+	const struct ini *ini = &ctx->platform->ini;
 	const struct stack_table nothing = { 0 };
 	bool needs_pairing = stacks_need_pairing(ini);
 	bool from_registers = checked->source == MAPPING_REGISTERS;
 
 	checked->table = needs_pairing && from_registers
-				 ? stacks_read_table(exam->machine, exam->fs.root, ini)
-				 : stacks_mapped_by(exam->machine, checked->source);
+				 ? stacks_read_table(ctx->machine, ctx->fs.root, ini)
+				 : stacks_mapped_by(ctx->machine, checked->source);
 	/* The config names programmable boxes, which the free-running ones cannot vouch for. */
 	checked->audit =
-		audit_new(exam->kernel, exam->machine, ini,
+		audit_new(ctx->kernel, ctx->machine, ini,
 			  needs_pairing && !from_registers ? &nothing : &checked->table, NULL);
 }
 
-void exam_stacks(struct exam *exam)
+void check_stacks(struct doctor_ctx *ctx)
 {
 	struct checked_table tables[] = {
 		{ .source = MAPPING_KERNEL },
@@ -131,29 +131,29 @@ void exam_stacks(struct exam *exam)
 	};
 	size_t watched = 0;
 
-	if (!exam_counts_stacks(exam))
+	if (!check_counts_stacks(ctx))
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
-		start_check(exam, &tables[i]);
+		start_check(ctx, &tables[i]);
 		watched += audit_descriptors(tables[i].audit);
 	}
 	if (watched > 0) {
-		struct timespec wait = timespec_from_ns(exam->watch_ns);
+		struct timespec wait = timespec_from_ns(ctx->watch_ns);
 
 		nanosleep(&wait, NULL);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
 		audit_step(tables[i].audit);
-		note_table(exam, &tables[i]);
+		note_table(ctx, &tables[i]);
 	}
-	note_unmapped(exam, &tables[1]);
+	note_unmapped(ctx, &tables[1]);
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
 		audit_free(tables[i].audit);
 		free(tables[i].table.items);
 	}
 }
 
-bool exam_counts_stacks(const struct exam *exam)
+bool check_counts_stacks(const struct doctor_ctx *ctx)
 {
-	return exam->diagnosis->uncore && machine_family_of_kind(exam->machine, PLACE_STACK);
+	return ctx->report->uncore && machine_family_of_kind(ctx->machine, PLACE_STACK);
 }

@@ -20,18 +20,19 @@ static const struct trial {
 
 static int count_one_interval(struct monitor *monitor, int64_t interval_ns, struct error *err)
 {
-	struct pollfd feed = { .fd = monitor->feed->fd, .events = POLLIN };
-	struct want want = { 0 };
-	int news;
+	struct pollfd source = { .fd = monitor->source->fd, .events = POLLIN };
+	struct metric_set metrics = { 0 };
+	int result;
 
 	for (size_t i = 0; i < ARRAY_SIZE(trials); i++)
-		want_add(&want, catalog_metric(monitor->catalog, trials[i].metric), KINDS_COARSE);
-	monitor_want(monitor, &want, (struct pace){ .interval_ns = interval_ns });
-	want_clear(&want);
-	while ((news = monitor_next(monitor, err)) >= 0 && news != MONITOR_INTERVAL)
-		if (news == MONITOR_NOTHING)
-			poll(&feed, 1, -1);
-	return news < 0 ? news : 0;
+		metric_set_add(&metrics, catalog_metric(monitor->catalog, trials[i].metric),
+			       KINDS_COARSE);
+	monitor_set_metrics(monitor, &metrics, (struct timing){ .interval_ns = interval_ns });
+	metric_set_clear(&metrics);
+	while ((result = monitor_next(monitor, err)) >= 0 && result != MONITOR_INTERVAL)
+		if (result == MONITOR_NOTHING)
+			poll(&source, 1, -1);
+	return result < 0 ? result : 0;
 }
 
 /* Returns true if it changed the check. */
@@ -65,14 +66,14 @@ static bool revise(struct check *check, struct model *model, const struct metric
 }
 
 /* A subject can have several checks. One gives the reason, and no other may then say ok. */
-static void revise_subject(struct diagnosis *diagnosis, const char *subject, struct model *model,
+static void revise_subject(struct doctor_report *report, const char *subject, struct model *model,
 			   const struct metric *metric)
 {
 	bool revised = false;
 	size_t kept = 0;
 
-	for (size_t i = 0; i < diagnosis->count; i++) {
-		struct check *check = &diagnosis->checks[i];
+	for (size_t i = 0; i < report->count; i++) {
+		struct check *check = &report->checks[i];
 		bool matches =
 			check->verdict != VERDICT_MISSING && strcmp(check->subject, subject) == 0;
 
@@ -83,12 +84,12 @@ static void revise_subject(struct diagnosis *diagnosis, const char *subject, str
 		}
 		if (matches && !revised)
 			revised = revise(check, model, metric);
-		diagnosis->checks[kept++] = *check;
+		report->checks[kept++] = *check;
 	}
-	diagnosis->count = kept;
+	report->count = kept;
 }
 
-int trial_run(struct kernel *kernel, int64_t interval_ns, struct diagnosis *diagnosis,
+int trial_run(struct kernel *kernel, int64_t interval_ns, struct doctor_report *report,
 	      struct error *err)
 {
 	struct monitor *monitor = monitor_open(kernel, NULL, NULL, err);
@@ -98,7 +99,7 @@ int trial_run(struct kernel *kernel, int64_t interval_ns, struct diagnosis *diag
 		const struct metric *metric = catalog_metric(monitor->catalog, trials[i].metric);
 
 		if (!metric->unavailable || !trials[i].optional)
-			revise_subject(diagnosis, trials[i].subject, monitor->model, metric);
+			revise_subject(report, trials[i].subject, monitor->model, metric);
 	}
 	monitor_close(monitor);
 	return status;

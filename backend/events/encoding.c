@@ -100,8 +100,9 @@ static int add_field(struct builder *builder, const struct term *term, struct er
 		return error_code(err);
 	kept = config[field.word] & builder->spelled[field.word];
 	if (!encoding_set(builder->encoding, &field, value))
-		return error_set(err, -EINVAL, "%s=%s does not fit the %d bits that %s has for it",
-				 term->name, term->value, __builtin_popcountll(field.mask),
+		return error_set(err, ERROR_USAGE,
+				 "%s=%s does not fit the %d bits that %s has for it", term->name,
+				 term->value, __builtin_popcountll(field.mask),
 				 builder->family->name);
 	config[field.word] |= kept;
 	builder->spelled[field.word] |= field.mask;
@@ -122,7 +123,7 @@ static int add_alias(struct builder *builder, const struct pmu_alias *alias, str
 			return error_code(err);
 	for (size_t i = 0; i < ARRAY_SIZE(bits.config); i++)
 		builder->encoding->config[i] |= bits.config[i] & ~builder->spelled[i];
-	builder->encoding->level = alias->level;
+	builder->encoding->is_gauge = alias->is_gauge;
 	return status;
 }
 

@@ -25,7 +25,7 @@ struct encoding {
 	uint64_t config[3];
 	unsigned int exclude;
 	uint32_t counters; /* general counters that it may use, or 0 to go by its unit */
-	bool level;	   /* a reading, not a running count */
+	bool is_gauge;	   /* a reading, not a running count */
 };
 
 /* An event of the whole family, with every bit 0. */

@@ -23,8 +23,8 @@ struct events {
 	struct entry *newest;
 	struct entry **listed;
 	size_t count;
-	struct names names;
-	struct names typed;
+	struct hashmap names;
+	struct hashmap typed;
 	struct filters filters;
 	bool (*more)(void *context);
 	void *more_context;
@@ -148,7 +148,7 @@ static struct entry *keep_as(struct events *events, struct event event, const ch
 
 static struct event *list(struct events *events, struct entry *entry)
 {
-	const struct entry *replaced = names_get(&events->names, entry->event.name);
+	const struct entry *replaced = hashmap_get(&events->names, entry->event.name);
 
 	if (replaced && strcasecmp(replaced->event.name, entry->event.name) == 0) {
 		entry->position = replaced->position;
@@ -157,7 +157,7 @@ static struct event *list(struct events *events, struct entry *entry)
 		entry->position = events->count;
 		*APPEND(events->listed, events->count) = entry;
 	}
-	names_put(&events->names, entry->event.name, entry);
+	hashmap_put(&events->names, entry->event.name, entry);
 	return &entry->event;
 }
 
@@ -177,7 +177,7 @@ static void fill_gap(char **gap, char **text)
 
 void events_adopt(struct events *events, struct event *event)
 {
-	struct event *known = names_get(&events->names, event->name);
+	struct event *known = hashmap_get(&events->names, event->name);
 
 	if (!known) {
 		list(events, keep(events, event));
@@ -217,12 +217,12 @@ void events_import(struct events *events, const struct events *from)
 
 void events_add_synonym(struct events *events, struct event *event, const char *name)
 {
-	names_put(&events->names, name, event);
+	hashmap_put(&events->names, name, event);
 }
 
 const struct event *events_named(const struct events *events, const char *name)
 {
-	return names_get(&events->names, name);
+	return hashmap_get(&events->names, name);
 }
 
 void events_on_miss(struct events *events, bool (*more)(void *context), void *context)
@@ -249,9 +249,10 @@ static int check_line(const struct ini_entry *line, const char *terms, struct er
 	int status = term_next(&terms, &term, err);
 
 	if (strpbrk(line->key, "/:,{} \t") || after_prefix(line->key, "os."))
-		return error_set(err, -EINVAL, "'%s' cannot be the name of an event", line->key);
+		return error_set(err, ERROR_USAGE, "'%s' cannot be the name of an event",
+				 line->key);
 	if (status == 0)
-		return error_set(err, -EINVAL, "expected terms such as event=0x35,umask=0x01");
+		return error_set(err, ERROR_USAGE, "expected terms such as event=0x35,umask=0x01");
 	return status;
 }
 
@@ -289,8 +290,8 @@ static int load_line(struct events *events, const struct ini_entry *line, const 
 	return status;
 }
 
-/* With no `problems` it is the platform's file, which may name what this kernel lacks. */
-void events_load(struct events *events, const struct ini *ini, struct problems *problems)
+/* With no `warnings` it is the platform's file, which may name what this kernel lacks. */
+void events_load(struct events *events, const struct ini *ini, struct warnings *warnings)
 {
 	for (size_t i = 0; i < ini->count; i++) {
 		struct ini_entry line = ini->entries[i];
@@ -301,8 +302,8 @@ void events_load(struct events *events, const struct ini *ini, struct problems *
 			continue;
 		if (i + 1 < ini->count && is_continued(events, &line, &ini->entries[i + 1]))
 			line.lost_line = ini->entries[i + 1].line;
-		if (load_line(events, &line, family, &err) < 0 && problems)
-			ini_complain(&line, problems, "%s", err.text);
+		if (load_line(events, &line, family, &err) < 0 && warnings)
+			ini_warn(&line, warnings, "%s", err.text);
 	}
 }
 
@@ -327,8 +328,8 @@ void events_free(struct events *events)
 		event_clear(&entry->event);
 		free(entry);
 	}
-	names_clear(&events->names);
-	names_clear(&events->typed);
+	hashmap_clear(&events->names);
+	hashmap_clear(&events->typed);
 	filters_clear(&events->filters);
 	machine_unref(events->machine);
 	free(events->listed);
@@ -341,7 +342,7 @@ const struct event *events_find(struct events *events, const char *spec, struct 
 	struct entry *entry;
 	int status;
 
-	for (entry = names_get(&events->typed, spec); entry; entry = entry->twin)
+	for (entry = hashmap_get(&events->typed, spec); entry; entry = entry->twin)
 		if (strcmp(entry->event.name, spec) == 0)
 			return &entry->event;
 	if (events_named(events, spec))
@@ -353,8 +354,8 @@ const struct event *events_find(struct events *events, const char *spec, struct 
 		return events_named(events, spec);
 	}
 	entry = keep_as(events, event, spec, event.meaning, EVENT_TYPED);
-	entry->twin = names_get(&events->typed, spec);
-	names_put(&events->typed, entry->event.name, entry);
+	entry->twin = hashmap_get(&events->typed, spec);
+	hashmap_put(&events->typed, entry->event.name, entry);
 	return &entry->event;
 }
 

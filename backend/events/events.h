@@ -23,7 +23,7 @@ struct events *events_new(const struct platform *platform, struct machine *machi
 void events_free(struct events *events);
 
 /* Adds the [events FAMILY] sections of a file, whose lines are "NAME = TERMS | meaning". */
-void events_load(struct events *events, const struct ini *ini, struct problems *problems);
+void events_load(struct events *events, const struct ini *ini, struct warnings *warnings);
 
 /* Lists `event` under `name`, in place of any other. It takes over `event->unavailable`. */
 struct event *events_add(struct events *events, const struct event *event, const char *name,
@@ -43,7 +43,7 @@ void event_clear(struct event *event);
 
 /*
  * The event that `spec` stands for: a name in any letter case, an os_counter's name, or perf's
- * syntax. It lasts as long as `events`. Gives NULL with -EINVAL for a mistake, and NULL with
+ * syntax. It lasts as long as `events`. Gives NULL with ERROR_USAGE for a mistake, and NULL with
  * -ENOENT for a plain name that is not known; events_suggest() then offers the nearest. An event
  * that is well formed but whose PMU is missing here is no mistake: it is `unavailable`.
  */

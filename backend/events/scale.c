@@ -60,7 +60,7 @@ struct event_scale event_scale(const struct machine *machine, const char *spec,
 {
 	const struct pmu_family *family = machine_family(machine, event->encoding.family);
 	const struct pmu_alias *alias = family ? named_alias(family, spec) : NULL;
-	bool level = event->encoding.level;
+	bool level = event->encoding.is_gauge;
 	struct event_scale scale = { .factor = 1 };
 
 	snprintf(scale.unit, sizeof(scale.unit), "%s", level ? "" : "1/s");

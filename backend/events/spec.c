@@ -78,8 +78,8 @@ static int add_terms(const struct resolver *resolver, const char *terms)
 	if (status < 0 || !changes || resolver->event->unavailable)
 		return status;
 	if (encoding->type != ENCODING_RAW || encoding_is_os(encoding))
-		return error_set(resolver->err, -EINVAL, "this event has no fields, so not '%s'",
-				 terms);
+		return error_set(resolver->err, ERROR_USAGE,
+				 "this event has no fields, so not '%s'", terms);
 	return event_add_terms(resolver->event, resolver->machine, terms, resolver->err);
 }
 
@@ -90,14 +90,14 @@ static bool resolve_os_counter(const struct resolver *resolver, const char *name
 
 		if (strcasecmp(counter->name, name) == 0) {
 			resolver->event->encoding = encoding_of_family(counter->name);
-			resolver->event->encoding.level = counter->level;
+			resolver->event->encoding.is_gauge = counter->is_gauge;
 			return true;
 		}
 	}
 	return false;
 }
 
-/* An alias without its PMU, such as "slots". Returns how many families have it, or -EINVAL. */
+/* An alias without its PMU, such as "slots". Returns how many families have it, or ERROR_USAGE. */
 static int resolve_bare_alias(const struct resolver *resolver, const char *name)
 {
 	const struct pmu_family *found = NULL;
@@ -108,7 +108,7 @@ static int resolve_bare_alias(const struct resolver *resolver, const char *name)
 		if (!family_alias(family, name))
 			continue;
 		if (found)
-			return error_set(resolver->err, -EINVAL,
+			return error_set(resolver->err, ERROR_USAGE,
 					 "several PMUs have '%s'; name one, as in %s/%s/", name,
 					 found->name, name);
 		found = family;
@@ -215,7 +215,7 @@ static int resolve_head(const struct resolver *resolver, struct spec_parts *part
 		return resolve_head(resolver, parts);
 	for (size_t i = 0; status == -ENOENT && i < ARRAY_SIZE(perf_only); i++)
 		if (has_word(perf_only[i].heads, parts->head) && length)
-			return error_set(resolver->err, -EINVAL, "%s", perf_only[i].why);
+			return error_set(resolver->err, ERROR_USAGE, "%s", perf_only[i].why);
 	return status;
 }
 
@@ -247,7 +247,7 @@ static int resolve_with_terms(const struct resolver *resolver, struct spec_parts
 	while (status == -ENOENT && strpbrk(parts->head, ".ABCDEFGHIJKLMNOPQRSTUVWXYZ") &&
 	       events_learn_more(resolver->events));
 	if (status == -ENOENT && refuse_mistyped_pmu(resolver, parts->head) < 0)
-		return -EINVAL;
+		return ERROR_USAGE;
 	if (status == -ENOENT)
 		*resolver->event = event_of_family(resolver->machine, parts->head);
 	else if (status < 0)
@@ -267,7 +267,7 @@ static int add_suffix_field(const struct resolver *resolver, const struct suffix
 		if (family && family_format(family, field))
 			break;
 	if (value << suffix->shift >> suffix->shift != value)
-		return error_set(resolver->err, -EINVAL, "the value of :%s is too wide",
+		return error_set(resolver->err, ERROR_USAGE, "the value of :%s is too wide",
 				 suffix->prefix);
 	/* A thread filter is only heeded once it is switched on. */
 	snprintf(term, sizeof(term), "%s=%#llx%s", field,
@@ -310,7 +310,7 @@ static int add_suffix(const struct resolver *resolver, const char *text, struct 
 	}
 	if (strchr(text, '='))
 		return add_terms(resolver, text);
-	return error_set(resolver->err, -EINVAL, "unknown modifier ':%.60s'", text);
+	return error_set(resolver->err, ERROR_USAGE, "unknown modifier ':%.60s'", text);
 }
 
 static int add_exclusions(const struct resolver *resolver, const char *letters)
@@ -319,7 +319,7 @@ static int add_exclusions(const struct resolver *resolver, const char *letters)
 	unsigned int exclude = modifiers_exclude(letters);
 
 	if (exclude && !has_word("cpu software", encoding->family))
-		return error_set(resolver->err, -EINVAL,
+		return error_set(resolver->err, ERROR_USAGE,
 				 "%s cannot tell whose code is running, so it takes no ':%.20s'",
 				 encoding->family, letters);
 	encoding->exclude |= exclude;
@@ -356,7 +356,7 @@ int spec_resolve(struct events *events, const char *spec, struct event *event, s
 			     : resolve_head(&resolver, &parts);
 	if (status == 0)
 		status = add_tail(&resolver, parts.tail);
-	if (status == -EINVAL)
+	if (status == ERROR_USAGE)
 		return error_set(err, status, "%.120s: %s", spec, err->text);
 	return status;
 }

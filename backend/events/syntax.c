@@ -89,9 +89,9 @@ int term_next(const char **list, struct term *term, struct error *err)
 	if (!copy_trimmed(term->name, sizeof(term->name), start, equals, BLANKS) ||
 	    !copy_trimmed(term->value, sizeof(term->value), equals + (equals < end), end,
 			  BLANKS "'\""))
-		return error_set(err, -EINVAL, "the term '%.40s...' is too long", start);
+		return error_set(err, ERROR_USAGE, "the term '%.40s...' is too long", start);
 	if (!term->name[0] || (equals < end && !term->value[0]))
-		return error_set(err, -EINVAL, "expected NAME=VALUE, not '%.*s'",
+		return error_set(err, ERROR_USAGE, "expected NAME=VALUE, not '%.*s'",
 				 (int)(end - start), start);
 	if (equals == end && spec_is_raw(term->name, &config)) {
 		snprintf(term->name, sizeof(term->name), "config");
@@ -104,7 +104,7 @@ int term_number(const struct term *term, uint64_t *number, struct error *err)
 {
 	*number = 1;
 	if (term->value[0] && !parse_u64(term->value, number))
-		return error_set(err, -EINVAL,
+		return error_set(err, ERROR_USAGE,
 				 "%s needs a number of up to 64 bits, as 17 or 0x11, not '%s'",
 				 term->name, term->value);
 	return 0;
@@ -144,19 +144,19 @@ int spec_split(struct spec_parts *parts, const char *spec, struct error *err)
 	char *stop;
 
 	if (!copy_trimmed(parts->head, sizeof(parts->head), spec, strchr(spec, '\0'), BLANKS))
-		return error_set(err, -EINVAL, "the event '%.40s...' is longer than %d bytes", spec,
-				 SPEC_LIMIT);
+		return error_set(err, ERROR_USAGE, "the event '%.40s...' is longer than %d bytes",
+				 spec, SPEC_LIMIT);
 	stop = parts->head + strcspn(parts->head, "/:");
 	if (stop == parts->head)
-		return error_set(err, -EINVAL, "expected an event, not '%s'", spec);
+		return error_set(err, ERROR_USAGE, "expected an event, not '%s'", spec);
 	parts->terms = NULL;
 	if (*stop == '/') {
 		*stop++ = '\0';
 		parts->terms = stop;
 		stop += find_unquoted(stop, "/") - stop;
 		if (!*stop)
-			return error_set(err, -EINVAL, "the event '%.200s' lacks its closing '/'",
-					 spec);
+			return error_set(err, ERROR_USAGE,
+					 "the event '%.200s' lacks its closing '/'", spec);
 	}
 	parts->tail = *stop ? stop + 1 : stop;
 	*stop = '\0';
@@ -234,18 +234,19 @@ static int add_group(struct event_specs *specs, const char **list, struct error 
 		if (**list == '}')
 			break;
 		if (**list == '{')
-			return error_set(err, -EINVAL, "a group of events cannot hold another");
+			return error_set(err, ERROR_USAGE, "a group of events cannot hold another");
 		if (!**list)
-			return error_set(err, -EINVAL, "a group of events lacks its closing '}'");
+			return error_set(err, ERROR_USAGE,
+					 "a group of events lacks its closing '}'");
 		if (add_spec(specs, list, (int)first + 1, err) < 0)
 			return error_code(err);
 	}
 	if (specs->count == first)
-		return error_set(err, -EINVAL, "a group of events is empty");
+		return error_set(err, ERROR_USAGE, "a group of events is empty");
 	end = strchrnul(*list, ',');
 	if (!copy_trimmed(letters, sizeof(letters), *list + 1, end, ":" BLANKS) ||
 	    (letters[0] && !spec_is_modifiers(letters)))
-		return error_set(err, -EINVAL, "expected modifiers such as :u, not '%.40s'",
+		return error_set(err, ERROR_USAGE, "expected modifiers such as :u, not '%.40s'",
 				 *list + 1);
 	for (size_t i = first; letters[0] && i < specs->count; i++)
 		add_modifiers(&specs->items[i], letters);
@@ -261,7 +262,8 @@ int event_specs_add(struct event_specs *specs, const char *list, struct error *e
 		const char *end = end_of_spec(list);
 
 		if (*end == '}')
-			return error_set(err, -EINVAL, "a '}' among the events closes no group");
+			return error_set(err, ERROR_USAGE,
+					 "a '}' among the events closes no group");
 		if (*end == '{') {
 			list = end + 1; /* perf lets a group have a name, which nothing uses */
 			status = add_group(specs, &list, err);

@@ -13,7 +13,7 @@ struct term {
 };
 
 /* Takes the next of a list of terms, and moves `*list` past it. Returns 1, 0 at the end, or
- * -EINVAL. */
+ * ERROR_USAGE. */
 int term_next(const char **list, struct term *term, struct error *err);
 
 /* Its value, which is 1 if it has none. */

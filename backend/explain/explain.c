@@ -121,9 +121,10 @@ static char *input_name(struct author *author, const struct metric *metric, size
 	const char *quote = strpbrk(input->name, "/-=") ? "\"" : "";
 
 	(void)author;
-	if (input->reading == READ_HERE)
+	if (input->function == READ_HERE)
 		return xasprintf("%s%s%s", quote, input->name, quote);
-	return xasprintf("%s(%s%s%s)", reading_name(input->reading), quote, input->name, quote);
+	return xasprintf("%s(%s%s%s)", input_function_name(input->function), quote, input->name,
+			 quote);
 }
 
 static char *input_number(struct author *author, const struct metric *metric, size_t index)
@@ -202,10 +203,10 @@ static void add_event(struct author *author, const struct use *use)
 	struct text *text = &author->text;
 
 	add_line(text, event->name);
-	if (value_ok(value) && use->metric->operands[use->index].reading != READ_MEMBERS) {
+	if (value_ok(value) && use->metric->operands[use->index].function != READ_MEMBERS) {
 		text_add(text, ": ");
 		add_number(text, value);
-		text_add(text, event->encoding.level ? "" : " a second");
+		text_add(text, event->encoding.is_gauge ? "" : " a second");
 		add_coverage(text, value);
 	}
 	if (*event->meaning && !plain_event(author->metric))

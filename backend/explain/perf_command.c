@@ -121,14 +121,15 @@ static double members_of(struct writer *writer, const struct metric *metric, siz
 	struct value value = model_operand(writer->model, metric, index, site.place);
 	const struct pmu_family *family = operand->event ? family_of(writer, operand->event) : NULL;
 
-	if (family && (counts_on_cpus(family) || !value_ok(value) || operand->reading == READ_ONE))
+	if (family && (counts_on_cpus(family) || !value_ok(value) || operand->function == READ_ONE))
 		return (double)count_within(writer->machine, site.place,
 					    place_kind_of_family(family));
 	return value_ok(value) ? value.number : 1;
 }
 
 /* The wider readings fit only the command for the whole machine. */
-static struct site site_of_reading(struct writer *writer, enum reading reading, struct site site)
+static struct site site_of_reading(struct writer *writer, enum input_function reading,
+				   struct site site)
 {
 	const struct machine *machine = writer->machine;
 
@@ -147,16 +148,16 @@ static char *input_arithmetic(struct writer *writer, const struct metric *metric
 	double divisor;
 	char *label, *text;
 
-	if (operand->reading == READ_MEMBERS)
+	if (operand->function == READ_MEMBERS)
 		return xasprintf("%.10g", members_of(writer, metric, index, site));
 	if (!operand->event && !operand->metric)
 		return xasprintf("%.10g",
 				 model_operand(writer->model, metric, index, site.place).number);
-	site = site_of_reading(writer, operand->reading, site);
+	site = site_of_reading(writer, operand->function, site);
 	if (operand->metric)
 		return metric_arithmetic(writer, operand->metric, site);
 	divisor = (double)site.shares;
-	if (operand->reading == READ_ONE)
+	if (operand->function == READ_ONE)
 		divisor *= members_of(writer, metric, index, site);
 	label = label_of(writer, operand->event);
 	text = xasprintf(divisor == 1 ? "n[\"%s\"]" : "(n[\"%s\"] / %.0f)", label, divisor);
@@ -212,8 +213,8 @@ static char *metric_arithmetic(struct writer *writer, const struct metric *metri
 /* The config of the event that the kernel wants as this one's group leader, or 0. */
 static uint64_t leader_of(const struct writer *writer, const struct event *event)
 {
-	const struct unit *unit =
-		platform_unit(model_platform(writer->model), family_of(writer, event));
+	const struct pmu_limits *unit =
+		platform_pmu_limits(model_platform(writer->model), family_of(writer, event));
 
 	if (event->encoding.type != ENCODING_RAW)
 		return 0;

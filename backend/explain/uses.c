@@ -19,7 +19,7 @@ static void add_event(struct uses *uses, const struct metric *metric, size_t ind
 	/* Its own count says more than, say, the number of its members. */
 	if (!known)
 		*APPEND(uses->events, uses->event_count) = use;
-	else if (known->metric->operands[known->index].reading > operand->reading)
+	else if (known->metric->operands[known->index].function > operand->function)
 		*known = use;
 }
 

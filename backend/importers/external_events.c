@@ -14,7 +14,7 @@
 /* How far Intel's files have come. */
 enum stage { STAGE_UNREAD, STAGE_READING, STAGE_EVENTS_ADDED, STAGE_DONE };
 
-struct library {
+struct external_events {
 	struct catalog *catalog;
 	const struct machine *machine;
 	char *dir; /* NULL if there are no files to read */
@@ -23,7 +23,7 @@ struct library {
 	struct perfmon perfmon; /* the thread's while STAGE_READING */
 	pthread_t thread;
 	int ready_fd;
-	struct problems problems;
+	struct warnings warnings;
 };
 
 static char *default_dir(void)
@@ -44,45 +44,46 @@ static char *named_dir(const char *dir)
 
 static void *read_files(void *context)
 {
-	struct library *library = context;
+	struct external_events *external = context;
 
-	perfmon_read(&library->perfmon, library->dir, library->machine);
+	perfmon_read(&external->perfmon, external->dir, external->machine);
 	malloc_trim(0); /* the parsed JSON was ten times the size of what is kept */
-	if (library->ready_fd >= 0)
-		eventfd_write(library->ready_fd, 1);
+	if (external->ready_fd >= 0)
+		eventfd_write(external->ready_fd, 1);
 	return NULL;
 }
 
-int library_start(struct library *library)
+int external_events_start(struct external_events *external)
 {
-	if (library->stage == STAGE_DONE)
+	if (external->stage == STAGE_DONE)
 		return -1;
-	if (library->ready_fd >= 0)
-		return library->ready_fd;
-	library->ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	if (library->ready_fd < 0)
+	if (external->ready_fd >= 0)
+		return external->ready_fd;
+	external->ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (external->ready_fd < 0)
 		return -1;
-	if (library->stage == STAGE_UNREAD &&
-	    thread_start(&library->thread, read_files, library) == 0)
-		library->stage = STAGE_READING;
+	if (external->stage == STAGE_UNREAD &&
+	    thread_start(&external->thread, read_files, external) == 0)
+		external->stage = STAGE_READING;
 	else
-		eventfd_write(library->ready_fd, 1); /* library_add_intel() does what is left */
-	return library->ready_fd;
+		eventfd_write(external->ready_fd,
+			      1); /* external_events_add_intel() does what is left */
+	return external->ready_fd;
 }
 
-static void add_intel_events(struct library *library)
+static void add_intel_events(struct external_events *external)
 {
-	if (library->stage >= STAGE_EVENTS_ADDED)
+	if (external->stage >= STAGE_EVENTS_ADDED)
 		return;
-	if (library->stage == STAGE_READING)
-		pthread_join(library->thread, NULL);
+	if (external->stage == STAGE_READING)
+		pthread_join(external->thread, NULL);
 	else
-		read_files(library);
-	library->stage = STAGE_EVENTS_ADDED;
-	perfmon_add_events(&library->perfmon, catalog_events(library->catalog));
-	catalog_share_events(library->catalog);
-	library->problems = library->perfmon.problems;
-	library->perfmon.problems = (struct problems){ 0 };
+		read_files(external);
+	external->stage = STAGE_EVENTS_ADDED;
+	perfmon_add_events(&external->perfmon, catalog_events(external->catalog));
+	catalog_share_events(external->catalog);
+	external->warnings = external->perfmon.warnings;
+	external->perfmon.warnings = (struct warnings){ 0 };
 }
 
 static void adopt(void *events, struct event *event)
@@ -90,82 +91,82 @@ static void adopt(void *events, struct event *event)
 	events_adopt(events, event);
 }
 
-static void add_libpfm_events(struct library *library)
+static void add_libpfm_events(struct external_events *external)
 {
-	struct events *events = catalog_events(library->catalog);
+	struct events *events = catalog_events(external->catalog);
 
-	if (!library->has_libpfm)
-		libpfm_each_event(events_platform(events), library->machine, adopt, events);
-	library->has_libpfm = true;
-	catalog_share_events(library->catalog);
+	if (!external->has_libpfm)
+		libpfm_each_event(events_platform(events), external->machine, adopt, events);
+	external->has_libpfm = true;
+	catalog_share_events(external->catalog);
 }
 
 /* This may run in the middle of loading the user's metrics, so it leaves the catalogue alone. */
 static bool add_more_events(void *context)
 {
-	struct library *library = context;
+	struct external_events *external = context;
 
-	if (library->stage < STAGE_EVENTS_ADDED)
-		add_intel_events(library);
-	else if (!library->has_libpfm)
-		add_libpfm_events(library);
+	if (external->stage < STAGE_EVENTS_ADDED)
+		add_intel_events(external);
+	else if (!external->has_libpfm)
+		add_libpfm_events(external);
 	else
 		return false;
 	return true;
 }
 
-void library_add_intel(struct library *library)
+void external_events_add_intel(struct external_events *external)
 {
-	struct events *events = catalog_events(library->catalog);
+	struct events *events = catalog_events(external->catalog);
 	eventfd_t ignored;
 
-	if (library->stage == STAGE_DONE)
+	if (external->stage == STAGE_DONE)
 		return;
-	add_intel_events(library);
+	add_intel_events(external);
 	events_on_miss(events, NULL, NULL);
-	perfmon_add_metrics(&library->perfmon, library->catalog);
-	events_on_miss(events, add_more_events, library);
-	perfmon_clear(&library->perfmon);
-	library->stage = STAGE_DONE;
-	if (library->ready_fd >= 0)
-		eventfd_read(library->ready_fd, &ignored);
+	perfmon_add_metrics(&external->perfmon, external->catalog);
+	events_on_miss(events, add_more_events, external);
+	perfmon_clear(&external->perfmon);
+	external->stage = STAGE_DONE;
+	if (external->ready_fd >= 0)
+		eventfd_read(external->ready_fd, &ignored);
 }
 
-void library_add_all(struct library *library)
+void external_events_add_all(struct external_events *external)
 {
-	library_add_intel(library);
-	add_libpfm_events(library);
+	external_events_add_intel(external);
+	add_libpfm_events(external);
 }
 
-struct problems *library_problems(struct library *library)
+struct warnings *external_events_warnings(struct external_events *external)
 {
-	return &library->problems;
+	return &external->warnings;
 }
 
-struct library *library_new(struct catalog *catalog, const char *dir)
+struct external_events *external_events_new(struct catalog *catalog, const char *dir)
 {
-	struct library *library = xcalloc(1, sizeof(*library));
+	struct external_events *external = xcalloc(1, sizeof(*external));
 
-	library->catalog = catalog;
-	library->machine = events_machine(catalog_events(catalog));
-	library->dir = dir && *dir ? named_dir(dir) : default_dir();
-	library->stage = library->dir ? STAGE_UNREAD : STAGE_DONE;
-	library->ready_fd = -1;
-	events_on_miss(catalog_events(catalog), add_more_events, library);
-	return library;
+	external->catalog = catalog;
+	external->machine = events_machine(catalog_events(catalog));
+	external->dir = dir && *dir ? named_dir(dir) : default_dir();
+	external->stage = external->dir ? STAGE_UNREAD : STAGE_DONE;
+	external->ready_fd = -1;
+	events_on_miss(catalog_events(catalog), add_more_events, external);
+	return external;
 }
 
-void library_free(struct library *library)
+void external_events_free(struct external_events *external)
 {
-	if (!library)
+	if (!external)
 		return;
-	if (library->stage == STAGE_READING)
-		pthread_join(library->thread, NULL);
-	if (library->ready_fd >= 0)
-		close(library->ready_fd);
-	events_on_miss(catalog_events(library->catalog), NULL, NULL);
-	perfmon_clear(&library->perfmon);
-	problems_clear(&library->problems);
-	free(library->dir);
-	free(library);
+	if (external->stage == STAGE_READING)
+		pthread_join(external->thread, NULL);
+	if (external->ready_fd >= 0)
+		close(external->ready_fd);
+	events_on_miss(catalog_events(external->catalog), NULL, NULL);
+	perfmon_clear(&external->perfmon);
+	warnings_clear(&external->warnings);
+	free(external->dir);
+	free(external);
 }

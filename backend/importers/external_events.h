@@ -10,26 +10,27 @@
 /* What the names of Intel's metrics start with. */
 #define INTEL_PREFIX "intel."
 
-struct library;
+struct external_events;
 
 /*
  * `dir` is a checkout of Intel's perfmon repository, or NULL for uncoretop/perfmon in the XDG data
  * directory, which need not exist. Reads nothing yet. `catalog` must outlast it.
  */
-struct library *library_new(struct catalog *catalog, const char *dir);
-void library_free(struct library *library);
+struct external_events *external_events_new(struct catalog *catalog, const char *dir);
+void external_events_free(struct external_events *external);
 
 /*
  * Starts to read Intel's files on another thread. Gives a descriptor that stays readable from
- * when they are ready until library_add_intel() is called, or -1 if there is nothing to wait for.
+ * when they are ready until external_events_add_intel() is called, or -1 if there is nothing to
+ * wait for.
  */
-int library_start(struct library *library);
+int external_events_start(struct external_events *external);
 
 /* Adds Intel's events and metrics to the catalogue, once, waiting for them if need be. */
-void library_add_intel(struct library *library);
+void external_events_add_intel(struct external_events *external);
 
 /* Likewise, and libpfm4's events after them: for a listing or the picker. */
-void library_add_all(struct library *library);
+void external_events_add_all(struct external_events *external);
 
 /* What has gone wrong with Intel's files so far. The caller may clear it. */
-struct problems *library_problems(struct library *library);
+struct warnings *external_events_warnings(struct external_events *external);

@@ -62,7 +62,7 @@ static void read_file(struct perfmon *perfmon, const char *path, const struct fi
 	struct error err;
 
 	if (file_load(path, PERFMON_FILE_LIMIT, &text, &err) < 0) {
-		problems_add(&perfmon->problems, "%s", err.text);
+		warnings_add(&perfmon->warnings, "%s", err.text);
 		text_clear(&text);
 		return;
 	}
@@ -70,9 +70,9 @@ static void read_file(struct perfmon *perfmon, const char *path, const struct fi
 	text_clear(&text);
 	entries = json_object_get(root, kind->member);
 	if (!root)
-		problems_add(&perfmon->problems, "%s:%d: %s", path, mistake.line, mistake.text);
+		warnings_add(&perfmon->warnings, "%s:%d: %s", path, mistake.line, mistake.text);
 	else if (!entries)
-		problems_add(&perfmon->problems, "%s has no \"%s\"", path, kind->member);
+		warnings_add(&perfmon->warnings, "%s has no \"%s\"", path, kind->member);
 	else
 		kind->take(perfmon, entries, machine);
 	json_decref(root);
@@ -122,12 +122,12 @@ void perfmon_read(struct perfmon *perfmon, const char *dir, const struct machine
 	struct error err;
 
 	if (file_load(path, PERFMON_FILE_LIMIT, &map, &err) < 0) {
-		problems_add(&perfmon->problems, "%s", err.text);
+		warnings_add(&perfmon->warnings, "%s", err.text);
 	} else {
 		for (char *rest = map.bytes, *row; (row = strsep(&rest, "\r\n"));)
 			listed |= read_row(perfmon, row, dir, machine);
 		if (!listed)
-			problems_add(&perfmon->problems, "%s lists no files for %s-%d-%X", path,
+			warnings_add(&perfmon->warnings, "%s lists no files for %s-%d-%X", path,
 				     machine->vendor, machine->family, machine->model);
 	}
 	text_clear(&map);
@@ -138,7 +138,7 @@ void perfmon_read(struct perfmon *perfmon, const char *dir, const struct machine
 static uint32_t narrower_counters(const struct events *events, const struct encoding *encoding)
 {
 	const struct pmu_family *family = machine_family(events_machine(events), encoding->family);
-	const struct unit *unit = platform_unit(events_platform(events), family);
+	const struct pmu_limits *unit = platform_pmu_limits(events_platform(events), family);
 	int most = machine_has_smt(events_machine(events)) ||
 				   unit->counters_without_smt < unit->counters
 			   ? unit->counters
@@ -171,6 +171,6 @@ void perfmon_clear(struct perfmon *perfmon)
 	free(perfmon->events);
 	json_decref(perfmon->metrics);
 	json_decref(perfmon->latencies);
-	problems_clear(&perfmon->problems);
+	warnings_clear(&perfmon->warnings);
 	*perfmon = (struct perfmon){ 0 };
 }

@@ -13,7 +13,7 @@ struct perfmon {
 	size_t event_count;
 	json_t *metrics;   /* the array in the metric file, or NULL */
 	json_t *latencies; /* typical retirement latencies by event, or NULL */
-	struct problems problems;
+	struct warnings warnings;
 };
 
 /*

@@ -88,7 +88,7 @@ struct translator {
 	const struct perfmon *perfmon;
 	struct catalog *catalog;
 	const struct machine *machine;
-	struct names by_legacy_name; /* Intel's metrics, as thresholds name them */
+	struct hashmap by_legacy_name; /* Intel's metrics, as thresholds name them */
 	struct ini ini;
 	const char *last_at_level[LEVEL_LIMIT];
 
@@ -249,7 +249,7 @@ static void add_threshold_input(struct translator *translator, const char *word,
 	const json_t *threshold = json_object_get(translator->metric, "Threshold");
 	const char *aliased =
 		look_up(json_object_get(threshold, "ThresholdMetrics"), word, "Value");
-	const json_t *metric = names_get(&translator->by_legacy_name, aliased ? aliased : word);
+	const json_t *metric = hashmap_get(&translator->by_legacy_name, aliased ? aliased : word);
 
 	(void)one_box;
 	if (!metric) {
@@ -404,17 +404,17 @@ void perfmon_add_metrics(const struct perfmon *perfmon, struct catalog *catalog)
 		.catalog = catalog,
 		.machine = events_machine(catalog_events(catalog)),
 	};
-	struct problems kept_as_reasons = { 0 };
+	struct warnings kept_as_reasons = { 0 };
 	json_t *metric;
 	size_t i;
 
 	json_array_foreach(perfmon->metrics, i, metric)
-		names_put(&translator.by_legacy_name, perfmon_text(metric, "LegacyName"), metric);
+		hashmap_put(&translator.by_legacy_name, perfmon_text(metric, "LegacyName"), metric);
 	json_array_foreach(perfmon->metrics, i, metric) if (*perfmon_text(metric, "MetricName"))
 		put_metric(&translator, metric);
 	catalog_load(catalog, &translator.ini, METRIC_INTEL, &kept_as_reasons);
-	problems_clear(&kept_as_reasons);
-	names_clear(&translator.by_legacy_name);
+	warnings_clear(&kept_as_reasons);
+	hashmap_clear(&translator.by_legacy_name);
 	ini_clear(&translator.ini);
 	text_clear(&translator.text);
 }

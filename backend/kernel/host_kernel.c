@@ -251,16 +251,16 @@ static bool audit_has_news(struct host_kernel *host, int64_t now_ns)
 {
 	int64_t pause_ns = (now_ns - host->described_ns) / 4;
 	struct affinity before;
-	bool news;
+	bool result;
 
 	if (probe_descriptors(host) == 0 || now_ns < host->audit_due_ns)
 		return false;
 	host->audit_due_ns = now_ns + MIN(pause_ns, host->survey_period_ns / AUDITS_A_SURVEY);
 	before = current_affinity();
-	news = audit_step(host->audit);
-	news |= pairing_step(host->pairing);
+	result = audit_step(host->audit);
+	result |= pairing_step(host->pairing);
 	return_to(&before);
-	return news;
+	return result;
 }
 
 static bool changed(struct kernel *kernel)

@@ -319,7 +319,7 @@ bool audit_step(struct audit *audit)
 	bool was_discredited = discredited(audit);
 	unsigned int step = ++audit->steps;
 	bool empty_buses_due = step % EMPTY_BUS_STEPS == 0 || (step & (step - 1)) == 0;
-	bool news = false;
+	bool result = false;
 
 	for (size_t i = 0; i < audit->count; i++) {
 		struct witness *witness = &audit->witnesses[i];
@@ -331,9 +331,9 @@ bool audit_step(struct audit *audit)
 			hear(audit, witness);
 		else if (empty_buses_due)
 			check_empty_bus(audit, witness);
-		news |= witness->testimony != before;
+		result |= witness->testimony != before;
 	}
-	return news && (was_discredited || discredited(audit));
+	return result && (was_discredited || discredited(audit));
 }
 
 void audit_apply(const struct audit *audit, struct machine *machine)

@@ -181,7 +181,7 @@ static struct iio_boxes open_programmable(struct pairing *pairing)
 			box = APPEND(boxes.items, boxes.count);
 			box->entry = (struct stack_entry){ entry.socket, entry.die, entry.box, "" };
 			probe_group_open(pairing->kernel, &box->group, pairing->machine,
-					 (struct probe_site){ family, pmu, cpu }, inbound_events,
+					 (struct counter_site){ family, pmu, cpu }, inbound_events,
 					 ARRAY_SIZE(inbound_events), true);
 		}
 	}

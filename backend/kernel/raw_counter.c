@@ -19,13 +19,13 @@ struct idset probe_neighbours(const struct machine *machine, int cpu)
 	for (size_t i = 0; home && i < machine->cpu_count; i++) {
 		const struct cpu *other = &machine->cpus[i];
 
-		if (!other->quiet && other->socket == home->socket && other->die == home->die)
+		if (!other->isolated && other->socket == home->socket && other->die == home->die)
 			idset_add(&near, other->id);
 	}
 	return near;
 }
 
-static bool make_attr(struct perf_event_attr *attr, struct probe_site site, const char *terms)
+static bool make_attr(struct perf_event_attr *attr, struct counter_site site, const char *terms)
 {
 	struct encoding encoding = encoding_of_family(site.family->name);
 	struct error ignored;
@@ -36,7 +36,7 @@ static bool make_attr(struct perf_event_attr *attr, struct probe_site site, cons
 	return true;
 }
 
-int probe_open(struct kernel *kernel, struct probe_site site, const char *terms)
+int raw_counter_open(struct kernel *kernel, struct counter_site site, const char *terms)
 {
 	struct perf_event_attr attr;
 
@@ -46,7 +46,7 @@ int probe_open(struct kernel *kernel, struct probe_site site, const char *terms)
 }
 
 void probe_group_open(struct kernel *kernel, struct probe_group *group,
-		      const struct machine *machine, struct probe_site site,
+		      const struct machine *machine, struct counter_site site,
 		      const char *const *events, size_t count, bool pinned)
 {
 	struct perf_event_attr attr;
@@ -88,7 +88,7 @@ static void open_free_running(struct kernel *kernel, struct probe_group *group,
 
 		if (pmu->number == box->box && cpu >= 0)
 			probe_group_open(kernel, group, machine,
-					 (struct probe_site){ family, pmu, cpu }, events,
+					 (struct counter_site){ family, pmu, cpu }, events,
 					 (size_t)count, false);
 	}
 }
@@ -139,26 +139,26 @@ bool probe_group_read(struct kernel *kernel, const struct probe_group *group,
 	return true;
 }
 
-bool probe_read(struct kernel *kernel, int fd, struct probe_reading *reading)
+bool raw_counter_read(struct kernel *kernel, int fd, struct raw_reading *reading)
 {
 	uint64_t words[READING_VALUES + 1];
 
 	if (kernel->ops->read(kernel, fd, words, sizeof(words)) != (ssize_t)sizeof(words))
 		return false;
-	*reading = (struct probe_reading){ words[READING_VALUES], words[READING_RUNNING_NS] };
+	*reading = (struct raw_reading){ words[READING_VALUES], words[READING_RUNNING_NS] };
 	return true;
 }
 
 /* Counts a nanosecond, or 0 if the counter did not run. */
 static double rate_of(struct kernel *kernel, int fd)
 {
-	struct probe_reading first;
-	struct probe_reading last;
+	struct raw_reading first;
+	struct raw_reading last;
 
-	if (!probe_read(kernel, fd, &first))
+	if (!raw_counter_read(kernel, fd, &first))
 		return 0;
 	for (int i = 0; i < PROBE_READS; i++)
-		if (!probe_read(kernel, fd, &last))
+		if (!raw_counter_read(kernel, fd, &last))
 			return 0;
 	if (last.running_ns <= first.running_ns || last.count < first.count)
 		return 0;
@@ -172,10 +172,10 @@ static double rate_of(struct kernel *kernel, int fd)
 static bool share_registers(struct kernel *kernel, const struct pmu_family *family, int cpu,
 			    const struct ini *platform)
 {
-	int rare = probe_open(kernel, (struct probe_site){ family, &family->pmus[0], cpu },
-			      ini_get(platform, SECTION, "rare"));
-	int clock = probe_open(kernel, (struct probe_site){ family, &family->pmus[1], cpu },
-			       ini_get(platform, SECTION, "clock"));
+	int rare = raw_counter_open(kernel, (struct counter_site){ family, &family->pmus[0], cpu },
+				    ini_get(platform, SECTION, "rare"));
+	int clock = raw_counter_open(kernel, (struct counter_site){ family, &family->pmus[1], cpu },
+				     ini_get(platform, SECTION, "clock"));
 	bool shared = false;
 
 	if (rare >= 0 && clock >= 0) {

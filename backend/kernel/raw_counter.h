@@ -6,7 +6,7 @@
 #include "backend/machine/stacks.h"
 
 /* Where a counter is opened. */
-struct probe_site {
+struct counter_site {
 	const struct pmu_family *family;
 	const struct pmu *pmu;
 	int cpu;
@@ -16,15 +16,15 @@ struct probe_site {
 struct idset probe_neighbours(const struct machine *machine, int cpu);
 
 /* Opens and starts the event that `terms` spell. Returns a descriptor or -errno. */
-int probe_open(struct kernel *kernel, struct probe_site site, const char *terms);
+int raw_counter_open(struct kernel *kernel, struct counter_site site, const char *terms);
 
-struct probe_reading {
+struct raw_reading {
 	uint64_t count;
 	uint64_t running_ns;
 };
 
 /* False if the counter is dead. */
-bool probe_read(struct kernel *kernel, int fd, struct probe_reading *reading);
+bool raw_counter_read(struct kernel *kernel, int fd, struct raw_reading *reading);
 
 enum { PROBE_GROUP_LIMIT = 8 };
 
@@ -37,7 +37,7 @@ struct probe_group {
 
 /* Opens and starts all the events, or none. */
 void probe_group_open(struct kernel *kernel, struct probe_group *group,
-		      const struct machine *machine, struct probe_site site,
+		      const struct machine *machine, struct counter_site site,
 		      const char *const *events, size_t count, bool pinned);
 
 /* The same for the inbound bytes of `count` parts of a free-running IIO box. */

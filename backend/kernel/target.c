@@ -11,12 +11,12 @@
 #include "backend/base/file.h"
 #include "backend/base/text.h"
 
-bool task_is_cgroup(const char *task)
+bool target_is_cgroup(const char *task)
 {
 	return after_prefix(task, "cgroup/") != NULL;
 }
 
-int task_watch(const char *task)
+int target_watch(const char *task)
 {
 	const char *digits = after_prefix(task, "pid");
 	uint64_t pid;
@@ -24,12 +24,12 @@ int task_watch(const char *task)
 	return digits && parse_u64(digits, &pid) ? (int)syscall(SYS_pidfd_open, (pid_t)pid, 0) : -1;
 }
 
-bool task_has_ended(int watch)
+bool target_has_ended(int watch)
 {
 	return poll(&(struct pollfd){ .fd = watch, .events = POLLIN }, 1, 0) > 0;
 }
 
-int *task_threads(const char *task, size_t *count)
+int *target_threads(const char *task, size_t *count)
 {
 	const char *pid = after_prefix(task, "pid");
 	char *path = xasprintf("/proc/%s/task", pid ? pid : "");
@@ -47,7 +47,7 @@ int *task_threads(const char *task, size_t *count)
 	return threads;
 }
 
-char *task_cgroup_path(const char *task)
+char *target_cgroup_path(const char *task)
 {
 	/* Version 1's own hierarchy, version 2 beside version 1, and version 2 alone. */
 	static const char *const roots[] = { "/sys/fs/cgroup/perf_event", "/sys/fs/cgroup/unified",
@@ -59,20 +59,21 @@ char *task_cgroup_path(const char *task)
 	return NULL;
 }
 
-int task_check(const char *task, struct error *err)
+int target_check(const char *task, struct error *err)
 {
 	size_t count;
 	char *path;
 	int status = 0;
 
-	if (!task_is_cgroup(task)) {
-		free(task_threads(task, &count));
+	if (!target_is_cgroup(task)) {
+		free(target_threads(task, &count));
 		return count ? 0
-			     : error_set(err, -EINVAL, "no process %s", after_prefix(task, "pid"));
+			     : error_set(err, ERROR_USAGE, "no process %s",
+					 after_prefix(task, "pid"));
 	}
-	path = task_cgroup_path(task);
+	path = target_cgroup_path(task);
 	if (!path || access(path, F_OK) < 0)
-		status = error_set(err, -EINVAL, "no cgroup %s", path ? path : "file system");
+		status = error_set(err, ERROR_USAGE, "no cgroup %s", path ? path : "file system");
 	free(path);
 	return status;
 }
@@ -85,7 +86,7 @@ int task_check_controller(struct kernel *kernel, const char *task, int cpu, stru
 		.config = PERF_COUNT_SW_CPU_CLOCK,
 		.disabled = 1,
 	};
-	char *path = task_is_cgroup(task) ? task_cgroup_path(task) : NULL;
+	char *path = target_is_cgroup(task) ? target_cgroup_path(task) : NULL;
 	int cgroup = path ? kernel->ops->open_file(kernel, path) : -1;
 	int status = 0;
 	int fd = 0;
@@ -97,10 +98,10 @@ int task_check_controller(struct kernel *kernel, const char *task, int cpu, stru
 		kernel->ops->close(kernel, cgroup);
 	}
 	if (fd == -EBADF)
-		status = error_set(err, -EINVAL, "%s is not a cgroup", path);
+		status = error_set(err, ERROR_USAGE, "%s is not a cgroup", path);
 	else if (fd == -ENOENT)
 		status = error_set(
-			err, -EINVAL,
+			err, ERROR_USAGE,
 			"the cgroup %s has no perf_event controller: that is disabled, or "
 			"mounted in another hierarchy (see /proc/cgroups)",
 			path);
@@ -139,7 +140,7 @@ static char *real_cgroup_path(const char *task)
 {
 	char *name, *path, *real;
 
-	if (task_is_cgroup(task)) {
+	if (target_is_cgroup(task)) {
 		name = xstrdup(task);
 	} else {
 		char *own = proc_field(task, "cgroup", "perf_event:");
@@ -150,7 +151,7 @@ static char *real_cgroup_path(const char *task)
 		name = xasprintf("cgroup/%s", own);
 		free(own);
 	}
-	path = task_cgroup_path(name);
+	path = target_cgroup_path(name);
 	real = path ? realpath(path, NULL) : NULL;
 	free(path);
 	free(name);
@@ -166,7 +167,7 @@ bool task_contains(const char *outer, const char *inner)
 	char *whole, *part;
 	bool contains;
 
-	if (!task_is_cgroup(outer))
+	if (!target_is_cgroup(outer))
 		return task_process_id(outer) == task_process_id(inner);
 	whole = real_cgroup_path(outer);
 	part = real_cgroup_path(inner);
@@ -193,12 +194,12 @@ static int try_own_clock(struct kernel *kernel, bool user_only)
 	return fd;
 }
 
-bool task_user_only(struct kernel *kernel)
+bool target_user_only(struct kernel *kernel)
 {
 	return try_own_clock(kernel, false) == -EACCES && try_own_clock(kernel, true) >= 0;
 }
 
-void task_exclude_kernel(struct perf_event_attr *attr, const struct pmu_family *family)
+void target_exclude_kernel(struct perf_event_attr *attr, const struct pmu_family *family)
 {
 	bool software = attr->type == PERF_TYPE_SOFTWARE;
 	bool in_kernel = software && (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||

@@ -121,7 +121,7 @@ static void add_cpus(struct machine *machine, struct sysfs *fs)
 			.socket = topology_id(fs, id, "physical_package_id", 0),
 			.die = topology_id(fs, id, "die_id", 0),
 			.core = topology_id(fs, id, "core_id", id),
-			.quiet = idset_has(&isolated, id) || idset_has(&tickless, id),
+			.isolated = idset_has(&isolated, id) || idset_has(&tickless, id),
 		};
 	}
 	number_cores_by_package(machine);

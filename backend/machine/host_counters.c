@@ -58,7 +58,7 @@ static void add_memory(struct machine *machine, struct sysfs *fs, int node, cons
 	snprintf(place, sizeof(place), "node%d", node);
 	counter = add(machine, name, place, path, key);
 	counter->scale = 1024;
-	counter->level = true;
+	counter->is_gauge = true;
 }
 
 /* The nearest PCI device above something in sysfs. Bonds, bridges and RAID sets have none. */

@@ -9,7 +9,7 @@
 enum { CLASS_BRIDGE = 0x06 };
 
 /* The way down to a function, from its path in sysfs. What it lacks is "". */
-struct lineage {
+struct generation {
 	char bus[PCI_NAME_SIZE];
 	char port[PCI_NAME_SIZE];
 	char below_port[PCI_NAME_SIZE]; /* the far end of the port's link: a device or a switch */
@@ -34,9 +34,9 @@ static const char *const group_types[] = {
 };
 
 /* A Volume Management Device hides its stack's ports below a second root, in its own segment. */
-static struct lineage trace(const char *path)
+static struct generation trace(const char *path)
 {
-	struct lineage lineage = { 0 };
+	struct generation generation = { 0 };
 	char *copy = xstrdup(path);
 	char *rest = copy;
 	size_t depth = 0;
@@ -45,19 +45,19 @@ static struct lineage trace(const char *path)
 		struct pci_address address;
 
 		if (after_prefix(name, "pci") && pci_parse_bus(name, &address)) {
-			if (!*lineage.bus)
-				pci_format_bus(lineage.bus, address);
+			if (!*generation.bus)
+				pci_format_bus(generation.bus, address);
 			depth = 0;
 		} else if (pci_parse_address(name, &address) && ++depth <= 2) {
 			/* An address is shorter than either of these. */
-			memcpy(depth == 1 ? lineage.port : lineage.below_port, name,
+			memcpy(depth == 1 ? generation.port : generation.below_port, name,
 			       strlen(name) + 1);
 		}
 	}
 	if (depth < 2)
-		*lineage.port = '\0';
+		*generation.port = '\0';
 	free(copy);
-	return lineage;
+	return generation;
 }
 
 struct pci_link host_link(struct sysfs *fs, const char *address, const char *which)
@@ -132,18 +132,18 @@ static void find_narrow_switch_link(struct sysfs *fs, struct device *device)
 	free(path);
 }
 
-static int port_for(struct machine *machine, struct sysfs *fs, const struct lineage *lineage,
+static int port_for(struct machine *machine, struct sysfs *fs, const struct generation *generation,
 		    size_t stack)
 {
 	for (size_t i = 0; i < machine->port_count; i++)
-		if (strcmp(machine->ports[i].address, lineage->port) == 0)
+		if (strcmp(machine->ports[i].address, generation->port) == 0)
 			return (int)i;
 	*APPEND(machine->ports, machine->port_count) = (struct port){
-		.address = xstrdup(lineage->port),
+		.address = xstrdup(generation->port),
 		.stack = stack,
 		.part = -1,
-		.link = host_link(fs, lineage->port, "current"),
-		.best = best_link(fs, lineage->port, lineage->below_port),
+		.link = host_link(fs, generation->port, "current"),
+		.best = best_link(fs, generation->port, generation->below_port),
 	};
 	return (int)machine->port_count - 1;
 }
@@ -178,21 +178,21 @@ static bool moves_data(struct sysfs *fs, const char *address, uint32_t class_cod
 static void add_function(struct machine *machine, struct sysfs *fs, struct pci_access *names,
 			 const char *address)
 {
-	struct lineage lineage = trace(sysfs_link(fs, SYSFS_PCI "/%s", address));
+	struct generation generation = trace(sysfs_link(fs, SYSFS_PCI "/%s", address));
 	uint32_t class_code = (uint32_t)sysfs_number(fs, 0, SYSFS_PCI "/%s/class", address);
 	struct device *device;
 
-	if (!*lineage.bus || class_code >> 16 == CLASS_BRIDGE)
+	if (!*generation.bus || class_code >> 16 == CLASS_BRIDGE)
 		return;
-	if (!*lineage.port && !moves_data(fs, address, class_code))
+	if (!*generation.port && !moves_data(fs, address, class_code))
 		return;
 	device = APPEND(machine->devices, machine->device_count);
 	device->address = xstrdup(address);
 	device->class_code = class_code;
 	device->label = xstrdup("");
 	device->driver = xstrdup(link_name(fs, address, "driver"));
-	device->stack = stack_for(machine, fs, lineage.bus);
-	device->port = *lineage.port ? port_for(machine, fs, &lineage, device->stack) : -1;
+	device->stack = stack_for(machine, fs, generation.bus);
+	device->port = *generation.port ? port_for(machine, fs, &generation, device->stack) : -1;
 	device->link = host_link(fs, address, "current");
 	find_narrow_switch_link(fs, device);
 	device->iommu_mode = iommu_mode_of(fs, device);

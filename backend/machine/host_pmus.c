@@ -44,7 +44,7 @@ static void move_to_devices(const struct machine *machine, struct sysfs *fs, str
 	listing_clear(&devices);
 	socket = host_socket_of(machine, &near);
 	for (size_t i = 0; i < machine->cpu_count && pmu->cpu_count == 1; i++) {
-		if (machine->cpus[i].socket == socket && !machine->cpus[i].quiet) {
+		if (machine->cpus[i].socket == socket && !machine->cpus[i].isolated) {
 			pmu->cpus[0] = machine->cpus[i].id;
 			return;
 		}
@@ -131,7 +131,7 @@ static void add_alias(struct pmu_family *family, struct sysfs *fs, const char *n
 	alias->name = xstrdup(name);
 	alias->terms = terms;
 	alias->unit = xstrdup(alias_file(fs, pmu, name, ".unit"));
-	alias->level = strcmp(alias_file(fs, pmu, name, ".snapshot"), "1") == 0;
+	alias->is_gauge = strcmp(alias_file(fs, pmu, name, ".snapshot"), "1") == 0;
 	if (!parse_double(alias_file(fs, pmu, name, ".scale"), &alias->scale))
 		alias->scale = 1;
 }

@@ -24,21 +24,21 @@ struct field {
 	const struct field *item;
 };
 
-#define NAMED(tag, member, kind) \
-	.name = #member, .type = (kind), .offset = offsetof(struct tag, member)
-#define FIELD(tag, member, kind)         \
-	{                                \
-		NAMED(tag, member, kind) \
+#define NAMED(key, tag, member, kind) \
+	.name = (key), .type = (kind), .offset = offsetof(struct tag, member)
+#define FIELD(key, tag, member, kind)         \
+	{                                     \
+		NAMED(key, tag, member, kind) \
 	}
-#define RANGE(tag, member, kind, low, high)                              \
-	{                                                                \
-		NAMED(tag, member, kind), .least = (low), .most = (high) \
+#define RANGE(key, tag, member, kind, low, high)                              \
+	{                                                                     \
+		NAMED(key, tag, member, kind), .least = (low), .most = (high) \
 	}
-#define ITEMS(tag, member, count, fields)                                                  \
-	{                                                                                  \
-		NAMED(tag, member, LIST), .count_offset = offsetof(struct tag, count),     \
-					  .item_size = sizeof(*((struct tag *)0)->member), \
-					  .item = (fields)                                 \
+#define ITEMS(key, tag, member, count, fields)                                                  \
+	{                                                                                       \
+		NAMED(key, tag, member, LIST), .count_offset = offsetof(struct tag, count),     \
+					       .item_size = sizeof(*((struct tag *)0)->member), \
+					       .item = (fields)                                 \
 	}
 
 enum { LAST_ID = IDSET_LIMIT - 1, STRING_LIMIT = PATH_MAX, PORT_LIMIT = 1 << 13 };
@@ -47,136 +47,140 @@ static const struct field cpu_id_fields[] = { { .type = INTEGER, .most = LAST_ID
 static const struct field string_fields[] = { { .type = STRING }, { 0 } };
 
 static const struct field cpu_fields[] = {
-	RANGE(cpu, id, INTEGER, 0, LAST_ID),
-	RANGE(cpu, socket, INTEGER, 0, INT_MAX),
-	RANGE(cpu, die, INTEGER, 0, LAST_ID),
-	RANGE(cpu, core, INTEGER, 0, INT_MAX),
-	RANGE(cpu, node, INTEGER, -1, LAST_ID),
-	FIELD(cpu, quiet, BOOLEAN),
+	RANGE("id", cpu, id, INTEGER, 0, LAST_ID),
+	RANGE("socket", cpu, socket, INTEGER, 0, INT_MAX),
+	RANGE("die", cpu, die, INTEGER, 0, LAST_ID),
+	RANGE("core", cpu, core, INTEGER, 0, INT_MAX),
+	RANGE("node", cpu, node, INTEGER, -1, LAST_ID),
+	FIELD("quiet", cpu, isolated, BOOLEAN),
 	{ 0 },
 };
 
 static const struct field node_fields[] = {
-	RANGE(node, id, INTEGER, 0, LAST_ID),
-	RANGE(node, socket, INTEGER, -1, INT_MAX),
-	{ NAMED(node, memoryless, BOOLEAN), .optional = true },
+	RANGE("id", node, id, INTEGER, 0, LAST_ID),
+	RANGE("socket", node, socket, INTEGER, -1, INT_MAX),
+	{ NAMED("memoryless", node, memoryless, BOOLEAN), .optional = true },
 	{ 0 },
 };
 
 static const struct field format_fields[] = {
-	FIELD(pmu_format, name, STRING),
-	RANGE(pmu_format, word, INTEGER, 0, 2),
-	FIELD(pmu_format, mask, BITS),
+	FIELD("name", pmu_format, name, STRING),
+	RANGE("word", pmu_format, word, INTEGER, 0, 2),
+	FIELD("mask", pmu_format, mask, BITS),
 	{ 0 },
 };
 
 static const struct field alias_fields[] = {
-	FIELD(pmu_alias, name, STRING),	  FIELD(pmu_alias, terms, STRING),
-	FIELD(pmu_alias, unit, STRING),	  RANGE(pmu_alias, scale, REAL, 0, 1e30),
-	FIELD(pmu_alias, level, BOOLEAN), { 0 },
+	FIELD("name", pmu_alias, name, STRING),
+	FIELD("terms", pmu_alias, terms, STRING),
+	FIELD("unit", pmu_alias, unit, STRING),
+	RANGE("scale", pmu_alias, scale, REAL, 0, 1e30),
+	FIELD("level", pmu_alias, is_gauge, BOOLEAN),
+	{ 0 },
 };
 
 static const struct field pmu_fields[] = {
-	FIELD(pmu, name, STRING),
-	RANGE(pmu, number, INTEGER, -1, INT_MAX),
-	RANGE(pmu, type, UINT32, 0, UINT32_MAX),
-	ITEMS(pmu, cpus, cpu_count, cpu_id_fields),
+	FIELD("name", pmu, name, STRING),
+	RANGE("number", pmu, number, INTEGER, -1, INT_MAX),
+	RANGE("type", pmu, type, UINT32, 0, UINT32_MAX),
+	ITEMS("cpus", pmu, cpus, cpu_count, cpu_id_fields),
 	{ 0 },
 };
 
 static const struct field family_fields[] = {
-	FIELD(pmu_family, name, STRING),
-	ITEMS(pmu_family, pmus, pmu_count, pmu_fields),
-	ITEMS(pmu_family, formats, format_count, format_fields),
-	ITEMS(pmu_family, aliases, alias_count, alias_fields),
-	FIELD(pmu_family, aliased, BOOLEAN),
+	FIELD("name", pmu_family, name, STRING),
+	ITEMS("pmus", pmu_family, pmus, pmu_count, pmu_fields),
+	ITEMS("formats", pmu_family, formats, format_count, format_fields),
+	ITEMS("aliases", pmu_family, aliases, alias_count, alias_fields),
+	FIELD("aliased", pmu_family, aliased, BOOLEAN),
 	{ 0 },
 };
 
 static const struct field stack_fields[] = {
-	RANGE(stack, socket, INTEGER, -1, INT_MAX),
-	RANGE(stack, die, INTEGER, 0, LAST_ID),
-	FIELD(stack, bus, STRING),
-	RANGE(stack, box, INTEGER, -1, INT_MAX),
-	RANGE(stack, mapping, INTEGER, 0, MAPPING_PAIRED),
+	RANGE("socket", stack, socket, INTEGER, -1, INT_MAX),
+	RANGE("die", stack, die, INTEGER, 0, LAST_ID),
+	FIELD("bus", stack, bus, STRING),
+	RANGE("box", stack, box, INTEGER, -1, INT_MAX),
+	RANGE("mapping", stack, mapping, INTEGER, 0, MAPPING_PAIRED),
 	{ 0 },
 };
 
 static const struct field port_fields[] = {
-	FIELD(port, address, STRING),
-	RANGE(port, stack, INDEX, 0, MACHINE_LIST_LIMIT),
-	RANGE(port, part, INTEGER, -1, 31),
-	RANGE(port, link.gts, REAL, 0, 1024),
-	RANGE(port, link.lanes, INTEGER, 0, 32),
-	RANGE(port, best.gts, REAL, 0, 1024),
-	RANGE(port, best.lanes, INTEGER, 0, 32),
+	FIELD("address", port, address, STRING),
+	RANGE("stack", port, stack, INDEX, 0, MACHINE_LIST_LIMIT),
+	RANGE("part", port, part, INTEGER, -1, 31),
+	RANGE("link.gts", port, link.gts, REAL, 0, 1024),
+	RANGE("link.lanes", port, link.lanes, INTEGER, 0, 32),
+	RANGE("best.gts", port, best.gts, REAL, 0, 1024),
+	RANGE("best.lanes", port, best.lanes, INTEGER, 0, 32),
 	{ 0 },
 };
 
 static const struct field device_fields[] = {
-	FIELD(device, address, STRING),
-	FIELD(device, vendor, STRING),
-	FIELD(device, model, STRING),
-	FIELD(device, label, STRING),
-	FIELD(device, driver, STRING),
-	RANGE(device, class_code, UINT32, 0, 0xffffff),
-	RANGE(device, stack, INDEX, 0, MACHINE_LIST_LIMIT),
-	RANGE(device, port, INTEGER, -1, MACHINE_LIST_LIMIT),
-	RANGE(device, link.gts, REAL, 0, 1024),
-	RANGE(device, link.lanes, INTEGER, 0, 32),
-	{ NAMED(device, switch_lanes, INTEGER), .most = 32, .optional = true },
-	{ NAMED(device, switch_best_lanes, INTEGER), .most = 32, .optional = true },
-	RANGE(device, iommu_mode, INTEGER, 0, IOMMU_UNMANAGED),
-	RANGE(device, iommu, INTEGER, -1, INT_MAX),
+	FIELD("address", device, address, STRING),
+	FIELD("vendor", device, vendor, STRING),
+	FIELD("model", device, model, STRING),
+	FIELD("label", device, label, STRING),
+	FIELD("driver", device, driver, STRING),
+	RANGE("class_code", device, class_code, UINT32, 0, 0xffffff),
+	RANGE("stack", device, stack, INDEX, 0, MACHINE_LIST_LIMIT),
+	RANGE("port", device, port, INTEGER, -1, MACHINE_LIST_LIMIT),
+	RANGE("link.gts", device, link.gts, REAL, 0, 1024),
+	RANGE("link.lanes", device, link.lanes, INTEGER, 0, 32),
+	{ NAMED("switch_lanes", device, switch_lanes, INTEGER), .most = 32, .optional = true },
+	{ NAMED("switch_best_lanes", device, switch_best_lanes, INTEGER), .most = 32,
+	  .optional = true },
+	RANGE("iommu_mode", device, iommu_mode, INTEGER, 0, IOMMU_UNMANAGED),
+	RANGE("iommu", device, iommu, INTEGER, -1, INT_MAX),
 	{ 0 },
 };
 
 static const struct field tile_fields[] = {
-	RANGE(tile, socket, INTEGER, 0, INT_MAX),
-	RANGE(tile, row, INTEGER, 0, DIE_SIDE_LIMIT - 1),
-	RANGE(tile, column, INTEGER, 0, DIE_SIDE_LIMIT - 1),
-	RANGE(tile, slice, INTEGER, TILE_MEMORY, INT_MAX),
+	RANGE("socket", tile, socket, INTEGER, 0, INT_MAX),
+	RANGE("row", tile, row, INTEGER, 0, DIE_SIDE_LIMIT - 1),
+	RANGE("column", tile, column, INTEGER, 0, DIE_SIDE_LIMIT - 1),
+	RANGE("slice", tile, slice, INTEGER, TILE_MEMORY, INT_MAX),
 	{ 0 },
 };
 
 static const struct field os_counter_fields[] = {
-	FIELD(os_counter, name, STRING),
-	FIELD(os_counter, place, STRING),
-	FIELD(os_counter, path, STRING),
-	FIELD(os_counter, key, STRING),
-	RANGE(os_counter, fields, UINT32, 0, UINT32_MAX),
-	FIELD(os_counter, scale, BITS),
-	FIELD(os_counter, wrap, BITS),
-	FIELD(os_counter, level, BOOLEAN),
+	FIELD("name", os_counter, name, STRING),
+	FIELD("place", os_counter, place, STRING),
+	FIELD("path", os_counter, path, STRING),
+	FIELD("key", os_counter, key, STRING),
+	RANGE("fields", os_counter, fields, UINT32, 0, UINT32_MAX),
+	FIELD("scale", os_counter, scale, BITS),
+	FIELD("wrap", os_counter, wrap, BITS),
+	FIELD("level", os_counter, is_gauge, BOOLEAN),
 	{ 0 },
 };
 
 static const struct field machine_fields[] = {
-	RANGE(machine, origin, INTEGER, 0, ORIGIN_SIMULATED),
-	FIELD(machine, host_name, STRING),
-	FIELD(machine, kernel_release, STRING),
-	FIELD(machine, vendor, STRING),
-	FIELD(machine, model_name, STRING),
-	RANGE(machine, family, INTEGER, 0, INT_MAX),
-	RANGE(machine, model, INTEGER, 0, INT_MAX),
-	RANGE(machine, stepping, INTEGER, 0, INT_MAX),
-	FIELD(machine, guest, BOOLEAN),
-	FIELD(machine, nmi_watchdog, BOOLEAN),
-	RANGE(machine, dimm_mts, INTEGER, 0, UINT16_MAX),
-	FIELD(machine, dimm_type, STRING),
-	{ NAMED(machine, non_ddr_memory, BOOLEAN), .optional = true },
-	{ NAMED(machine, lacks_peer_events, BOOLEAN), .optional = true },
-	ITEMS(machine, cpus, cpu_count, cpu_fields),
-	ITEMS(machine, nodes, node_count, node_fields),
-	ITEMS(machine, families, family_count, family_fields),
-	ITEMS(machine, stacks, stack_count, stack_fields),
-	ITEMS(machine, ports, port_count, port_fields),
-	ITEMS(machine, devices, device_count, device_fields),
-	ITEMS(machine, tiles, tile_count, tile_fields),
-	ITEMS(machine, os_counters, os_counter_count, os_counter_fields),
-	ITEMS(machine, groups, group_count, string_fields),
-	ITEMS(machine, tasks, task_count, string_fields),
-	{ NAMED(machine, nested_tasks, LIST), .optional = true,
+	RANGE("origin", machine, origin, INTEGER, 0, ORIGIN_SIMULATED),
+	FIELD("host_name", machine, host_name, STRING),
+	FIELD("kernel_release", machine, kernel_release, STRING),
+	FIELD("vendor", machine, vendor, STRING),
+	FIELD("model_name", machine, model_name, STRING),
+	RANGE("family", machine, family, INTEGER, 0, INT_MAX),
+	RANGE("model", machine, model, INTEGER, 0, INT_MAX),
+	RANGE("stepping", machine, stepping, INTEGER, 0, INT_MAX),
+	FIELD("guest", machine, guest, BOOLEAN),
+	FIELD("nmi_watchdog", machine, nmi_watchdog, BOOLEAN),
+	RANGE("dimm_mts", machine, dimm_mts, INTEGER, 0, UINT16_MAX),
+	FIELD("dimm_type", machine, dimm_type, STRING),
+	{ NAMED("non_ddr_memory", machine, non_ddr_memory, BOOLEAN), .optional = true },
+	{ NAMED("lacks_peer_events", machine, lacks_peer_events, BOOLEAN), .optional = true },
+	ITEMS("cpus", machine, cpus, cpu_count, cpu_fields),
+	ITEMS("nodes", machine, nodes, node_count, node_fields),
+	ITEMS("families", machine, families, family_count, family_fields),
+	ITEMS("stacks", machine, stacks, stack_count, stack_fields),
+	ITEMS("ports", machine, ports, port_count, port_fields),
+	ITEMS("devices", machine, devices, device_count, device_fields),
+	ITEMS("tiles", machine, tiles, tile_count, tile_fields),
+	ITEMS("os_counters", machine, os_counters, os_counter_count, os_counter_fields),
+	ITEMS("groups", machine, groups, group_count, string_fields),
+	ITEMS("tasks", machine, targets, target_count, string_fields),
+	{ NAMED("nested_tasks", machine, nested_tasks, LIST), .optional = true,
 	  .count_offset = offsetof(struct machine, nested_task_count), .item_size = sizeof(char *),
 	  .item = string_fields },
 	{ 0 },

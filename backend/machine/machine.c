@@ -79,9 +79,9 @@ void machine_unref(struct machine *machine)
 		free(machine->places[i].name);
 	free_pci(machine);
 	free_strings(machine->groups, machine->group_count);
-	free_strings(machine->tasks, machine->task_count);
+	free_strings(machine->targets, machine->target_count);
 	free_strings(machine->nested_tasks, machine->nested_task_count);
-	names_clear(&machine->place_names);
+	hashmap_clear(&machine->place_names);
 	free(machine->host_name);
 	free(machine->kernel_release);
 	free(machine->vendor);

@@ -20,7 +20,7 @@ struct cpu {
 	int die;
 	int core;
 	int node;
-	bool quiet; /* isolated or nohz_full */
+	bool isolated; /* isolated or nohz_full */
 };
 
 struct node {
@@ -40,7 +40,7 @@ struct pmu_alias {
 	char *terms;
 	char *unit;
 	double scale;
-	bool level; /* a reading, not a running count */
+	bool is_gauge; /* a reading, not a running count */
 };
 
 struct pmu {
@@ -132,7 +132,7 @@ struct os_counter {
 	uint32_t fields; /* bit 0 is the first number after the key */
 	uint64_t scale;
 	uint64_t wrap; /* the count at which it starts again from 0, or 0 */
-	bool level;
+	bool is_gauge;
 };
 
 enum { TILE_MEMORY = -2, TILE_DISABLED = -1, DIE_SIDE_LIMIT = 16 };
@@ -182,8 +182,8 @@ struct machine {
 	size_t os_counter_count;
 	char **groups; /* places of resctrl groups: "group/web" */
 	size_t group_count;
-	char **tasks; /* places of what is followed: "pid4242", "cgroup/system.slice" */
-	size_t task_count;
+	char **targets; /* places of what is followed: "pid4242", "cgroup/system.slice" */
+	size_t target_count;
 	char **nested_tasks; /* those of the tasks that another one already counts */
 	size_t nested_task_count;
 
@@ -191,7 +191,7 @@ struct machine {
 	struct place *places;
 	size_t place_count;
 	struct place_range kinds[PLACE_KINDS];
-	struct names place_names;
+	struct hashmap place_names;
 };
 
 /* An empty machine with one reference. It owns, and frees, all that its fields point to. */

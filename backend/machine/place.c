@@ -10,11 +10,20 @@
 enum { NAME_SIZE = 128 };
 
 static const char *const kind_names[PLACE_KINDS] = {
-	[PLACE_SYSTEM] = "system", [PLACE_SOCKET] = "socket", [PLACE_NODE] = "node",
-	[PLACE_CORE] = "core",	   [PLACE_CPU] = "cpu",	      [PLACE_CHA] = "cha",
-	[PLACE_IMC] = "imc",	   [PLACE_UPI] = "upi",	      [PLACE_BOX] = "box",
-	[PLACE_STACK] = "stack",   [PLACE_PORT] = "port",     [PLACE_DEVICE] = "device",
-	[PLACE_GROUP] = "group",   [PLACE_TASK] = "task",
+	[PLACE_SYSTEM] = "system",
+	[PLACE_SOCKET] = "socket",
+	[PLACE_NODE] = "node",
+	[PLACE_CORE] = "core",
+	[PLACE_CPU] = "cpu",
+	[PLACE_CHA] = "cha",
+	[PLACE_IMC] = "imc",
+	[PLACE_UPI] = "upi",
+	[PLACE_BOX] = "box",
+	[PLACE_STACK] = "stack",
+	[PLACE_PORT] = "port",
+	[PLACE_DEVICE] = "device",
+	[PLACE_RESCTRL_GROUP] = "group",
+	[PLACE_TARGET] = "task",
 };
 
 /* A kernel that has no name for a box calls it by its type in the discovery table. */
@@ -54,7 +63,7 @@ enum place_kind place_kind_of_family(const struct pmu_family *family)
 
 const struct place *machine_place(const struct machine *machine, const char *name)
 {
-	return names_get(&machine->place_names, name);
+	return hashmap_get(&machine->place_names, name);
 }
 
 static const struct place *numbered(const struct machine *machine, enum place_kind kind, int number)
@@ -191,7 +200,7 @@ static void finish_kind(struct machine *machine, enum place_kind kind, size_t fi
 			place->socket = place;
 		else if (place->parent)
 			place->socket = place->parent->socket;
-		names_put(&machine->place_names, place->name, place);
+		hashmap_put(&machine->place_names, place->name, place);
 	}
 	machine->kinds[kind] = (struct place_range){ places + first, machine->place_count - first };
 }
@@ -321,11 +330,11 @@ static void add_kind(struct machine *machine, enum place_kind kind)
 	case PLACE_DEVICE:
 		add_each(machine, machine->device_count, add_device);
 		break;
-	case PLACE_GROUP:
+	case PLACE_RESCTRL_GROUP:
 		add_names(machine, machine->groups, machine->group_count);
 		break;
-	case PLACE_TASK:
-		add_names(machine, machine->tasks, machine->task_count);
+	case PLACE_TARGET:
+		add_names(machine, machine->targets, machine->target_count);
 		break;
 	default:
 		for (size_t i = 0; i < machine->family_count; i++)
@@ -337,7 +346,7 @@ void machine_index_places(struct machine *machine)
 {
 	size_t most = 1 + 3 * machine->cpu_count + machine->node_count + machine->stack_count +
 		      machine->port_count + machine->device_count + machine->group_count +
-		      machine->task_count;
+		      machine->target_count;
 
 	for (size_t i = 0; i < machine->family_count; i++)
 		for (size_t j = 0; j < machine->families[i].pmu_count; j++)

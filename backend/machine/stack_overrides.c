@@ -54,26 +54,25 @@ struct stack_overrides stack_overrides_from(const struct ini *config)
 }
 
 static void check_effect(const struct ini_entry *entry, const struct stack_override *line,
-			 const struct machine *machine, struct problems *problems)
+			 const struct machine *machine, struct warnings *warnings)
 {
 	const struct stack *box = machine_box_stack(machine, line->socket, line->die, line->box);
 	const struct stack *bus = machine_stack(machine, line->bus);
 
 	if (!box)
-		ini_complain(entry, problems, "this machine has no IIO box %s", entry->key);
+		ini_warn(entry, warnings, "this machine has no IIO box %s", entry->key);
 	else if (strcmp(box->bus, line->bus) == 0)
 		return;
 	else if (box->mapping == MAPPING_CONFIG || !*line->bus ||
 		 (bus && bus->mapping == MAPPING_CONFIG))
-		ini_complain(entry, problems, "a later line maps %s or %s otherwise", entry->key,
-			     entry->value);
+		ini_warn(entry, warnings, "a later line maps %s or %s otherwise", entry->key,
+			 entry->value);
 	else
-		ini_complain(entry, problems, "socket%d has no root bus %s", line->socket,
-			     line->bus);
+		ini_warn(entry, warnings, "socket%d has no root bus %s", line->socket, line->bus);
 }
 
 void stack_overrides_check(const struct ini *config, const struct machine *machine,
-			   struct problems *problems)
+			   struct warnings *warnings)
 {
 	for (size_t i = 0; config && i < config->count; i++) {
 		const struct ini_entry *entry = &config->entries[i];
@@ -82,15 +81,14 @@ void stack_overrides_check(const struct ini *config, const struct machine *machi
 		if (!is_override(entry))
 			continue;
 		if (!parse_box(entry->key, &line))
-			ini_complain(
-				entry, problems,
-				"'%s' is not an IIO box; write a line like socket0/iio4 = 0000:26",
-				entry->key);
+			ini_warn(entry, warnings,
+				 "'%s' is not an IIO box; write a line like socket0/iio4 = 0000:26",
+				 entry->key);
 		else if (!parse_bus(ini_plain(entry), &line))
-			ini_complain(entry, problems,
-				     "'%s' is neither a root bus, like 0000:26, nor none",
-				     entry->value);
+			ini_warn(entry, warnings,
+				 "'%s' is neither a root bus, like 0000:26, nor none",
+				 entry->value);
 		else
-			check_effect(entry, &line, machine, problems);
+			check_effect(entry, &line, machine, warnings);
 	}
 }

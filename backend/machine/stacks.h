@@ -26,7 +26,7 @@ struct stack_overrides stack_overrides_from(const struct ini *config);
 
 /* Notes each line of [stacks] that is malformed, or that `machine` was not mapped by, and why. */
 void stack_overrides_check(const struct ini *config, const struct machine *machine,
-			   struct problems *problems);
+			   struct warnings *warnings);
 
 /* A root bus, and the number of the IIO box that is said to serve it. */
 struct stack_entry {

@@ -11,14 +11,14 @@
 struct catalog *catalog_new(const struct platform *platform, struct machine *machine)
 {
 	struct catalog *catalog = xcalloc(1, sizeof(*catalog));
-	struct problems kept_as_reasons = { 0 };
+	struct warnings kept_as_reasons = { 0 };
 
 	catalog->first = catalog;
 	catalog->platform = platform;
 	catalog->machine = machine_ref(machine);
 	catalog->events = events_new(platform, machine);
 	catalog_load_version(catalog, &platform->ini, METRIC_BUILT_IN, &kept_as_reasons);
-	problems_clear(&kept_as_reasons);
+	warnings_clear(&kept_as_reasons);
 	return catalog;
 }
 
@@ -49,8 +49,8 @@ void catalog_free(struct catalog *catalog)
 		free(catalog->term_strings[i]);
 	free(catalog->definitions);
 	free(catalog->term_strings);
-	names_clear(&catalog->by_name);
-	names_clear(&catalog->terms);
+	hashmap_clear(&catalog->by_name);
+	hashmap_clear(&catalog->terms);
 	events_free(catalog->events);
 	machine_unref(catalog->machine);
 	free(catalog);
@@ -62,7 +62,7 @@ struct definition *catalog_define(struct catalog *catalog, const char *name,
 	struct definition *definition = xcalloc(1, sizeof(*definition));
 
 	definition->places = definition->smt_places = KINDS_ALL;
-	definition->twin = names_get(&catalog->by_name, name);
+	definition->twin = hashmap_get(&catalog->by_name, name);
 	definition->metric = (struct metric){
 		.id = catalog->count,
 		.origin = origin,
@@ -76,7 +76,7 @@ struct definition *catalog_define(struct catalog *catalog, const char *name,
 		.invalid = xstrdup("the counts contradict each other"),
 	};
 	*APPEND(catalog->definitions, catalog->count) = definition;
-	names_put(&catalog->by_name, definition->metric.name, definition);
+	hashmap_put(&catalog->by_name, definition->metric.name, definition);
 	return definition;
 }
 
@@ -131,7 +131,7 @@ const struct metric *catalog_event_metric(struct catalog *catalog, const char *n
 	if (known && known->origin == METRIC_EVENT && strcmp(known->text, spec) == 0)
 		return known;
 	if (known) {
-		error_fill(err, -EINVAL, "the name '%s' is taken by another metric", name);
+		error_fill(err, ERROR_USAGE, "the name '%s' is taken by another metric", name);
 		return NULL;
 	}
 	metric = define_event_metric(catalog, name, spec, event);
@@ -141,7 +141,7 @@ const struct metric *catalog_event_metric(struct catalog *catalog, const char *n
 
 const struct metric *catalog_metric(const struct catalog *catalog, const char *name)
 {
-	const struct definition *definition = names_get(&catalog->by_name, name);
+	const struct definition *definition = hashmap_get(&catalog->by_name, name);
 
 	for (const struct definition *twin = definition; twin; twin = twin->twin)
 		if (strcmp(twin->metric.name, name) == 0)
@@ -182,7 +182,7 @@ struct encoding operand_encoding(const struct operand *operand)
 {
 	struct encoding encoding = operand->event->encoding;
 
-	if (operand->reading == READ_ONE && !encoding_is_os(&encoding))
+	if (operand->function == READ_ONE && !encoding_is_os(&encoding))
 		encoding.box = BOX_ONE_A_SOCKET;
 	return encoding;
 }

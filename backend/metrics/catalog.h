@@ -27,7 +27,7 @@ struct operand {
 	const struct event *event;
 	const struct metric *metric;
 	enum fact fact;
-	enum reading reading;
+	enum input_function function;
 };
 
 /* A formula in which constants such as `smt` are still names, so that it suits any machine. */
@@ -57,8 +57,8 @@ struct metric {
 	unsigned int kinds;	  /* of place at which it has a value */
 	enum place_kind add_up;	  /* worked out there and summed above; PLACE_SYSTEM for none */
 	bool capacity;		  /* a limit in the unit of a rate, which adds up to no total */
-	bool headline;		  /* keeps its counters while others take turns */
-	bool long_turn; /* a small difference of large counts, which needs more time to settle */
+	bool always_on;		  /* keeps its counters while others take turns */
+	bool extra_time; /* a small difference of large counts, which needs more time to settle */
 
 	/* For recordings. NULL for a built-in metric, or if `formula` says as much. */
 	struct portable_formula *portable;
@@ -88,7 +88,7 @@ void catalog_share_events(struct catalog *catalog);
  * each other in any order. A metric with a mistake is noted and kept as unavailable.
  */
 void catalog_load(struct catalog *catalog, const struct ini *ini, enum metric_origin origin,
-		  struct problems *problems);
+		  struct warnings *warnings);
 
 /* The metric, called `name`, that is the rate of one event. NULL for a mistake in `spec`. */
 const struct metric *catalog_event_metric(struct catalog *catalog, const char *name,

@@ -28,8 +28,8 @@ static const struct key {
 	{ "threshold", KEY_FORMULA, offsetof(struct definition, threshold) },
 	{ "parent", KEY_FORMULA, offsetof(struct definition, parent) },
 	{ "capacity", KEY_FLAG, offsetof(struct definition, metric.capacity) },
-	{ "headline", KEY_FLAG, offsetof(struct definition, metric.headline) },
-	{ "long_turn", KEY_FLAG, offsetof(struct definition, metric.long_turn) },
+	{ "headline", KEY_FLAG, offsetof(struct definition, metric.always_on) },
+	{ "long_turn", KEY_FLAG, offsetof(struct definition, metric.extra_time) },
 	{ "places", KEY_PLACES, offsetof(struct definition, places) },
 	{ "smt_places", KEY_PLACES, offsetof(struct definition, smt_places) },
 	{ "add_up", KEY_ADD_UP, 0 },
@@ -64,13 +64,13 @@ static int set_key(struct definition *definition, const struct key *key,
 		*(const struct ini_entry **)field = *entry->value ? entry : NULL;
 	} else if (key->type == KEY_FLAG) {
 		if (!parse_bool(ini_plain(entry), field))
-			return error_set(err, -EINVAL, "%s is yes or no", key->name);
+			return error_set(err, ERROR_USAGE, "%s is yes or no", key->name);
 	} else if (parse_kinds(ini_plain(entry), &kinds, err) < 0) {
-		return -EINVAL;
+		return ERROR_USAGE;
 	} else if (key->type == KEY_PLACES) {
 		*(unsigned int *)field = kinds ? kinds : KINDS_ALL;
 	} else if (__builtin_popcount(kinds) > 1) {
-		return error_set(err, -EINVAL, "add_up takes one kind of place");
+		return error_set(err, ERROR_USAGE, "add_up takes one kind of place");
 	} else {
 		definition->metric.add_up = kinds ? __builtin_ctz(kinds) : PLACE_SYSTEM;
 	}
@@ -92,14 +92,15 @@ static int apply(struct definition *definition, const struct ini_entry *entry, s
 static int add_to_metric(struct catalog *catalog, const char *name, const struct ini_entry *entry,
 			 enum metric_origin origin, struct error *err)
 {
-	struct definition *definition = names_get(&catalog->by_name, name);
+	struct definition *definition = hashmap_get(&catalog->by_name, name);
 
 	if (name[strspn(name, NAME_BYTES)])
-		return error_set(err, -EINVAL,
+		return error_set(err, ERROR_USAGE,
 				 "'%s': a metric's name has only letters, digits, '_' and '.'",
 				 name);
 	if (definition && definition->state != DEFINITION_FRESH)
-		return error_set(err, -EINVAL, "%s is already a metric; choose another name", name);
+		return error_set(err, ERROR_USAGE, "%s is already a metric; choose another name",
+				 name);
 	if (!definition) {
 		definition = catalog_define(catalog, name, origin);
 		definition->first = entry;
@@ -115,11 +116,11 @@ static void add_term(struct catalog *catalog, const struct ini_entry *entry)
 
 	*APPEND(catalog->term_strings, catalog->term_string_count) = name;
 	*APPEND(catalog->term_strings, catalog->term_string_count) = text;
-	names_put(&catalog->terms, name, *text ? text : NULL);
+	hashmap_put(&catalog->terms, name, *text ? text : NULL);
 }
 
 static void set_parent(struct catalog *catalog, struct definition *definition,
-		       struct problems *problems)
+		       struct warnings *warnings)
 {
 	const struct ini_entry *entry = definition->parent;
 	const struct metric *parent = catalog_metric(catalog, ini_plain(entry));
@@ -128,15 +129,15 @@ static void set_parent(struct catalog *catalog, struct definition *definition,
 	while (above && above != &definition->metric)
 		above = above->parent;
 	if (!parent)
-		ini_complain(entry, problems, "unknown metric '%s'", entry->value);
+		ini_warn(entry, warnings, "unknown metric '%s'", entry->value);
 	else if (above)
-		ini_complain(entry, problems, "%s would be its own ancestor", above->name);
+		ini_warn(entry, warnings, "%s would be its own ancestor", above->name);
 	else
 		definition->metric.parent = parent;
 }
 
 /* What is left of a formula that lost a line often still compiles, and gives a wrong number. */
-static void check_whole(struct definition *definition, struct problems *problems)
+static void check_whole(struct definition *definition, struct warnings *warnings)
 {
 	const struct ini_entry *parts[] = { definition->formula, definition->valid,
 					    definition->threshold };
@@ -145,7 +146,7 @@ static void check_whole(struct definition *definition, struct problems *problems
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
 		if (!parts[i] || ini_check_whole(parts[i], &err) == 0)
 			continue;
-		ini_complain(parts[i], problems, "%s", err.text);
+		ini_warn(parts[i], warnings, "%s", err.text);
 		if (parts[i] == definition->threshold) {
 			definition->threshold = NULL;
 			return;
@@ -185,15 +186,15 @@ static void finish_part(struct definition *part)
 
 /* A threshold may use its own metric, so it is compiled after all of them. */
 static void finish(struct catalog *catalog, struct definition *definition,
-		   struct problems *problems)
+		   struct warnings *warnings)
 {
 	struct metric *metric = &definition->metric;
 
 	if (definition->parent)
-		set_parent(catalog, definition, problems);
+		set_parent(catalog, definition, warnings);
 	if (definition->threshold && !metric->unavailable)
 		metric->threshold = definition_compile_part(catalog, metric,
-							    definition->threshold_part, problems);
+							    definition->threshold_part, warnings);
 	finish_part(definition->valid_part);
 	finish_part(definition->threshold_part);
 	definition->first = definition->formula = definition->valid = NULL;
@@ -201,13 +202,13 @@ static void finish(struct catalog *catalog, struct definition *definition,
 }
 
 void catalog_load_version(struct catalog *catalog, const struct ini *ini, enum metric_origin origin,
-			  struct problems *problems)
+			  struct warnings *warnings)
 {
 	size_t first = catalog->count;
 	size_t end;
 
 	if (origin != METRIC_BUILT_IN)
-		events_load(catalog->events, ini, problems);
+		events_load(catalog->events, ini, warnings);
 	for (const struct ini_entry *entry = ini->entries; entry < ini->entries + ini->count;
 	     entry++) {
 		const char *name = after_prefix(entry->section, "metric ");
@@ -216,20 +217,20 @@ void catalog_load_version(struct catalog *catalog, const struct ini *ini, enum m
 		if (strcasecmp(entry->section, "terms") == 0)
 			add_term(catalog, entry);
 		else if (name && add_to_metric(catalog, name, entry, origin, &err) < 0)
-			ini_complain(entry, problems, "%s", err.text);
+			ini_warn(entry, warnings, "%s", err.text);
 	}
 	end = catalog->count;
 	for (size_t id = first; id < end; id++) {
 		struct definition *definition = catalog->definitions[id];
 
-		check_whole(definition, problems);
+		check_whole(definition, warnings);
 		definition->valid_part =
 			define_part(catalog, &definition->metric, definition->valid);
 		definition->threshold_part =
 			define_part(catalog, &definition->metric, definition->threshold);
 	}
 	for (size_t id = first; id < end; id++)
-		definition_compile(catalog, catalog->definitions[id], problems);
+		definition_compile(catalog, catalog->definitions[id], warnings);
 	for (size_t id = first; id < end; id++)
-		finish(catalog, catalog->definitions[id], problems);
+		finish(catalog, catalog->definitions[id], warnings);
 }

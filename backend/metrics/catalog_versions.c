@@ -21,14 +21,14 @@ static bool same_family(const struct pmu_family *a, const struct pmu_family *b)
 
 static bool has_os_counters_of(const struct machine *machine, const struct machine *other)
 {
-	struct names names = { 0 };
+	struct hashmap names = { 0 };
 	bool has = true;
 
 	for (size_t i = 0; i < machine->os_counter_count; i++)
-		names_put(&names, machine->os_counters[i].name, &names);
+		hashmap_put(&names, machine->os_counters[i].name, &names);
 	for (size_t i = 0; has && i < other->os_counter_count; i++)
-		has = names_get(&names, other->os_counters[i].name) != NULL;
-	names_clear(&names);
+		has = hashmap_get(&names, other->os_counters[i].name) != NULL;
+	hashmap_clear(&names);
 	return has;
 }
 
@@ -46,14 +46,14 @@ static bool compile_alike(const struct machine *a, const struct machine *b)
 
 static void repeat(struct catalog *version, const struct addition *addition)
 {
-	struct problems already_reported = { 0 };
+	struct warnings already_reported = { 0 };
 
 	events_import(version->events, version->first->events);
 	if (addition->event)
 		catalog_copy_event_metric(version, addition->event);
 	else
 		catalog_load_version(version, &addition->ini, addition->origin, &already_reported);
-	problems_clear(&already_reported);
+	warnings_clear(&already_reported);
 }
 
 static void remember(struct catalog *first, struct addition addition)
@@ -64,9 +64,9 @@ static void remember(struct catalog *first, struct addition addition)
 }
 
 void catalog_load(struct catalog *catalog, const struct ini *ini, enum metric_origin origin,
-		  struct problems *problems)
+		  struct warnings *warnings)
 {
-	catalog_load_version(catalog->first, ini, origin, problems);
+	catalog_load_version(catalog->first, ini, origin, warnings);
 	remember(catalog->first, (struct addition){ .ini = ini_copy(ini), .origin = origin });
 }
 

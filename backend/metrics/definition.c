@@ -10,11 +10,11 @@
 #define KINDS_OF_CPUS (KINDS_COARSE | KIND(PLACE_NODE) | KIND(PLACE_CORE) | KIND(PLACE_CPU))
 #define KINDS_OF_LINKS (KINDS_COARSE | KIND(PLACE_STACK) | KIND(PLACE_PORT) | KIND(PLACE_DEVICE))
 
-/* Errors here are -EINVAL for a mistake, and -ENODEV for what this machine lacks. */
+/* Errors here are ERROR_USAGE for a mistake, and -ENODEV for what this machine lacks. */
 struct compiler {
 	struct catalog *catalog;
 	struct definition *definition;
-	struct problems *problems;
+	struct warnings *warnings;
 	int depth; /* of metrics and has() tests being compiled around this one */
 };
 
@@ -26,7 +26,7 @@ static const char *find_term(void *context, const char *name)
 {
 	const struct compiler *compiler = context;
 
-	return names_get(&compiler->catalog->terms, name);
+	return hashmap_get(&compiler->catalog->terms, name);
 }
 
 static const char *const constants[] = { "smt", "sockets", "dimm_mts", "non_ddr_memory",
@@ -98,13 +98,13 @@ static int use_metric(const struct compiler *compiler, struct definition *used,
 	struct compiler inner = *compiler;
 
 	if (used->state == DEFINITION_COMPILING)
-		return error_set(err, -EINVAL, "%s and %s are defined by each other",
+		return error_set(err, ERROR_USAGE, "%s and %s are defined by each other",
 				 user->metric.name, used->metric.name);
 	inner.definition = used;
 	if (++inner.depth < METRIC_NESTING_LIMIT)
 		compile(&inner);
 	if (used->state != DEFINITION_DONE || used->nesting + 1 >= METRIC_NESTING_LIMIT)
-		return error_set(err, -EINVAL, "metrics nest past the limit of %d levels",
+		return error_set(err, ERROR_USAGE, "metrics nest past the limit of %d levels",
 				 METRIC_NESTING_LIMIT);
 	if (used->metric.unavailable)
 		return error_set(err, -ENODEV, "%s", used->metric.unavailable);
@@ -151,7 +151,7 @@ static int unknown_name(const struct compiler *compiler, const char *name, struc
 	if (compiler->definition->metric.origin == METRIC_BUILT_IN)
 		return error_set(err, -ENODEV, "%s has no event for it", catalog->platform->name);
 	if ((event = hyphenated_event(compiler, name)))
-		return error_set(err, -EINVAL, "'-' subtracts; put the event in quotes: \"%s\"",
+		return error_set(err, ERROR_USAGE, "'-' subtracts; put the event in quotes: \"%s\"",
 				 event->name);
 	for (size_t id = 0; id < catalog->count; id++)
 		if (metric_is_listed(catalog_at(catalog, id)) &&
@@ -171,7 +171,7 @@ static bool is_missing_term(const struct compiler *compiler, const char *name)
 static int resolve(const struct compiler *compiler, const char *name, struct operand *operand,
 		   struct error *err)
 {
-	struct definition *metric = names_get(&compiler->catalog->by_name, name);
+	struct definition *metric = hashmap_get(&compiler->catalog->by_name, name);
 
 	if (metric && metric->metric.origin != METRIC_EVENT)
 		return use_metric(compiler, metric, operand, err);
@@ -187,7 +187,7 @@ static int resolve(const struct compiler *compiler, const char *name, struct ope
 		return 0;
 	if (err->code == -ENOENT || compiler->definition->metric.origin == METRIC_BUILT_IN)
 		return unknown_name(compiler, name, err);
-	return -EINVAL;
+	return ERROR_USAGE;
 }
 
 static unsigned int kinds_of_os_counter(const struct machine *machine, const char *name)
@@ -214,17 +214,18 @@ static unsigned int kinds_of_event(const struct catalog *catalog, const struct e
 		return kinds_of_os_counter(catalog->machine, encoding->family);
 	kind = place_kind_of_family(family);
 	if (kind == PLACE_CPU)
-		return KINDS_OF_CPUS | KIND(PLACE_TASK);
+		return KINDS_OF_CPUS | KIND(PLACE_TARGET);
 	return KINDS_COARSE | KIND(kind) |
-	       unit_splits(platform_unit(catalog->platform, family), family, encoding);
+	       encoding_splits(platform_pmu_limits(catalog->platform, family), family, encoding);
 }
 
 static unsigned int kinds_of_operand(const struct catalog *catalog, const struct operand *operand)
 {
-	if (operand->reading == READ_SYSTEM || operand->reading == READ_ONE)
+	if (operand->function == READ_SYSTEM || operand->function == READ_ONE)
 		return KINDS_ALL;
-	if (operand->reading == READ_SOCKET)
-		return KINDS_ALL & ~(KIND(PLACE_SYSTEM) | KIND(PLACE_GROUP) | KIND(PLACE_TASK));
+	if (operand->function == READ_SOCKET)
+		return KINDS_ALL &
+		       ~(KIND(PLACE_SYSTEM) | KIND(PLACE_RESCTRL_GROUP) | KIND(PLACE_TARGET));
 	if (operand->event)
 		return kinds_of_event(catalog, &operand->event->encoding);
 	if (operand->metric)
@@ -244,7 +245,7 @@ static int compile_text(const struct compiler *compiler, const char *text, struc
 
 	metric->formula = formula_compile(text, &scope, err);
 	if (!metric->formula)
-		return -EINVAL;
+		return ERROR_USAGE;
 	metric->operands = xcalloc(metric->formula->input_count, sizeof(*metric->operands));
 	metric->kinds = KINDS_ALL;
 	for (size_t i = 0; i < metric->formula->input_count; i++) {
@@ -254,7 +255,7 @@ static int compile_text(const struct compiler *compiler, const char *text, struc
 
 		if (status < 0)
 			return status;
-		operand->reading = input->reading;
+		operand->function = input->function;
 		metric->kinds &= kinds_of_operand(compiler->catalog, operand);
 	}
 	return 0;
@@ -275,19 +276,19 @@ static int settle_kinds(struct definition *definition, bool smt, struct error *e
 	struct metric *metric = &definition->metric;
 
 	if (metric->add_up != PLACE_SYSTEM && !(metric->kinds & KIND(metric->add_up)))
-		return error_set(err, -EINVAL, "it has no value at a %s to add up",
+		return error_set(err, ERROR_USAGE, "it has no value at a %s to add up",
 				 place_kind_name(metric->add_up));
 	if (metric->add_up != PLACE_SYSTEM)
 		metric->kinds = kinds_from(metric->add_up);
 	else if (metric->kinds == KINDS_ALL && definition->places == KINDS_ALL)
 		metric->kinds = KINDS_COARSE;
 	if (!metric->kinds)
-		return error_set(err, -EINVAL, "its names have no place in common");
+		return error_set(err, ERROR_USAGE, "its names have no place in common");
 	metric->kinds &= definition->places & (smt ? definition->smt_places : KINDS_ALL);
 	if (metric->kinds)
 		return 0;
 	/* What is built in suits some generations, so here the machine is what falls short. */
-	return error_set(err, metric->origin == METRIC_BUILT_IN ? -ENODEV : -EINVAL,
+	return error_set(err, metric->origin == METRIC_BUILT_IN ? -ENODEV : ERROR_USAGE,
 			 "there are no figures for that kind of place");
 }
 
@@ -320,8 +321,8 @@ static int compile_formula(const struct compiler *compiler, struct error *err)
 	int status;
 
 	if (!definition->formula)
-		return error_set(err, definition->lacks ? -ENODEV : -EINVAL, "%s has no formula",
-				 metric->name);
+		return error_set(err, definition->lacks ? -ENODEV : ERROR_USAGE,
+				 "%s has no formula", metric->name);
 	replace_string(&metric->text, formula_of_entry(definition->formula));
 	status = compile_text(compiler, metric->text, metric, err);
 	if (status == 0)
@@ -361,20 +362,20 @@ static void compile(const struct compiler *compiler)
 		metric->unavailable = xstrdup(definition->lacks ? definition->lacks : err.text);
 		return;
 	}
-	ini_complain(entry, compiler->problems, "%s", err.text);
+	ini_warn(entry, compiler->warnings, "%s", err.text);
 	metric->unavailable = xasprintf("%s:%d: %s", entry->file, entry->line, err.text);
 }
 
 void definition_compile(struct catalog *catalog, struct definition *definition,
-			struct problems *problems)
+			struct warnings *warnings)
 {
-	compile(&(struct compiler){ catalog, definition, problems, 0 });
+	compile(&(struct compiler){ catalog, definition, warnings, 0 });
 }
 
 const struct metric *definition_compile_part(struct catalog *catalog, const struct metric *owner,
-					     struct definition *part, struct problems *problems)
+					     struct definition *part, struct warnings *warnings)
 {
-	const struct compiler compiler = { .catalog = catalog, .problems = problems };
+	const struct compiler compiler = { .catalog = catalog, .warnings = warnings };
 	const struct metric *metric = compile_part(&compiler, owner, part);
 
 	return metric->unavailable ? NULL : metric;

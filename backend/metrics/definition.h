@@ -37,8 +37,8 @@ struct catalog {
 	struct events *events;
 	struct definition **definitions;
 	size_t count;
-	struct names by_name;
-	struct names terms;
+	struct hashmap by_name;
+	struct hashmap terms;
 	char **term_strings;
 	size_t term_string_count;
 
@@ -50,7 +50,7 @@ struct catalog {
 
 /* Does the work of catalog_load() in this version only. */
 void catalog_load_version(struct catalog *catalog, const struct ini *ini, enum metric_origin origin,
-			  struct problems *problems);
+			  struct warnings *warnings);
 
 /* Adds an event's metric, which is new in the first version, to all the other versions. */
 void catalog_share_event_metric(struct catalog *first, const struct metric *metric);
@@ -81,11 +81,11 @@ const char *formula_of_entry(const struct ini_entry *entry);
 
 /* Compiles the metric and those that it uses. Mistakes are noted, and leave it unavailable. */
 void definition_compile(struct catalog *catalog, struct definition *definition,
-			struct problems *problems);
+			struct warnings *warnings);
 
 /* Compiles the owner's threshold or validity test. Returns NULL if that is unavailable. */
 const struct metric *definition_compile_part(struct catalog *catalog, const struct metric *owner,
-					     struct definition *part, struct problems *problems);
+					     struct definition *part, struct warnings *warnings);
 
 /* Makes the metric the rate of one event. */
 void definition_bind_event(struct catalog *catalog, struct definition *definition,

@@ -17,7 +17,7 @@ struct parser {
 	struct formula *formula;
 	struct error *err;
 	const char *at;
-	enum reading reading; /* of the function that we are inside */
+	enum input_function reading; /* of the function that we are inside */
 	int depth;
 	size_t values; /* read so far, which bounds the work that terms can cause */
 };
@@ -47,7 +47,7 @@ static const struct symbol functions[] = { { "min", OP_MIN },
 					   { "max", OP_MAX },
 					   { "abs", OP_ABS } };
 
-static const char *const reading_names[READINGS] = {
+static const char *const reading_names[INPUT_FUNCTIONS] = {
 	[READ_HERE] = "",
 	[READ_SOCKET] = "socket",
 	[READ_SYSTEM] = "system",
@@ -59,7 +59,7 @@ static const char *const reading_names[READINGS] = {
 	[READ_PEER_MAX] = "peer_max",
 };
 
-const char *reading_name(enum reading reading)
+const char *input_function_name(enum input_function reading)
 {
 	return reading_names[reading];
 }
@@ -91,8 +91,8 @@ static int expected(struct parser *parser, const char *what)
 {
 	skip_blanks(parser);
 	if (!*parser->at)
-		return error_set(parser->err, -EINVAL, "expected %s at the end", what);
-	return error_set(parser->err, -EINVAL, "expected %s before '%.24s'", what, parser->at);
+		return error_set(parser->err, ERROR_USAGE, "expected %s at the end", what);
+	return error_set(parser->err, ERROR_USAGE, "expected %s before '%.24s'", what, parser->at);
 }
 
 static int close_bracket(struct parser *parser)
@@ -102,13 +102,13 @@ static int close_bracket(struct parser *parser)
 
 static int too_large(struct parser *parser)
 {
-	return error_set(parser->err, -EINVAL, "the formula is past the limit of %d steps",
+	return error_set(parser->err, ERROR_USAGE, "the formula is past the limit of %d steps",
 			 FORMULA_STEP_LIMIT);
 }
 
 static int too_deep(struct parser *parser)
 {
-	return error_set(parser->err, -EINVAL,
+	return error_set(parser->err, ERROR_USAGE,
 			 "the formula nests past the limit of %d levels, or a term uses itself",
 			 FORMULA_DEPTH_LIMIT);
 }
@@ -150,10 +150,10 @@ static int emit_operation(struct parser *parser, enum operation operation)
 	return emit_number(parser, folded.number);
 }
 
-static size_t input_index(struct formula *formula, const char *name, enum reading reading)
+static size_t input_index(struct formula *formula, const char *name, enum input_function reading)
 {
 	for (size_t i = 0; i < formula->input_count; i++)
-		if (formula->inputs[i].reading == reading &&
+		if (formula->inputs[i].function == reading &&
 		    strcasecmp(formula->inputs[i].name, name) == 0)
 			return i;
 	*APPEND(formula->inputs, formula->input_count) =
@@ -172,8 +172,8 @@ static int read_name(struct parser *parser, char *name)
 	if (length == 0)
 		return expected(parser, "a number, a name or '('");
 	if (length > NAME_LIMIT)
-		return error_set(parser->err, -EINVAL, "a name is past the limit of %d characters",
-				 NAME_LIMIT);
+		return error_set(parser->err, ERROR_USAGE,
+				 "a name is past the limit of %d characters", NAME_LIMIT);
 	memcpy(name, parser->at, length);
 	name[length] = '\0';
 	parser->at += length;
@@ -202,25 +202,26 @@ static int parse_arguments(struct parser *parser, enum operation operation)
 	bool binary = operation_arity(operation) == 2;
 
 	if (parse_expression(parser) < 0)
-		return -EINVAL;
+		return ERROR_USAGE;
 	if (binary && !accept(parser, ","))
 		return expected(parser, "','");
 	do {
 		if ((binary && parse_expression(parser) < 0) ||
 		    emit_operation(parser, operation) < 0)
-			return -EINVAL;
+			return ERROR_USAGE;
 	} while (binary && accept(parser, ","));
 	return close_bracket(parser);
 }
 
-static int parse_reading(struct parser *parser, enum reading reading)
+static int parse_reading(struct parser *parser, enum input_function reading)
 {
 	if (parser->reading != READ_HERE)
-		return error_set(parser->err, -EINVAL, "%s() cannot stand inside %s()",
-				 reading_name(reading), reading_name(parser->reading));
+		return error_set(parser->err, ERROR_USAGE, "%s() cannot stand inside %s()",
+				 input_function_name(reading),
+				 input_function_name(parser->reading));
 	parser->reading = reading;
 	if (parse_expression(parser) < 0)
-		return -EINVAL;
+		return ERROR_USAGE;
 	parser->reading = READ_HERE;
 	return close_bracket(parser);
 }
@@ -233,13 +234,13 @@ static int parse_call(struct parser *parser, const char *function)
 	for (size_t i = 0; i < ARRAY_SIZE(functions); i++)
 		if (strcasecmp(function, functions[i].text) == 0)
 			return parse_arguments(parser, functions[i].operation);
-	for (enum reading reading = READ_HERE + 1; reading < READINGS; reading++)
-		if (strcasecmp(function, reading_name(reading)) == 0)
+	for (enum input_function reading = READ_HERE + 1; reading < INPUT_FUNCTIONS; reading++)
+		if (strcasecmp(function, input_function_name(reading)) == 0)
 			return parse_reading(parser, reading);
 	if (strcasecmp(function, "has") != 0)
-		return error_set(parser->err, -EINVAL, "unknown function '%s'", function);
+		return error_set(parser->err, ERROR_USAGE, "unknown function '%s'", function);
 	if (read_name(parser, name) < 0 || close_bracket(parser) < 0)
-		return -EINVAL;
+		return ERROR_USAGE;
 	return emit_number(parser, scope->has(scope->context, name));
 }
 
@@ -252,7 +253,7 @@ static int parse_name(struct parser *parser)
 	const char *term;
 
 	if (read_name(parser, name) < 0)
-		return -EINVAL;
+		return ERROR_USAGE;
 	if (!quoted && accept(parser, "("))
 		return parse_call(parser, name);
 	if (!quoted && (term = scope->term(scope->context, name)))
@@ -261,8 +262,8 @@ static int parse_name(struct parser *parser)
 		return emit_number(parser, step.number);
 	step.input = input_index(parser->formula, name, parser->reading);
 	if (step.input == FORMULA_INPUT_LIMIT)
-		return error_set(parser->err, -EINVAL, "the formula is past the limit of %d names",
-				 FORMULA_INPUT_LIMIT);
+		return error_set(parser->err, ERROR_USAGE,
+				 "the formula is past the limit of %d names", FORMULA_INPUT_LIMIT);
 	return emit(parser, step);
 }
 
@@ -276,7 +277,7 @@ static int parse_value(struct parser *parser)
 	while (accept(parser, "-"))
 		negated = !negated;
 	if (accept(parser, "(")) {
-		status = parse_expression(parser) < 0 ? -EINVAL : close_bracket(parser);
+		status = parse_expression(parser) < 0 ? ERROR_USAGE : close_bracket(parser);
 	} else if (isdigit((unsigned char)parser->at[*parser->at == '.'])) {
 		char *end;
 		double number = strtod(parser->at, &end);
@@ -296,7 +297,7 @@ static int parse_operand(struct parser *parser, size_t level)
 		return parse_value(parser);
 	if (level + 1 != COMPARISON_LEVEL || !accept(parser, "not"))
 		return parse_binary(parser, level + 1);
-	return parse_binary(parser, level + 1) < 0 ? -EINVAL : emit_operation(parser, OP_NOT);
+	return parse_binary(parser, level + 1) < 0 ? ERROR_USAGE : emit_operation(parser, OP_NOT);
 }
 
 static int parse_binary(struct parser *parser, size_t level)
@@ -340,11 +341,12 @@ static int parse_choice(struct parser *parser, size_t start)
 	size_t otherwise;
 
 	if (parse_binary(parser, 0) < 0)
-		return -EINVAL;
+		return ERROR_USAGE;
 	if (!accept(parser, "else"))
 		return expected(parser, "'else'");
 	otherwise = parser->formula->step_count;
-	return parse_expression(parser) < 0 ? -EINVAL : emit_choice(parser, start, test, otherwise);
+	return parse_expression(parser) < 0 ? ERROR_USAGE
+					    : emit_choice(parser, start, test, otherwise);
 }
 
 static int parse_expression(struct parser *parser)
@@ -384,7 +386,7 @@ static int finish(struct parser *parser)
 		height += 1 - operation_arity(step->operation);
 		if (step->operation == OP_INPUT && named)
 			step->input = input_index(formula, named[step->input].name,
-						  named[step->input].reading);
+						  named[step->input].function);
 	}
 	free_inputs(named, named_count);
 	return height > FORMULA_STACK_SIZE ? too_deep(parser) : 0;
@@ -429,7 +431,7 @@ bool formula_equal(const struct formula *a, const struct formula *b)
 	if (a->step_count != b->step_count || a->input_count != b->input_count)
 		return false;
 	for (size_t i = 0; i < a->input_count; i++)
-		if (a->inputs[i].reading != b->inputs[i].reading ||
+		if (a->inputs[i].function != b->inputs[i].function ||
 		    strcmp(a->inputs[i].name, b->inputs[i].name) != 0)
 			return false;
 	for (size_t i = 0; i < a->step_count; i++) {

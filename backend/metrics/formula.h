@@ -10,7 +10,7 @@
 enum { FORMULA_STEP_LIMIT = 8192, FORMULA_INPUT_LIMIT = 256, FORMULA_DEPTH_LIMIT = 100 };
 
 /* How a name is read: at the place being worked out, or through a function such as socket(). */
-enum reading {
+enum input_function {
 	READ_HERE,
 	READ_SOCKET,	  /* at the socket that holds the place */
 	READ_SYSTEM,	  /* over the whole machine */
@@ -20,12 +20,12 @@ enum reading {
 	READ_PEER_MEDIAN, /* among the places of the same kind and parent */
 	READ_PEER_MIN,
 	READ_PEER_MAX,
-	READINGS
+	INPUT_FUNCTIONS
 };
 
 struct formula_input {
 	char *name;
-	enum reading reading;
+	enum input_function function;
 };
 
 /* What the compiler asks about names. */
@@ -66,4 +66,4 @@ void formula_run(const struct formula *formula, const struct value *const *input
 		 size_t count, struct value *results);
 
 /* The function that reads so, such as "socket"; "" for READ_HERE. */
-const char *reading_name(enum reading reading);
+const char *input_function_name(enum input_function reading);

@@ -8,26 +8,27 @@
 #include "backend/base/suggest.h"
 #include "backend/base/text.h"
 
-static struct wanted *find(const struct want *want, const struct metric *metric)
+static struct metric_ref *find(const struct metric_set *metrics, const struct metric *metric)
 {
-	for (size_t i = 0; metric && i < want->count; i++)
-		if (want->items[i].metric->id == metric->id)
-			return &want->items[i];
+	for (size_t i = 0; metric && i < metrics->count; i++)
+		if (metrics->items[i].metric->id == metric->id)
+			return &metrics->items[i];
 	return NULL;
 }
 
-struct wanted *want_add(struct want *want, const struct metric *metric, unsigned int kinds)
+struct metric_ref *metric_set_add(struct metric_set *metrics, const struct metric *metric,
+				  unsigned int kinds)
 {
-	struct wanted *wanted = find(want, metric);
+	struct metric_ref *wanted = find(metrics, metric);
 
 	if (!wanted)
-		wanted = APPEND(want->items, want->count);
+		wanted = APPEND(metrics->items, metrics->count);
 	wanted->metric = metric;
 	wanted->kinds |= kinds;
 	return wanted;
 }
 
-static int add_glob(struct want *want, const struct catalog *catalog, const char *glob,
+static int add_glob(struct metric_set *metrics, const struct catalog *catalog, const char *glob,
 		    unsigned int kinds, struct error *err)
 {
 	struct suggestion suggestion = { .typed = glob };
@@ -42,7 +43,7 @@ static int add_glob(struct want *want, const struct catalog *catalog, const char
 		    (only_wildcards && metric->origin == METRIC_INTEL) ||
 		    fnmatch(glob, metric->name, FNM_CASEFOLD) != 0)
 			continue;
-		want_add(want, metric, kinds);
+		metric_set_add(metrics, metric, kinds);
 		found = true;
 	}
 	if (found)
@@ -53,42 +54,42 @@ static int add_glob(struct want *want, const struct catalog *catalog, const char
 	return suggest_error(&suggestion, "metric", err);
 }
 
-int want_add_globs(struct want *want, const struct catalog *catalog, const char *globs,
-		   unsigned int kinds, struct error *err)
+int metric_set_add_globs(struct metric_set *metrics, const struct catalog *catalog,
+			 const char *globs, unsigned int kinds, struct error *err)
 {
 	char glob[256];
 
 	while (next_word(&globs, glob, sizeof(glob)))
-		if (add_glob(want, catalog, glob, kinds, err) < 0)
-			return -EINVAL;
+		if (add_glob(metrics, catalog, glob, kinds, err) < 0)
+			return ERROR_USAGE;
 	return 0;
 }
 
-bool want_has(const struct want *want, const struct metric *metric)
+bool metric_set_has(const struct metric_set *metrics, const struct metric *metric)
 {
-	return find(want, metric);
+	return find(metrics, metric);
 }
 
-void want_remove(struct want *want, const struct metric *metric)
+void metric_set_remove(struct metric_set *metrics, const struct metric *metric)
 {
-	struct wanted *gone = find(want, metric);
+	struct metric_ref *gone = find(metrics, metric);
 
 	if (gone)
 		memmove(gone, gone + 1,
-			(size_t)(want->items + --want->count - gone) * sizeof(*gone));
+			(size_t)(metrics->items + --metrics->count - gone) * sizeof(*gone));
 }
 
-void want_copy(struct want *to, const struct want *from)
+void metric_set_copy(struct metric_set *to, const struct metric_set *from)
 {
-	want_clear(to);
+	metric_set_clear(to);
 	for (size_t i = 0; i < from->count; i++)
 		*APPEND(to->items, to->count) = from->items[i];
 }
 
-void want_clear(struct want *want)
+void metric_set_clear(struct metric_set *metrics)
 {
-	free(want->items);
-	*want = (struct want){ 0 };
+	free(metrics->items);
+	*metrics = (struct metric_set){ 0 };
 }
 
 struct builder {
@@ -99,16 +100,17 @@ struct builder {
 };
 
 /* The need, from `first` on, that an event can share: each os_counter's name is a family. */
-static struct need *need_for(struct request *request, size_t first, const struct encoding *encoding)
+static struct event_group *need_for(struct request *request, size_t first,
+				    const struct encoding *encoding)
 {
-	for (struct need *need = request->needs + first;
-	     need < request->needs + request->need_count; need++) {
+	for (struct event_group *need = request->groups + first;
+	     need < request->groups + request->group_count; need++) {
 		const struct encoding *other = &request->events[need->events[0]];
 
 		if (other->box == encoding->box && strcmp(other->family, encoding->family) == 0)
 			return need;
 	}
-	return APPEND(request->needs, request->need_count);
+	return APPEND(request->groups, request->group_count);
 }
 
 static void add_events(struct request *request, size_t first_need, const struct metric *metric,
@@ -116,15 +118,15 @@ static void add_events(struct request *request, size_t first_need, const struct 
 {
 	for (size_t i = 0; i < metric->formula->input_count; i++) {
 		struct encoding encoding;
-		struct need *need;
+		struct event_group *need;
 
 		if (!metric->operands[i].event)
 			continue;
 		encoding = operand_encoding(&metric->operands[i]);
 		need = need_for(request, first_need, &encoding);
 		need->kinds |= kinds;
-		need->headline = metric->headline && encoding.box != BOX_ONE_A_SOCKET;
-		need->long_turn = metric->long_turn;
+		need->always_on = metric->always_on && encoding.box != BOX_ONE_A_SOCKET;
+		need->extra_time = metric->extra_time;
 		request_add(request, need, &encoding);
 	}
 }
@@ -134,8 +136,8 @@ static bool needs_cpus(const struct metric *metric)
 {
 	bool per_cpu = metric->add_up == PLACE_CPU || metric->add_up == PLACE_CORE;
 
-	for (size_t i = 0; !(metric->kinds & KIND(PLACE_TASK)) && i < metric->formula->input_count;
-	     i++) {
+	for (size_t i = 0;
+	     !(metric->kinds & KIND(PLACE_TARGET)) && i < metric->formula->input_count; i++) {
 		const struct operand *operand = &metric->operands[i];
 
 		if (operand->metric ? needs_cpus(operand->metric)
@@ -150,7 +152,7 @@ static void add_metric(struct builder *builder, const struct metric *metric, uns
 		       bool cpus_only)
 {
 	struct request *request = builder->request;
-	size_t first = request->need_count;
+	size_t first = request->group_count;
 
 	if (metric->unavailable)
 		return;
@@ -160,8 +162,8 @@ static void add_metric(struct builder *builder, const struct metric *metric, uns
 		return;
 	builder->done[metric->id][cpus_only] |= kinds;
 	add_events(request, first, metric, kinds);
-	for (size_t i = first; i < request->need_count; i++)
-		request->needs[i].cpus_only = cpus_only;
+	for (size_t i = first; i < request->group_count; i++)
+		request->groups[i].cpus_only = cpus_only;
 	for (size_t i = 0; i < metric->formula->input_count; i++)
 		if (metric->operands[i].metric)
 			add_metric(builder, metric->operands[i].metric, kinds, cpus_only);
@@ -169,21 +171,21 @@ static void add_metric(struct builder *builder, const struct metric *metric, uns
 		add_metric(builder, metric->check, kinds, cpus_only);
 }
 
-static void add_spare(struct request *request, const struct catalog *catalog, const char *name,
-		      bool one_per_socket)
+static void add_optional(struct request *request, const struct catalog *catalog, const char *name,
+			 bool one_per_socket)
 {
 	struct error err;
 	const struct event *event = name ? events_find(catalog_events(catalog), name, &err) : NULL;
 	struct encoding encoding;
-	struct need *need;
+	struct event_group *need;
 
 	if (!event || event->unavailable)
 		return;
 	encoding = event->encoding;
 	if (one_per_socket)
 		encoding.box = BOX_ONE_A_SOCKET;
-	need = APPEND(request->needs, request->need_count);
-	need->spare = true;
+	need = APPEND(request->groups, request->group_count);
+	need->optional = true;
 	request_add(request, need, &encoding);
 }
 
@@ -197,9 +199,10 @@ static bool counts_boxes_of(const struct request *request, const struct pmu_fami
 }
 
 /* Where descriptors run short, what was named outright comes before what a glob brought. */
-static void put_named_events_first(struct request *request, const struct want *want)
+static void put_named_events_first(struct request *request, const struct metric_set *metrics)
 {
-	for (const struct wanted *item = want->items; item < want->items + want->count; item++) {
+	for (const struct metric_ref *item = metrics->items; item < metrics->items + metrics->count;
+	     item++) {
 		struct encoding encoding;
 
 		if (!item->first || item->metric->unavailable)
@@ -209,18 +212,19 @@ static void put_named_events_first(struct request *request, const struct want *w
 	}
 }
 
-struct request *want_request(const struct want *want, const struct catalog *catalog,
-			     const struct platform *platform, const struct machine *machine)
+struct request *metric_set_request(const struct metric_set *metrics, const struct catalog *catalog,
+				   const struct platform *platform, const struct machine *machine)
 {
 	struct request *request = xcalloc(1, sizeof(*request));
 	struct builder builder = { request, xcalloc(catalog_count(catalog), sizeof(*builder.done)),
-				   machine->task_count > 0 };
+				   machine->target_count > 0 };
 	size_t first_of_group = 0;
 
-	put_named_events_first(request, want);
-	for (const struct wanted *item = want->items; item < want->items + want->count; item++) {
-		if (item == want->items || item[-1].group != item->group)
-			first_of_group = request->need_count;
+	put_named_events_first(request, metrics);
+	for (const struct metric_ref *item = metrics->items; item < metrics->items + metrics->count;
+	     item++) {
+		if (item == metrics->items || item[-1].group != item->group)
+			first_of_group = request->group_count;
 		if (item->group > 0 && !item->metric->unavailable)
 			add_events(request, first_of_group, item->metric, KIND(PLACE_SYSTEM));
 		else
@@ -228,12 +232,13 @@ struct request *want_request(const struct want *want, const struct catalog *cata
 	}
 	/* These tell a dead or empty box from an idle one. */
 	for (size_t i = 0; i < machine->family_count; i++) {
-		const struct unit *unit = platform_unit(platform, &machine->families[i]);
+		const struct pmu_limits *unit =
+			platform_pmu_limits(platform, &machine->families[i]);
 
 		if (counts_boxes_of(request, &machine->families[i])) {
-			add_spare(request, catalog, unit->clock, false);
-			add_spare(request, catalog, unit->traffic, false);
-			add_spare(request, catalog, unit->socket_clock, true);
+			add_optional(request, catalog, unit->clock, false);
+			add_optional(request, catalog, unit->traffic, false);
+			add_optional(request, catalog, unit->socket_clock, true);
 		}
 	}
 	free(builder.done);

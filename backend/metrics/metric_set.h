@@ -5,12 +5,12 @@
 #include "backend/plan/request.h"
 
 /* The Overview's set, which is also the default without -m. */
-#define WANT_OVERVIEW                                                                          \
+#define DEFAULT_METRICS                                                                        \
 	"cpu.busy,cpu.freq,cpu.ipc,tma.frontend,tma.bad_speculation,tma.backend,tma.retiring," \
 	"cha.requests,cha.misses,cha.miss_latency,numa.remote,mem.read,mem.write,mem.util,"    \
 	"pcie.in.*,iommu.iotlb_hit,upi.tx,upi.util,power.package"
 
-struct wanted {
+struct metric_ref {
 	const struct metric *metric;
 	unsigned int kinds; /* of place; only ports, devices and groups take more counters */
 	int group;	    /* above 0: counted together with the others of this number */
@@ -18,30 +18,31 @@ struct wanted {
 };
 
 /* Starts zeroed. */
-struct want {
-	struct wanted *items;
+struct metric_set {
+	struct metric_ref *items;
 	size_t count;
 };
 
 /* Adds a metric, or more kinds of place to one that is there. */
-struct wanted *want_add(struct want *want, const struct metric *metric, unsigned int kinds);
+struct metric_ref *metric_set_add(struct metric_set *metrics, const struct metric *metric,
+				  unsigned int kinds);
 
 /*
  * Adds the metrics that match any of a list of globs, in any letter case. One that matches
  * nothing is an error naming the nearest metric. Intel's metrics match only a glob that has more
  * than wildcards in it.
  */
-int want_add_globs(struct want *want, const struct catalog *catalog, const char *globs,
-		   unsigned int kinds, struct error *err);
+int metric_set_add_globs(struct metric_set *metrics, const struct catalog *catalog,
+			 const char *globs, unsigned int kinds, struct error *err);
 
 /* False for NULL. */
-bool want_has(const struct want *want, const struct metric *metric);
-void want_remove(struct want *want, const struct metric *metric);
+bool metric_set_has(const struct metric_set *metrics, const struct metric *metric);
+void metric_set_remove(struct metric_set *metrics, const struct metric *metric);
 
 /* In place of what `to` held. */
-void want_copy(struct want *to, const struct want *from);
-void want_clear(struct want *want);
+void metric_set_copy(struct metric_set *to, const struct metric_set *from);
+void metric_set_clear(struct metric_set *metrics);
 
 /* What must be counted for these metrics. The caller frees it with request_free(). */
-struct request *want_request(const struct want *want, const struct catalog *catalog,
-			     const struct platform *platform, const struct machine *machine);
+struct request *metric_set_request(const struct metric_set *metrics, const struct catalog *catalog,
+				   const struct platform *platform, const struct machine *machine);

@@ -57,7 +57,7 @@ void ceiling_check_shares(const struct machine *machine, const struct metric *me
 			continue;
 		if (place->node)
 			spoil(&values[place->node->index]);
-		if (place->kind == PLACE_TASK)
+		if (place->kind == PLACE_TARGET)
 			spoil(&values[machine->places->index]);
 		while ((place = place->parent))
 			spoil(&values[place->index]);

@@ -11,29 +11,29 @@ void column_add(const struct machine *machine, struct value *column, const struc
 	if (place->node)
 		value_add(&column[place->node->index], value);
 	/* While tasks are followed, they are all that the system's core counters see. */
-	if (place->kind == PLACE_TASK && !machine_task_is_nested(machine, place->name))
+	if (place->kind == PLACE_TARGET && !machine_task_is_nested(machine, place->name))
 		value_add(&column[machine->places->index], value);
 	for (; place; place = place->parent)
 		value_add(&column[place->index], value);
 }
 
 /* A process's counters go with it to any CPU, but a cgroup's are only on those that are counted. */
-void column_add_left_alone(const struct machine *machine, struct value *column,
-			   const struct idset *left_alone)
+void column_add_skipped_cpus(const struct machine *machine, struct value *column,
+			     const struct idset *skipped_cpus)
 {
 	struct value missing = value_none(VALUE_UNAVAILABLE, CAUSE_ISOLATED);
 	bool on_cpus = false;
 
-	if (idset_is_empty(left_alone))
+	if (idset_is_empty(skipped_cpus))
 		return;
-	FOR_EACH_PLACE(task, machine->kinds[PLACE_TASK])
-		if (task_is_cgroup(task->name) && column[task->index].state != VALUE_ABSENT)
+	FOR_EACH_PLACE(task, machine->kinds[PLACE_TARGET])
+		if (target_is_cgroup(task->name) && column[task->index].state != VALUE_ABSENT)
 			column_add(machine, column, task, missing);
 	FOR_EACH_PLACE(cpu, machine->kinds[PLACE_CPU])
 		on_cpus |= column[cpu->index].state != VALUE_ABSENT;
 	FOR_EACH_PLACE(cpu, machine->kinds[PLACE_CPU])
 		if (on_cpus && column[cpu->index].state == VALUE_ABSENT &&
-		    idset_has(left_alone, cpu->number))
+		    idset_has(skipped_cpus, cpu->number))
 			column_add(machine, column, cpu, missing);
 }
 
@@ -67,7 +67,8 @@ void column_fill_fact(const struct machine *machine, struct value *column, enum 
 }
 
 /* Peers that are absent or idle do not count; one that is missing spoils the statistic. */
-static struct value statistic(const struct value *peers, size_t peer_count, enum reading reading)
+static struct value statistic(const struct value *peers, size_t peer_count,
+			      enum input_function reading)
 {
 	double numbers[PEER_LIMIT];
 	struct value result = { 0 };
@@ -89,7 +90,8 @@ static struct value statistic(const struct value *peers, size_t peer_count, enum
 	return result;
 }
 
-static void reread_peers(const struct machine *machine, struct value *column, enum reading reading)
+static void reread_peers(const struct machine *machine, struct value *column,
+			 enum input_function reading)
 {
 	const struct place *places = machine->places;
 
@@ -105,7 +107,7 @@ static void reread_peers(const struct machine *machine, struct value *column, en
 	}
 }
 
-void column_reread(const struct machine *machine, struct value *column, enum reading reading)
+void column_reread(const struct machine *machine, struct value *column, enum input_function reading)
 {
 	if (reading == READ_PEER_MEDIAN || reading == READ_PEER_MIN || reading == READ_PEER_MAX) {
 		reread_peers(machine, column, reading);

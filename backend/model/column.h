@@ -8,11 +8,12 @@ void column_add(const struct machine *machine, struct value *column, const struc
 		struct value value);
 
 /* If the column is of an event that CPUs count, spoils the sums that lack those CPUs. */
-void column_add_left_alone(const struct machine *machine, struct value *column,
-			   const struct idset *left_alone);
+void column_add_skipped_cpus(const struct machine *machine, struct value *column,
+			     const struct idset *skipped_cpus);
 
 /* Fills a zeroed column with what the description says. */
 void column_fill_fact(const struct machine *machine, struct value *column, enum fact fact);
 
 /* Gives each place the value of its socket or the system, or the statistic of its peers. */
-void column_reread(const struct machine *machine, struct value *column, enum reading reading);
+void column_reread(const struct machine *machine, struct value *column,
+		   enum input_function reading);

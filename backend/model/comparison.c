@@ -19,9 +19,9 @@ static int compare_names(const void *first, const void *second)
 
 	if (by_metric != 0)
 		return by_metric;
-	if (a->seat->kind != b->seat->kind)
-		return a->seat->kind < b->seat->kind ? -1 : 1;
-	return strverscmp(a->seat->name, b->seat->name);
+	if (a->place_id->kind != b->place_id->kind)
+		return a->place_id->kind < b->place_id->kind ? -1 : 1;
+	return strverscmp(a->place_id->name, b->place_id->name);
 }
 
 static int compare_changes(const void *first, const void *second)
@@ -29,8 +29,8 @@ static int compare_changes(const void *first, const void *second)
 	const struct change *a = first;
 	const struct change *b = second;
 
-	if (a->in_spread != b->in_spread)
-		return a->in_spread ? 1 : -1;
+	if (a->within_stddev != b->within_stddev)
+		return a->within_stddev ? 1 : -1;
 	if (a->size != b->size)
 		return a->size > b->size ? -1 : 1;
 	return compare_names(a->sides, b->sides);
@@ -40,9 +40,9 @@ static struct rows rows_by_name(const struct summary *summary)
 {
 	struct rows rows = { 0 };
 
-	for (size_t i = 0; i < summary->want->count; i++)
+	for (size_t i = 0; i < summary->metrics->count; i++)
 		for (struct statistics row = { 0 };
-		     summary_next(summary, &summary->want->items[i], &row);)
+		     summary_next(summary, &summary->metrics->items[i], &row);)
 			*APPEND(rows.items, rows.count) = row;
 	if (rows.items)
 		qsort(rows.items, rows.count, sizeof(*rows.items), compare_names);
@@ -59,19 +59,19 @@ double relative_change(double from, double to)
 /* A run of one interval has no spread of its own, and is taken to vary as the other does. */
 static double noise_of(const struct statistics *run, const struct statistics *other)
 {
-	return isnan(run->spread) ? fmax(other->spread, 0) : run->spread;
+	return isnan(run->stddev) ? fmax(other->stddev, 0) : run->stddev;
 }
 
 static struct change change_of(const struct statistics *a, const struct statistics *b)
 {
 	double from = a->mean.number, to = b->mean.number;
-	struct change change = { .sides = { *a, *b }, .in_spread = true };
+	struct change change = { .sides = { *a, *b }, .within_stddev = true };
 
 	if (from == to)
 		return change;
 	change.relative = relative_change(from, to);
 	change.size = fabs(to - from) / fmax(fabs(from), fabs(to));
-	change.in_spread = fabs(to - from) <= noise_of(a, b) + noise_of(b, a);
+	change.within_stddev = fabs(to - from) <= noise_of(a, b) + noise_of(b, a);
 	return change;
 }
 
@@ -102,7 +102,7 @@ static void add_pair(struct comparison *comparison, struct pairing *pairing,
 		*pairing = (struct pairing){ a->metric,
 					     { plan_scope_of(comparison->plans[0], a->metric),
 					       plan_scope_of(comparison->plans[1], b->metric) } };
-	if (plan_scopes_are_alike(&pairing->scopes[0], &pairing->scopes[1], a->seat->name))
+	if (plan_scopes_are_alike(&pairing->scopes[0], &pairing->scopes[1], a->place_id->name))
 		*APPEND(comparison->changes, comparison->count) = change_of(a, b);
 	else
 		comparison->unlike++;
@@ -121,7 +121,8 @@ static void pair_up(struct comparison *comparison, const struct rows rows[2], in
 		else if (!other && find(row->metric, &rows[!side], compare_metrics))
 			comparison->unpaired++;
 		else if (!other)
-			want_add(&comparison->lone[side], row->metric, KIND(row->seat->kind));
+			metric_set_add(&comparison->lone[side], row->metric,
+				       KIND(row->place_id->kind));
 	}
 }
 
@@ -142,6 +143,6 @@ void comparison_make(struct comparison *comparison)
 void comparison_clear(struct comparison *comparison)
 {
 	free(comparison->changes);
-	want_clear(&comparison->lone[0]);
-	want_clear(&comparison->lone[1]);
+	metric_set_clear(&comparison->lone[0]);
+	metric_set_clear(&comparison->lone[1]);
 }

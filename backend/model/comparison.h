@@ -8,7 +8,7 @@ struct change {
 	struct statistics sides[2];
 	double relative; /* of the second mean to the first: 1 if it doubled; NAN from nothing */
 	double size;	 /* the difference over the larger mean, so halving ranks with doubling */
-	bool in_spread;	 /* the means are no further apart than the two spreads together */
+	bool within_stddev; /* the means are no further apart than the two spreads together */
 };
 
 struct comparison {
@@ -16,8 +16,8 @@ struct comparison {
 	const struct plan *plans[2]; /* of each run's last interval */
 	struct change *changes; /* those beyond the spread and then the rest, each largest first */
 	size_t count;
-	struct want lone[2]; /* metrics with a value in that run alone */
-	size_t unpaired;     /* values of the other metrics, at places that one run lacks */
+	struct metric_set lone[2]; /* metrics with a value in that run alone */
+	size_t unpaired;	   /* values of the other metrics, at places that one run lacks */
 	size_t unlike; /* pairs left out, as the runs counted other CPUs, sockets or targets */
 };
 

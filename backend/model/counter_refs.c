@@ -41,8 +41,9 @@ static bool group_holds(const struct plan *plan, const struct plan_group *group,
 	return false;
 }
 
-static void add_group(struct taps *taps, const struct plan *plan, const struct plan_group *group,
-		      size_t event, const size_t *companions, size_t companion_count)
+static void add_group(struct counter_refs *taps, const struct plan *plan,
+		      const struct plan_group *group, size_t event, const size_t *companions,
+		      size_t companion_count)
 {
 	for (size_t member = 0; member < group->count; member++) {
 		const struct plan_counter *counter = &plan->counters[group->first + member];
@@ -82,7 +83,7 @@ static int compare_taps(const void *first, const void *second)
 }
 
 /* Puts one box's taps, from `first` on, in order of place, and keeps the best of each place. */
-static void choose(struct taps *taps, size_t first)
+static void choose(struct counter_refs *taps, size_t first)
 {
 	size_t end = taps->count;
 
@@ -103,8 +104,9 @@ static const struct encoding *first_event(const struct plan *plan, const struct 
 	return &plan->events[plan->counters[box->first].event].encoding;
 }
 
-void taps_bind(struct taps *taps, const struct plan *plan, const struct platform *platform,
-	       size_t event, const size_t *companions, size_t companion_count)
+void counter_refs_bind(struct counter_refs *taps, const struct plan *plan,
+		       const struct platform *platform, size_t event, const size_t *companions,
+		       size_t companion_count)
 {
 	const struct encoding *encoding = &plan->events[event].encoding;
 	const struct pmu_family *family = machine_family(plan->machine, encoding->family);
@@ -113,8 +115,8 @@ void taps_bind(struct taps *taps, const struct plan *plan, const struct platform
 	bool related = false;
 
 	taps->count = 0;
-	taps->level = encoding->level;
-	taps->limit = family ? code_rules_value(&platform_unit(platform, family)->limits,
+	taps->is_gauge = encoding->is_gauge;
+	taps->limit = family ? code_rules_value(&platform_pmu_limits(platform, family)->limits,
 						encoding->config[0], ANY_LIMIT)
 			     : ANY_LIMIT;
 	for (const struct plan_group *group = plan->groups; group < end;) {
@@ -138,10 +140,10 @@ void taps_bind(struct taps *taps, const struct plan *plan, const struct platform
 	}
 }
 
-void taps_clear(struct taps *taps)
+void counter_refs_clear(struct counter_refs *taps)
 {
 	free(taps->items);
-	*taps = (struct taps){ 0 };
+	*taps = (struct counter_refs){ 0 };
 }
 
 static struct value unavailable(enum value_cause cause)
@@ -157,7 +159,7 @@ static struct value not_running(const struct plan_group *group, uint64_t enabled
 {
 	if (enabled_ns >= ROTATION_NS)
 		return unavailable(CAUSE_NEVER_RAN);
-	if (group->on_task && (double)enabled_ns <= BRIEF_SHARE * span_ns)
+	if (group->per_task && (double)enabled_ns <= BRIEF_SHARE * span_ns)
 		return (struct value){ .state = VALUE_OK,
 				       .coverage = enabled_ns ? 1 - BRIEF_SHARE : 1 };
 	if (enabled_ns == 0 && plan_group_share(group) == 1)
@@ -191,12 +193,13 @@ static void tally_tap(struct tally *tally, const struct tap *tap, struct span sp
 	} else {
 		tally->count += (double)(after[word] - before[word]);
 		/* A task's times stop while it sleeps, so its rate is over its time awake. */
-		tally->running_ns += group->on_task ? share * span_ns : (double)running_ns;
+		tally->running_ns += group->per_task ? share * span_ns : (double)running_ns;
 		tally->coverage += tap->takes_turns ? (double)running_ns / span_ns : share;
 	}
 }
 
-bool taps_next(const struct taps *taps, struct span span, size_t *cursor, struct leaf *leaf)
+bool counter_refs_next(const struct counter_refs *taps, struct span span, size_t *cursor,
+		       struct box_rate *leaf)
 {
 	const struct tap *first;
 	struct tally tally = { 0 };
@@ -205,7 +208,7 @@ bool taps_next(const struct taps *taps, struct span span, size_t *cursor, struct
 		return false;
 	first = &taps->items[*cursor];
 	while (*cursor < taps->count && same_leaf(first, &taps->items[*cursor]))
-		tally_tap(&tally, &taps->items[(*cursor)++], span, taps->level);
+		tally_tap(&tally, &taps->items[(*cursor)++], span, taps->is_gauge);
 	leaf->place = &span.after->plan->machine->places[first->place];
 	leaf->narrowed = first->place != first->group->place;
 	leaf->value = tally.failure;

@@ -35,14 +35,14 @@ struct findings *findings_new(struct catalog *catalog)
 {
 	struct findings *findings = xcalloc(1, sizeof(*findings));
 	const struct embedded_file *file = embedded_find("backend/model/findings.ini");
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct ini ini = { 0 };
 
 	findings->catalog = catalog;
-	ini_add_text(&ini, file->path, file->text, &problems);
-	catalog_load(catalog, &ini, METRIC_BUILT_IN, &problems);
-	rules_load(&findings->rules, catalog, &ini, METRIC_BUILT_IN, &problems);
-	problems_clear(&problems);
+	ini_add_text(&ini, file->path, file->text, &warnings);
+	catalog_load(catalog, &ini, METRIC_BUILT_IN, &warnings);
+	rules_load(&findings->rules, catalog, &ini, METRIC_BUILT_IN, &warnings);
+	warnings_clear(&warnings);
 	ini_clear(&ini);
 	return findings;
 }
@@ -79,10 +79,10 @@ void findings_free(struct findings *findings)
 	free(findings);
 }
 
-void findings_load(struct findings *findings, const struct ini *ini, struct problems *problems)
+void findings_load(struct findings *findings, const struct ini *ini, struct warnings *warnings)
 {
 	forget(findings);
-	rules_load(&findings->rules, findings->catalog, ini, METRIC_USER, problems);
+	rules_load(&findings->rules, findings->catalog, ini, METRIC_USER, warnings);
 }
 
 /* Carries one rule's standings over to the places of the same names. */
@@ -329,26 +329,26 @@ enum watch findings_watch(const struct rule *rule, struct model *model,
 	return watch;
 }
 
-static void want_listed(struct want *want, const struct metric *metric, unsigned int kinds)
+static void want_listed(struct metric_set *metrics, const struct metric *metric, unsigned int kinds)
 {
 	if (!metric || metric->unavailable)
 		return;
 	if (metric_is_listed(metric)) {
-		want_add(want, metric, kinds);
+		metric_set_add(metrics, metric, kinds);
 		return;
 	}
 	for (size_t i = 0; i < metric->formula->input_count; i++)
-		want_listed(want, metric->operands[i].metric, kinds);
+		want_listed(metrics, metric->operands[i].metric, kinds);
 }
 
-void findings_want(const struct findings *findings, const char *id, struct want *want,
-		   unsigned int kinds)
+void findings_add_metrics(const struct findings *findings, const char *id,
+			  struct metric_set *metrics, unsigned int kinds)
 {
 	for (size_t i = 0; i < findings->rules.count; i++) {
 		const struct compiled_rule *rule = &findings->rules.items[i];
 
 		for (size_t j = 0; strcasecmp(rule->rule.id, id) == 0 && j < rule->variant_count;
 		     j++)
-			want_listed(want, rule->variants[j].when, kinds);
+			want_listed(metrics, rule->variants[j].when, kinds);
 	}
 }

@@ -39,7 +39,7 @@ void findings_free(struct findings *findings);
  * Adds the [finding ID] sections of a file whose metrics the catalogue has already loaded. A rule
  * replaces an earlier one of its id; one with a mistake is noted and left out.
  */
-void findings_load(struct findings *findings, const struct ini *ini, struct problems *problems);
+void findings_load(struct findings *findings, const struct ini *ini, struct warnings *warnings);
 
 /* Judges the interval that the model has just ended. It starts afresh if time has gone back. */
 void findings_update(struct findings *findings, struct model *model);
@@ -66,5 +66,5 @@ enum watch findings_watch(const struct rule *rule, struct model *model,
 			  const struct metric **lacking);
 
 /* Adds the metrics that the rule with this id needs, if there is one. */
-void findings_want(const struct findings *findings, const char *id, struct want *want,
-		   unsigned int kinds);
+void findings_add_metrics(const struct findings *findings, const char *id,
+			  struct metric_set *metrics, unsigned int kinds);

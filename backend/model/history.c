@@ -71,13 +71,14 @@ static size_t places_before(const struct machine *machine, const struct metric *
 	return count;
 }
 
-static bool is_kept(struct model *model, const struct metric *metric, const struct want *asked)
+static bool is_kept(struct model *model, const struct metric *metric,
+		    const struct metric_set *asked)
 {
 	return metric_is_listed(metric) && model_counts(model, metric) &&
-	       (metric->origin != METRIC_INTEL || want_has(asked, metric));
+	       (metric->origin != METRIC_INTEL || metric_set_has(asked, metric));
 }
 
-static void lay_out(struct frame *frame, struct model *model, const struct want *asked)
+static void lay_out(struct frame *frame, struct model *model, const struct metric_set *asked)
 {
 	const struct catalog *catalog = model_catalog(model);
 	size_t value_count = 0;
@@ -111,7 +112,7 @@ static bool follows_gap(const struct history *history, const struct interval *in
 	       (*gap_seconds > 1 + 2 * last->seconds || interval->seconds > 2 + 4 * last->seconds);
 }
 
-void history_add(struct history *history, struct model *model, const struct want *asked)
+void history_add(struct history *history, struct model *model, const struct metric_set *asked)
 {
 	const struct interval *interval = model_interval(model);
 	struct frame *frame;

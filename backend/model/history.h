@@ -14,7 +14,7 @@ void history_free(struct history *history);
  * Keeps the model's latest interval. Time that was not watched leaves a gap before it. Intel's
  * metrics are many, so only those in `asked` are kept.
  */
-void history_add(struct history *history, struct model *model, const struct want *asked);
+void history_add(struct history *history, struct model *model, const struct metric_set *asked);
 
 /*
  * Fills `points` with the last `count` intervals, the newest last and NAN where there was no

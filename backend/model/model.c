@@ -12,7 +12,7 @@
 /* One input of a metric's formula. */
 struct input {
 	int event; /* in the plan, or -1 */
-	struct taps taps;
+	struct counter_refs taps;
 	double *highest; /* by place, for READ_HIGHEST */
 };
 
@@ -66,7 +66,7 @@ static void forget_machine(struct model *model)
 		struct evaluation *evaluation = &model->evaluations[id];
 
 		for (size_t i = 0; i < evaluation->input_count; i++) {
-			taps_clear(&evaluation->inputs[i].taps);
+			counter_refs_clear(&evaluation->inputs[i].taps);
 			free(evaluation->inputs[i].highest);
 		}
 		free(evaluation->inputs);
@@ -116,7 +116,7 @@ static void adopt_plan(struct model *model, const struct plan *plan)
 
 static void update_highest(struct model *model);
 
-bool model_feed(struct model *model, const struct snapshot *snapshot)
+bool model_update(struct model *model, const struct snapshot *snapshot)
 {
 	struct snapshot *last = model->baseline.plan ? &model->baseline : &model->after;
 	struct snapshot spare = model->before;
@@ -160,13 +160,13 @@ static void expect(struct model *model, const struct metric *metric)
 	expect(model, metric->check);
 }
 
-void model_expect(struct model *model, const struct want *want)
+void model_expect(struct model *model, const struct metric_set *metrics)
 {
 	make_room(model);
 	for (size_t id = 0; id < model->evaluation_count; id++)
 		model->evaluations[id].expected = false;
-	for (size_t i = 0; i < want->count; i++)
-		expect(model, model_metric(model, want->items[i].metric));
+	for (size_t i = 0; i < metrics->count; i++)
+		expect(model, model_metric(model, metrics->items[i].metric));
 	model->serial++;
 }
 
@@ -211,7 +211,8 @@ static void bind_taps(struct model *model, struct evaluation *evaluation, struct
 		    strcmp(plan->events[event].encoding.family, own->family) == 0)
 			companions[count++] = (size_t)event;
 	}
-	taps_bind(&input->taps, plan, model->platform, (size_t)input->event, companions, count);
+	counter_refs_bind(&input->taps, plan, model->platform, (size_t)input->event, companions,
+			  count);
 	free(companions);
 }
 
@@ -264,7 +265,7 @@ static struct evaluation *bind(struct model *model, const struct metric *metric)
 
 		input->event = operand->event && plan ? find_counted_event(model, operand) : -1;
 		if (input->event >= 0)
-			evaluation->troubled |= plan->events[input->event].refusal != NULL;
+			evaluation->troubled |= plan->events[input->event].open_error != NULL;
 		else if (operand->event)
 			evaluation->counted = false;
 		else if (operand->metric)
@@ -294,21 +295,21 @@ static void fill_event(const struct model *model, const struct evaluation *evalu
 		       const struct input *input, bool members, struct value *column)
 {
 	struct value uncounted = value_none(evaluation->expected ? VALUE_PENDING : VALUE_OFF, 0);
-	struct leaf leaf;
+	struct box_rate leaf;
 
 	if (input->event < 0) {
 		fill(model, column, uncounted);
 		return;
 	}
-	if (input->taps.count == 0 && model->after.plan->events[input->event].refusal)
+	if (input->taps.count == 0 && model->after.plan->events[input->event].open_error)
 		fill(model, column, value_none(VALUE_UNAVAILABLE, CAUSE_REFUSED));
-	for (size_t cursor = 0; taps_next(&input->taps, span_of(model), &cursor, &leaf);) {
+	for (size_t cursor = 0; counter_refs_next(&input->taps, span_of(model), &cursor, &leaf);) {
 		struct value value = presence_vet(&model->presence, &leaf);
 
-		if (value.state == VALUE_OFF && model->after.plan->events[input->event].refusal)
+		if (value.state == VALUE_OFF && model->after.plan->events[input->event].open_error)
 			value = value_none(VALUE_UNAVAILABLE, CAUSE_REFUSED);
 		if (members)
-			value.number = leaf.place->kind != PLACE_TASK ||
+			value.number = leaf.place->kind != PLACE_TARGET ||
 				       column[leaf.place->index].state == VALUE_ABSENT;
 		if (leaf.narrowed)
 			column[leaf.place->index] = value;
@@ -317,14 +318,14 @@ static void fill_event(const struct model *model, const struct evaluation *evalu
 	}
 	if (!model->partial_sums &&
 	    model->after.plan->events[input->event].encoding.box != BOX_ONE_A_SOCKET)
-		column_add_left_alone(model->machine, column, &model->after.plan->left_alone);
+		column_add_skipped_cpus(model->machine, column, &model->after.plan->skipped_cpus);
 }
 
 /* A metric's members are its values at the finest kind of place that adds up. */
 static void fill_members(const struct model *model, const struct metric *metric,
 			 const struct value *values, struct value *column)
 {
-	unsigned int kinds = metric->kinds & ~(KINDS_COSTLY | KIND(PLACE_TASK));
+	unsigned int kinds = metric->kinds & ~(KINDS_COSTLY | KIND(PLACE_TARGET));
 
 	FOR_EACH_PLACE(place, model->machine->kinds[31 - __builtin_clz(kinds | 1)]) {
 		struct value value = values[place->index];
@@ -372,7 +373,7 @@ static const struct value *input_column(struct model *model, const struct metric
 	const struct operand *operand = &metric->operands[index];
 	struct evaluation *evaluation = &model->evaluations[metric->id];
 	const struct value *values = operand->metric ? evaluate(model, operand->metric) : NULL;
-	enum reading reading = operand->reading;
+	enum input_function reading = operand->function;
 	struct value *column;
 
 	if (values && reading == READ_HERE)
@@ -469,7 +470,7 @@ static const struct value *evaluate(struct model *model, const struct metric *me
 static bool reads_highest(const struct metric *metric)
 {
 	for (size_t i = 0; !metric->unavailable && i < metric->formula->input_count; i++)
-		if (metric->operands[i].reading == READ_HIGHEST)
+		if (metric->operands[i].function == READ_HIGHEST)
 			return true;
 	return false;
 }

@@ -29,12 +29,12 @@ void model_allow_partial_sums(struct model *model);
  * Takes in the next snapshot; true if that ends an interval. The first of a plan ends none, and
  * the last interval's values stand until the second.
  */
-bool model_feed(struct model *model, const struct snapshot *snapshot);
+bool model_update(struct model *model, const struct snapshot *snapshot);
 
 /* Says what has been asked for, so that it is pending rather than off until it is counted. */
-void model_expect(struct model *model, const struct want *want);
+void model_expect(struct model *model, const struct metric_set *metrics);
 
-/* Places belong to the machine, which model_feed() may replace: across that, keep their names. */
+/* Places belong to the machine, which model_update() may replace: across that, keep their names. */
 const struct machine *model_machine(const struct model *model);
 const struct platform *model_platform(const struct model *model);
 const struct interval *model_interval(const struct model *model);

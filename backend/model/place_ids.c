@@ -5,53 +5,54 @@
 
 #include "backend/base/alloc.h"
 
-bool roster_follow(struct roster *roster, struct machine *machine)
+bool place_ids_follow(struct place_ids *place_ids, struct machine *machine)
 {
 	bool *seated;
 
-	if (machine == roster->machine)
+	if (machine == place_ids->machine)
 		return false;
-	machine_unref(roster->machine);
-	roster->machine = machine_ref(machine);
+	machine_unref(place_ids->machine);
+	place_ids->machine = machine_ref(machine);
 	seated = xcalloc(machine->place_count, sizeof(*seated));
-	for (size_t i = 0; i < roster->count; i++) {
-		struct seat *seat = &roster->seats[i];
+	for (size_t i = 0; i < place_ids->count; i++) {
+		struct place_id *place_id = &place_ids->ids[i];
 
-		seat->place = machine_place(machine, seat->name);
-		if (seat->place)
-			seated[seat->place->index] = true;
+		place_id->place = machine_place(machine, place_id->name);
+		if (place_id->place)
+			seated[place_id->place->index] = true;
 	}
 	for (size_t i = 0; i < machine->place_count; i++) {
 		const struct place *place = &machine->places[i];
 
-		if (!seated[i] && roster->kinds & KIND(place->kind))
-			*APPEND(roster->seats, roster->count) =
-				(struct seat){ xstrdup(place->name), place->kind, place };
+		if (!seated[i] && place_ids->kinds & KIND(place->kind))
+			*APPEND(place_ids->ids, place_ids->count) =
+				(struct place_id){ xstrdup(place->name), place->kind, place };
 	}
 	free(seated);
 	return true;
 }
 
-void *roster_fit(const struct roster *roster, void *items, size_t count, size_t size)
+void *place_ids_fit(const struct place_ids *place_ids, void *items, size_t count, size_t size)
 {
-	char *bytes = xreallocarray(items, roster->count + 1, size);
+	char *bytes = xreallocarray(items, place_ids->count + 1, size);
 
-	memset(bytes + count * size, 0, (roster->count - count) * size);
+	memset(bytes + count * size, 0, (place_ids->count - count) * size);
 	return bytes;
 }
 
-void roster_clear(struct roster *roster)
+void place_ids_clear(struct place_ids *place_ids)
 {
-	for (size_t i = 0; i < roster->count; i++)
-		free(roster->seats[i].name);
-	free(roster->seats);
-	machine_unref(roster->machine);
-	*roster = (struct roster){ 0 };
+	for (size_t i = 0; i < place_ids->count; i++)
+		free(place_ids->ids[i].name);
+	free(place_ids->ids);
+	machine_unref(place_ids->machine);
+	*place_ids = (struct place_ids){ 0 };
 }
 
-struct value seat_value(const struct seat *seat, struct model *model, const struct metric *metric)
+struct value place_id_value(const struct place_id *place_id, struct model *model,
+			    const struct metric *metric)
 {
-	if (!seat->place)
+	if (!place_id->place)
 		return value_none(VALUE_ABSENT, CAUSE_NONE);
-	return model_value(model, metric, seat->place);
+	return model_value(model, metric, place_id->place);
 }

@@ -6,12 +6,12 @@
 #include "backend/kernel/target.h"
 
 /* `seen` keeps a metric that many others use from being walked more than once. */
-static void mark_events(const struct plan *plan, const struct metric *metric, struct names *seen,
+static void mark_events(const struct plan *plan, const struct metric *metric, struct hashmap *seen,
 			bool *used)
 {
-	if (metric->unavailable || names_get(seen, metric->name))
+	if (metric->unavailable || hashmap_get(seen, metric->name))
 		return;
-	names_put(seen, metric->name, seen);
+	hashmap_put(seen, metric->name, seen);
 	for (size_t i = 0; i < metric->formula->input_count; i++) {
 		const struct operand *operand = &metric->operands[i];
 
@@ -30,7 +30,7 @@ static void mark_events(const struct plan *plan, const struct metric *metric, st
 static void add_counter(struct plan_scope *scope, const struct place *place,
 			const struct encoding *encoding)
 {
-	scope->on_tasks |= place->kind == PLACE_TASK;
+	scope->on_tasks |= place->kind == PLACE_TARGET;
 	if (place->kind == PLACE_CPU && encoding->box != BOX_ONE_A_SOCKET)
 		idset_add(&scope->cpus, place->number);
 	if (place->socket)
@@ -41,7 +41,7 @@ struct plan_scope plan_scope_of(const struct plan *plan, const struct metric *me
 {
 	struct plan_scope scope = { .machine = plan->machine };
 	bool *used = xcalloc(plan->event_count + 1, sizeof(*used));
-	struct names seen = { 0 };
+	struct hashmap seen = { 0 };
 
 	if (metric)
 		mark_events(plan, metric, &seen, used);
@@ -51,7 +51,7 @@ struct plan_scope plan_scope_of(const struct plan *plan, const struct metric *me
 			if (!metric || used[plan->counters[i].event])
 				add_counter(&scope, &plan->machine->places[group->place],
 					    &plan->events[plan->counters[i].event].encoding);
-	names_clear(&seen);
+	hashmap_clear(&seen);
 	free(used);
 	return scope;
 }
@@ -97,8 +97,8 @@ static size_t count_cgroups(const struct machine *machine)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < machine->task_count; i++)
-		count += task_is_cgroup(machine->tasks[i]);
+	for (size_t i = 0; i < machine->target_count; i++)
+		count += target_is_cgroup(machine->targets[i]);
 	return count;
 }
 
@@ -108,7 +108,7 @@ bool plan_scopes_are_alike(const struct plan_scope *a, const struct plan_scope *
 	if (a->on_tasks != b->on_tasks)
 		return false;
 	if (a->on_tasks && strcmp(place, a->machine->places->name) == 0 &&
-	    (a->machine->task_count != b->machine->task_count ||
+	    (a->machine->target_count != b->machine->target_count ||
 	     count_cgroups(a->machine) != count_cgroups(b->machine)))
 		return false;
 	return have_same_members(a, b, PLACE_CPU, place) &&
@@ -134,10 +134,10 @@ char *plan_scope_describe(const struct plan *plan)
 	for (size_t i = 0; i < plan->group_count; i++) {
 		enum place_kind kind = machine->places[plan->groups[i].place].kind;
 
-		has_rest |= kind != PLACE_TASK && (kind != PLACE_CPU || scope.on_tasks);
+		has_rest |= kind != PLACE_TARGET && (kind != PLACE_CPU || scope.on_tasks);
 	}
-	for (size_t i = 0; scope.on_tasks && i < machine->task_count; i++)
-		text_add_item(&cores, ", ", machine->tasks[i]);
+	for (size_t i = 0; scope.on_tasks && i < machine->target_count; i++)
+		text_add_item(&cores, ", ", machine->targets[i]);
 	if (!scope.on_tasks && is_narrowed(&scope, PLACE_CPU, machine->places, &cpus))
 		add_list(&cores, "CPU", &cpus);
 	if (cores.length && !has_rest)

@@ -19,11 +19,11 @@ enum evidence { EVIDENCE_NONE, EVIDENCE_ZERO, EVIDENCE_COUNTS };
 
 /* A socket's own entry holds the evidence of its `socket_clock`, and nothing else. */
 struct box_health {
-	const struct unit *unit; /* NULL if the plan does not watch the box */
-	uint8_t now[SIGNS];	 /* enum evidence, in the last interval */
-	uint8_t ever[SIGNS];	 /* the strongest so far */
-	bool stopped;		 /* it has counted before, and no longer does */
-	struct value verdict;	 /* replaces the box's figures, unless it is VALUE_OK */
+	const struct pmu_limits *unit; /* NULL if the plan does not watch the box */
+	uint8_t now[SIGNS];	       /* enum evidence, in the last interval */
+	uint8_t ever[SIGNS];	       /* the strongest so far */
+	bool stopped;		       /* it has counted before, and no longer does */
+	struct value verdict;	       /* replaces the box's figures, unless it is VALUE_OK */
 };
 
 struct watch {
@@ -73,7 +73,7 @@ static int position_in_group(const struct plan *plan, const struct plan_group *g
 }
 
 static void watch_family(struct presence *presence, const struct plan *plan,
-			 const struct pmu_family *family, const struct unit *unit,
+			 const struct pmu_family *family, const struct pmu_limits *unit,
 			 struct events *events)
 {
 	int clock = find_in_plan(plan, events, unit->clock, SIGN_CLOCK);
@@ -114,7 +114,8 @@ void presence_bind(struct presence *presence, const struct plan *plan,
 	for (size_t i = 0; i < machine->place_count; i++)
 		presence->boxes[i].unit = NULL;
 	for (size_t i = 0; i < machine->family_count; i++) {
-		const struct unit *unit = platform_unit(platform, &machine->families[i]);
+		const struct pmu_limits *unit =
+			platform_pmu_limits(platform, &machine->families[i]);
 
 		if (unit->clock || unit->traffic)
 			watch_family(presence, plan, &machine->families[i], unit, events);
@@ -163,7 +164,7 @@ static bool read_group(struct box_health *box, const struct watch *watch, struct
 static size_t count_showing(const struct presence *presence, const struct place *place,
 			    const struct place *whole, enum sign sign, bool now)
 {
-	const struct unit *unit = presence->boxes[place->index].unit;
+	const struct pmu_limits *unit = presence->boxes[place->index].unit;
 	size_t count = 0;
 
 	FOR_EACH_PLACE(other, places_in(presence->machine, whole, place->kind)) {
@@ -293,7 +294,7 @@ void presence_clear(struct presence *presence)
 	*presence = (struct presence){ 0 };
 }
 
-struct value presence_vet(const struct presence *presence, const struct leaf *leaf)
+struct value presence_vet(const struct presence *presence, const struct box_rate *leaf)
 {
 	const struct place *place = leaf->place;
 	const struct box_health *box =

@@ -22,4 +22,4 @@ void presence_update(struct presence *presence, struct span span);
 void presence_clear(struct presence *presence);
 
 /* The leaf's value, or else what is wrong with its box. */
-struct value presence_vet(const struct presence *presence, const struct leaf *leaf);
+struct value presence_vet(const struct presence *presence, const struct box_rate *leaf);

@@ -23,7 +23,7 @@ static const char *refusal_of(const struct model *model, const struct operand *o
 	const struct plan *plan = model_plan(model);
 	int event = plan ? plan_find_event(plan, &encoding) : -1;
 
-	return event < 0 ? NULL : plan->events[event].refusal;
+	return event < 0 ? NULL : plan->events[event].open_error;
 }
 
 /* Follows the inputs that failed in the same way down to the one that knows why. */
@@ -64,11 +64,11 @@ const char *model_reason(struct model *model, const struct metric *metric,
 	default:
 		break;
 	}
-	if (value.cause == CAUSE_NONE && model_machine(model)->task_count > 0 &&
+	if (value.cause == CAUSE_NONE && model_machine(model)->target_count > 0 &&
 	    metric->kinds & KIND(PLACE_CORE))
 		return "it belongs to CPUs or cores, and -p or -G has narrowed their counters";
-	if (value.cause == CAUSE_UNREAD && model_machine(model)->task_count > 0 &&
-	    metric->kinds & KIND(PLACE_TASK))
+	if (value.cause == CAUSE_UNREAD && model_machine(model)->target_count > 0 &&
+	    metric->kinds & KIND(PLACE_TARGET))
 		return "a cgroup that is followed is gone or new, or a process has gained privileges";
 	if (value.cause == CAUSE_UNDEFINED)
 		return metric->unavailable;

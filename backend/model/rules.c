@@ -19,7 +19,7 @@ struct source {
 	const struct ini_entry *first;
 	struct catalog *catalog;
 	enum metric_origin origin;
-	struct problems *problems;
+	struct warnings *warnings;
 };
 
 static const struct ini_entry *find(const struct source *source, const char *key)
@@ -51,7 +51,7 @@ static const struct metric *compile(const struct source *source, const struct in
 	snprintf(kinds, sizeof(kinds), "%s %s", place_kind_name(kind),
 		 kind == PLACE_PORT ? place_kind_name(PLACE_STACK) : "");
 	catalog_load(source->catalog, &(struct ini){ .entries = entries, .count = 2 },
-		     source->origin, source->problems);
+		     source->origin, source->warnings);
 	return catalog_metric(source->catalog, after_prefix(section, "metric "));
 }
 
@@ -76,8 +76,8 @@ static void check_blanks(const struct source *source, const struct ini_entry *en
 		next_blank(&text, name);
 		if (*name && !has_word("place device", name) &&
 		    !catalog_metric(source->catalog, name))
-			ini_complain(entry, source->problems,
-				     "{%s} is not {place}, {device} or a metric", name);
+			ini_warn(entry, source->warnings,
+				 "{%s} is not {place}, {device} or a metric", name);
 	}
 }
 
@@ -95,7 +95,7 @@ static void check_keys(const struct source *source)
 		for (const char *keys = KEYS; next_word(&keys, key, sizeof(key));)
 			suggest_offer(&suggestion, key);
 		suggest_error(&suggestion, "key", &err);
-		ini_complain(at, source->problems, "%s", err.text);
+		ini_warn(at, source->warnings, "%s", err.text);
 	}
 }
 
@@ -107,8 +107,8 @@ static enum place_kind read_kind(const struct source *source, enum place_kind ot
 		if (strcasecmp(ini_plain(entry), place_kind_name(kind)) == 0)
 			return kind;
 	if (entry)
-		ini_complain(entry, source->problems,
-			     "places is one kind of place, such as socket, cpu, cha or port");
+		ini_warn(entry, source->warnings,
+			 "places is one kind of place, such as socket, cpu, cha or port");
 	return otherwise;
 }
 
@@ -122,9 +122,9 @@ static void read_conditions(const struct source *source, struct variant *variant
 	variant->seconds = DEFAULT_SECONDS;
 	if (seconds &&
 	    (!parse_double(ini_plain(seconds), &variant->seconds) || variant->seconds < 0))
-		ini_complain(seconds, source->problems, "seconds must be a number, 0 or more");
+		ini_warn(seconds, source->warnings, "seconds must be a number, 0 or more");
 	if (!when) {
-		ini_complain(source->first, source->problems, "a finding needs 'when = FORMULA'");
+		ini_warn(source->first, source->warnings, "a finding needs 'when = FORMULA'");
 		return;
 	}
 	variant->when = compile(source, when, kind);
@@ -211,7 +211,7 @@ static void keep(struct rules *rules, const struct compiled_rule *rule)
 static void load_rule(struct rules *rules, struct source source, const char *id, bool *read)
 {
 	const struct ini *ini = source.ini;
-	size_t known_problems = source.problems->count;
+	size_t known_warnings = source.warnings->count;
 	struct compiled_rule rule = { .rule = { .id = xstrdup(id),
 						.title = copy(&source, "title", id),
 						.view = copy(&source, "view", ""),
@@ -219,8 +219,8 @@ static void load_rule(struct rules *rules, struct source source, const char *id,
 	char other[NAME_SIZE];
 
 	if (!*id || id[strspn(id, ID_LETTERS)])
-		ini_complain(source.first, source.problems,
-			     "a finding's section is [finding ID], of letters, digits and dashes");
+		ini_warn(source.first, source.warnings,
+			 "a finding's section is [finding ID], of letters, digits and dashes");
 	for (; source.first < ini->entries + ini->count; source.first++) {
 		if (!id_of(source.first, other) || strcmp(other, id) != 0)
 			continue;
@@ -228,14 +228,14 @@ static void load_rule(struct rules *rules, struct source source, const char *id,
 		if (starts_section(ini, source.first))
 			add_variant(&rule, &source);
 	}
-	if (source.problems->count == known_problems)
+	if (source.warnings->count == known_warnings)
 		keep(rules, &rule);
 	else
 		rule_clear(&rule);
 }
 
 void rules_load(struct rules *rules, struct catalog *catalog, const struct ini *ini,
-		enum metric_origin origin, struct problems *problems)
+		enum metric_origin origin, struct warnings *warnings)
 {
 	bool *read = xcalloc(ini->count + 1, sizeof(*read));
 	char id[NAME_SIZE];
@@ -244,7 +244,7 @@ void rules_load(struct rules *rules, struct catalog *catalog, const struct ini *
 		if (!read[i] && id_of(&ini->entries[i], id))
 			load_rule(
 				rules,
-				(struct source){ ini, &ini->entries[i], catalog, origin, problems },
+				(struct source){ ini, &ini->entries[i], catalog, origin, warnings },
 				id, read);
 	free(read);
 }

@@ -28,7 +28,7 @@ struct rules {
 };
 
 void rules_load(struct rules *rules, struct catalog *catalog, const struct ini *ini,
-		enum metric_origin origin, struct problems *problems);
+		enum metric_origin origin, struct warnings *warnings);
 void rules_clear(struct rules *rules);
 
 /* Writes the sentence of `finding`, with the figures at `source`. */

@@ -56,7 +56,7 @@ static const struct metric *inner_ratio(const struct metric *metric, size_t inpu
 {
 	const struct operand *operand = &metric->operands[input];
 
-	if (operand->metric && operand->reading == READ_HERE && is_ratio(operand->metric))
+	if (operand->metric && operand->function == READ_HERE && is_ratio(operand->metric))
 		return operand->metric;
 	return NULL;
 }
@@ -77,14 +77,14 @@ static void add_series(struct summary *summary, const struct metric *metric)
 			add_series(summary, inner_ratio(metric, i));
 }
 
-struct summary *summary_new(const struct want *want)
+struct summary *summary_new(const struct metric_set *metrics)
 {
 	struct summary *summary = xcalloc(1, sizeof(*summary));
 
-	summary->want = want;
-	for (size_t i = 0; i < want->count; i++) {
-		summary->roster.kinds |= want->items[i].kinds;
-		add_series(summary, want->items[i].metric);
+	summary->metrics = metrics;
+	for (size_t i = 0; i < metrics->count; i++) {
+		summary->place_ids.kinds |= metrics->items[i].kinds;
+		add_series(summary, metrics->items[i].metric);
 	}
 	return summary;
 }
@@ -100,19 +100,19 @@ void summary_free(struct summary *summary)
 		}
 		free(summary->series[id]);
 	}
-	for (size_t i = 0; i < summary->sighting_count; i++) {
-		struct sighting *sighting = summary->sightings[i];
+	for (size_t i = 0; i < summary->finding_record_count; i++) {
+		struct finding_record *finding_record = summary->finding_records[i];
 
-		free(sighting->id);
-		free(sighting->place);
-		free(sighting->key);
-		text_clear(&sighting->text);
-		free(sighting);
+		free(finding_record->id);
+		free(finding_record->place);
+		free(finding_record->key);
+		text_clear(&finding_record->text);
+		free(finding_record);
 	}
 	free(summary->series);
-	free(summary->sightings);
-	names_clear(&summary->sighting_keys);
-	roster_clear(&summary->roster);
+	free(summary->finding_records);
+	hashmap_clear(&summary->finding_record_keys);
+	place_ids_clear(&summary->place_ids);
 	free(summary);
 }
 
@@ -136,69 +136,70 @@ static void observe(struct cell *cell, double number, double seconds)
 
 /* A ratio with no traffic has been measured, although it has no value. */
 static struct value measured(struct model *model, const struct series *series,
-			     const struct seat *seat)
+			     const struct place_id *place_id)
 {
-	struct value value = seat_value(seat, model, series->metric);
+	struct value value = place_id_value(place_id, model, series->metric);
 
 	return value.state >= VALUE_IDLE ? value : value_none(VALUE_ABSENT, CAUSE_NONE);
 }
 
-static void add_values(struct series *series, const struct roster *roster, struct model *model,
-		       bool stub)
+static void add_values(struct series *series, const struct place_ids *place_ids,
+		       struct model *model, bool stub)
 {
 	double seconds = model_interval(model)->seconds;
 
-	for (size_t at = 0; at < roster->count; at++) {
-		struct value value = measured(model, series, &roster->seats[at]);
+	for (size_t at = 0; at < place_ids->count; at++) {
+		struct value value = measured(model, series, &place_ids->ids[at]);
 		struct cell *cell = &series->cells[at];
 
 		/* A rate that is idle, such as a share of no traffic, adds nothing to its total. */
 		if (value.state == VALUE_IDLE && metric_total_unit(series->metric))
 			value = value_of(0);
 		integrate(&cell->whole, value, seconds);
-		cell->present_seconds += roster->seats[at].place ? seconds : 0;
+		cell->present_seconds += place_ids->ids[at].place ? seconds : 0;
 		cell->covered_seconds += value.coverage * seconds;
 		if (value_ok(value) && !stub)
 			observe(cell, value.number, seconds);
 	}
 }
 
-static void add_input(struct series *series, size_t input, const struct roster *roster,
+static void add_input(struct series *series, size_t input, const struct place_ids *place_ids,
 		      struct model *model)
 {
 	const struct value *column = model_operand_column(model, series->metric, input);
 
-	for (size_t at = 0; at < roster->count; at++)
-		if (measured(model, series, &roster->seats[at]).state != VALUE_ABSENT)
+	for (size_t at = 0; at < place_ids->count; at++)
+		if (measured(model, series, &place_ids->ids[at]).state != VALUE_ABSENT)
 			integrate(&series->inputs[at * series->input_count + input],
-				  column[roster->seats[at].place->index],
+				  column[place_ids->ids[at].place->index],
 				  model_interval(model)->seconds);
 }
 
 static void add_finding(struct summary *summary, const struct finding *finding, double seconds)
 {
-	struct sighting *sighting = names_get(&summary->sighting_keys, finding->key);
+	struct finding_record *finding_record =
+		hashmap_get(&summary->finding_record_keys, finding->key);
 
-	if (!sighting) {
-		sighting = xcalloc(1, sizeof(*sighting));
-		sighting->id = xstrdup(finding->rule->id);
-		sighting->place = xstrdup(finding->place->name);
-		sighting->key = xstrdup(finding->key);
-		*APPEND(summary->sightings, summary->sighting_count) = sighting;
-		names_put(&summary->sighting_keys, sighting->key, sighting);
+	if (!finding_record) {
+		finding_record = xcalloc(1, sizeof(*finding_record));
+		finding_record->id = xstrdup(finding->rule->id);
+		finding_record->place = xstrdup(finding->place->name);
+		finding_record->key = xstrdup(finding->key);
+		*APPEND(summary->finding_records, summary->finding_record_count) = finding_record;
+		hashmap_put(&summary->finding_record_keys, finding_record->key, finding_record);
 	}
-	sighting->text.length = 0;
-	text_add(&sighting->text, finding->text);
+	finding_record->text.length = 0;
+	text_add(&finding_record->text, finding->text);
 	/* It was so for a while before it was raised. */
-	sighting->seconds += finding->fresh ? fmax(finding->seconds, seconds) : seconds;
+	finding_record->seconds += finding->fresh ? fmax(finding->seconds, seconds) : seconds;
 }
 
-static void make_room(struct series *series, const struct roster *roster, size_t seated)
+static void make_room(struct series *series, const struct place_ids *place_ids, size_t seated)
 {
-	series->cells = roster_fit(roster, series->cells, seated, sizeof(*series->cells));
+	series->cells = place_ids_fit(place_ids, series->cells, seated, sizeof(*series->cells));
 	if (series->input_count > 0)
-		series->inputs = roster_fit(roster, series->inputs, seated,
-					    series->input_count * sizeof(*series->inputs));
+		series->inputs = place_ids_fit(place_ids, series->inputs, seated,
+					       series->input_count * sizeof(*series->inputs));
 }
 
 /*
@@ -218,8 +219,8 @@ void summary_add(struct summary *summary, struct model *model, const struct find
 {
 	const struct interval *interval = model_interval(model);
 	bool stub = interval->seconds < fmin(STUB_SECONDS, summary->last_seconds / 2);
-	size_t seated = summary->roster.count;
-	bool moved = roster_follow(&summary->roster, model_plan(model)->machine);
+	size_t seated = summary->place_ids.count;
+	bool moved = place_ids_follow(&summary->place_ids, model_plan(model)->machine);
 
 	for (size_t id = 0; id < summary->series_count; id++) {
 		struct series *series = summary->series[id];
@@ -228,12 +229,12 @@ void summary_add(struct summary *summary, struct model *model, const struct find
 			continue;
 		if (moved) {
 			follow_formula(series, model);
-			make_room(series, &summary->roster, seated);
+			make_room(series, &summary->place_ids, seated);
 		}
-		add_values(series, &summary->roster, model, stub);
+		add_values(series, &summary->place_ids, model, stub);
 		for (size_t i = 0; i < series->input_count; i++)
 			if (!inner_ratio(series->metric, i))
-				add_input(series, i, &summary->roster, model);
+				add_input(series, i, &summary->place_ids, model);
 	}
 	for (size_t i = 0; findings && i < findings_count(findings); i++)
 		add_finding(summary, findings_at(findings, i), interval->seconds);
@@ -273,26 +274,26 @@ static struct value series_mean(const struct summary *summary, const struct metr
 	return mean;
 }
 
-bool summary_next(const struct summary *summary, const struct wanted *wanted,
+bool summary_next(const struct summary *summary, const struct metric_ref *wanted,
 		  struct statistics *statistics)
 {
-	const struct roster *roster = &summary->roster;
+	const struct place_ids *place_ids = &summary->place_ids;
 	const struct metric *metric = wanted->metric;
-	size_t at = statistics->seat ? (size_t)(statistics->seat - roster->seats) + 1 : 0;
+	size_t at = statistics->place_id ? (size_t)(statistics->place_id - place_ids->ids) + 1 : 0;
 
-	for (; at < roster->count; at++) {
+	for (; at < place_ids->count; at++) {
 		const struct cell *cell = &summary->series[metric->id]->cells[at];
 		struct value mean = series_mean(summary, metric, at);
 
-		if (!value_ok(mean) || !(wanted->kinds & KIND(roster->seats[at].kind)))
+		if (!value_ok(mean) || !(wanted->kinds & KIND(place_ids->ids[at].kind)))
 			continue;
 		mean.coverage = (float)(cell->covered_seconds / cell->present_seconds);
 		*statistics = (struct statistics){
 			.metric = metric,
-			.seat = &roster->seats[at],
+			.place_id = &place_ids->ids[at],
 			.mean = mean,
 			.peak = cell->count ? fmax(cell->peak, mean.number) : mean.number,
-			.spread =
+			.stddev =
 				cell->count > 1 ? sqrt(fmax(cell->squares, 0) / cell->weight) : NAN,
 			.total = metric_total_unit(metric) ? mean.number * cell->present_seconds
 							   : NAN,

@@ -55,47 +55,48 @@ static void add_rate(struct total *total, struct value rate, const struct interv
 
 bool totals_add(struct totals *totals, struct model *model)
 {
-	const struct want *want = totals->want;
+	const struct metric_set *metrics = totals->metrics;
 	const struct interval *interval = model_interval(model);
-	struct roster *roster = &totals->roster;
-	size_t seated = roster->count;
+	struct place_ids *place_ids = &totals->place_ids;
+	size_t seated = place_ids->count;
 	bool moved;
 
-	for (size_t i = 0; i < want->count; i++)
-		roster->kinds |= want->items[i].kinds;
-	moved = roster_follow(roster, model_plan(model)->machine);
+	for (size_t i = 0; i < metrics->count; i++)
+		place_ids->kinds |= metrics->items[i].kinds;
+	moved = place_ids_follow(place_ids, model_plan(model)->machine);
 	if (moved)
-		totals->items = roster_fit(roster, totals->items, seated,
-					   want->count * sizeof(*totals->items));
-	for (size_t i = 0; i < want->count; i++) {
-		const struct metric *metric = want->items[i].metric;
-		size_t seats = metric_total_unit(metric) ? roster->count : 0;
+		totals->items = place_ids_fit(place_ids, totals->items, seated,
+					      metrics->count * sizeof(*totals->items));
+	for (size_t i = 0; i < metrics->count; i++) {
+		const struct metric *metric = metrics->items[i].metric;
+		size_t ids = metric_total_unit(metric) ? place_ids->count : 0;
 
-		for (size_t at = 0; at < seats; at++)
-			add_rate(&totals->items[at * want->count + i],
-				 seat_value(&roster->seats[at], model, metric), interval);
+		for (size_t at = 0; at < ids; at++)
+			add_rate(&totals->items[at * metrics->count + i],
+				 place_id_value(&place_ids->ids[at], model, metric), interval);
 	}
 	totals->seconds += gap_seconds(totals->until_ns, interval) + interval->seconds;
 	totals->until_ns = interval->end_monotonic_ns;
 	return moved;
 }
 
-struct value totals_value(const struct totals *totals, size_t wanted, size_t seat)
+struct value totals_value(const struct totals *totals, size_t wanted, size_t place_id)
 {
-	return totals->items[seat * totals->want->count + wanted].sum;
+	return totals->items[place_id * totals->metrics->count + wanted].sum;
 }
 
 double totals_missed_seconds(const struct totals *totals, size_t wanted)
 {
 	double most = 0;
 
-	for (size_t at = 0; at < totals->roster.count; at++)
-		most = fmax(most, totals->items[at * totals->want->count + wanted].missed_seconds);
+	for (size_t at = 0; at < totals->place_ids.count; at++)
+		most = fmax(most,
+			    totals->items[at * totals->metrics->count + wanted].missed_seconds);
 	return most;
 }
 
 void totals_clear(struct totals *totals)
 {
-	roster_clear(&totals->roster);
+	place_ids_clear(&totals->place_ids);
 	free(totals->items);
 }

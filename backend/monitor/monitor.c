@@ -8,33 +8,33 @@
 /* Of several names for the same target, only the first is not nested. */
 static bool is_nested(const struct machine *machine, size_t inner)
 {
-	char *const *tasks = machine->tasks;
+	char *const *targets = machine->targets;
 
-	for (size_t outer = 0; outer < machine->task_count; outer++)
-		if (outer != inner && task_contains(tasks[outer], tasks[inner]) &&
-		    (outer < inner || !task_contains(tasks[inner], tasks[outer])))
+	for (size_t outer = 0; outer < machine->target_count; outer++)
+		if (outer != inner && task_contains(targets[outer], targets[inner]) &&
+		    (outer < inner || !task_contains(targets[inner], targets[outer])))
 			return true;
 	return false;
 }
 
 static struct machine *describe(struct kernel *kernel, const struct scope *scope,
-				const char *const *tasks, struct error *err)
+				const char *const *targets, struct error *err)
 {
 	struct machine *machine = kernel->ops->describe(kernel, err);
 	int status = 0;
 
 	if (!machine)
 		return NULL;
-	for (; status == 0 && tasks && *tasks; tasks++) {
-		status = task_check(*tasks, err);
+	for (; status == 0 && targets && *targets; targets++) {
+		status = target_check(*targets, err);
 		if (status == 0 && machine->cpu_count > 0)
-			status = task_check_controller(kernel, *tasks, machine->cpus->id, err);
-		*APPEND(machine->tasks, machine->task_count) = xstrdup(*tasks);
+			status = task_check_controller(kernel, *targets, machine->cpus->id, err);
+		*APPEND(machine->targets, machine->target_count) = xstrdup(*targets);
 	}
-	for (size_t i = 0; status == 0 && i < machine->task_count; i++)
+	for (size_t i = 0; status == 0 && i < machine->target_count; i++)
 		if (is_nested(machine, i))
 			*APPEND(machine->nested_tasks, machine->nested_task_count) =
-				xstrdup(machine->tasks[i]);
+				xstrdup(machine->targets[i]);
 	machine_index_places(machine);
 	if (status == 0 && (!scope || scope_check(scope, machine, err) == 0))
 		return machine;
@@ -42,7 +42,7 @@ static struct machine *describe(struct kernel *kernel, const struct scope *scope
 	return NULL;
 }
 
-struct monitor *monitor_open_feed(struct feed *feed, struct machine *machine)
+struct monitor *monitor_open_source(struct snapshot_source *source, struct machine *machine)
 {
 	struct monitor *monitor = xcalloc(1, sizeof(*monitor));
 
@@ -51,32 +51,32 @@ struct monitor *monitor_open_feed(struct feed *feed, struct machine *machine)
 	monitor->catalog = catalog_new(monitor->platform, machine);
 	monitor->model = model_new(monitor->catalog, monitor->platform, machine);
 	monitor->findings = findings_new(monitor->catalog);
-	monitor->feed = feed;
+	monitor->source = source;
 	return monitor;
 }
 
 struct monitor *monitor_open(struct kernel *kernel, const struct scope *scope,
-			     const char *const *tasks, struct error *err)
+			     const char *const *targets, struct error *err)
 {
-	struct machine *machine = describe(kernel, scope, tasks, err);
+	struct machine *machine = describe(kernel, scope, targets, err);
 	struct monitor *monitor;
 
 	if (!machine) {
 		kernel->ops->free(kernel);
 		return NULL;
 	}
-	monitor = monitor_open_feed(NULL, machine);
+	monitor = monitor_open_source(NULL, machine);
 	if (scope)
 		monitor->scope = *scope;
-	monitor->task_watches = xcalloc(machine->task_count, sizeof(int));
-	for (size_t i = 0; i < machine->task_count; i++) {
-		monitor->task_watches[i] = task_watch(machine->tasks[i]);
-		if (!task_is_cgroup(machine->tasks[i]))
-			monitor->scope.user_only = task_user_only(kernel);
+	monitor->task_watches = xcalloc(machine->target_count, sizeof(int));
+	for (size_t i = 0; i < machine->target_count; i++) {
+		monitor->task_watches[i] = target_watch(machine->targets[i]);
+		if (!target_is_cgroup(machine->targets[i]))
+			monitor->scope.user_only = target_user_only(kernel);
 	}
-	monitor->feed = sampler_start(kernel, monitor->platform, machine, &monitor->scope, err);
+	monitor->source = sampler_start(kernel, monitor->platform, machine, &monitor->scope, err);
 	machine_unref(machine);
-	if (monitor->feed)
+	if (monitor->source)
 		return monitor;
 	monitor_close(monitor);
 	return NULL;
@@ -86,17 +86,17 @@ void monitor_close(struct monitor *monitor)
 {
 	if (!monitor)
 		return;
-	if (monitor->feed)
-		monitor->feed->ops->free(monitor->feed);
-	for (size_t i = 0; monitor->task_watches && i < monitor->machine->task_count; i++)
+	if (monitor->source)
+		monitor->source->ops->free(monitor->source);
+	for (size_t i = 0; monitor->task_watches && i < monitor->machine->target_count; i++)
 		if (monitor->task_watches[i] >= 0)
 			close(monitor->task_watches[i]);
 	free(monitor->task_watches);
 	snapshot_clear(&monitor->snapshot);
-	want_clear(&monitor->want);
+	metric_set_clear(&monitor->metrics);
 	findings_free(monitor->findings);
 	model_free(monitor->model);
-	library_free(monitor->library);
+	external_events_free(monitor->external);
 	catalog_free(monitor->catalog);
 	platform_free(monitor->platform);
 	machine_unref(monitor->machine);
@@ -111,25 +111,26 @@ static struct machine *latest_machine(const struct monitor *monitor)
 
 static void send_request(struct monitor *monitor, const struct catalog *catalog)
 {
-	struct want want = { 0 };
+	struct metric_set metrics = { 0 };
 
-	want_copy(&want, &monitor->want);
-	for (size_t i = 0; i < want.count; i++)
-		want.items[i].metric = catalog_at(catalog, want.items[i].metric->id);
-	monitor->feed->ops->ask(
-		monitor->feed,
-		want_request(&want, catalog, monitor->platform, latest_machine(monitor)),
-		monitor->pace);
+	metric_set_copy(&metrics, &monitor->metrics);
+	for (size_t i = 0; i < metrics.count; i++)
+		metrics.items[i].metric = catalog_at(catalog, metrics.items[i].metric->id);
+	monitor->source->ops->set_request(
+		monitor->source,
+		metric_set_request(&metrics, catalog, monitor->platform, latest_machine(monitor)),
+		monitor->timing);
 	monitor->requested = catalog;
-	want_clear(&want);
+	metric_set_clear(&metrics);
 }
 
-void monitor_want(struct monitor *monitor, const struct want *want, struct pace pace)
+void monitor_set_metrics(struct monitor *monitor, const struct metric_set *metrics,
+			 struct timing timing)
 {
-	want_copy(&monitor->want, want);
-	monitor->pace = pace;
-	if (!monitor->feed->recorded)
-		model_expect(monitor->model, want);
+	metric_set_copy(&monitor->metrics, metrics);
+	monitor->timing = timing;
+	if (!monitor->source->recorded)
+		model_expect(monitor->model, metrics);
 	send_request(monitor, catalog_for(monitor->catalog, latest_machine(monitor)));
 }
 
@@ -144,11 +145,11 @@ static void follow_machine(struct monitor *monitor)
 
 int monitor_next(struct monitor *monitor, struct error *err)
 {
-	int taken = monitor->feed->ops->take(monitor->feed, &monitor->snapshot, err);
+	int taken = monitor->source->ops->take(monitor->source, &monitor->snapshot, err);
 
 	if (taken <= 0)
 		return taken < 0 ? taken : MONITOR_NOTHING;
-	if (!model_feed(monitor->model, &monitor->snapshot)) {
+	if (!model_update(monitor->model, &monitor->snapshot)) {
 		follow_machine(monitor);
 		return MONITOR_NEW_PLAN;
 	}
@@ -156,21 +157,21 @@ int monitor_next(struct monitor *monitor, struct error *err)
 	return MONITOR_INTERVAL;
 }
 
-void monitor_tell_endings(struct monitor *monitor, struct problems *problems)
+void monitor_tell_endings(struct monitor *monitor, struct warnings *warnings)
 {
-	for (size_t i = 0; monitor->task_watches && i < monitor->machine->task_count; i++) {
-		if (!task_has_ended(monitor->task_watches[i]))
+	for (size_t i = 0; monitor->task_watches && i < monitor->machine->target_count; i++) {
+		if (!target_has_ended(monitor->task_watches[i]))
 			continue;
 		close(monitor->task_watches[i]);
 		monitor->task_watches[i] = -1;
-		problems_add(problems, "%s has ended; only children that it left still count",
-			     monitor->machine->tasks[i]);
+		warnings_add(warnings, "%s has ended; only children that it left still count",
+			     monitor->machine->targets[i]);
 	}
 }
 
-const char *monitor_source(const struct monitor *monitor)
+const char *monitor_label(const struct monitor *monitor)
 {
 	if (monitor->machine->origin == ORIGIN_SIMULATED)
 		return "demo";
-	return monitor->feed->recorded ? "replay" : "live";
+	return monitor->source->recorded ? "replay" : "live";
 }

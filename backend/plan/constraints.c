@@ -32,7 +32,8 @@ static uint64_t raw_config(const struct encoding *encoding)
 	}
 }
 
-bool unit_leader(const struct unit *unit, const struct encoding *event, struct encoding *leader)
+bool required_leader(const struct pmu_limits *unit, const struct encoding *event,
+		     struct encoding *leader)
 {
 	*leader = *event;
 	leader->config[0] = (uint64_t)code_rules_value(&unit->followers, raw_config(event), 0);
@@ -44,7 +45,7 @@ int budget_leader(const struct budget *budget, size_t event)
 {
 	struct encoding leader;
 
-	if (!unit_leader(budget->unit, &budget->plan->events[event].encoding, &leader))
+	if (!required_leader(budget->unit, &budget->plan->events[event].encoding, &leader))
 		return -1;
 	return plan_find_event(budget->plan, &leader);
 }
@@ -52,7 +53,7 @@ int budget_leader(const struct budget *budget, size_t event)
 /* The counters that an event can go on; none for one that needs none. */
 static uint64_t claim_of(const struct budget *budget, uint64_t config, uint32_t listed)
 {
-	const struct unit *unit = budget->unit;
+	const struct pmu_limits *unit = budget->unit;
 	uint64_t all = (UINT64_C(1) << budget->counters) - 1;
 	uint64_t general =
 		all & (uint64_t)code_rules_value(&unit->constraints, config, (double)all);
@@ -69,7 +70,7 @@ static uint64_t claim_of(const struct budget *budget, uint64_t config, uint32_t 
 	return UINT64_C(1) << (FIRST_FIXED + fixed) | (code == 0 || code == 0xff ? 0 : general);
 }
 
-uint32_t unit_counters_for(const struct unit *unit, const struct encoding *event)
+uint32_t counters_for_event(const struct pmu_limits *unit, const struct encoding *event)
 {
 	const struct budget budget = { .unit = unit, .counters = unit->counters };
 	uint64_t claim = claim_of(&budget, raw_config(event), event->counters);
@@ -77,12 +78,12 @@ uint32_t unit_counters_for(const struct unit *unit, const struct encoding *event
 	return claim >> FIRST_FIXED ? 0 : (uint32_t)claim;
 }
 
-unsigned int unit_fixed_counter(const struct unit *unit, const struct encoding *event)
+unsigned int unit_fixed_counter(const struct pmu_limits *unit, const struct encoding *event)
 {
 	const struct budget budget = { .unit = unit, .counters = unit->counters };
 	struct encoding leader;
 	uint64_t claim = claim_of(
-		&budget, raw_config(unit_leader(unit, event, &leader) ? &leader : event), 0);
+		&budget, raw_config(required_leader(unit, event, &leader) ? &leader : event), 0);
 
 	return (uint32_t)claim ? 0 : (unsigned int)(claim >> FIRST_FIXED);
 }
@@ -108,7 +109,7 @@ static int assign(const uint64_t *claims, size_t count)
 	return __builtin_popcount((uint32_t)taken);
 }
 
-static bool filters_clash(const struct unit *unit, const struct encoding *a,
+static bool filters_clash(const struct pmu_limits *unit, const struct encoding *a,
 			  const struct encoding *b)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(unit->filters); i++) {

@@ -10,7 +10,7 @@ enum { GROUP_SIZE_LIMIT = 2000 };
 /* One PMU, as far as it is ours to use. */
 struct budget {
 	const struct plan *plan; /* whose events the counters name */
-	const struct unit *unit;
+	const struct pmu_limits *unit;
 	int counters;  /* general ones; 0 for no limit */
 	int taken;     /* of those, held by other programs */
 	bool watchdog; /* the NMI watchdog holds a cycles counter */
@@ -26,13 +26,14 @@ struct budget {
 bool budget_fits(const struct budget *budget, const struct plan_counter *counters, size_t count);
 
 /* The general counters that an event may use, as a mask; 0 if it can do without one. */
-uint32_t unit_counters_for(const struct unit *unit, const struct encoding *event);
+uint32_t counters_for_event(const struct pmu_limits *unit, const struct encoding *event);
 
 /* The fixed counter that an event or its leader cannot do without, as a mask; or 0. */
-unsigned int unit_fixed_counter(const struct unit *unit, const struct encoding *event);
+unsigned int unit_fixed_counter(const struct pmu_limits *unit, const struct encoding *event);
 
 /* The index of the plan's event that must lead a group with `event` in it, or -1. */
 int budget_leader(const struct budget *budget, size_t event);
 
 /* The leader that an event needs, as a top-down metric needs the slots counter. */
-bool unit_leader(const struct unit *unit, const struct encoding *event, struct encoding *leader);
+bool required_leader(const struct pmu_limits *unit, const struct encoding *event,
+		     struct encoding *leader);

@@ -31,7 +31,7 @@ static struct scope narrowest_scope(const struct planner *planner)
 static struct plan *plan_one_family(const struct planner *planner, const struct request *request,
 				    const struct pmu_family *family)
 {
-	char **refusals = xcalloc(request->event_count, sizeof(*refusals));
+	char **open_errors = xcalloc(request->event_count, sizeof(*open_errors));
 	struct scope scope = narrowest_scope(planner);
 	struct planner narrow = *planner;
 	char left_out[] = "";
@@ -39,19 +39,19 @@ static struct plan *plan_one_family(const struct planner *planner, const struct 
 
 	for (size_t i = 0; i < request->event_count; i++)
 		if (strcmp(request->events[i].family, family->name) != 0)
-			refusals[i] = left_out;
+			open_errors[i] = left_out;
 	narrow.scope = &scope;
-	narrow.refusals = refusals;
+	narrow.open_errors = open_errors;
 	plan = planner_plan(&narrow, request);
-	free(refusals);
+	free(open_errors);
 	return plan;
 }
 
 static bool is_needed(const struct request *request, size_t event)
 {
-	for (const struct need *need = request->needs; need < request->needs + request->need_count;
-	     need++)
-		for (size_t i = 0; i < need->count && !need->spare; i++)
+	for (const struct event_group *need = request->groups;
+	     need < request->groups + request->group_count; need++)
+		for (size_t i = 0; i < need->count && !need->optional; i++)
 			if (need->events[i] == event)
 				return true;
 	return false;

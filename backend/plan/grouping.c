@@ -13,7 +13,7 @@ struct turn {
 
 struct packer {
 	const struct budget *budget;
-	struct bundle headline;
+	struct bundle always_on;
 	struct turn *turns;
 	size_t turn_count;
 	size_t exclusive_count;
@@ -52,7 +52,7 @@ static void move_to_front(struct bundle *bundle, size_t event)
 /* Adds the counters of `more`, and in front any leader that they need. */
 static void merge(const struct packer *packer, struct bundle *bundle, const struct bundle *more)
 {
-	bundle->long_turn |= more->long_turn;
+	bundle->extra_time |= more->extra_time;
 	for (size_t i = 0; i < more->count; i++) {
 		int leader = budget_leader(packer->budget, more->counters[i].event);
 
@@ -98,7 +98,7 @@ static bool join_turn(struct packer *packer, const struct bundle *bundle)
 		if (missing < least &&
 		    (missing == 0 ||
 		     fit_together(packer, &turn->bundle, bundle,
-				  turn->exclusive ? &nothing : &packer->headline))) {
+				  turn->exclusive ? &nothing : &packer->always_on))) {
 			best = turn;
 			least = missing;
 		}
@@ -114,7 +114,7 @@ static void add_turn(struct packer *packer, const struct bundle *bundle, bool ex
 	size_t exclusive_count = packer->exclusive_count + exclusive;
 	struct turn *turn;
 
-	if (MAX(packer->turn_count + 1, 2 * exclusive_count + 1) > PLAN_SLICE_LIMIT)
+	if (MAX(packer->turn_count + 1, 2 * exclusive_count + 1) > MUX_SLOT_LIMIT)
 		return;
 	turn = APPEND(packer->turns, packer->turn_count);
 	turn->exclusive = exclusive;
@@ -127,17 +127,17 @@ static struct bundle single(const struct bundle *bundle, size_t index)
 	return (struct bundle){
 		.counters = &bundle->counters[index],
 		.count = 1,
-		.long_turn = bundle->long_turn,
+		.extra_time = bundle->extra_time,
 	};
 }
 
 /* Whether one of its counters, even alone, needs what the headline events hold. */
-static bool displaces_headline(struct packer *packer, const struct bundle *bundle)
+static bool displaces_always_on(struct packer *packer, const struct bundle *bundle)
 {
-	for (size_t i = 0; i < bundle->count && packer->headline.count > 0; i++) {
+	for (size_t i = 0; i < bundle->count && packer->always_on.count > 0; i++) {
 		struct bundle one = single(bundle, i);
 
-		if (!fit_together(packer, &packer->headline, &one, &nothing))
+		if (!fit_together(packer, &packer->always_on, &one, &nothing))
 			return true;
 	}
 	return false;
@@ -149,8 +149,8 @@ static void place(struct packer *packer, const struct bundle *bundle)
 
 	if (join_turn(packer, bundle))
 		return;
-	beside = fit_together(packer, &packer->headline, bundle, &nothing);
-	exclusive = !beside && (bundle->long_turn || displaces_headline(packer, bundle));
+	beside = fit_together(packer, &packer->always_on, bundle, &nothing);
+	exclusive = !beside && (bundle->extra_time || displaces_always_on(packer, bundle));
 	if (beside || bundle->count == 1 ||
 	    (exclusive && fit_together(packer, bundle, &nothing, &nothing))) {
 		add_turn(packer, bundle, exclusive);
@@ -165,17 +165,17 @@ static void place(struct packer *packer, const struct bundle *bundle)
 
 static void pack(struct packer *packer, const struct bundle *wanted)
 {
-	struct bundle rest = { .long_turn = wanted->long_turn };
+	struct bundle rest = { .extra_time = wanted->extra_time };
 
 	for (size_t i = 0; i < wanted->count; i++)
-		if (!holds(&packer->headline, wanted->counters[i]))
+		if (!holds(&packer->always_on, wanted->counters[i]))
 			bundle_add(&rest, wanted->counters[i]);
-	if (rest.count > 0 && !wanted->spare)
+	if (rest.count > 0 && !wanted->optional)
 		place(packer, &rest);
 	else if (rest.count > 0 && packer->turn_count > 0)
 		join_turn(packer, &rest);
-	else if (rest.count > 0 && fit_together(packer, &packer->headline, &rest, &nothing))
-		merge(packer, &packer->headline, &rest);
+	else if (rest.count > 0 && fit_together(packer, &packer->always_on, &rest, &nothing))
+		merge(packer, &packer->always_on, &rest);
 	free(rest.counters);
 }
 
@@ -207,7 +207,7 @@ struct shares {
 	size_t exclusive;
 };
 
-static size_t headline_slices(struct shares shares)
+static size_t always_on_slices(struct shares shares)
 {
 	return MAX(shares.beside, shares.exclusive + 1);
 }
@@ -219,7 +219,7 @@ static struct shares count_shares(const struct packer *packer)
 				 .exclusive = packer->exclusive_count };
 
 	for (size_t i = 0; i < packer->turn_count && !shares.longer; i++)
-		if (packer->turns[i].bundle.long_turn)
+		if (packer->turns[i].bundle.extra_time)
 			shares.longer = &packer->turns[i];
 	while (shares.longer && shares.extra + 1 < MIN(packer->turn_count - 1, LONG_TURN_SHARES)) {
 		struct shares more = shares;
@@ -227,7 +227,7 @@ static struct shares count_shares(const struct packer *packer)
 		more.extra++;
 		more.exclusive += shares.longer->exclusive;
 		more.beside += !shares.longer->exclusive;
-		if (headline_slices(more) + more.exclusive > LONG_TURN_SLICE_LIMIT)
+		if (always_on_slices(more) + more.exclusive > LONG_TURN_SLICE_LIMIT)
 			break;
 		shares = more;
 	}
@@ -237,13 +237,13 @@ static struct shares count_shares(const struct packer *packer)
 static void share_slices(const struct packer *packer, struct layout *layout)
 {
 	struct shares shares = count_shares(packer);
-	size_t shared = headline_slices(shares);
+	size_t shared = always_on_slices(shares);
 	size_t next_exclusive = shared;
 	size_t given = 0;
 
 	layout->slices = (int)(shared + shares.exclusive);
-	if (shares.beside != 1 && packer->headline.count > 0)
-		add_group(packer, layout, &packer->headline, &nothing, slice_bits(0, shared));
+	if (shares.beside != 1 && packer->always_on.count > 0)
+		add_group(packer, layout, &packer->always_on, &nothing, slice_bits(0, shared));
 	for (size_t i = 0; i < packer->turn_count; i++) {
 		const struct turn *turn = &packer->turns[i];
 		size_t own = 1 + (turn == shares.longer ? shares.extra : 0);
@@ -254,7 +254,7 @@ static void share_slices(const struct packer *packer, struct layout *layout)
 			next_exclusive += own;
 			continue;
 		}
-		add_group(packer, layout, shares.beside == 1 ? &packer->headline : &nothing,
+		add_group(packer, layout, shares.beside == 1 ? &packer->always_on : &nothing,
 			  &turn->bundle,
 			  slice_bits(given * shared / shares.beside,
 				     (given + own) * shared / shares.beside));
@@ -265,7 +265,7 @@ static void share_slices(const struct packer *packer, struct layout *layout)
 static int general_choices(const struct budget *budget, struct plan_counter counter)
 {
 	return __builtin_popcount(
-		unit_counters_for(budget->unit, &budget->plan->events[counter.event].encoding));
+		counters_for_event(budget->unit, &budget->plan->events[counter.event].encoding));
 }
 
 /*
@@ -288,10 +288,11 @@ static void sort_by_constraint(const struct budget *budget, struct bundle *group
 
 static void leave_to_kernel(const struct packer *packer, struct layout *layout)
 {
-	if (packer->turn_count == packer->exclusive_count && packer->headline.count > 0)
-		add_group(packer, layout, &packer->headline, &nothing, 1);
+	if (packer->turn_count == packer->exclusive_count && packer->always_on.count > 0)
+		add_group(packer, layout, &packer->always_on, &nothing, 1);
 	for (size_t i = 0; i < packer->turn_count; i++)
-		add_group(packer, layout, packer->turns[i].exclusive ? &nothing : &packer->headline,
+		add_group(packer, layout,
+			  packer->turns[i].exclusive ? &nothing : &packer->always_on,
 			  &packer->turns[i].bundle, 1);
 	for (size_t i = 0; packer->budget->counters > 0 && i < layout->count; i++)
 		sort_by_constraint(packer->budget, &layout->groups[i]);
@@ -305,18 +306,18 @@ static struct layout pack_all(const struct budget *budget, const struct bundle *
 	size_t largest = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		if (wanted[i].headline &&
-		    fit_together(&packer, &packer.headline, &wanted[i], &nothing))
-			merge(&packer, &packer.headline, &wanted[i]);
+		if (wanted[i].always_on &&
+		    fit_together(&packer, &packer.always_on, &wanted[i], &nothing))
+			merge(&packer, &packer.always_on, &wanted[i]);
 		largest = MAX(largest, wanted[i].count);
 	}
 	/* Large bundles first, so that small ones find their events there or fill the gaps. */
 	for (size_t size = largest; size > 0; size--)
 		for (size_t i = 0; i < count; i++)
-			if (wanted[i].count == size && !wanted[i].spare)
+			if (wanted[i].count == size && !wanted[i].optional)
 				pack(&packer, &wanted[i]);
 	for (size_t i = 0; i < count; i++)
-		if (wanted[i].spare)
+		if (wanted[i].optional)
 			pack(&packer, &wanted[i]);
 	if (own_turns)
 		share_slices(&packer, &layout);
@@ -325,7 +326,7 @@ static struct layout pack_all(const struct budget *budget, const struct bundle *
 	for (size_t i = 0; i < packer.turn_count; i++)
 		free(packer.turns[i].bundle.counters);
 	free(packer.turns);
-	free(packer.headline.counters);
+	free(packer.always_on.counters);
 	free(packer.trial.counters);
 	return layout;
 }

@@ -7,9 +7,9 @@
 struct bundle {
 	struct plan_counter *counters;
 	size_t count;
-	bool headline;
-	bool long_turn;
-	bool spare;
+	bool always_on;
+	bool extra_time;
+	bool optional;
 	uint64_t turns; /* in the result: a bit for each slice of the time in which it counts */
 };
 
@@ -22,7 +22,7 @@ struct layout {
 /*
  * With `own_turns` the groups take turns by slices, beside one that holds the headline events.
  * Without, the kernel rotates them, and each holds the headline events itself.
- * What would need more than PLAN_SLICE_LIMIT slices is left out.
+ * What would need more than MUX_SLOT_LIMIT slices is left out.
  * The events of a contended fixed counter get their own group; those of a held one are left out.
  */
 struct layout layout_make(const struct budget *budget, const struct bundle *wanted, size_t count,

@@ -25,7 +25,7 @@ void plan_unref(struct plan *plan)
 	if (!plan || atomic_fetch_sub(&plan->references, 1) > 1)
 		return;
 	for (size_t i = 0; i < plan->event_count; i++)
-		free(plan->events[i].refusal);
+		free(plan->events[i].open_error);
 	machine_unref(plan->machine);
 	free(plan->events);
 	free(plan->counters);

@@ -3,11 +3,11 @@
 
 #include "backend/events/encoding.h"
 
-enum { PLAN_SLICE_LIMIT = 64 };
+enum { MUX_SLOT_LIMIT = 64 };
 
 struct plan_event {
 	struct encoding encoding;
-	char *refusal; /* why some or all of its counters could not be opened, or NULL */
+	char *open_error; /* why some or all of its counters could not be opened, or NULL */
 };
 
 /* One member of a group. */
@@ -25,7 +25,7 @@ struct plan_group {
 	size_t offset;	/* of its reading in a snapshot's words */
 	uint8_t slices; /* into which its box divides the time; 1 if it takes no turns */
 	uint64_t turns; /* a bit for each slice in which it counts */
-	bool on_task;	/* its times run only while a process or cgroup does */
+	bool per_task;	/* its times run only while a process or cgroup does */
 
 	/* How to open it; not recorded. */
 	const struct pmu_family *family; /* NULL for an os_counter */
@@ -34,7 +34,7 @@ struct plan_group {
 	int cpu;
 	int thread; /* of a followed process, or -1 */
 	bool user_only;
-	uint64_t lineage; /* see struct thread_list */
+	uint64_t generation; /* see struct thread_list */
 };
 
 /* It never changes once a snapshot names it, so threads share it. */
@@ -48,8 +48,8 @@ struct plan {
 	struct plan_group *groups;
 	size_t group_count;
 	size_t word_count;
-	int core_counters;	 /* as in struct planner; not recorded */
-	struct idset left_alone; /* CPUs that would have counters but for being quiet */
+	int core_counters;	   /* as in struct planner; not recorded */
+	struct idset skipped_cpus; /* CPUs that would have counters but for being quiet */
 };
 
 /* An empty plan with one reference. */

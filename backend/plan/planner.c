@@ -22,7 +22,7 @@ struct family_work {
 	const struct request *request;
 	struct plan *plan;
 	const struct pmu_family *family;
-	const struct unit *unit;
+	const struct pmu_limits *unit;
 	bool *ours; /* for each of the plan's events: of this family, and not refused */
 	struct idset sockets_begun;
 	struct order order;
@@ -44,8 +44,8 @@ static void order_clear(struct order *order)
 
 static bool bundle_equal(const struct bundle *a, const struct bundle *b)
 {
-	if (a->count != b->count || a->headline != b->headline || a->long_turn != b->long_turn ||
-	    a->spare != b->spare)
+	if (a->count != b->count || a->always_on != b->always_on ||
+	    a->extra_time != b->extra_time || a->optional != b->optional)
 		return false;
 	for (size_t i = 0; i < a->count; i++)
 		if (a->counters[i].event != b->counters[i].event ||
@@ -75,12 +75,12 @@ struct box {
 };
 
 static void order_need(const struct family_work *work, const struct box *box,
-		       const struct need *need, int port, struct order *order)
+		       const struct event_group *need, int port, struct order *order)
 {
 	struct bundle bundle = {
-		.headline = need->headline && port < 0,
-		.long_turn = need->long_turn,
-		.spare = need->spare,
+		.always_on = need->always_on && port < 0,
+		.extra_time = need->extra_time,
+		.optional = need->optional,
 	};
 
 	for (size_t i = 0; i < need->count; i++) {
@@ -91,7 +91,7 @@ static void order_need(const struct family_work *work, const struct box *box,
 							    event->box == box->group.pmu->number);
 
 		if (work->ours[need->events[i]] && here &&
-		    (port < 0 || (unit_splits(work->unit, work->family, event) &
+		    (port < 0 || (encoding_splits(work->unit, work->family, event) &
 				  KIND(work->planner->machine->places[port].kind))))
 			bundle_add(&bundle, (struct plan_counter){ need->events[i], port });
 	}
@@ -101,7 +101,7 @@ static void order_need(const struct family_work *work, const struct box *box,
 
 /* An IOMMU tells its devices apart by address, but sees all those behind a VMD as the VMD. */
 static void order_devices(const struct family_work *work, const struct box *box,
-			  const struct need *need, struct order *order)
+			  const struct event_group *need, struct order *order)
 {
 	const struct machine *machine = work->planner->machine;
 
@@ -132,10 +132,10 @@ static struct order order_for(const struct family_work *work, const struct box *
 		if (box->group.cpu < 0 || idset_has(&shortage->held_cpus, box->group.cpu))
 			order.held = shortage->held;
 	}
-	for (size_t i = 0; i < work->request->need_count; i++) {
-		const struct need *need = &work->request->needs[i];
+	for (size_t i = 0; i < work->request->group_count; i++) {
+		const struct event_group *need = &work->request->groups[i];
 
-		if (need->cpus_only && box->group.on_task)
+		if (need->cpus_only && box->group.per_task)
 			continue;
 		order_need(work, box, need, -1, &order);
 		if (place->kind == PLACE_BOX && need->kinds & KIND(PLACE_DEVICE))
@@ -151,7 +151,7 @@ static struct order order_for(const struct family_work *work, const struct box *
 
 int planner_counters(const struct planner *planner, const struct pmu_family *family)
 {
-	const struct unit *unit = platform_unit(planner->platform, family);
+	const struct pmu_limits *unit = platform_pmu_limits(planner->platform, family);
 
 	if (planner->core_counters > 0 && strcmp(family->name, "cpu") == 0)
 		return planner->core_counters;
@@ -201,9 +201,9 @@ static void lay_out(struct family_work *work)
 	for (size_t i = 0; budget.held && i < work->request->event_count; i++) {
 		struct plan_event *event = &work->plan->events[i];
 
-		if (work->ours[i] && !event->refusal &&
+		if (work->ours[i] && !event->open_error &&
 		    unit_fixed_counter(work->unit, &event->encoding) & budget.held)
-			event->refusal =
+			event->open_error =
 				xstrdup("another program holds the fixed counter that it needs");
 	}
 }
@@ -231,7 +231,7 @@ static void plan_box(struct family_work *work, struct box *box)
 
 static bool can_follow(const struct family_work *work, const struct pmu *pmu)
 {
-	return work->planner->machine->task_count > 0 &&
+	return work->planner->machine->target_count > 0 &&
 	       place_kind_of_family(work->family) == PLACE_CPU &&
 	       (pmu->cpu_count == 0 || strcmp(work->family->name, "cpu") == 0);
 }
@@ -265,21 +265,21 @@ static void plan_tasks(struct family_work *work, const struct pmu *pmu, const st
 	const struct thread_list *lists = work->planner->threads;
 	const struct thread_list any_one = { .ids = &(int){ 1 }, .count = 1 };
 
-	FOR_EACH_PLACE(task, work->planner->machine->kinds[PLACE_TASK]) {
+	FOR_EACH_PLACE(task, work->planner->machine->kinds[PLACE_TARGET]) {
 		struct thread_list threads = lists ? lists[task->item] : any_one;
 		struct box box = {
 			.group = { .place = task->index,
-				   .on_task = true,
+				   .per_task = true,
 				   .family = work->family,
 				   .pmu = pmu,
 				   .cpu = cpu ? cpu->id : -1,
 				   .thread = -1,
-				   .lineage = threads.lineage },
+				   .generation = threads.generation },
 			.socket = cpu ? cpu->socket : -1,
 			.whole_family = true,
 		};
 
-		if (task_is_cgroup(task->name) != (cpu != NULL))
+		if (target_is_cgroup(task->name) != (cpu != NULL))
 			continue;
 		if (cpu)
 			plan_box(work, &box);
@@ -290,8 +290,8 @@ static void plan_tasks(struct family_work *work, const struct pmu *pmu, const st
 
 static bool follows_a_cgroup(const struct machine *machine)
 {
-	for (size_t i = 0; i < machine->task_count; i++)
-		if (task_is_cgroup(machine->tasks[i]))
+	for (size_t i = 0; i < machine->target_count; i++)
+		if (target_is_cgroup(machine->targets[i]))
 			return true;
 	return false;
 }
@@ -315,7 +315,7 @@ static void plan_pmu(struct family_work *work, const struct pmu *pmu)
 		if (per_cpu && !scope_has_cpu(scope, cpu)) {
 			/* A process's counters go with it to any CPU. */
 			if (idset_is_empty(&scope->cpus) && (!follows || follows_a_cgroup(machine)))
-				idset_add(&work->plan->left_alone, cpu->id);
+				idset_add(&work->plan->skipped_cpus, cpu->id);
 			continue;
 		}
 		box.group.place = place->index;
@@ -331,19 +331,19 @@ static void plan_pmu(struct family_work *work, const struct pmu *pmu)
 }
 
 /* Adds any leader that the event needs to the plan. If that is refused, so is the event. */
-static bool secure_leader(struct plan *plan, const struct unit *unit, size_t event)
+static bool secure_leader(struct plan *plan, const struct pmu_limits *unit, size_t event)
 {
 	struct encoding leader;
 	int index;
 
-	if (!unit_leader(unit, &plan->events[event].encoding, &leader))
+	if (!required_leader(unit, &plan->events[event].encoding, &leader))
 		return true;
 	index = plan_find_event(plan, &leader);
 	if (index < 0)
 		APPEND(plan->events, plan->event_count)->encoding = leader;
-	else if (plan->events[index].refusal)
-		plan->events[event].refusal = xstrdup(plan->events[index].refusal);
-	return !plan->events[event].refusal;
+	else if (plan->events[index].open_error)
+		plan->events[event].open_error = xstrdup(plan->events[index].open_error);
+	return !plan->events[event].open_error;
 }
 
 static void plan_family(const struct planner *planner, const struct request *request,
@@ -354,13 +354,13 @@ static void plan_family(const struct planner *planner, const struct request *req
 		.request = request,
 		.plan = plan,
 		.family = family,
-		.unit = platform_unit(planner->platform, family),
+		.unit = platform_pmu_limits(planner->platform, family),
 		.ours = xcalloc(request->event_count, sizeof(*work.ours)),
 	};
 	bool any = false;
 
 	for (size_t i = 0; i < request->event_count; i++) {
-		work.ours[i] = !plan->events[i].refusal &&
+		work.ours[i] = !plan->events[i].open_error &&
 			       strcmp(request->events[i].family, family->name) == 0 &&
 			       secure_leader(plan, work.unit, i);
 		any |= work.ours[i];
@@ -380,8 +380,8 @@ static bool os_place_wanted(const struct planner *planner, const struct place *p
 {
 	const struct scope *scope = planner->scope;
 
-	if (place->kind == PLACE_GROUP)
-		return kinds & KIND(PLACE_GROUP);
+	if (place->kind == PLACE_RESCTRL_GROUP)
+		return kinds & KIND(PLACE_RESCTRL_GROUP);
 	if (place->kind == PLACE_CPU && !idset_is_empty(&scope->cpus) &&
 	    !idset_has(&scope->cpus, place->number))
 		return false;
@@ -393,18 +393,18 @@ static void plan_os_counters(const struct planner *planner, const struct request
 {
 	const struct machine *machine = planner->machine;
 	unsigned int *kinds = xcalloc(request->event_count, sizeof(*kinds));
-	struct names events = { 0 };
+	struct hashmap events = { 0 };
 
-	for (const struct need *need = request->needs; need < request->needs + request->need_count;
-	     need++)
+	for (const struct event_group *need = request->groups;
+	     need < request->groups + request->group_count; need++)
 		for (size_t i = 0; i < need->count; i++)
 			kinds[need->events[i]] |= need->kinds;
 	for (size_t i = 0; i < request->event_count; i++)
-		if (encoding_is_os(&request->events[i]) && !plan->events[i].refusal)
-			names_put(&events, request->events[i].family, &kinds[i]);
+		if (encoding_is_os(&request->events[i]) && !plan->events[i].open_error)
+			hashmap_put(&events, request->events[i].family, &kinds[i]);
 	for (size_t i = 0; i < machine->os_counter_count; i++) {
 		const struct os_counter *os = &machine->os_counters[i];
-		const unsigned int *wanted = names_get(&events, os->name);
+		const unsigned int *wanted = hashmap_get(&events, os->name);
 		const struct place *place = wanted ? machine_place(machine, os->place) : NULL;
 		struct plan_group group = {
 			.slices = 1, .turns = 1, .os = os, .cpu = -1, .thread = -1
@@ -417,7 +417,7 @@ static void plan_os_counters(const struct planner *planner, const struct request
 		plan_add_group(plan, group, &(struct plan_counter){ (size_t)(wanted - kinds), -1 },
 			       1);
 	}
-	names_clear(&events);
+	hashmap_clear(&events);
 	free(kinds);
 }
 
@@ -427,19 +427,19 @@ static void explain_omissions(const struct request *request, struct plan *plan)
 
 	for (size_t i = 0; i < plan->counter_count; i++)
 		planned[plan->counters[i].event] = true;
-	for (const struct need *need = request->needs; need < request->needs + request->need_count;
-	     need++) {
-		if (need->spare || (need->cpus_only && plan->machine->task_count > 0))
+	for (const struct event_group *need = request->groups;
+	     need < request->groups + request->group_count; need++) {
+		if (need->optional || (need->cpus_only && plan->machine->target_count > 0))
 			continue;
 		for (size_t i = 0; i < need->count; i++) {
 			struct plan_event *event = &plan->events[need->events[i]];
 
-			if (!planned[need->events[i]] && !event->refusal)
-				event->refusal = xasprintf(
+			if (!planned[need->events[i]] && !event->open_error)
+				event->open_error = xasprintf(
 					"%sno CPU or box that could count it is online and chosen, or its PMU would need more than %d turns",
-					plan->machine->task_count ? "the process has ended, or "
-								  : "",
-					PLAN_SLICE_LIMIT);
+					plan->machine->target_count ? "the process has ended, or "
+								    : "",
+					MUX_SLOT_LIMIT);
 		}
 	}
 	free(planned);
@@ -451,15 +451,15 @@ struct plan *planner_plan(const struct planner *planner, const struct request *r
 
 	plan->core_counters = planner->core_counters;
 	for (size_t i = 0; i < request->event_count; i++) {
-		const char *refusal = planner->refusals ? planner->refusals[i] : NULL;
+		const char *open_error = planner->open_errors ? planner->open_errors[i] : NULL;
 		const struct pmu_family *family =
 			machine_family(planner->machine, request->events[i].family);
 
-		if (!refusal && family)
-			refusal = family_defect(family);
+		if (!open_error && family)
+			open_error = family_defect(family);
 		*APPEND(plan->events, plan->event_count) =
 			(struct plan_event){ request->events[i],
-					     refusal ? xstrdup(refusal) : NULL };
+					     open_error ? xstrdup(open_error) : NULL };
 	}
 	for (size_t i = 0; i < planner->machine->family_count; i++)
 		plan_family(planner, request, plan, &planner->machine->families[i]);

@@ -24,7 +24,7 @@ struct thread_list {
 	 * If not 0, each thread's groups also count what it starts. They would count a newcomer
 	 * twice beside a list that has it, so groups are kept only among plans of one lineage.
 	 */
-	uint64_t lineage;
+	uint64_t generation;
 };
 
 struct planner {
@@ -35,7 +35,7 @@ struct planner {
 	size_t shortage_count;
 	int core_counters; /* general ones, as the kernel has said; 0 to go by the platform file */
 	bool beside_ipc;   /* another plan counts instructions and cycles on every CPU */
-	char *const *refusals; /* for each event of the request, why to leave it out; or NULL */
+	char *const *open_errors; /* for each event of the request, why to leave it out; or NULL */
 	/* One for each of the machine's tasks; or NULL for a plan that is never opened. */
 	const struct thread_list *threads;
 };
@@ -44,5 +44,5 @@ struct planner {
 int planner_counters(const struct planner *planner, const struct pmu_family *family);
 
 /* Its first events are the request's. It never fails: an event that cannot be counted has its
- * `refusal` in the plan. */
+ * `open_error` in the plan. */
 struct plan *planner_plan(const struct planner *planner, const struct request *request);

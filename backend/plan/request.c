@@ -15,7 +15,7 @@ size_t request_event(struct request *request, const struct encoding *encoding)
 	return event;
 }
 
-void request_add(struct request *request, struct need *need, const struct encoding *encoding)
+void request_add(struct request *request, struct event_group *need, const struct encoding *encoding)
 {
 	size_t event = request_event(request, encoding);
 
@@ -25,23 +25,23 @@ void request_add(struct request *request, struct need *need, const struct encodi
 	*APPEND(need->events, need->count) = event;
 }
 
-static bool need_equal(const struct need *a, const struct need *b)
+static bool need_equal(const struct event_group *a, const struct event_group *b)
 {
 	return a->count == b->count && (a->kinds & KINDS_COSTLY) == (b->kinds & KINDS_COSTLY) &&
-	       a->headline == b->headline && a->long_turn == b->long_turn && a->spare == b->spare &&
-	       a->cpus_only == b->cpus_only &&
+	       a->always_on == b->always_on && a->extra_time == b->extra_time &&
+	       a->optional == b->optional && a->cpus_only == b->cpus_only &&
 	       memcmp(a->events, b->events, a->count * sizeof(*a->events)) == 0;
 }
 
 bool request_equal(const struct request *a, const struct request *b)
 {
-	if (a->event_count != b->event_count || a->need_count != b->need_count)
+	if (a->event_count != b->event_count || a->group_count != b->group_count)
 		return false;
 	for (size_t i = 0; i < a->event_count; i++)
 		if (!encoding_equal(&a->events[i], &b->events[i]))
 			return false;
-	for (size_t i = 0; i < a->need_count; i++)
-		if (!need_equal(&a->needs[i], &b->needs[i]))
+	for (size_t i = 0; i < a->group_count; i++)
+		if (!need_equal(&a->groups[i], &b->groups[i]))
 			return false;
 	return true;
 }
@@ -50,9 +50,9 @@ void request_free(struct request *request)
 {
 	if (!request)
 		return;
-	for (size_t i = 0; i < request->need_count; i++)
-		free(request->needs[i].events);
-	free(request->needs);
+	for (size_t i = 0; i < request->group_count; i++)
+		free(request->groups[i].events);
+	free(request->groups);
 	free(request->events);
 	free(request);
 }
@@ -65,7 +65,7 @@ bool scope_has_socket(const struct scope *scope, int socket)
 bool scope_has_cpu(const struct scope *scope, const struct cpu *cpu)
 {
 	return scope_has_socket(scope, cpu->socket) &&
-	       (idset_is_empty(&scope->cpus) ? !cpu->quiet : idset_has(&scope->cpus, cpu->id));
+	       (idset_is_empty(&scope->cpus) ? !cpu->isolated : idset_has(&scope->cpus, cpu->id));
 }
 
 int scope_check(const struct scope *scope, const struct machine *machine, struct error *err)
@@ -76,7 +76,7 @@ int scope_check(const struct scope *scope, const struct machine *machine, struct
 		idset_add(&sockets, socket->number);
 	FOR_EACH_ID(socket, &scope->sockets)
 		if (!idset_has(&sockets, socket))
-			return error_set(err, -EINVAL, "there is no socket %d; the last is %d",
+			return error_set(err, ERROR_USAGE, "there is no socket %d; the last is %d",
 					 socket,
 					 machine->kinds[PLACE_SOCKET]
 						 .first[machine->kinds[PLACE_SOCKET].count - 1]
@@ -86,7 +86,7 @@ int scope_check(const struct scope *scope, const struct machine *machine, struct
 		if (machine_cpu(machine, cpu))
 			return 0;
 	if (!idset_is_empty(&scope->cpus))
-		return error_set(err, -EINVAL, "CPU %d is not online; the last is %d",
+		return error_set(err, ERROR_USAGE, "CPU %d is not online; the last is %d",
 				 idset_next(&scope->cpus, 0),
 				 machine->cpus[machine->cpu_count - 1].id);
 	return 0;

@@ -26,7 +26,7 @@ static char *includes_of(const struct embedded_file *file)
 	const char *start = strstr(file->text, "[platform]");
 	const char *end = start ? strstr(start, "\n\n") : NULL;
 	char *head = end ? xstrndup(start, (size_t)(end - start)) : xstrdup(start ? start : "");
-	struct problems repeated_later = { 0 };
+	struct warnings repeated_later = { 0 };
 	struct ini ini = { 0 };
 	const char *found;
 	char *includes;
@@ -34,27 +34,27 @@ static char *includes_of(const struct embedded_file *file)
 	ini_add_text(&ini, file->path, head, &repeated_later);
 	found = ini_get(&ini, "platform", "include");
 	includes = xstrdup(found ? found : "");
-	problems_clear(&repeated_later);
+	warnings_clear(&repeated_later);
 	ini_clear(&ini);
 	free(head);
 	return includes;
 }
 
-static void add_file(struct ini *ini, const char *name, int depth, struct problems *problems)
+static void add_file(struct ini *ini, const char *name, int depth, struct warnings *warnings)
 {
 	const struct embedded_file *file = find_file(name);
 	char included[WORD_SIZE];
 	char *includes;
 
 	if (!file || depth > INCLUDE_DEPTH_LIMIT) {
-		problems_add(problems, "cannot include the platform file '%s'", name);
+		warnings_add(warnings, "cannot include the platform file '%s'", name);
 		return;
 	}
 	includes = includes_of(file);
 	for (const char *rest = includes; next_word(&rest, included, sizeof(included));)
-		add_file(ini, included, depth + 1, problems);
+		add_file(ini, included, depth + 1, warnings);
 	free(includes);
-	ini_add_text(ini, file->path, file->text, problems);
+	ini_add_text(ini, file->path, file->text, warnings);
 }
 
 static bool has_unit(const struct platform *platform, const char *family)
@@ -70,15 +70,15 @@ static struct platform *load(const char *id)
 	struct platform *platform = xcalloc(1, sizeof(*platform));
 	struct ini *ini = &platform->ini;
 
-	add_file(ini, id, 0, &platform->problems);
+	add_file(ini, id, 0, &platform->warnings);
 	platform->id = ini_get(ini, "platform", "id");
 	platform->name = ini_get(ini, "platform", "name");
 	for (size_t i = 0; i < ini->count; i++) {
 		const char *family = after_prefix(ini->entries[i].section, "unit ");
 
 		if (family && !has_unit(platform, family))
-			unit_load(APPEND(platform->units, platform->unit_count), ini, family,
-				  &platform->problems);
+			pmu_limits_load(APPEND(platform->units, platform->unit_count), ini, family,
+					&platform->warnings);
 	}
 	return platform;
 }
@@ -86,11 +86,11 @@ static struct platform *load(const char *id)
 /* Each entry is a platform's id and its models. */
 static struct ini load_index(void)
 {
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct ini index = { 0 };
 
-	add_file(&index, "index", 0, &problems);
-	problems_clear(&problems);
+	add_file(&index, "index", 0, &warnings);
+	warnings_clear(&warnings);
 	return index;
 }
 
@@ -136,19 +136,20 @@ void platform_free(struct platform *platform)
 	if (!platform)
 		return;
 	for (size_t i = 0; i < platform->unit_count; i++)
-		unit_clear(&platform->units[i]);
+		pmu_limits_clear(&platform->units[i]);
 	free(platform->units);
-	problems_clear(&platform->problems);
+	warnings_clear(&platform->warnings);
 	ini_clear(&platform->ini);
 	free(platform);
 }
 
-const struct unit *platform_unit(const struct platform *platform, const struct pmu_family *family)
+const struct pmu_limits *platform_pmu_limits(const struct platform *platform,
+					     const struct pmu_family *family)
 {
-	static const struct unit unknown = { .family = "",
-					     .counters = 4,
-					     .counters_without_smt = 4 };
-	static const struct unit free_running = { .family = "" };
+	static const struct pmu_limits unknown = { .family = "",
+						   .counters = 4,
+						   .counters_without_smt = 4 };
+	static const struct pmu_limits free_running = { .family = "" };
 
 	for (size_t i = 0; i < platform->unit_count; i++)
 		if (strcmp(platform->units[i].family, family->name) == 0)

@@ -12,9 +12,9 @@ struct platform {
 	const char *id;	  /* its file's name: "icx"; "generic" for a CPU that no file names */
 	const char *name; /* "Ice Lake" */
 	struct ini ini;	  /* included files first; other modules read their own sections */
-	struct unit *units;
+	struct pmu_limits *units;
 	size_t unit_count;
-	struct problems problems; /* mistakes in the files, which the tests keep at none */
+	struct warnings warnings; /* mistakes in the files, which the tests keep at none */
 };
 
 /* The platform of this machine's CPU; there always is one. */
@@ -23,4 +23,5 @@ struct platform *platform_for(const struct machine *machine);
 void platform_free(struct platform *platform);
 
 /* The rules for a family of PMUs: its [unit] section's, or else cautious ones. */
-const struct unit *platform_unit(const struct platform *platform, const struct pmu_family *family);
+const struct pmu_limits *platform_pmu_limits(const struct platform *platform,
+					     const struct pmu_family *family);

@@ -24,15 +24,15 @@ static const struct rules_key {
 	size_t offset;
 	bool (*parse_value)(const char *text, double *value);
 } rules_keys[] = {
-	{ "constraints", offsetof(struct unit, constraints), parse_counter_mask },
-	{ "fixed", offsetof(struct unit, fixed), parse_double },
-	{ "followers", offsetof(struct unit, followers), parse_double },
-	{ "registers", offsetof(struct unit, registers), parse_double },
-	{ "halving", offsetof(struct unit, halving), parse_double },
-	{ "limits", offsetof(struct unit, limits), parse_double },
+	{ "constraints", offsetof(struct pmu_limits, constraints), parse_counter_mask },
+	{ "fixed", offsetof(struct pmu_limits, fixed), parse_double },
+	{ "followers", offsetof(struct pmu_limits, followers), parse_double },
+	{ "registers", offsetof(struct pmu_limits, registers), parse_double },
+	{ "halving", offsetof(struct pmu_limits, halving), parse_double },
+	{ "limits", offsetof(struct pmu_limits, limits), parse_double },
 };
 
-static struct code_rules *rules_of(struct unit *unit, const struct rules_key *key)
+static struct code_rules *rules_of(struct pmu_limits *unit, const struct rules_key *key)
 {
 	return (struct code_rules *)((char *)unit + key->offset);
 }
@@ -60,7 +60,7 @@ static bool parse_rules(const char *list, const struct rules_key *key, struct co
 	return true;
 }
 
-static bool parse_filters(const char *list, struct unit *unit)
+static bool parse_filters(const char *list, struct pmu_limits *unit)
 {
 	char word[WORD_SIZE];
 
@@ -81,7 +81,7 @@ static bool parse_counters(const char *text, int *counters)
 	return true;
 }
 
-static bool set(struct unit *unit, const char *key, const char *value)
+static bool set(struct pmu_limits *unit, const char *key, const char *value)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(rules_keys); i++)
 		if (strcmp(key, rules_keys[i].key) == 0)
@@ -110,21 +110,21 @@ static bool set(struct unit *unit, const char *key, const char *value)
 	return true;
 }
 
-void unit_load(struct unit *unit, const struct ini *ini, const char *family,
-	       struct problems *problems)
+void pmu_limits_load(struct pmu_limits *unit, const struct ini *ini, const char *family,
+		     struct warnings *warnings)
 {
-	*unit = (struct unit){ .family = family };
+	*unit = (struct pmu_limits){ .family = family };
 	for (size_t i = 0; i < ini->count; i++) {
 		const struct ini_entry *entry = &ini->entries[i];
 		const char *named = after_prefix(entry->section, "unit ");
 
 		if (named && strcmp(named, family) == 0 && !set(unit, entry->key, entry->value))
-			ini_complain(entry, problems, "a unit cannot have %s = %s", entry->key,
-				     entry->value);
+			ini_warn(entry, warnings, "a unit cannot have %s = %s", entry->key,
+				 entry->value);
 	}
 }
 
-void unit_clear(struct unit *unit)
+void pmu_limits_clear(struct pmu_limits *unit)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(rules_keys); i++)
 		free(rules_of(unit, &rules_keys[i])->rules);
@@ -145,8 +145,8 @@ double code_rules_value(const struct code_rules *rules, uint64_t config, double 
 	return otherwise;
 }
 
-unsigned int unit_splits(const struct unit *unit, const struct pmu_family *family,
-			 const struct encoding *encoding)
+unsigned int encoding_splits(const struct pmu_limits *unit, const struct pmu_family *family,
+			     const struct encoding *encoding)
 {
 	const struct pmu_format *ports = unit->all_ports ? family_format(family, "ch_mask") : NULL;
 	const struct pmu_format *picks = family_format(family, "filter_requester_id_en");

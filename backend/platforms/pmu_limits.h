@@ -22,7 +22,7 @@ struct code_rules {
 	size_t count;
 };
 
-struct unit {
+struct pmu_limits {
 	const char *family;
 	int counters;		       /* general ones; 0 for a PMU that never runs out */
 	int counters_without_smt;      /* likewise, with Hyper-Threading off */
@@ -42,9 +42,9 @@ struct unit {
 };
 
 /* Its strings point into `ini`. */
-void unit_load(struct unit *unit, const struct ini *ini, const char *family,
-	       struct problems *problems);
-void unit_clear(struct unit *unit);
+void pmu_limits_load(struct pmu_limits *unit, const struct ini *ini, const char *family,
+		     struct warnings *warnings);
+void pmu_limits_clear(struct pmu_limits *unit);
 
 /* The value of the first rule that matches `config`, or else `otherwise`. */
 double code_rules_value(const struct code_rules *rules, uint64_t config, double otherwise);
@@ -53,5 +53,5 @@ double code_rules_value(const struct code_rules *rules, uint64_t config, double 
  * The kinds of place that an event can be narrowed to: ports, if it covers all of a stack's;
  * devices, if it is an IOMMU's and picks no requester; or none.
  */
-unsigned int unit_splits(const struct unit *unit, const struct pmu_family *family,
-			 const struct encoding *encoding);
+unsigned int encoding_splits(const struct pmu_limits *unit, const struct pmu_family *family,
+			     const struct encoding *encoding);

@@ -16,14 +16,14 @@ static int compare_paths(const char *a, const char *b)
 	return (*a == '/' ? 1 : (unsigned char)*a) - (*b == '/' ? 1 : (unsigned char)*b);
 }
 
-static size_t position_of(const struct population *population, const char *path)
+static size_t position_of(const struct process_cache *cache, const char *path)
 {
 	size_t low = 0;
 
-	for (size_t high = population->cgroup_count; low < high;) {
+	for (size_t high = cache->cgroup_count; low < high;) {
 		size_t middle = (low + high) / 2;
 
-		if (compare_paths(population->cgroups[middle]->path, path) < 0)
+		if (compare_paths(cache->cgroups[middle]->path, path) < 0)
 			low = middle + 1;
 		else
 			high = middle;
@@ -31,34 +31,34 @@ static size_t position_of(const struct population *population, const char *path)
 	return low;
 }
 
-static struct cgroup *intern(struct population *population, const char *path)
+static struct cgroup *intern(struct process_cache *cache, const char *path)
 {
-	size_t at = position_of(population, path);
+	size_t at = position_of(cache, path);
 	struct cgroup *cgroup;
 	char *last;
 
-	if (at < population->cgroup_count && strcmp(population->cgroups[at]->path, path) == 0)
-		return population->cgroups[at];
+	if (at < cache->cgroup_count && strcmp(cache->cgroups[at]->path, path) == 0)
+		return cache->cgroups[at];
 	cgroup = xcalloc(1, sizeof(*cgroup));
-	cgroup->id = ++population->last_id;
+	cgroup->id = ++cache->last_id;
 	cgroup->path = xstrdup(path);
 	last = strrchr(cgroup->path, '/');
 	*last = '\0';
-	cgroup->parent = *cgroup->path ? intern(population, cgroup->path) : NULL;
+	cgroup->parent = *cgroup->path ? intern(cache, cgroup->path) : NULL;
 	*last = '/';
-	cgroup->own_container = container_name(&population->reader, last + 1);
+	cgroup->own_container = container_name(&cache->reader, last + 1);
 	cgroup->container = cgroup->own_container ? cgroup->own_container
 			    : cgroup->parent	  ? cgroup->parent->container
 						  : "";
-	at = position_of(population, cgroup->path);
-	(void)APPEND(population->cgroups, population->cgroup_count);
-	memmove(population->cgroups + at + 1, population->cgroups + at,
-		(population->cgroup_count - 1 - at) * sizeof(*population->cgroups));
-	return population->cgroups[at] = cgroup;
+	at = position_of(cache, cgroup->path);
+	(void)APPEND(cache->cgroups, cache->cgroup_count);
+	memmove(cache->cgroups + at + 1, cache->cgroups + at,
+		(cache->cgroup_count - 1 - at) * sizeof(*cache->cgroups));
+	return cache->cgroups[at] = cgroup;
 }
 
 /* Version 2's path if it says anything; or else the deepest of version 1's. */
-struct cgroup *cgroups_find(struct population *population, char *text)
+struct cgroup *cgroups_find(struct process_cache *cache, char *text)
 {
 	const char *best = "/";
 
@@ -68,46 +68,45 @@ struct cgroup *cgroups_find(struct population *population, char *text)
 		if (path && strlen(path + 1) > (after_prefix(line, "0::") ? 1 : strlen(best)))
 			best = path + 1;
 	}
-	return intern(population, best);
+	return intern(cache, best);
 }
 
-void cgroups_settle(struct population *population)
+void cgroups_settle(struct process_cache *cache)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < population->cgroup_count; i++) {
-		population->cgroups[i]->first_process = NULL;
-		population->cgroups[i]->has_children = false;
+	for (size_t i = 0; i < cache->cgroup_count; i++) {
+		cache->cgroups[i]->first_process = NULL;
+		cache->cgroups[i]->has_children = false;
 	}
-	for (size_t i = population->processes.count; i-- > 0;) {
-		struct task *process = &population->processes.items[i];
+	for (size_t i = cache->processes.count; i-- > 0;) {
+		struct task *process = &cache->processes.items[i];
 
 		process->next_in_cgroup = process->cgroup->first_process;
 		process->cgroup->first_process = process;
 		for (struct cgroup *cgroup = process->cgroup; cgroup; cgroup = cgroup->parent) {
-			cgroup->used_at = population->scan;
+			cgroup->used_at = cache->scan;
 			cgroup->has_children |= cgroup != process->cgroup;
 		}
 	}
-	for (size_t i = 0; i < population->cgroup_count; i++) {
-		struct cgroup *cgroup = population->cgroups[i];
+	for (size_t i = 0; i < cache->cgroup_count; i++) {
+		struct cgroup *cgroup = cache->cgroups[i];
 
-		if (cgroup->used_at == population->scan) {
-			population->cgroups[kept++] = cgroup;
+		if (cgroup->used_at == cache->scan) {
+			cache->cgroups[kept++] = cgroup;
 			continue;
 		}
 		free(cgroup->path);
 		free(cgroup->own_container);
 		free(cgroup);
 	}
-	population->cgroup_count = kept;
+	cache->cgroup_count = kept;
 }
 
 /* The root's files speak of the whole machine, and a path out of our namespace leads nowhere. */
-const char *cgroup_read(struct population *population, const struct cgroup *cgroup,
-			const char *file)
+const char *cgroup_read(struct process_cache *cache, const struct cgroup *cgroup, const char *file)
 {
-	struct proc_reader *reader = &population->reader;
+	struct proc_reader *reader = &cache->reader;
 	const char *text;
 
 	if (!cgroup->path[1] || after_prefix(cgroup->path, "/.."))
@@ -118,20 +117,20 @@ const char *cgroup_read(struct population *population, const struct cgroup *cgro
 				file);
 }
 
-double cgroup_load(struct population *population, struct cgroup *cgroup)
+double cgroup_load(struct process_cache *cache, struct cgroup *cgroup)
 {
-	bool follows = cgroup->read_at > 0 && cgroup->read_at + 1 == population->scan;
+	bool follows = cgroup->read_at > 0 && cgroup->read_at + 1 == cache->scan;
 
-	if (cgroup->read_at != population->scan) {
-		const char *text = cgroup_read(population, cgroup, "cpu.stat");
+	if (cgroup->read_at != cache->scan) {
+		const char *text = cgroup_read(cache, cgroup, "cpu.stat");
 		const char *usage = text ? after_prefix(text, "usage_usec ") : NULL;
 
 		if (!usage)
 			return NAN;
 		pulse_take(&cgroup->usage, strtoull(usage, NULL, 10),
-			   follows ? population->now_ns - cgroup->read_ns : 0);
-		cgroup->read_at = population->scan;
-		cgroup->read_ns = population->now_ns;
+			   follows ? cache->now_ns - cgroup->read_ns : 0);
+		cgroup->read_at = cache->scan;
+		cgroup->read_ns = cache->now_ns;
 	}
 	return cgroup->usage.rate / 1e6;
 }

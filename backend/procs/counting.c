@@ -38,44 +38,46 @@ static bool is_among(uint64_t id, const uint64_t *ids, size_t count)
 	return count > 0;
 }
 
-static double load_of(const struct census_row *row)
+static double load_of(const struct process_row *row)
 {
-	return value_ok(row->figures[FIGURE_CPU]) ? row->figures[FIGURE_CPU].number : 0;
+	return value_ok(row->figures[FIELD_CPU]) ? row->figures[FIELD_CPU].number : 0;
 }
 
 /* Keeps `busiest` in order, and gives its new length. */
-static size_t rank_row(const struct census *census, size_t row, size_t *busiest, size_t count)
+static size_t rank_row(const struct process_table *processes, size_t row, size_t *busiest,
+		       size_t count)
 {
 	size_t at = count;
 
-	for (; at > 0 && load_of(&census->rows[busiest[at - 1]]) < load_of(&census->rows[row]);
+	for (;
+	     at > 0 && load_of(&processes->rows[busiest[at - 1]]) < load_of(&processes->rows[row]);
 	     at--)
-		if (at < CENSUS_BUSIEST)
+		if (at < SCAN_BUSIEST)
 			busiest[at] = busiest[at - 1];
-	if (at < CENSUS_BUSIEST)
+	if (at < SCAN_BUSIEST)
 		busiest[at] = row;
-	return count + (count < CENSUS_BUSIEST);
+	return count + (count < SCAN_BUSIEST);
 }
 
-static size_t choose_rows(const struct census *census, const struct census_order *order,
+static size_t choose_rows(const struct process_table *processes, const struct scan_request *order,
 			  size_t chosen[SEATS])
 {
-	size_t busiest[CENSUS_BUSIEST];
+	size_t busiest[SCAN_BUSIEST];
 	size_t busy = 0;
 	size_t count = 0;
 
-	for (size_t i = 0; i < census->count; i++) {
-		const struct census_row *row = &census->rows[i];
+	for (size_t i = 0; i < processes->count; i++) {
+		const struct process_row *row = &processes->rows[i];
 
 		if (row->total)
 			continue;
 		if (is_among(row->id, order->visible, order->visible_count))
 			chosen[count++] = i;
 		if (load_of(row) > 0)
-			busy = rank_row(census, i, busiest, busy);
+			busy = rank_row(processes, i, busiest, busy);
 	}
 	for (size_t i = 0; i < busy; i++)
-		if (!is_among(census->rows[busiest[i]].id, order->visible, order->visible_count))
+		if (!is_among(processes->rows[busiest[i]].id, order->visible, order->visible_count))
 			chosen[count++] = busiest[i];
 	return count;
 }
@@ -90,14 +92,14 @@ static int seat_of(const struct counting *counting, uint64_t id)
 }
 
 /* A row that stays keeps its seat. Marks those in `stayed`. */
-static void seat_rows(struct counting *counting, const struct census *census,
-		      const struct census_order *order, bool stayed[SEATS])
+static void seat_rows(struct counting *counting, const struct process_table *processes,
+		      const struct scan_request *order, bool stayed[SEATS])
 {
 	size_t chosen[SEATS];
-	size_t count = choose_rows(census, order, chosen);
+	size_t count = choose_rows(processes, order, chosen);
 
 	for (size_t i = 0; i < count; i++) {
-		int seat = seat_of(counting, census->rows[chosen[i]].id);
+		int seat = seat_of(counting, processes->rows[chosen[i]].id);
 
 		if (seat >= 0)
 			stayed[seat] = true;
@@ -107,7 +109,7 @@ static void seat_rows(struct counting *counting, const struct census *census,
 		counting->rows[seat] = NO_ROW;
 	}
 	for (size_t i = 0; i < count; i++) {
-		uint64_t id = census->rows[chosen[i]].id;
+		uint64_t id = processes->rows[chosen[i]].id;
 		int seat = seat_of(counting, seat_of(counting, id) < 0 ? 0 : id);
 
 		counting->seated[seat] = id;
@@ -138,7 +140,7 @@ static void consider(struct counting *counting, const struct rows *rows, int sea
 	tally->counted += counted ? load : 0;
 	tally->any_counted |= counted;
 	tally->sockets |= load > 0 ? task_socket(thread, rows->machine) : 0;
-	if (!is_awake(thread, origin.process, rows->population->scan))
+	if (!is_awake(thread, origin.process, rows->cache->scan))
 		return;
 	/* Missing an interval closes whatever counters the pid's last owner had. */
 	if (!thread->reused && (!cpu || scope_has_cpu(counting->scope, cpu)))
@@ -154,10 +156,10 @@ static struct tally consider_row(struct counting *counting, const struct rows *r
 	for (; process; process = origin.cgroup ? process->next_in_cgroup : NULL) {
 		struct task_list threads = { .items = origin.thread, .count = 1 };
 
-		if (!is_awake(process, process, rows->population->scan))
+		if (!is_awake(process, process, rows->cache->scan))
 			continue;
 		if (!origin.thread)
-			threads = population_threads(rows->population, process);
+			threads = process_cache_threads(rows->cache, process);
 		for (size_t i = 0; i < threads.count; i++)
 			consider(counting, rows, seat,
 				 (struct origin){ .process = process, .thread = &threads.items[i] },
@@ -167,21 +169,21 @@ static struct tally consider_row(struct counting *counting, const struct rows *r
 }
 
 /* Threads that came and went between two scans show only in the row's own CPU time. */
-static double coverage_of(const struct census_row *row, const struct tally *tally)
+static double coverage_of(const struct process_row *row, const struct tally *tally)
 {
 	double all = load_of(row) > 1.1 * tally->all + SLACK ? load_of(row) : tally->all;
 
 	return !tally->any_counted ? 0 : all > 0 ? tally->counted / all : 1;
 }
 
-static bool is_rate(enum census_figure figure)
+static bool is_rate(enum process_field figure)
 {
-	return figure == FIGURE_SWITCHES || figure == FIGURE_MIGRATIONS || figure == FIGURE_READS;
+	return figure == FIELD_SWITCHES || figure == FIELD_MIGRATIONS || figure == FIELD_READS;
 }
 
-static void fill_row(struct counting *counting, struct census_row *row, int seat, double coverage)
+static void fill_row(struct counting *counting, struct process_row *row, int seat, double coverage)
 {
-	for (int i = FIRST_COUNTED_FIGURE; i < FIGURES; i++) {
+	for (int i = FIRST_COUNTED_FIELD; i < PROCESS_FIELDS; i++) {
 		struct value *value = &row->figures[i];
 
 		*value = seats_value(counting->seats, seat, i);
@@ -190,9 +192,9 @@ static void fill_row(struct counting *counting, struct census_row *row, int seat
 	}
 }
 
-static void change_state(struct census_row *row, enum value_state from, enum value_state to)
+static void change_state(struct process_row *row, enum value_state from, enum value_state to)
 {
-	for (int i = FIRST_COUNTED_FIGURE; i < FIGURES; i++)
+	for (int i = FIRST_COUNTED_FIELD; i < PROCESS_FIELDS; i++)
 		if (row->figures[i].state == from)
 			row->figures[i].state = to;
 }
@@ -239,7 +241,7 @@ static size_t pick(struct candidate *candidates, size_t count, size_t limit)
 	return count;
 }
 
-static void assign(struct counting *counting, struct census *census, size_t limit)
+static void assign(struct counting *counting, struct process_table *processes, size_t limit)
 {
 	struct candidate *candidates = (struct candidate *)counting->candidates.bytes;
 	size_t count = pick(candidates, counting->candidates.length / sizeof(*candidates), limit);
@@ -249,7 +251,7 @@ static void assign(struct counting *counting, struct census *census, size_t limi
 	for (const struct candidate *one = candidates; count > 0; count--, one++) {
 		one->thread->counted_at = counting->assigned_at;
 		text_add_bytes(&counting->ids[one->seat], &one->thread->pid, sizeof(int));
-		change_state(&census->rows[counting->rows[one->seat]], VALUE_OFF, VALUE_PENDING);
+		change_state(&processes->rows[counting->rows[one->seat]], VALUE_OFF, VALUE_PENDING);
 	}
 	for (int seat = 0; seat < SEATS; seat++) {
 		struct text *ids = &counting->ids[seat];
@@ -261,40 +263,40 @@ static void assign(struct counting *counting, struct census *census, size_t limi
 	seats_assign(counting->seats, lists);
 }
 
-static void mark_sleepers(struct census *census)
+static void mark_sleepers(struct process_table *processes)
 {
-	for (size_t i = 0; i < census->count; i++) {
-		struct census_row *row = &census->rows[i];
+	for (size_t i = 0; i < processes->count; i++) {
+		struct process_row *row = &processes->rows[i];
 
-		if (value_ok(row->figures[FIGURE_CPU]) && load_of(row) == 0)
+		if (value_ok(row->figures[FIELD_CPU]) && load_of(row) == 0)
 			change_state(row, VALUE_OFF, VALUE_IDLE);
 	}
 }
 
 void counting_update(struct counting *counting, const struct rows *rows,
-		     const struct census_order *order, bool measured)
+		     const struct scan_request *order, bool measured)
 {
 	bool stayed[SEATS] = { 0 };
 
 	counting->candidates.length = 0;
-	seat_rows(counting, rows->census, order, stayed);
+	seat_rows(counting, rows->processes, order, stayed);
 	for (int seat = 0; seat < SEATS; seat++) {
-		struct census_row *row;
+		struct process_row *row;
 		struct tally tally;
 
 		if (!counting->seated[seat])
 			continue;
-		row = &rows->census->rows[counting->rows[seat]];
+		row = &rows->processes->rows[counting->rows[seat]];
 		tally = consider_row(counting, rows, seat);
 		row->sockets = tally.sockets ? tally.sockets : row->sockets;
 		if (measured && stayed[seat] && coverage_of(row, &tally) >= LEAST_COVERAGE)
 			fill_row(counting, row, seat, coverage_of(row, &tally));
-		else if (!value_ok(row->figures[FIGURE_CPU]))
+		else if (!value_ok(row->figures[FIELD_CPU]))
 			change_state(row, VALUE_OFF, VALUE_PENDING);
 	}
-	assign(counting, rows->census,
+	assign(counting, rows->processes,
 	       order->no_counters ? 0 : seats_thread_limit(counting->seats));
-	mark_sleepers(rows->census);
+	mark_sleepers(rows->processes);
 }
 
 void counting_stop(struct counting *counting)

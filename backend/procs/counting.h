@@ -17,7 +17,7 @@ struct counting {
 
 /* Call once the rows are made. With `measured`, an interval has passed since the last call. */
 void counting_update(struct counting *counting, const struct rows *rows,
-		     const struct census_order *order, bool measured);
+		     const struct scan_request *order, bool measured);
 
 /* Closes every counter. */
 void counting_stop(struct counting *counting);

@@ -85,13 +85,12 @@ static const char *parse_stat(char *text, uint64_t fields[STAT_FIELDS])
 }
 
 /* `span_ns` is the time since the list's last scan, or 0. False if the task has gone. */
-static bool read_task(struct population *population, struct task *task, const char *folder,
+static bool read_task(struct process_cache *cache, struct task *task, const char *folder,
 		      int64_t span_ns)
 {
 	uint64_t fields[STAT_FIELDS];
 	const char *name = parse_stat(
-		proc_read(&population->reader, STAT_LIMIT, "%s/%d/stat", folder, task->pid),
-		fields);
+		proc_read(&cache->reader, STAT_LIMIT, "%s/%d/stat", folder, task->pid), fields);
 	bool reused;
 
 	if (!name)
@@ -99,9 +98,9 @@ static bool read_task(struct population *population, struct task *task, const ch
 	reused = task->id && task->start != fields[STAT_START];
 	if (!task->id || reused) {
 		task_clear(task);
-		task->id = ++population->last_id;
+		task->id = ++cache->last_id;
 		task->start = fields[STAT_START];
-		task->first_at = population->scan;
+		task->first_at = cache->scan;
 	}
 	if (strncmp(task->name, name, sizeof(task->name) - 1) != 0) {
 		snprintf(task->name, sizeof(task->name), "%s", name);
@@ -115,10 +114,10 @@ static bool read_task(struct population *population, struct task *task, const ch
 	pulse_take(&task->ticks, fields[STAT_USER_TICKS] + fields[STAT_SYSTEM_TICKS], span_ns);
 	pulse_take(&task->faults, fields[STAT_MINOR_FAULTS] + fields[STAT_MAJOR_FAULTS], span_ns);
 	/* A newcomer did all that it has done since the last scan, unless that scan missed it. */
-	if (task->first_at == population->scan && task_load(task) > task->thread_count + 0.5)
+	if (task->first_at == cache->scan && task_load(task) > task->thread_count + 0.5)
 		task->ticks.rate = task->faults.rate = NAN;
 	if (task->ticks.rate > 0 || task->faults.rate > 0)
-		task->ran_at = population->scan;
+		task->ran_at = cache->scan;
 	return true;
 }
 
@@ -153,30 +152,30 @@ static void list_match(struct task_list *list, int *pids, size_t count)
 	list_clear(&old);
 }
 
-static void list_read(struct population *population, struct task_list *list, const char *folder)
+static void list_read(struct process_cache *cache, struct task_list *list, const char *folder)
 {
-	struct proc_files *files = population->reader.files;
-	bool follows = list->read_at > 0 && list->read_at + 1 == population->scan;
-	int64_t span_ns = follows ? population->now_ns - list->read_ns : 0;
+	struct proc_files *files = cache->reader.files;
+	bool follows = list->read_at > 0 && list->read_at + 1 == cache->scan;
+	int64_t span_ns = follows ? cache->now_ns - list->read_ns : 0;
 	size_t kept = 0;
 
-	files->ops->list(files, folder, &population->ids);
-	list_match(list, (int *)population->ids.bytes, population->ids.length / sizeof(int));
+	files->ops->list(files, folder, &cache->ids);
+	list_match(list, (int *)cache->ids.bytes, cache->ids.length / sizeof(int));
 	for (size_t i = 0; i < list->count; i++) {
-		if (read_task(population, &list->items[i], folder, span_ns))
+		if (read_task(cache, &list->items[i], folder, span_ns))
 			list->items[kept++] = list->items[i];
 		else
 			task_clear(&list->items[i]);
 	}
 	list->count = kept;
-	list->read_at = population->scan;
-	list->read_ns = population->now_ns;
+	list->read_at = cache->scan;
+	list->read_ns = cache->now_ns;
 }
 
 /* A kernel thread has no command, and goes by its name. */
-static void look_at(struct population *population, struct task *process)
+static void look_at(struct process_cache *cache, struct task *process)
 {
-	struct proc_reader *reader = &population->reader;
+	struct proc_reader *reader = &cache->reader;
 	char *command = proc_read(reader, COMMAND_LIMIT, "/proc/%d/cmdline", process->pid);
 	size_t length = command ? reader->text.length : 0;
 	const char *shown = command;
@@ -194,7 +193,7 @@ static void look_at(struct population *population, struct task *process)
 	}
 	process->user = reader->files->ops->owner(reader->files, process->pid);
 	process->cgroup = cgroups_find(
-		population, proc_read(reader, CGROUPS_LIMIT, "/proc/%d/cgroup", process->pid));
+		cache, proc_read(reader, CGROUPS_LIMIT, "/proc/%d/cgroup", process->pid));
 }
 
 static int compare_pid_with_task(const void *pid, const void *task)
@@ -203,11 +202,11 @@ static int compare_pid_with_task(const void *pid, const void *task)
 }
 
 /* A parent is older than its child, so a pid that is used again mid-scan cannot make a loop. */
-static void link_family(struct population *population)
+static void link_family(struct process_cache *cache)
 {
-	struct task_list *list = &population->processes;
+	struct task_list *list = &cache->processes;
 
-	population->first_root = NULL;
+	cache->first_root = NULL;
 	for (size_t i = 0; i < list->count; i++)
 		list->items[i].first_child = NULL;
 	for (size_t i = list->count; i-- > 0;) {
@@ -217,51 +216,51 @@ static void link_family(struct population *population)
 		bool older =
 			parent && (parent->start == child->start ? parent < child
 								 : parent->start < child->start);
-		struct task **head = older ? &parent->first_child : &population->first_root;
+		struct task **head = older ? &parent->first_child : &cache->first_root;
 
 		child->next_sibling = *head;
 		*head = child;
 	}
 }
 
-void population_scan(struct population *population, int64_t now_ns)
+void process_cache_scan(struct process_cache *cache, int64_t now_ns)
 {
-	uint64_t scan = ++population->scan;
+	uint64_t scan = ++cache->scan;
 
-	population->now_ns = now_ns;
-	list_read(population, &population->processes, "/proc");
-	for (size_t i = 0; i < population->processes.count; i++) {
-		struct task *process = &population->processes.items[i];
+	cache->now_ns = now_ns;
+	list_read(cache, &cache->processes, "/proc");
+	for (size_t i = 0; i < cache->processes.count; i++) {
+		struct task *process = &cache->processes.items[i];
 		/* One that has only just been forked may be about to move to its own cgroup. */
 		bool young = process->first_at > 1 && process->first_at + 1 == scan;
 
 		if (!process->cgroup || young || task_load(process) >= TELLING_LOAD ||
 		    (scan + process->id) % SCANS_A_LOOK == 0)
-			look_at(population, process);
+			look_at(cache, process);
 	}
-	link_family(population);
-	cgroups_settle(population);
+	link_family(cache);
+	cgroups_settle(cache);
 }
 
-struct task_list population_threads(struct population *population, struct task *process)
+struct task_list process_cache_threads(struct process_cache *cache, struct task *process)
 {
 	char folder[32];
 
 	if (process->thread_count <= 1)
 		return (struct task_list){ .items = process, .count = 1 };
-	if (process->threads.read_at != population->scan) {
+	if (process->threads.read_at != cache->scan) {
 		snprintf(folder, sizeof(folder), "/proc/%d/task", process->pid);
-		list_read(population, &process->threads, folder);
+		list_read(cache, &process->threads, folder);
 	}
 	return process->threads;
 }
 
-void population_clear(struct population *population)
+void process_cache_clear(struct process_cache *cache)
 {
-	list_clear(&population->processes);
-	population->scan++;
-	cgroups_settle(population);
-	free(population->cgroups);
-	text_clear(&population->ids);
-	text_clear(&population->reader.text);
+	list_clear(&cache->processes);
+	cache->scan++;
+	cgroups_settle(cache);
+	free(cache->cgroups);
+	text_clear(&cache->ids);
+	text_clear(&cache->reader.text);
 }

@@ -69,7 +69,7 @@ struct task {
 };
 
 /* Set `reader.files` and zero the rest. */
-struct population {
+struct process_cache {
 	struct proc_reader reader;
 	struct text ids;
 	uint64_t scan; /* from 1; rates need two in a row */
@@ -82,28 +82,27 @@ struct population {
 };
 
 /* Reads every process. One that ends meanwhile is left out. */
-void population_scan(struct population *population, int64_t now_ns);
+void process_cache_scan(struct process_cache *cache, int64_t now_ns);
 
 /* A process's threads, read once a scan at most. One with a single thread is that thread. */
-struct task_list population_threads(struct population *population, struct task *process);
+struct task_list process_cache_threads(struct process_cache *cache, struct task *process);
 
-void population_clear(struct population *population);
+void process_cache_clear(struct process_cache *cache);
 
 /* The share of one CPU's time, or NAN. */
 double task_load(const struct task *task);
 
 /* The cgroup that the text of /proc/PID/cgroup names, which it overwrites. */
-struct cgroup *cgroups_find(struct population *population, char *text);
+struct cgroup *cgroups_find(struct process_cache *cache, char *text);
 
 /* Gives each cgroup its processes, and forgets those that have none in or below them. */
-void cgroups_settle(struct population *population);
+void cgroups_settle(struct process_cache *cache);
 
 /* The start of a file in its folder, or NULL. */
-const char *cgroup_read(struct population *population, const struct cgroup *cgroup,
-			const char *file);
+const char *cgroup_read(struct process_cache *cache, const struct cgroup *cgroup, const char *file);
 
 /* The share of one CPU's time by the kernel's own account; NAN if that is not known. */
-double cgroup_load(struct population *population, struct cgroup *cgroup);
+double cgroup_load(struct process_cache *cache, struct cgroup *cgroup);
 
 /* Takes the next count, `span_ns` after the last; with 0 there is no rate yet. */
 void pulse_take(struct pulse *pulse, uint64_t count, int64_t span_ns);

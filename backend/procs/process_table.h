@@ -6,43 +6,43 @@
 #include "backend/metrics/value.h"
 
 enum {
-	CENSUS_BUSIEST = 16,	   /* rows that get counters whether or not they are on show */
-	CENSUS_VISIBLE_LIMIT = 96, /* rows on show that get them too */
-	CENSUS_DESCRIPTORS = 4096, /* for all of those, or a quarter of the limit if that is less */
+	SCAN_BUSIEST = 16,	 /* rows that get counters whether or not they are on show */
+	SCAN_VISIBLE_LIMIT = 96, /* rows on show that get them too */
+	SCAN_DESCRIPTORS = 4096, /* for all of those, or a quarter of the limit if that is less */
 	PLACEMENT_NODES = 4,
 };
 
-enum census_kind { CENSUS_PROCESSES, CENSUS_THREADS, CENSUS_CGROUPS, CENSUS_KINDS };
+enum scan_kind { SCAN_PROCESSES, SCAN_THREADS, SCAN_CGROUPS, SCAN_KINDS };
 
 /* Which rows there are. Zeroed, it is every process. */
-struct census_subject {
-	enum census_kind kind;
+struct scan_filter {
+	enum scan_kind kind;
 	uint64_t within;   /* the id of the one process or cgroup to list, or 0 */
 	struct idset cpus; /* if there are any, only the threads that last ran on them */
 };
 
-struct census_order {
-	struct census_subject subject;
+struct scan_request {
+	struct scan_filter subject;
 	bool no_counters;
-	uint64_t visible[CENSUS_VISIBLE_LIMIT]; /* ids of rows */
+	uint64_t visible[SCAN_VISIBLE_LIMIT]; /* ids of rows */
 	size_t visible_count;
 };
 
-enum census_figure {
-	FIGURE_CPU, /* 1 is one CPU's whole time */
-	FIGURE_RESIDENT,
-	FIGURE_FAULTS,
-	FIGURE_SWITCHES, /* this and the rest take counters */
-	FIGURE_MIGRATIONS,
-	FIGURE_IPC,
-	FIGURE_MPKI,
-	FIGURE_READS,
-	FIGURE_RETIRING,
-	FIGURE_FRONTEND,
-	FIGURE_SPECULATION,
-	FIGURE_BACKEND,
-	FIGURES,
-	FIRST_COUNTED_FIGURE = FIGURE_SWITCHES,
+enum process_field {
+	FIELD_CPU, /* 1 is one CPU's whole time */
+	FIELD_RESIDENT,
+	FIELD_FAULTS,
+	FIELD_SWITCHES, /* this and the rest take counters */
+	FIELD_MIGRATIONS,
+	FIELD_IPC,
+	FIELD_MPKI,
+	FIELD_READS,
+	FIELD_RETIRING,
+	FIELD_FRONTEND,
+	FIELD_SPECULATION,
+	FIELD_BACKEND,
+	PROCESS_FIELDS,
+	FIRST_COUNTED_FIELD = FIELD_SWITCHES,
 };
 
 /* The NUMA nodes that hold most of some memory, the fullest first. Unused ones have no share. */
@@ -52,7 +52,7 @@ struct placement {
 	float shares[PLACEMENT_NODES];
 };
 
-struct census_row {
+struct process_row {
 	uint64_t id; /* never used again, unlike a pid */
 	char key[20];
 	int depth;
@@ -62,7 +62,7 @@ struct census_row {
 	bool total;	  /* a cgroup with no process of its own, which adds up those below it */
 	uint64_t sockets; /* a bit for each on which it runs */
 	struct placement placement;
-	struct value figures[FIGURES];
+	struct value figures[PROCESS_FIELDS];
 
 	/* Outside text, at these offsets in the census's. */
 	uint32_t name;	  /* of a cgroup, its container's or else the end of its path */
@@ -74,11 +74,11 @@ struct census_row {
 };
 
 /* Starts zeroed. Parents come before their children. */
-struct census {
+struct process_table {
 	uint64_t number; /* from 1 */
 	int64_t realtime_ns;
-	struct census_subject subject;
-	struct census_row *rows;
+	struct scan_filter subject;
+	struct process_row *rows;
 	size_t count;
 	size_t capacity;
 	struct text text;
@@ -89,27 +89,28 @@ struct census {
 	size_t descriptor_budget;
 	unsigned int lacking; /* a bit for each figure that this machine cannot give for a thread */
 	bool user_only;
-	char refusal[200]; /* why the kernel gives some or all rows no counters, or "" */
+	char open_error[200]; /* why the kernel gives some or all rows no counters, or "" */
 };
 
-static inline const char *census_text(const struct census *census, uint32_t offset)
+static inline const char *process_table_text(const struct process_table *processes, uint32_t offset)
 {
-	return census->text.bytes + offset;
+	return processes->text.bytes + offset;
 }
 
 /* The metric that a figure is, or NULL. */
-const char *census_metric(enum census_figure figure);
+const char *process_field_metric(enum process_field figure);
 
-bool census_subject_equal(const struct census_subject *a, const struct census_subject *b);
+bool scan_filter_equal(const struct scan_filter *a, const struct scan_filter *b);
 
 /* Drops the rows, and keeps their memory. */
-void census_restart(struct census *census);
+void process_table_restart(struct process_table *processes);
 
 /* The row holds until the next is added. Its counted figures are off, and the rest absent. */
-struct census_row *census_add(struct census *census, uint64_t id, int depth);
+struct process_row *process_table_add(struct process_table *processes, uint64_t id, int depth);
 
 /* Set the row's `pid` first. */
-void census_name(struct census *census, struct census_row *row, const char *name,
-		 const char *command, const char *user, const char *cgroup, const char *container);
+void process_table_name(struct process_table *processes, struct process_row *row, const char *name,
+			const char *command, const char *user, const char *cgroup,
+			const char *container);
 
-void census_clear(struct census *census);
+void process_table_clear(struct process_table *processes);

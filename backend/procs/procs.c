@@ -17,7 +17,7 @@ enum { JOB_REST = 1, JOB_RELIST = 2, JOB_SCAN = 4, JOB_STOP = 8 };
 
 struct job_sheet {
 	unsigned int jobs;
-	struct census_order order;
+	struct scan_request order;
 	int64_t first_ns; /* of the monitor's snapshots */
 	int64_t last_ns;
 	struct machine *machine; /* the monitor's latest; the sheet holds a reference */
@@ -32,27 +32,27 @@ struct procs {
 	bool started;
 	bool wanted;
 	int64_t scanned_ns;
-	struct census taken;
+	struct process_table taken;
 
 	/* The thread's own. */
 	struct scanner *scanner;
 	struct machine *machine; /* the one that the scanner uses */
 	struct kernel *simulator;
-	struct census draft;
+	struct process_table draft;
 
 	pthread_mutex_t lock; /* over the rest */
 	pthread_cond_t work;
 	struct job_sheet sheet;
 	bool working;
 	bool finished;
-	struct census ready;
+	struct process_table ready;
 };
 
 struct procs *procs_new(const struct monitor *monitor, const char *demo)
 {
 	struct procs *procs;
 
-	if (monitor->feed->recorded)
+	if (monitor->source->recorded)
 		return NULL;
 	procs = xcalloc(1, sizeof(*procs));
 	procs->monitor = monitor;
@@ -86,9 +86,9 @@ static void open_scanner(struct procs *procs, int64_t first_ns)
 	procs->simulator = simulated && procs->scanner ? kernel : NULL;
 }
 
-static void swap(struct census *a, struct census *b)
+static void swap(struct process_table *a, struct process_table *b)
 {
-	struct census kept = *a;
+	struct process_table kept = *a;
 
 	*a = *b;
 	*b = kept;
@@ -169,9 +169,9 @@ void procs_free(struct procs *procs)
 	scanner_free(procs->scanner);
 	machine_unref(procs->machine);
 	machine_unref(procs->sheet.machine);
-	census_clear(&procs->taken);
-	census_clear(&procs->ready);
-	census_clear(&procs->draft);
+	process_table_clear(&procs->taken);
+	process_table_clear(&procs->ready);
+	process_table_clear(&procs->draft);
 	pthread_cond_destroy(&procs->work);
 	pthread_mutex_destroy(&procs->lock);
 	if (procs->fd >= 0)
@@ -180,7 +180,7 @@ void procs_free(struct procs *procs)
 }
 
 /* Before the monitor's first snapshot there is no clock to scan by, and that will come soon. */
-static unsigned int jobs_for(const struct procs *procs, const struct census_order *order)
+static unsigned int jobs_for(const struct procs *procs, const struct scan_request *order)
 {
 	if (!procs->sheet.first_ns)
 		return 0;
@@ -188,10 +188,10 @@ static unsigned int jobs_for(const struct procs *procs, const struct census_orde
 		return JOB_REST;
 	if (!procs->wanted)
 		return JOB_SCAN;
-	return census_subject_equal(&order->subject, &procs->sheet.order.subject) ? 0 : JOB_RELIST;
+	return scan_filter_equal(&order->subject, &procs->sheet.order.subject) ? 0 : JOB_RELIST;
 }
 
-void procs_want(struct procs *procs, const struct census_order *order)
+void procs_request(struct procs *procs, const struct scan_request *order)
 {
 	unsigned int jobs;
 
@@ -264,7 +264,7 @@ bool procs_busy(struct procs *procs)
 	return busy;
 }
 
-const struct census *procs_census(const struct procs *procs)
+const struct process_table *procs_table(const struct procs *procs)
 {
 	return procs ? &procs->taken : NULL;
 }

@@ -19,7 +19,7 @@ struct procs *procs_new(const struct monitor *monitor, const char *demo);
 void procs_free(struct procs *procs);
 
 /* What to list from now on; with NULL, nothing is read or counted. */
-void procs_want(struct procs *procs, const struct census_order *order);
+void procs_request(struct procs *procs, const struct scan_request *order);
 
 /* Call at each of the monitor's snapshots: that is when processes are scanned, if wanted. */
 void procs_tick(struct procs *procs, int64_t monotonic_ns);
@@ -27,11 +27,11 @@ void procs_tick(struct procs *procs, int64_t monotonic_ns);
 /* Readable when there is something for procs_take(); or -1. */
 int procs_fd(const struct procs *procs);
 
-/* True if procs_census() now gives another. */
+/* True if procs_table() now gives another. */
 bool procs_take(struct procs *procs);
 
 /* Whether anything that was asked for has yet to be taken. */
 bool procs_busy(struct procs *procs);
 
 /* The last one taken, whose number is 0 before the first. */
-const struct census *procs_census(const struct procs *procs);
+const struct process_table *procs_table(const struct procs *procs);

@@ -15,33 +15,33 @@ static struct value rate_value(double rate)
 	return isnan(rate) ? value_none(VALUE_PENDING, CAUSE_NONE) : value_of(rate);
 }
 
-static struct census_row *add_row(struct rows *rows, struct origin origin, uint64_t id, int depth)
+static struct process_row *add_row(struct rows *rows, struct origin origin, uint64_t id, int depth)
 {
-	struct census_row *row = census_add(rows->census, id, depth);
+	struct process_row *row = process_table_add(rows->processes, id, depth);
 
-	if (rows->capacity < rows->census->capacity) {
-		rows->capacity = rows->census->capacity;
+	if (rows->capacity < rows->processes->capacity) {
+		rows->capacity = rows->processes->capacity;
 		rows->origins = xreallocarray(rows->origins, rows->capacity, sizeof(origin));
 	}
-	rows->origins[rows->census->count - 1] = origin;
+	rows->origins[rows->processes->count - 1] = origin;
 	return row;
 }
 
 static void add_task(struct rows *rows, struct task *process, struct task *thread, int depth)
 {
 	const struct task *task = thread ? thread : process;
-	struct census_row *row = add_row(
+	struct process_row *row = add_row(
 		rows, (struct origin){ .process = process, .thread = thread }, task->id, depth);
 
 	row->pid = task->pid;
 	row->members = process->thread_count;
 	row->cpu = task->cpu;
 	row->sockets = task_socket(task, rows->machine);
-	row->figures[FIGURE_CPU] = rate_value(task_load(task));
-	row->figures[FIGURE_RESIDENT] = value_of(process->resident_bytes);
-	row->figures[FIGURE_FAULTS] = rate_value(task->faults.rate);
-	census_name(rows->census, row, task->name, process->command, process->user,
-		    process->cgroup->path, process->cgroup->container);
+	row->figures[FIELD_CPU] = rate_value(task_load(task));
+	row->figures[FIELD_RESIDENT] = value_of(process->resident_bytes);
+	row->figures[FIELD_FAULTS] = rate_value(task->faults.rate);
+	process_table_name(rows->processes, row, task->name, process->command, process->user,
+			   process->cgroup->path, process->cgroup->container);
 }
 
 static bool is_within(const struct task *process, uint64_t id)
@@ -55,8 +55,8 @@ static bool is_within(const struct task *process, uint64_t id)
 
 static void add_threads(struct rows *rows, struct task *process)
 {
-	const struct idset *cpus = &rows->census->subject.cpus;
-	struct task_list threads = population_threads(rows->population, process);
+	const struct idset *cpus = &rows->processes->subject.cpus;
+	struct task_list threads = process_cache_threads(rows->cache, process);
 
 	for (size_t i = 0; i < threads.count; i++)
 		if (idset_has(cpus, threads.items[i].cpu) || idset_is_empty(cpus))
@@ -65,12 +65,12 @@ static void add_threads(struct rows *rows, struct task *process)
 
 static void add_family(struct rows *rows, struct task *first, int depth)
 {
-	const struct census_subject *subject = &rows->census->subject;
+	const struct scan_filter *subject = &rows->processes->subject;
 
 	for (struct task *process = first; process; process = process->next_sibling) {
 		bool listed = is_within(process, subject->within);
 
-		if (listed && subject->kind == CENSUS_THREADS)
+		if (listed && subject->kind == SCAN_THREADS)
 			add_threads(rows, process);
 		else if (listed)
 			add_task(rows, process, NULL, depth);
@@ -79,7 +79,7 @@ static void add_family(struct rows *rows, struct task *first, int depth)
 }
 
 /* Where nothing runs, the sockets on which something last did are the best answer. */
-static void add_members(struct rows *rows, struct census_row *row, const struct cgroup *cgroup)
+static void add_members(struct rows *rows, struct process_row *row, const struct cgroup *cgroup)
 {
 	uint64_t asleep_on = 0;
 
@@ -89,61 +89,62 @@ static void add_members(struct rows *rows, struct census_row *row, const struct 
 		row->members++;
 		row->sockets |= task->ticks.rate > 0 ? socket : 0;
 		asleep_on |= socket;
-		value_add(&row->figures[FIGURE_CPU], rate_value(task_load(task)));
-		value_add(&row->figures[FIGURE_RESIDENT], value_of(task->resident_bytes));
-		value_add(&row->figures[FIGURE_FAULTS], rate_value(task->faults.rate));
+		value_add(&row->figures[FIELD_CPU], rate_value(task_load(task)));
+		value_add(&row->figures[FIELD_RESIDENT], value_of(task->resident_bytes));
+		value_add(&row->figures[FIELD_FAULTS], rate_value(task->faults.rate));
 	}
 	if (!row->sockets)
 		row->sockets = asleep_on;
 }
 
-static void add_to_totals(struct census_row *all, const struct cgroup *cgroup)
+static void add_to_totals(struct process_row *all, const struct cgroup *cgroup)
 {
-	const struct census_row *part = &all[cgroup->row];
+	const struct process_row *part = &all[cgroup->row];
 
 	for (const struct cgroup *above = cgroup->parent; above; above = above->parent) {
-		struct census_row *total = &all[above->row];
+		struct process_row *total = &all[above->row];
 
 		if (!total->total)
 			continue;
 		total->members += part->members;
 		total->sockets |= part->sockets;
-		for (int i = 0; i < FIRST_COUNTED_FIGURE; i++)
+		for (int i = 0; i < FIRST_COUNTED_FIELD; i++)
 			value_add(&total->figures[i], part->figures[i]);
 	}
 }
 
 static void add_cgroup(struct rows *rows, struct cgroup *cgroup)
 {
-	int depth = cgroup->parent ? rows->census->rows[cgroup->parent->row].depth + 1 : 0;
-	struct census_row *row =
+	int depth = cgroup->parent ? rows->processes->rows[cgroup->parent->row].depth + 1 : 0;
+	struct process_row *row =
 		add_row(rows, (struct origin){ .cgroup = cgroup }, cgroup->id, depth);
-	double load = cgroup->has_children ? NAN : cgroup_load(rows->population, cgroup);
+	double load = cgroup->has_children ? NAN : cgroup_load(rows->cache, cgroup);
 	const char *name = cgroup->path[1] ? strrchr(cgroup->path, '/') + 1 : cgroup->path;
 
-	cgroup->row = rows->census->count - 1;
+	cgroup->row = rows->processes->count - 1;
 	row->total = !cgroup->first_process;
-	census_name(rows->census, row, cgroup->own_container ? cgroup->own_container : name,
-		    cgroup->path, "", cgroup->path, cgroup->container);
+	process_table_name(rows->processes, row,
+			   cgroup->own_container ? cgroup->own_container : name, cgroup->path, "",
+			   cgroup->path, cgroup->container);
 	add_members(rows, row, cgroup);
 	if (!isnan(load))
-		row->figures[FIGURE_CPU] = value_of(load);
-	add_to_totals(rows->census->rows, cgroup);
+		row->figures[FIELD_CPU] = value_of(load);
+	add_to_totals(rows->processes->rows, cgroup);
 }
 
-void rows_make(struct rows *rows, struct census *census)
+void rows_make(struct rows *rows, struct process_table *processes)
 {
-	struct population *population = rows->population;
+	struct process_cache *cache = rows->cache;
 
-	rows->census = census;
-	census_restart(census);
-	census->process_count = population->processes.count;
-	census->thread_count = 0;
-	for (size_t i = 0; i < population->processes.count; i++)
-		census->thread_count += (size_t)population->processes.items[i].thread_count;
-	if (census->subject.kind != CENSUS_CGROUPS)
-		add_family(rows, population->first_root, 0);
+	rows->processes = processes;
+	process_table_restart(processes);
+	processes->process_count = cache->processes.count;
+	processes->thread_count = 0;
+	for (size_t i = 0; i < cache->processes.count; i++)
+		processes->thread_count += (size_t)cache->processes.items[i].thread_count;
+	if (processes->subject.kind != SCAN_CGROUPS)
+		add_family(rows, cache->first_root, 0);
 	else
-		for (size_t i = 0; i < population->cgroup_count; i++)
-			add_cgroup(rows, population->cgroups[i]);
+		for (size_t i = 0; i < cache->cgroup_count; i++)
+			add_cgroup(rows, cache->cgroups[i]);
 }

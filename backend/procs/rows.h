@@ -10,17 +10,17 @@ struct origin {
 	struct task *thread;
 };
 
-/* Set `population` and `machine`, and zero the rest. */
+/* Set `cache` and `machine`, and zero the rest. */
 struct rows {
-	struct population *population;
+	struct process_cache *cache;
 	const struct machine *machine;
-	struct census *census;
+	struct process_table *processes;
 	struct origin *origins; /* one for each of its rows; the owner frees them */
 	size_t capacity;
 };
 
-/* Replaces the rows of `census` with those of its subject. */
-void rows_make(struct rows *rows, struct census *census);
+/* Replaces the rows of `processes` with those of its subject. */
+void rows_make(struct rows *rows, struct process_table *processes);
 
 /* The bit of a row's `sockets` for where the task last ran. */
 uint64_t task_socket(const struct task *task, const struct machine *machine);

@@ -19,7 +19,7 @@ enum { NUMA_MAPS_LIMIT = 16 << 20 };
 
 struct scanner {
 	struct kernel *kernel;
-	struct population population;
+	struct process_cache cache;
 	struct rows rows;
 	struct counting counting;
 	uint64_t censuses;
@@ -33,8 +33,8 @@ struct scanner *scanner_new(struct kernel *kernel, struct proc_files *files,
 	struct scanner *scanner = xcalloc(1, sizeof(*scanner));
 
 	scanner->kernel = kernel;
-	scanner->population.reader.files = files;
-	scanner->rows = (struct rows){ .population = &scanner->population, .machine = machine };
+	scanner->cache.reader.files = files;
+	scanner->rows = (struct rows){ .cache = &scanner->cache, .machine = machine };
 	scanner->counting.scope = scope;
 	scanner->counting.seats = seats_new(kernel, platform, machine, scope);
 	if (scanner->counting.seats)
@@ -63,10 +63,10 @@ void scanner_free(struct scanner *scanner)
 
 	if (!scanner)
 		return;
-	files = scanner->population.reader.files;
+	files = scanner->cache.reader.files;
 	counting_clear(&scanner->counting);
 	free(scanner->rows.origins);
-	population_clear(&scanner->population);
+	process_cache_clear(&scanner->cache);
 	files->ops->free(files);
 	scanner->kernel->ops->free(scanner->kernel);
 	free(scanner);
@@ -82,15 +82,15 @@ static struct survey *survey_of(struct origin origin)
 	return origin.process ? &origin.process->survey : &origin.cgroup->survey;
 }
 
-static const char *placement_text(struct population *population, struct origin origin)
+static const char *placement_text(struct process_cache *cache, struct origin origin)
 {
 	const char *text;
 
 	if (!origin.process)
-		return cgroup_read(population, origin.cgroup, "memory.numa_stat");
-	text = proc_read(&population->reader, NUMA_MAPS_LIMIT, "/proc/%d/numa_maps",
+		return cgroup_read(cache, origin.cgroup, "memory.numa_stat");
+	text = proc_read(&cache->reader, NUMA_MAPS_LIMIT, "/proc/%d/numa_maps",
 			 origin.process->pid);
-	return population->reader.text.length < NUMA_MAPS_LIMIT ? text : NULL;
+	return cache->reader.text.length < NUMA_MAPS_LIMIT ? text : NULL;
 }
 
 /* Past `end_ns` it leaves the work to a later scan. */
@@ -110,12 +110,12 @@ static void survey_row(struct scanner *scanner, struct origin origin, uint64_t o
 		survey->placement.state = VALUE_PENDING;
 	if (start_ns < survey->due_ns || start_ns > end_ns)
 		return;
-	survey->placement = placement_parse(placement_text(&scanner->population, origin));
+	survey->placement = placement_parse(placement_text(&scanner->cache, origin));
 	survey->due_ns =
 		start_ns + MAX(SURVEY_PERIOD_NS, SURVEY_REST * (now_ns(scanner) - start_ns));
 }
 
-static void place_memory(struct scanner *scanner, struct census *census)
+static void place_memory(struct scanner *scanner, struct process_table *processes)
 {
 	const struct machine *machine = scanner->rows.machine;
 	const struct counting *counting = &scanner->counting;
@@ -127,40 +127,41 @@ static void place_memory(struct scanner *scanner, struct census *census)
 		if (!counting->seated[seat])
 			continue;
 		origin = scanner->rows.origins[counting->rows[seat]];
-		survey_row(scanner, origin, census->subject.within, end_ns);
-		census->rows[counting->rows[seat]].placement = survey_of(origin)->placement;
+		survey_row(scanner, origin, processes->subject.within, end_ns);
+		processes->rows[counting->rows[seat]].placement = survey_of(origin)->placement;
 	}
 }
 
-static void list(struct scanner *scanner, const struct census_order *order, struct census *census,
-		 bool measured)
+static void list(struct scanner *scanner, const struct scan_request *order,
+		 struct process_table *processes, bool measured)
 {
-	census->number = ++scanner->censuses;
-	census->realtime_ns = scanner->realtime_ns;
-	census->subject = order->subject;
-	rows_make(&scanner->rows, census);
+	processes->number = ++scanner->censuses;
+	processes->realtime_ns = scanner->realtime_ns;
+	processes->subject = order->subject;
+	rows_make(&scanner->rows, processes);
 	counting_update(&scanner->counting, &scanner->rows, order, measured);
-	seats_describe(scanner->counting.seats, census);
-	place_memory(scanner, census);
+	seats_describe(scanner->counting.seats, processes);
+	place_memory(scanner, processes);
 }
 
-void scanner_scan(struct scanner *scanner, const struct census_order *order, struct census *census)
+void scanner_scan(struct scanner *scanner, const struct scan_request *order,
+		  struct process_table *processes)
 {
 	scanner->realtime_ns = scanner->kernel->ops->now_ns(scanner->kernel, CLOCK_REALTIME);
 	seats_read(scanner->counting.seats);
-	population_scan(&scanner->population, now_ns(scanner));
-	list(scanner, order, census, true);
+	process_cache_scan(&scanner->cache, now_ns(scanner));
+	list(scanner, order, processes, true);
 }
 
-void scanner_relist(struct scanner *scanner, const struct census_order *order,
-		    struct census *census)
+void scanner_relist(struct scanner *scanner, const struct scan_request *order,
+		    struct process_table *processes)
 {
-	scanner->population.now_ns = now_ns(scanner);
-	list(scanner, order, census, false);
+	scanner->cache.now_ns = now_ns(scanner);
+	list(scanner, order, processes, false);
 }
 
 void scanner_rest(struct scanner *scanner)
 {
 	counting_stop(&scanner->counting);
-	scanner->population.scan++;
+	scanner->cache.scan++;
 }

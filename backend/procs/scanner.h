@@ -19,11 +19,12 @@ void scanner_use_machine(struct scanner *scanner, const struct platform *platfor
 void scanner_free(struct scanner *scanner);
 
 /* Reads every process and counter, and lists what `order` asks for. */
-void scanner_scan(struct scanner *scanner, const struct census_order *order, struct census *census);
+void scanner_scan(struct scanner *scanner, const struct scan_request *order,
+		  struct process_table *processes);
 
 /* Lists another subject from the last scan. */
-void scanner_relist(struct scanner *scanner, const struct census_order *order,
-		    struct census *census);
+void scanner_relist(struct scanner *scanner, const struct scan_request *order,
+		    struct process_table *processes);
 
 /* Closes the counters. The next scan has no rates. */
 void scanner_rest(struct scanner *scanner);

@@ -16,7 +16,7 @@ struct seats {
 	struct scope scope;
 	struct catalog *catalog;
 	struct model *model;
-	const struct metric *metrics[FIGURES]; /* NULL for those that a thread cannot have */
+	const struct metric *metrics[PROCESS_FIELDS]; /* NULL for those that a thread cannot have */
 	struct request *request;
 	size_t budget;	     /* of descriptors */
 	size_t thread_limit; /* that it is enough for */
@@ -38,27 +38,30 @@ static struct machine *machine_with_seats(const struct machine *original)
 	json_decref(json);
 	if (!machine)
 		return NULL;
-	free(machine->tasks);
-	machine->tasks = xcalloc(SEATS, sizeof(*machine->tasks));
-	for (; machine->task_count < SEATS; machine->task_count++)
-		machine->tasks[machine->task_count] = xasprintf("seat%zu", machine->task_count);
+	free(machine->targets);
+	machine->targets = xcalloc(SEATS, sizeof(*machine->targets));
+	for (; machine->target_count < SEATS; machine->target_count++)
+		machine->targets[machine->target_count] =
+			xasprintf("seat%zu", machine->target_count);
 	machine_index_places(machine);
 	return machine;
 }
 
 static void choose_metrics(struct seats *seats, const struct platform *platform)
 {
-	struct want want = { 0 };
+	struct metric_set metrics = { 0 };
 
-	for (int i = FIRST_COUNTED_FIGURE; i < FIGURES; i++) {
-		const struct metric *metric = catalog_metric(seats->catalog, census_metric(i));
+	for (int i = FIRST_COUNTED_FIELD; i < PROCESS_FIELDS; i++) {
+		const struct metric *metric =
+			catalog_metric(seats->catalog, process_field_metric(i));
 
-		if (metric && !metric->unavailable && metric->kinds & KIND(PLACE_TASK))
-			seats->metrics[i] = want_add(&want, metric, KIND(PLACE_TASK))->metric;
+		if (metric && !metric->unavailable && metric->kinds & KIND(PLACE_TARGET))
+			seats->metrics[i] =
+				metric_set_add(&metrics, metric, KIND(PLACE_TARGET))->metric;
 	}
-	model_expect(seats->model, &want);
-	seats->request = want_request(&want, seats->catalog, platform, seats->machine);
-	want_clear(&want);
+	model_expect(seats->model, &metrics);
+	seats->request = metric_set_request(&metrics, seats->catalog, platform, seats->machine);
+	metric_set_clear(&metrics);
 }
 
 /*
@@ -90,7 +93,7 @@ struct seats *seats_new(struct kernel *kernel, const struct platform *platform,
 	seats = xcalloc(1, sizeof(*seats));
 	seats->machine = copy;
 	seats->scope = *scope;
-	seats->scope.user_only = task_user_only(kernel);
+	seats->scope.user_only = target_user_only(kernel);
 	seats->catalog = catalog_new(platform, copy);
 	seats->model = model_new(seats->catalog, platform, copy);
 	seats->counters.kernel = kernel;
@@ -100,7 +103,7 @@ struct seats *seats_new(struct kernel *kernel, const struct platform *platform,
 						      .beside_ipc = true,
 						      .threads = seats->threads };
 	choose_metrics(seats, platform);
-	seats->budget = MIN(CENSUS_DESCRIPTORS, kernel->ops->descriptor_limit(kernel) / 4);
+	seats->budget = MIN(SCAN_DESCRIPTORS, kernel->ops->descriptor_limit(kernel) / 4);
 	find_thread_limit(seats);
 	return seats;
 }
@@ -126,9 +129,9 @@ size_t seats_thread_limit(const struct seats *seats)
 /* The kernel rotates a thread's groups, so all of them always have their turn. */
 static void sweep(struct seats *seats, uint64_t *words)
 {
-	static const uint8_t slices[PLAN_SLICE_LIMIT + 1];
+	static const uint8_t slices[MUX_SLOT_LIMIT + 1];
 
-	counters_sweep(&seats->counters, words, slices);
+	counters_read_and_rotate(&seats->counters, words, slices);
 }
 
 void seats_read(struct seats *seats)
@@ -140,7 +143,7 @@ void seats_read(struct seats *seats)
 	snapshot_use_plan(&seats->snapshot, seats->counters.plan);
 	seats->snapshot.monotonic_ns = kernel->ops->now_ns(kernel, CLOCK_MONOTONIC);
 	sweep(seats, seats->snapshot.words);
-	model_feed(seats->model, &seats->snapshot);
+	model_update(seats->model, &seats->snapshot);
 	if (!negotiator_note_starved(&seats->negotiator, &seats->counters))
 		return;
 	seats->stale = true;
@@ -192,7 +195,7 @@ void seats_assign(struct seats *seats, const struct thread_list *threads)
 	find_thread_limit(seats);
 }
 
-struct value seats_value(struct seats *seats, int seat, enum census_figure figure)
+struct value seats_value(struct seats *seats, int seat, enum process_field figure)
 {
 	char name[16];
 
@@ -203,19 +206,19 @@ struct value seats_value(struct seats *seats, int seat, enum census_figure figur
 			   machine_place(seats->machine, name));
 }
 
-void seats_describe(const struct seats *seats, struct census *census)
+void seats_describe(const struct seats *seats, struct process_table *processes)
 {
 	const struct plan *plan = seats->counters.plan;
 
-	census->descriptors = descriptors_open(&seats->counters);
-	census->descriptor_budget = seats->budget;
-	census->user_only = seats->scope.user_only;
-	census->lacking = 0;
-	for (int i = FIRST_COUNTED_FIGURE; i < FIGURES; i++)
-		census->lacking |= seats->metrics[i] ? 0 : 1U << i;
-	*census->refusal = '\0';
+	processes->descriptors = descriptors_open(&seats->counters);
+	processes->descriptor_budget = seats->budget;
+	processes->user_only = seats->scope.user_only;
+	processes->lacking = 0;
+	for (int i = FIRST_COUNTED_FIELD; i < PROCESS_FIELDS; i++)
+		processes->lacking |= seats->metrics[i] ? 0 : 1U << i;
+	*processes->open_error = '\0';
 	for (size_t i = 0; plan && i < plan->event_count; i++)
-		if (plan->events[i].refusal)
-			snprintf(census->refusal, sizeof(census->refusal), "%s",
-				 plan->events[i].refusal);
+		if (plan->events[i].open_error)
+			snprintf(processes->open_error, sizeof(processes->open_error), "%s",
+				 plan->events[i].open_error);
 }

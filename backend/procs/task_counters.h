@@ -8,7 +8,7 @@
 #include "backend/plan/planner.h"
 #include "backend/procs/process_table.h"
 
-enum { SEATS = CENSUS_BUSIEST + CENSUS_VISIBLE_LIMIT };
+enum { SEATS = SCAN_BUSIEST + SCAN_VISIBLE_LIMIT };
 
 struct seats;
 
@@ -30,7 +30,7 @@ void seats_assign(struct seats *seats, const struct thread_list *threads);
 void seats_read(struct seats *seats);
 
 /* A counted figure, of the last interval. */
-struct value seats_value(struct seats *seats, int seat, enum census_figure figure);
+struct value seats_value(struct seats *seats, int seat, enum process_field figure);
 
 /* Fills in what a census says of its counters. */
-void seats_describe(const struct seats *seats, struct census *census);
+void seats_describe(const struct seats *seats, struct process_table *processes);

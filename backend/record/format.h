@@ -21,7 +21,7 @@ enum {
 /* The first byte of a record. */
 enum record_type {
 	RECORD_KEY = 1,
-	RECORD_WANTED = 2,
+	RECORD_METRICS = 2,
 	RECORD_MACHINE = 3,
 	RECORD_PLAN = 4,
 	RECORD_SNAPSHOT = 5,
@@ -39,7 +39,7 @@ enum {
 };
 
 /* When a snapshot was taken. */
-struct moment {
+struct timestamp {
 	int64_t number; /* from 0, in the order recorded */
 	int64_t monotonic_ns;
 	int64_t realtime_ns;
@@ -48,5 +48,5 @@ struct moment {
 /* What opens a segment. */
 struct segment_key {
 	uint64_t recording; /* the same in all segments of one recording */
-	struct moment first;
+	struct timestamp first;
 };

@@ -85,8 +85,8 @@ ssize_t cursor_peek(struct cursor *cursor, size_t size, const char **bytes)
 			memmove(window->bytes, window->bytes + cursor->used, window->length);
 			cursor->used = 0;
 		}
-		got = tape_read(cursor->tape, text_reserve(window, READ_SIZE), READ_SIZE,
-				cursor->offset + window->length);
+		got = stream_read(cursor->stream, text_reserve(window, READ_SIZE), READ_SIZE,
+				  cursor->offset + window->length);
 		if (got > 0)
 			window->length += got;
 	}
@@ -163,8 +163,8 @@ int cursor_next(struct cursor *cursor, size_t limit)
 
 int cursor_find_mark(struct cursor *cursor, int64_t end)
 {
-	if (cursor->offset < tape_start(cursor->tape))
-		cursor_move(cursor, tape_start(cursor->tape));
+	if (cursor->offset < stream_start(cursor->stream))
+		cursor_move(cursor, stream_start(cursor->stream));
 	while (cursor->offset < end) {
 		const char *bytes;
 		ssize_t held = cursor_peek(cursor, MARK_SIZE, &bytes);

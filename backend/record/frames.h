@@ -13,9 +13,9 @@ ZSTD_CCtx *frame_packer_new(void);
 /* Appends a record's frame to `out`. Its first `head` bytes are unlike the rest: packed apart. */
 void frame_pack(ZSTD_CCtx *packer, const struct text *record, size_t head, struct text *out);
 
-/* A position on a tape. Set `tape` and zero the rest. */
+/* A position on a tape. Set `stream` and zero the rest. */
 struct cursor {
-	const struct tape *tape;
+	const struct stream *stream;
 	int64_t offset;	    /* of the next frame */
 	struct text record; /* the last one read, unpacked */
 	struct text window; /* bytes read ahead, */

@@ -32,8 +32,8 @@ struct item {
 struct packing {
 	struct text *out;
 	size_t count;
-	struct names events; /* that have been put */
-	struct names metrics;
+	struct hashmap events; /* that have been put */
+	struct hashmap metrics;
 };
 
 static void put_item(struct packing *packing, struct item item)
@@ -61,11 +61,11 @@ static bool get_item(struct wire *wire, struct item *item)
 }
 
 /* True the first time. */
-static bool first_sight(struct names *seen, const char *name)
+static bool first_sight(struct hashmap *seen, const char *name)
 {
-	bool known = names_get(seen, name);
+	bool known = hashmap_get(seen, name);
 
-	names_put(seen, name, seen);
+	hashmap_put(seen, name, seen);
 	return !known;
 }
 
@@ -116,8 +116,8 @@ static void put_formula(struct packing *packing, const struct metric *metric, co
 	char *text;
 
 	for (size_t i = 0; i < formula->input_count; i++)
-		inputs[i] = xasprintf(formula->inputs[i].reading ? "%s(\"%s\")" : "%s\"%s\"",
-				      reading_name(formula->inputs[i].reading),
+		inputs[i] = xasprintf(formula->inputs[i].function ? "%s(\"%s\")" : "%s\"%s\"",
+				      input_function_name(formula->inputs[i].function),
 				      formula->inputs[i].name);
 	text = formula_print(formula, inputs, DIALECT_EXACT);
 	put_key(packing, metric, key, text);
@@ -158,14 +158,14 @@ static void put_definition(struct packing *packing, const struct metric *metric)
 	put_definition(packing, metric->parent);
 }
 
-bool wanted_put(struct text *out, const struct want *want)
+bool metrics_record_put(struct text *out, const struct metric_set *metrics)
 {
 	struct packing packing = { .out = out };
 
-	for (size_t i = 0; i < want->count; i++) {
-		const struct metric *metric = want->items[i].metric;
+	for (size_t i = 0; i < metrics->count; i++) {
+		const struct metric *metric = metrics->items[i].metric;
 		const char *spec = metric->origin == METRIC_EVENT ? metric->text : "";
-		char *kinds = name_kinds(want->items[i].kinds);
+		char *kinds = name_kinds(metrics->items[i].kinds);
 		struct event lacking = { .meaning = metric->meaning,
 					 .unavailable = metric->unavailable };
 
@@ -175,16 +175,16 @@ bool wanted_put(struct text *out, const struct want *want)
 		put_definition(&packing, metric);
 		put_item(&packing, (struct item){ ITEM_WANTED,
 						  { metric->name, spec, kinds },
-						  .group = want->items[i].group });
+						  .group = metrics->items[i].group });
 		free(kinds);
 	}
 	wire_put(out, ITEM_END);
-	names_clear(&packing.events);
-	names_clear(&packing.metrics);
+	hashmap_clear(&packing.events);
+	hashmap_clear(&packing.metrics);
 	return packing.count <= ITEM_LIMIT;
 }
 
-bool wanted_is_sound(struct wire wire)
+bool metrics_record_is_valid(struct wire wire)
 {
 	struct item item;
 
@@ -210,7 +210,7 @@ static void add_events(struct wire wire, struct events *events)
 }
 
 static void add_definitions(struct wire wire, struct catalog *catalog, enum item_type type,
-			    struct problems *problems)
+			    struct warnings *warnings)
 {
 	struct ini ini = { 0 };
 
@@ -222,12 +222,12 @@ static void add_definitions(struct wire wire, struct catalog *catalog, enum item
 				.value = xstrdup(item.strings[2]),
 				.file = "the recording",
 			};
-	catalog_load(catalog, &ini, type == ITEM_INTEL_KEY ? METRIC_INTEL : METRIC_USER, problems);
+	catalog_load(catalog, &ini, type == ITEM_INTEL_KEY ? METRIC_INTEL : METRIC_USER, warnings);
 	ini_clear(&ini);
 }
 
-static void add_wanted(const struct item *item, struct catalog *catalog, struct want *want,
-		       struct problems *problems)
+static void add_wanted(const struct item *item, struct catalog *catalog, struct metric_set *metrics,
+		       struct warnings *warnings)
 {
 	const char *name = item->strings[0], *spec = item->strings[1];
 	struct error err = { .text = "this uncoretop does not know it" };
@@ -238,18 +238,18 @@ static void add_wanted(const struct item *item, struct catalog *catalog, struct 
 	for (enum place_kind kind = 0; kind < PLACE_KINDS; kind++)
 		kinds |= has_word(item->strings[2], place_kind_name(kind)) ? KIND(kind) : 0;
 	if (metric)
-		want_add(want, metric, kinds)->group = item->group;
+		metric_set_add(metrics, metric, kinds)->group = item->group;
 	else
-		problems_add(problems, "%s was recorded, but is left out: %s", name, err.text);
+		warnings_add(warnings, "%s was recorded, but is left out: %s", name, err.text);
 }
 
-void wanted_get(struct wire wire, struct catalog *catalog, struct want *want,
-		struct problems *problems)
+void metrics_record_get(struct wire wire, struct catalog *catalog, struct metric_set *metrics,
+			struct warnings *warnings)
 {
 	add_events(wire, catalog_events(catalog));
-	add_definitions(wire, catalog, ITEM_INTEL_KEY, problems);
-	add_definitions(wire, catalog, ITEM_USER_KEY, problems);
+	add_definitions(wire, catalog, ITEM_INTEL_KEY, warnings);
+	add_definitions(wire, catalog, ITEM_USER_KEY, warnings);
 	for (struct item item; get_item(&wire, &item);)
 		if (item.type == ITEM_WANTED)
-			add_wanted(&item, catalog, want, problems);
+			add_wanted(&item, catalog, metrics, warnings);
 }

@@ -9,10 +9,10 @@
 #include "backend/record/wire.h"
 
 /* False if that is past the format's limits. */
-bool wanted_put(struct text *out, const struct want *want);
+bool metrics_record_put(struct text *out, const struct metric_set *metrics);
 
-bool wanted_is_sound(struct wire wire);
+bool metrics_record_is_valid(struct wire wire);
 
-/* Adds to `catalog` and `want` from a sound record. */
-void wanted_get(struct wire wire, struct catalog *catalog, struct want *want,
-		struct problems *problems);
+/* Adds to `catalog` and `metrics` from a sound record. */
+void metrics_record_get(struct wire wire, struct catalog *catalog, struct metric_set *metrics,
+			struct warnings *warnings);

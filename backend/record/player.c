@@ -18,14 +18,14 @@ static void begin(struct player *player)
 	model_allow_partial_sums(player->model);
 	player->history = player->graphed ? history_new() : NULL;
 	player->findings = findings_twin(monitor->findings);
-	player->moment = (struct moment){ .number = -1 };
+	player->timestamp = (struct timestamp){ .number = -1 };
 	player->lost = false;
 }
 
-struct player *player_new(const struct tape *tape, const struct monitor *monitor,
-			  const struct want *graphed, struct error *err)
+struct player *player_new(const struct stream *stream, const struct monitor *monitor,
+			  const struct metric_set *graphed, struct error *err)
 {
-	struct reader *reader = reader_open_tape(tape, err);
+	struct reader *reader = reader_open_stream(stream, err);
 	struct player *player;
 
 	if (!reader)
@@ -49,11 +49,11 @@ void player_free(struct player *player)
 }
 
 /* True if the snapshot in hand ended an interval. */
-static bool feed(struct player *player)
+static bool source(struct player *player)
 {
-	if (!model_feed(player->model, &player->snapshot))
+	if (!model_update(player->model, &player->snapshot))
 		return false;
-	player->moment = reader_moment(player->reader);
+	player->timestamp = reader_timestamp(player->reader);
 	findings_update(player->findings, player->model);
 	if (player->history)
 		history_add(player->history, player->model, player->graphed);
@@ -65,10 +65,10 @@ int player_step(struct player *player, struct error *err)
 	int status;
 
 	if (player->lost)
-		reader_seek(player->reader, BY_NUMBER, player->moment.number + 1);
+		reader_seek(player->reader, BY_NUMBER, player->timestamp.number + 1);
 	player->lost = false;
 	while ((status = reader_next(player->reader, &player->snapshot, err)) > 0)
-		if (feed(player))
+		if (source(player))
 			break;
 	return status;
 }
@@ -81,21 +81,21 @@ int player_seek(struct player *player, int64_t number, int64_t run_up, struct er
 	begin(player);
 	reader_seek(player->reader, BY_NUMBER, number - run_up);
 	while ((status = reader_next(player->reader, &player->snapshot, err)) > 0) {
-		int64_t reached = reader_moment(player->reader).number;
+		int64_t reached = reader_timestamp(player->reader).number;
 
-		feed(player);
-		if (reached >= number && player->moment.number >= 0)
+		source(player);
+		if (reached >= number && player->timestamp.number >= 0)
 			break;
 	}
-	return status == FEED_END && player->moment.number >= 0 ? 1 : status;
+	return status == SOURCE_END && player->timestamp.number >= 0 ? 1 : status;
 }
 
-struct moment player_find(struct player *player, enum axis axis, int64_t value)
+struct timestamp player_find(struct player *player, enum axis axis, int64_t value)
 {
 	struct error ignored;
 
 	player->lost = true;
 	reader_seek(player->reader, axis, value);
 	reader_next(player->reader, &player->snapshot, &ignored);
-	return reader_moment(player->reader);
+	return reader_timestamp(player->reader);
 }

@@ -10,25 +10,25 @@ struct player {
 	struct model *model;
 	struct history *history; /* NULL if it keeps none */
 	struct findings *findings;
-	struct moment
-		moment; /* that ends the interval in the model; its number is -1 if none does */
+	struct timestamp
+		timestamp; /* that ends the interval in the model; its number is -1 if none does */
 
 	const struct monitor *monitor;
-	const struct want *graphed;
+	const struct metric_set *graphed;
 	struct reader *reader;
 	struct snapshot snapshot;
 	bool lost; /* the reader has been moved */
 };
 
 /*
- * It reads `tape` with the monitor's catalogue and rules. `graphed` is for history_add(), or NULL
+ * It reads `stream` with the monitor's catalogue and rules. `graphed` is for history_add(), or NULL
  * to keep no history. All must outlast it. NULL if the tape is empty.
  */
-struct player *player_new(const struct tape *tape, const struct monitor *monitor,
-			  const struct want *graphed, struct error *err);
+struct player *player_new(const struct stream *stream, const struct monitor *monitor,
+			  const struct metric_set *graphed, struct error *err);
 void player_free(struct player *player);
 
-/* Goes on to the next interval: 1, FEED_END or -errno. */
+/* Goes on to the next interval: 1, SOURCE_END or -errno. */
 int player_step(struct player *player, struct error *err);
 
 /*
@@ -38,4 +38,4 @@ int player_step(struct player *player, struct error *err);
 int player_seek(struct player *player, int64_t number, int64_t run_up, struct error *err);
 
 /* Of the first snapshot at or after `value`, or else of the last. The model stays where it is. */
-struct moment player_find(struct player *player, enum axis axis, int64_t value);
+struct timestamp player_find(struct player *player, enum axis axis, int64_t value);

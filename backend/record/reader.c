@@ -17,15 +17,15 @@
 enum stage { STAGE_LOST, STAGE_MARK, STAGE_KEY, STAGE_MACHINE, STAGE_PLAN, STAGE_ENDED };
 
 struct reader {
-	struct tape own; /* if it was opened by its path */
+	struct stream own; /* if it was opened by its path */
 	struct cursor cursor;
 	enum stage stage;
 	struct segment_key key;
 	struct readings readings;
-	struct moment moment; /* of the snapshot in `readings`, */
-	bool fresh;	      /* which has yet to be given */
-	int64_t next_number;  /* that the next snapshot must have; -1 if any will do */
-	enum axis axis;	      /* snapshots before `goal` are passed over */
+	struct timestamp timestamp; /* of the snapshot in `readings`, */
+	bool fresh;		    /* which has yet to be given */
+	int64_t next_number;	    /* that the next snapshot must have; -1 if any will do */
+	enum axis axis;		    /* snapshots before `goal` are passed over */
 	int64_t goal;
 
 	struct machine *first_machine;
@@ -83,7 +83,7 @@ static bool take_wanted(struct reader *reader, struct wire *wire)
 	if (reader->first_machine)
 		return true;
 	reader->wanted.length = 0;
-	if (!wanted_is_sound(*wire))
+	if (!metrics_record_is_valid(*wire))
 		return false;
 	text_add_bytes(&reader->wanted, wire->at, wire->left);
 	return true;
@@ -123,17 +123,17 @@ static bool take_plan(struct reader *reader, struct wire *wire)
 
 static bool take_snapshot(struct reader *reader, struct wire *wire)
 {
-	struct moment moment = record_get_moment(wire, reader->key.first);
+	struct timestamp timestamp = record_get_timestamp(wire, reader->key.first);
 
-	if (moment.number != reader->next_number ||
-	    moment.monotonic_ns < reader->moment.monotonic_ns)
+	if (timestamp.number != reader->next_number ||
+	    timestamp.monotonic_ns < reader->timestamp.monotonic_ns)
 		return false;
 	readings_get(&reader->readings, wire);
 	if (wire->bad)
 		return false;
-	reader->moment = moment;
+	reader->timestamp = timestamp;
 	reader->next_number++;
-	reader->fresh = moment_along(moment, reader->axis) >= reader->goal;
+	reader->fresh = timestamp_on_axis(timestamp, reader->axis) >= reader->goal;
 	return true;
 }
 
@@ -154,7 +154,7 @@ static const struct {
 	enum stage needs;
 } takers[] = {
 	[RECORD_KEY] = { take_key, STAGE_MARK },
-	[RECORD_WANTED] = { take_wanted, STAGE_KEY },
+	[RECORD_METRICS] = { take_wanted, STAGE_KEY },
 	[RECORD_MACHINE] = { take_machine, STAGE_KEY },
 	[RECORD_PLAN] = { take_plan, STAGE_MACHINE },
 	[RECORD_SNAPSHOT] = { take_snapshot, STAGE_PLAN },
@@ -186,7 +186,7 @@ static int look_past_cut(struct reader *reader)
 		note_damage(reader, offset);
 	} else if (frame == FRAME_NONE) {
 		reader->cut_at = offset;
-		if (reader->cursor.tape->kind == TAPE_PIPE)
+		if (reader->cursor.stream->kind == STREAM_PIPE)
 			reader->stage = STAGE_ENDED;
 		else
 			cursor_move(&reader->cursor, offset);
@@ -217,14 +217,13 @@ static int step(struct reader *reader)
 	return frame;
 }
 
-static int cannot_read(const struct tape *tape, int code, struct error *err)
+static int cannot_read(const struct stream *stream, int code, struct error *err)
 {
 	if (code == -EPROTO)
 		return error_set(err, code,
 				 "%s holds a kind of record that needs a newer uncoretop",
-				 tape->name);
-	return error_set(err, code == -EINVAL || code == FEED_END ? -EIO : code,
-			 "cannot read %s: %s", tape->name, strerror(-code));
+				 stream->name);
+	return error_set(err, code, "cannot read %s: %s", stream->name, strerror(-code));
 }
 
 /* Reads on until a snapshot is fresh. */
@@ -234,11 +233,11 @@ static int fetch(struct reader *reader, struct error *err)
 		int frame = step(reader);
 
 		if (frame == FRAME_NONE)
-			return FEED_END;
+			return SOURCE_END;
 		if (frame == -EAGAIN)
 			return 0;
 		if (frame < 0)
-			return cannot_read(reader->cursor.tape, frame, err);
+			return cannot_read(reader->cursor.stream, frame, err);
 	}
 	return 1;
 }
@@ -251,69 +250,69 @@ int reader_next(struct reader *reader, struct snapshot *snapshot, struct error *
 		return status;
 	reader->fresh = false;
 	snapshot_copy(snapshot, &(struct snapshot){ .plan = reader->plan,
-						    .monotonic_ns = reader->moment.monotonic_ns,
-						    .realtime_ns = reader->moment.realtime_ns,
+						    .monotonic_ns = reader->timestamp.monotonic_ns,
+						    .realtime_ns = reader->timestamp.realtime_ns,
 						    .words = reader->readings.words });
 	return 1;
 }
 
-static void wait_for_input(const struct tape *tape)
+static void wait_for_input(const struct stream *stream)
 {
-	poll(&(struct pollfd){ .fd = tape->fd, .events = POLLIN }, 1, -1);
+	poll(&(struct pollfd){ .fd = stream->fd, .events = POLLIN }, 1, -1);
 }
 
 static int check_mark(struct reader *reader, struct error *err)
 {
-	const struct tape *tape = reader->cursor.tape;
+	const struct stream *stream = reader->cursor.stream;
 	const char *mark;
 	ssize_t held;
 
 	while ((held = cursor_peek(&reader->cursor, MARK_SIZE, &mark)) == -EAGAIN)
-		wait_for_input(tape);
+		wait_for_input(stream);
 	if (held < 0)
-		return cannot_read(tape, (int)held, err);
+		return cannot_read(stream, (int)held, err);
 	if (held == 0)
-		return error_set(err, -EBADMSG, "%s is empty", tape->name);
+		return error_set(err, -EBADMSG, "%s is empty", stream->name);
 	if (memcmp(mark, MARK, held < MARK_SIZE ? held : MARK_SIZE) == 0)
 		return 0;
 	if (held >= MARK_SIZE && memcmp(mark, MARK_MAGIC, MARK_MAGIC_SIZE) == 0)
 		return error_set(err, -EPROTO,
 				 "%s is in format version %d, and this uncoretop reads version %d: "
 				 "it needs a newer one",
-				 tape->name,
+				 stream->name,
 				 (uint8_t)mark[MARK_MAGIC_SIZE] | (uint8_t)mark[MARK_MAGIC_SIZE + 1]
 									  << 8,
 				 FORMAT_VERSION);
 	if (memmem(mark, held, "uncoretop\r\n", strlen("uncoretop\r\n")))
 		return error_set(err, -EBADMSG,
 				 "%s was changed on its way, as if it were text (by ssh -t, say)",
-				 tape->name);
-	return error_set(err, -EBADMSG, "%s is not an uncoretop recording", tape->name);
+				 stream->name);
+	return error_set(err, -EBADMSG, "%s is not an uncoretop recording", stream->name);
 }
 
 static int begin(struct reader *reader, struct error *err)
 {
-	const struct tape *tape = reader->cursor.tape;
-	int status = tape->kind == TAPE_RING ? 0 : check_mark(reader, err);
+	const struct stream *stream = reader->cursor.stream;
+	int status = stream->kind == STREAM_RING ? 0 : check_mark(reader, err);
 
 	while (status == 0 && (status = fetch(reader, err)) == 0)
-		wait_for_input(tape);
-	if (status == FEED_END && reader->damage_at >= 0)
+		wait_for_input(stream);
+	if (status == SOURCE_END && reader->damage_at >= 0)
 		return error_set(err, -EBADMSG,
 				 "%s is damaged at byte %" PRId64 ", and no reading in it is whole",
-				 tape->name, reader->damage_at);
-	if (status == FEED_END)
+				 stream->name, reader->damage_at);
+	if (status == SOURCE_END)
 		return error_set(err, -EBADMSG, "%s was cut off before its first reading",
-				 tape->name);
+				 stream->name);
 	if (status > 0)
 		reader->first_machine = machine_ref(reader->machine);
 	return status;
 }
 
-static struct reader *start(struct reader *reader, const struct tape *tape, struct error *err)
+static struct reader *start(struct reader *reader, const struct stream *stream, struct error *err)
 {
-	reader->cursor.tape = tape;
-	reader->stage = tape->kind == TAPE_RING ? STAGE_LOST : STAGE_MARK;
+	reader->cursor.stream = stream;
+	reader->stage = stream->kind == STREAM_RING ? STAGE_LOST : STAGE_MARK;
 	reader->next_number = reader->damage_at = reader->cut_at = reader->surplus_at = -1;
 	if (begin(reader, err) >= 0)
 		return reader;
@@ -321,9 +320,9 @@ static struct reader *start(struct reader *reader, const struct tape *tape, stru
 	return NULL;
 }
 
-struct reader *reader_open_tape(const struct tape *tape, struct error *err)
+struct reader *reader_open_stream(const struct stream *stream, struct error *err)
 {
-	return start(xcalloc(1, sizeof(struct reader)), tape, err);
+	return start(xcalloc(1, sizeof(struct reader)), stream, err);
 }
 
 struct reader *reader_open(const char *path, struct error *err)
@@ -334,11 +333,11 @@ struct reader *reader_open(const char *path, struct error *err)
 	struct reader *reader;
 
 	if (fd < 0) {
-		cannot_read(&(struct tape){ .name = path }, standard ? -errno : fd, err);
+		cannot_read(&(struct stream){ .name = path }, standard ? -errno : fd, err);
 		return NULL;
 	}
 	reader = xcalloc(1, sizeof(*reader));
-	reader->own = tape_of_descriptor(fd, xstrdup(standard ? "standard input" : path));
+	reader->own = stream_of_descriptor(fd, xstrdup(standard ? "standard input" : path));
 	return start(reader, &reader->own, err);
 }
 
@@ -361,9 +360,9 @@ void reader_close(struct reader *reader)
 	free(reader);
 }
 
-const struct tape *reader_tape(const struct reader *reader)
+const struct stream *reader_stream(const struct reader *reader)
 {
-	return reader->cursor.tape;
+	return reader->cursor.stream;
 }
 
 struct machine *reader_machine(const struct reader *reader)
@@ -371,32 +370,32 @@ struct machine *reader_machine(const struct reader *reader)
 	return reader->first_machine;
 }
 
-void reader_want(const struct reader *reader, struct catalog *catalog, struct want *want,
-		 struct problems *problems)
+void reader_recorded_metrics(const struct reader *reader, struct catalog *catalog,
+			     struct metric_set *metrics, struct warnings *warnings)
 {
-	wanted_get(wire_over(&reader->wanted), catalog, want, problems);
+	metrics_record_get(wire_over(&reader->wanted), catalog, metrics, warnings);
 }
 
-struct moment reader_moment(const struct reader *reader)
+struct timestamp reader_timestamp(const struct reader *reader)
 {
-	return reader->moment;
+	return reader->timestamp;
 }
 
-bool reader_faults(const struct reader *reader, struct problems *problems)
+bool reader_faults(const struct reader *reader, struct warnings *warnings)
 {
-	const char *name = reader->cursor.tape->name;
+	const char *name = reader->cursor.stream->name;
 
 	if (reader->damage_at >= 0)
-		problems_add(problems,
+		warnings_add(warnings,
 			     "%s is damaged at byte %" PRId64 "; what cannot be read is left out",
 			     name, reader->damage_at);
 	if (reader->cut_at >= 0)
-		problems_add(problems,
+		warnings_add(warnings,
 			     "%s ends early, at byte %" PRId64
 			     ": its tail was cut off, or is still being written",
 			     name, reader->cut_at);
 	if (reader->surplus_at >= 0)
-		problems_add(problems,
+		warnings_add(warnings,
 			     "the recording in %s ends at byte %" PRId64
 			     "; what follows is left out",
 			     name, reader->surplus_at);
@@ -410,7 +409,7 @@ void reader_seek(struct reader *reader, enum axis axis, int64_t value)
 
 	cursor_move(&reader->cursor, found ? segment.offset : 0);
 	reader->stage = STAGE_LOST;
-	reader->moment = (struct moment){ 0 };
+	reader->timestamp = (struct timestamp){ 0 };
 	reader->fresh = false;
 	reader->next_number = -1;
 	reader->axis = axis;
@@ -419,13 +418,13 @@ void reader_seek(struct reader *reader, enum axis axis, int64_t value)
 
 struct extent reader_extent(const struct reader *reader)
 {
-	struct cursor cursor = { .tape = reader->cursor.tape };
+	struct cursor cursor = { .stream = reader->cursor.stream };
 	struct extent extent = { 0 };
 	struct segment first;
 
 	if (segment_find(&cursor, reader->key.recording, BY_NUMBER, 0, &first)) {
 		extent.first = extent.last = first.key.first;
-		segment_last_moment(&cursor, reader->key.recording, &extent.last);
+		segment_last_timestamp(&cursor, reader->key.recording, &extent.last);
 	}
 	cursor_clear(&cursor);
 	return extent;

@@ -7,7 +7,7 @@
 #include "backend/plan/request.h"
 
 /* Leaves room to add any two times or numbers. */
-#define MOMENT_LIMIT (INT64_MAX / 2)
+#define TIMESTAMP_LIMIT (INT64_MAX / 2)
 
 _Static_assert(ENCODING_RAW == 0 && ENCODING_HARDWARE == 1 && ENCODING_CACHE == 2 &&
 		       BOX_ONE_A_SOCKET == 32767,
@@ -30,25 +30,25 @@ int record_get_type(struct wire *wire)
 	return type ? *type : 0;
 }
 
-void record_put_moment(struct text *out, struct moment moment, struct moment base)
+void record_put_timestamp(struct text *out, struct timestamp timestamp, struct timestamp base)
 {
-	int64_t elapsed_ns = moment.monotonic_ns - base.monotonic_ns;
+	int64_t elapsed_ns = timestamp.monotonic_ns - base.monotonic_ns;
 
-	wire_put(out, moment.number - base.number);
+	wire_put(out, timestamp.number - base.number);
 	wire_put(out, elapsed_ns);
-	wire_put_signed(out, moment.realtime_ns - base.realtime_ns - elapsed_ns);
+	wire_put_signed(out, timestamp.realtime_ns - base.realtime_ns - elapsed_ns);
 }
 
-struct moment record_get_moment(struct wire *wire, struct moment base)
+struct timestamp record_get_timestamp(struct wire *wire, struct timestamp base)
 {
-	uint64_t steps = wire_get(wire, MOMENT_LIMIT - base.number);
-	uint64_t elapsed_ns = wire_get(wire, MOMENT_LIMIT - base.monotonic_ns);
+	uint64_t steps = wire_get(wire, TIMESTAMP_LIMIT - base.number);
+	uint64_t elapsed_ns = wire_get(wire, TIMESTAMP_LIMIT - base.monotonic_ns);
 	uint64_t realtime_ns = base.realtime_ns + elapsed_ns + wire_get_signed(wire);
 
-	wire->bad |= realtime_ns > MOMENT_LIMIT;
+	wire->bad |= realtime_ns > TIMESTAMP_LIMIT;
 	if (wire->bad)
 		return base;
-	return (struct moment){
+	return (struct timestamp){
 		.number = base.number + steps,
 		.monotonic_ns = base.monotonic_ns + elapsed_ns,
 		.realtime_ns = realtime_ns,
@@ -58,7 +58,7 @@ struct moment record_get_moment(struct wire *wire, struct moment base)
 void record_put_key(struct text *out, const struct segment_key *key)
 {
 	wire_put(out, key->recording);
-	record_put_moment(out, key->first, (struct moment){ 0 });
+	record_put_timestamp(out, key->first, (struct timestamp){ 0 });
 	/* So that a later reader can allow for a fault of this writer. */
 	wire_put_string(out, VERSION);
 }
@@ -67,7 +67,7 @@ struct segment_key record_get_key(struct wire *wire)
 {
 	struct segment_key key = { .recording = wire_get(wire, UINT64_MAX) };
 
-	key.first = record_get_moment(wire, (struct moment){ 0 });
+	key.first = record_get_timestamp(wire, (struct timestamp){ 0 });
 	return key;
 }
 
@@ -80,7 +80,7 @@ void record_put_encoding(struct text *out, const struct encoding *encoding)
 		wire_put(out, encoding->config[i]);
 	wire_put(out, encoding->exclude);
 	wire_put(out, encoding->counters);
-	wire_put(out, encoding->level);
+	wire_put(out, encoding->is_gauge);
 }
 
 struct encoding record_get_encoding(struct wire *wire)
@@ -95,7 +95,7 @@ struct encoding record_get_encoding(struct wire *wire)
 		encoding.config[i] = wire_get(wire, UINT64_MAX);
 	encoding.exclude = wire_get(wire, UINT32_MAX);
 	encoding.counters = wire_get(wire, UINT32_MAX);
-	encoding.level = wire_get(wire, 1);
+	encoding.is_gauge = wire_get(wire, 1);
 	return encoding;
 }
 
@@ -147,7 +147,7 @@ static void put_group(struct text *out, const struct plan *plan, const struct pl
 	wire_put(out, group > plan->groups && group[-1].box == group->box);
 	wire_put(out, group->slices);
 	wire_put(out, group->turns);
-	wire_put(out, group->on_task);
+	wire_put(out, group->per_task);
 	wire_put(out, group->count);
 	for (size_t i = 0; i < group->count; i++) {
 		const struct plan_counter *counter = &plan->counters[group->first + i];
@@ -163,12 +163,12 @@ bool record_put_plan(struct text *out, const struct plan *plan, uint64_t serial)
 	wire_put(out, plan->event_count);
 	for (size_t i = 0; i < plan->event_count; i++) {
 		record_put_encoding(out, &plan->events[i].encoding);
-		wire_put_string(out, plan->events[i].refusal);
+		wire_put_string(out, plan->events[i].open_error);
 	}
 	wire_put(out, plan->group_count);
 	for (size_t i = 0; i < plan->group_count; i++)
 		put_group(out, plan, &plan->groups[i]);
-	FOR_EACH_ID(cpu, &plan->left_alone)
+	FOR_EACH_ID(cpu, &plan->skipped_cpus)
 		wire_put(out, cpu);
 	return plan->event_count <= RECORDED_EVENT_LIMIT && plan->word_count <= RECORDED_WORD_LIMIT;
 }
@@ -176,11 +176,11 @@ bool record_put_plan(struct text *out, const struct plan *plan, uint64_t serial)
 static void get_event(struct wire *wire, struct plan *plan)
 {
 	struct plan_event *event = APPEND(plan->events, plan->event_count);
-	const char *refusal;
+	const char *open_error;
 
 	event->encoding = record_get_encoding(wire);
-	refusal = wire_get_string(wire);
-	event->refusal = *refusal ? xstrdup(refusal) : NULL;
+	open_error = wire_get_string(wire);
+	event->open_error = *open_error ? xstrdup(open_error) : NULL;
 }
 
 /* A name that is not UTF-8 has lost its odd bytes in the machine's JSON. */
@@ -218,9 +218,9 @@ static void get_group(struct wire *wire, struct plan *plan)
 	struct plan_counter *counters;
 	size_t count;
 
-	group.slices = wire_get(wire, PLAN_SLICE_LIMIT);
+	group.slices = wire_get(wire, MUX_SLOT_LIMIT);
 	group.turns = wire_get(wire, UINT64_MAX);
-	group.on_task = wire_get(wire, 1);
+	group.per_task = wire_get(wire, 1);
 	count = wire_get_count(wire, RECORDED_EVENT_LIMIT);
 	wire->bad |= group.slices == 0 || (group.turns >> (group.slices - 1)) > 1;
 	wire->bad |= count == 0 || plan->word_count + READING_VALUES + count > RECORDED_WORD_LIMIT;
@@ -247,7 +247,7 @@ struct plan *record_get_plan(struct wire *wire, struct machine *machine)
 	for (size_t n = wire_get_count(wire, RECORDED_WORD_LIMIT); n > 0 && !wire->bad; n--)
 		get_group(wire, plan);
 	while (wire->left > 0 && !wire->bad)
-		idset_add(&plan->left_alone, (int)wire_get(wire, IDSET_LIMIT - 1));
+		idset_add(&plan->skipped_cpus, (int)wire_get(wire, IDSET_LIMIT - 1));
 	if (!wire->bad)
 		return plan;
 	plan_unref(plan);

@@ -12,8 +12,8 @@ void record_put_key(struct text *out, const struct segment_key *key);
 struct segment_key record_get_key(struct wire *wire);
 
 /* A moment is stored by how far it lies from `base`, which is no later. */
-void record_put_moment(struct text *out, struct moment moment, struct moment base);
-struct moment record_get_moment(struct wire *wire, struct moment base);
+void record_put_timestamp(struct text *out, struct timestamp timestamp, struct timestamp base);
+struct timestamp record_get_timestamp(struct wire *wire, struct timestamp base);
 
 void record_put_encoding(struct text *out, const struct encoding *encoding);
 struct encoding record_get_encoding(struct wire *wire);

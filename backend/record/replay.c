@@ -12,7 +12,7 @@
  * reader has used up what it has read ahead.
  */
 struct replay {
-	struct feed feed;
+	struct snapshot_source source;
 	struct reader *reader;
 	int ready;
 	bool is_ready;
@@ -29,61 +29,64 @@ static void set_ready(struct replay *replay, bool ready)
 	replay->is_ready = ready;
 }
 
-static int take(struct feed *feed, struct snapshot *snapshot, struct error *err)
+static int take(struct snapshot_source *source, struct snapshot *snapshot, struct error *err)
 {
-	struct replay *replay = (struct replay *)feed;
+	struct replay *replay = (struct replay *)source;
 	int status = reader_next(replay->reader, snapshot, err);
 
 	set_ready(replay, status != 0);
 	return status;
 }
 
-static void ask(struct feed *feed, struct request *request, struct pace pace)
+static void ask(struct snapshot_source *source, struct request *request, struct timing timing)
 {
-	(void)feed;
-	(void)pace;
+	(void)source;
+	(void)timing;
 	request_free(request);
 }
 
-static void free_replay(struct feed *feed)
+static void free_replay(struct snapshot_source *source)
 {
-	struct replay *replay = (struct replay *)feed;
+	struct replay *replay = (struct replay *)source;
 
-	close(feed->fd);
+	close(source->fd);
 	close(replay->ready);
 	reader_close(replay->reader);
 	free(replay);
 }
 
-static const struct feed_ops replay_ops = { .take = take, .ask = ask, .free = free_replay };
+static const struct source_ops replay_ops = { .take = take,
+					      .set_request = ask,
+					      .free = free_replay };
 
 static bool watch(struct replay *replay, int fd)
 {
-	return epoll_ctl(replay->feed.fd, EPOLL_CTL_ADD, fd,
+	return epoll_ctl(replay->source.fd, EPOLL_CTL_ADD, fd,
 			 &(struct epoll_event){ .events = EPOLLIN }) == 0;
 }
 
-struct feed *replay_feed(struct reader *reader, struct error *err)
+struct snapshot_source *replay_source(struct reader *reader, struct error *err)
 {
-	const struct tape *tape = reader_tape(reader);
+	const struct stream *stream = reader_stream(reader);
 	struct replay *replay = xcalloc(1, sizeof(*replay));
 
 	*replay = (struct replay){
-		.feed = { .ops = &replay_ops,
-			  .fd = epoll_create1(EPOLL_CLOEXEC),
-			  .recorded = true },
+		.source = { .ops = &replay_ops,
+			    .fd = epoll_create1(EPOLL_CLOEXEC),
+			    .recorded = true },
 		.reader = reader,
 		.ready = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 	};
 	set_ready(replay, true);
-	if (watch(replay, replay->ready) && (tape->kind != TAPE_PIPE || watch(replay, tape->fd)))
-		return &replay->feed;
-	error_fill(err, -EIO, "cannot follow %s: %s", tape->name, strerror(errno));
-	free_replay(&replay->feed);
+	if (watch(replay, replay->ready) &&
+	    (stream->kind != STREAM_PIPE || watch(replay, stream->fd)))
+		return &replay->source;
+	error_fill(err, -EIO, "cannot follow %s: %s", stream->name, strerror(errno));
+	free_replay(&replay->source);
 	return NULL;
 }
 
-struct reader *replay_reader(const struct feed *feed)
+struct reader *replay_reader(const struct snapshot_source *source)
 {
-	return feed->ops == &replay_ops ? ((const struct replay *)feed)->reader : NULL;
+	return source->ops == &replay_ops ? ((const struct replay *)source)->reader : NULL;
 }

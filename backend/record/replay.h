@@ -4,7 +4,7 @@
 #include "backend/record/reader.h"
 
 /* Takes over `reader`, even on failure. A file's snapshots come as fast as they are taken. */
-struct feed *replay_feed(struct reader *reader, struct error *err);
+struct snapshot_source *replay_source(struct reader *reader, struct error *err);
 
 /* The reader behind such a feed; NULL for any other feed. */
-struct reader *replay_reader(const struct feed *feed);
+struct reader *replay_reader(const struct snapshot_source *source);

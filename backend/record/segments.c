@@ -26,16 +26,17 @@ static bool probe(struct cursor *cursor, uint64_t recording, int64_t start, int6
 bool segment_find(struct cursor *cursor, uint64_t recording, enum axis axis, int64_t value,
 		  struct segment *found)
 {
-	int64_t end = tape_end(cursor->tape);
+	int64_t end = stream_end(cursor->stream);
 
-	if (!probe(cursor, recording, tape_start(cursor->tape), end, found))
+	if (!probe(cursor, recording, stream_start(cursor->stream), end, found))
 		return false;
-	while (moment_along(found->key.first, axis) < value && end - found->offset > MARK_SIZE) {
+	while (timestamp_on_axis(found->key.first, axis) < value &&
+	       end - found->offset > MARK_SIZE) {
 		int64_t middle = found->offset + (end - found->offset) / 2;
 		struct segment later;
 
 		if (probe(cursor, recording, middle, end, &later) &&
-		    moment_along(later.key.first, axis) <= value)
+		    timestamp_on_axis(later.key.first, axis) <= value)
 			*found = later;
 		else
 			end = middle;
@@ -43,7 +44,7 @@ bool segment_find(struct cursor *cursor, uint64_t recording, enum axis axis, int
 	return true;
 }
 
-static bool skim(struct cursor *cursor, const struct segment *segment, struct moment *last)
+static bool skim(struct cursor *cursor, const struct segment *segment, struct timestamp *last)
 {
 	bool any = false;
 
@@ -52,14 +53,14 @@ static bool skim(struct cursor *cursor, const struct segment *segment, struct mo
 		struct wire wire = wire_over(&cursor->record);
 
 		if (record_get_type(&wire) == RECORD_SNAPSHOT) {
-			*last = record_get_moment(&wire, segment->key.first);
+			*last = record_get_timestamp(&wire, segment->key.first);
 			any = true;
 		}
 	}
 	return any;
 }
 
-bool segment_last_moment(struct cursor *cursor, uint64_t recording, struct moment *last)
+bool segment_last_timestamp(struct cursor *cursor, uint64_t recording, struct timestamp *last)
 {
 	struct segment segment;
 

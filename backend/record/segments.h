@@ -5,9 +5,9 @@
 
 enum axis { BY_NUMBER, BY_MONOTONIC_NS };
 
-static inline int64_t moment_along(struct moment moment, enum axis axis)
+static inline int64_t timestamp_on_axis(struct timestamp timestamp, enum axis axis)
 {
-	return axis == BY_NUMBER ? moment.number : moment.monotonic_ns;
+	return axis == BY_NUMBER ? timestamp.number : timestamp.monotonic_ns;
 }
 
 struct segment {
@@ -22,4 +22,4 @@ bool segment_find(struct cursor *cursor, uint64_t recording, enum axis axis, int
 		  struct segment *found);
 
 /* The last whole snapshot. */
-bool segment_last_moment(struct cursor *cursor, uint64_t recording, struct moment *last);
+bool segment_last_timestamp(struct cursor *cursor, uint64_t recording, struct timestamp *last);

@@ -6,7 +6,7 @@
 #include "backend/record/writer.h"
 
 struct store {
-	struct tape ring;
+	struct stream ring;
 	struct writer *writer;
 	struct error failure; /* of the writer, which then takes no more */
 };
@@ -15,7 +15,7 @@ struct store *store_new(size_t capacity)
 {
 	struct store *store = xcalloc(1, sizeof(*store));
 
-	store->ring = tape_new_ring(capacity);
+	store->ring = stream_new_ring(capacity);
 	store->writer = writer_new(&store->ring, NULL);
 	return store;
 }
@@ -25,7 +25,7 @@ void store_free(struct store *store)
 	if (!store)
 		return;
 	writer_free(store->writer);
-	tape_free_ring(&store->ring);
+	stream_free_ring(&store->ring);
 	free(store);
 }
 
@@ -35,7 +35,7 @@ void store_add(struct store *store, const struct snapshot *snapshot)
 		writer_add(store->writer, snapshot, &store->failure);
 }
 
-const struct tape *store_tape(const struct store *store, struct error *err)
+const struct stream *store_stream(const struct store *store, struct error *err)
 {
 	if (store->failure.code < 0)
 		*err = store->failure;
@@ -46,21 +46,22 @@ const struct tape *store_tape(const struct store *store, struct error *err)
 	return NULL;
 }
 
-int store_save(const struct store *store, const struct want *want, struct tape *tape,
+int store_save(const struct store *store, const struct metric_set *metrics, struct stream *stream,
 	       struct error *err)
 {
-	struct reader *reader = store_tape(store, err) ? reader_open_tape(&store->ring, err) : NULL;
+	struct reader *reader =
+		store_stream(store, err) ? reader_open_stream(&store->ring, err) : NULL;
 	struct snapshot snapshot = { 0 };
 	struct writer *writer;
 	int status;
 
 	if (!reader)
 		return error_code(err);
-	writer = writer_new(tape, want);
+	writer = writer_new(stream, metrics);
 	while ((status = reader_next(reader, &snapshot, err)) > 0)
 		if ((status = writer_add(writer, &snapshot, err)) < 0)
 			break;
-	if (status == FEED_END)
+	if (status == SOURCE_END)
 		status = writer_finish(writer, err);
 	snapshot_clear(&snapshot);
 	writer_free(writer);

@@ -15,8 +15,8 @@ void store_free(struct store *store);
 void store_add(struct store *store, const struct snapshot *snapshot);
 
 /* To read from, while the store lasts. NULL, with the cause, if it holds no interval. */
-const struct tape *store_tape(const struct store *store, struct error *err);
+const struct stream *store_stream(const struct store *store, struct error *err);
 
-/* Writes all that it holds to `tape`, as a whole recording. */
-int store_save(const struct store *store, const struct want *want, struct tape *tape,
+/* Writes all that it holds to `stream`, as a whole recording. */
+int store_save(const struct store *store, const struct metric_set *metrics, struct stream *stream,
 	       struct error *err);

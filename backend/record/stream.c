@@ -11,15 +11,17 @@
 
 #include "backend/base/file.h"
 
-struct tape tape_of_descriptor(int fd, const char *name)
+struct stream stream_of_descriptor(int fd, const char *name)
 {
 	struct stat status;
 	bool regular = fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
 
-	return (struct tape){ .kind = regular ? TAPE_FILE : TAPE_PIPE, .name = name, .fd = fd };
+	return (struct stream){ .kind = regular ? STREAM_FILE : STREAM_PIPE,
+				.name = name,
+				.fd = fd };
 }
 
-struct tape tape_new_ring(size_t capacity)
+struct stream stream_new_ring(size_t capacity)
 {
 	char *ring = mmap(NULL, capacity, PROT_READ | PROT_WRITE,
 			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -28,8 +30,8 @@ struct tape tape_new_ring(size_t capacity)
 		abort();
 	/* A huge page would cost 2 MB for the first byte. */
 	madvise(ring, capacity, MADV_NOHUGEPAGE);
-	return (struct tape){
-		.kind = TAPE_RING,
+	return (struct stream){
+		.kind = STREAM_RING,
 		.name = "the history",
 		.fd = -1,
 		.ring = ring,
@@ -37,63 +39,64 @@ struct tape tape_new_ring(size_t capacity)
 	};
 }
 
-void tape_free_ring(struct tape *tape)
+void stream_free_ring(struct stream *stream)
 {
-	munmap(tape->ring, tape->capacity);
+	munmap(stream->ring, stream->capacity);
 }
 
-int tape_write(struct tape *tape, const void *bytes, size_t size)
+int stream_write(struct stream *stream, const void *bytes, size_t size)
 {
-	if (tape->kind != TAPE_RING)
-		return file_write(tape->fd, bytes, size);
+	if (stream->kind != STREAM_RING)
+		return file_write(stream->fd, bytes, size);
 	for (size_t done = 0; done < size;) {
-		size_t at = tape->written % tape->capacity;
-		size_t part = MIN(size - done, tape->capacity - at);
+		size_t at = stream->written % stream->capacity;
+		size_t part = MIN(size - done, stream->capacity - at);
 
-		memcpy(tape->ring + at, (const char *)bytes + done, part);
-		tape->written += part;
+		memcpy(stream->ring + at, (const char *)bytes + done, part);
+		stream->written += part;
 		done += part;
 	}
 	return 0;
 }
 
-static ssize_t read_ring(const struct tape *tape, void *buffer, size_t size, int64_t offset)
+static ssize_t read_ring(const struct stream *stream, void *buffer, size_t size, int64_t offset)
 {
-	int64_t at = offset % tape->capacity;
-	int64_t held = MIN(tape->written - offset, tape->capacity - at);
+	int64_t at = offset % stream->capacity;
+	int64_t held = MIN(stream->written - offset, stream->capacity - at);
 
-	if (offset < tape_start(tape))
+	if (offset < stream_start(stream))
 		return -ESTALE;
 	size = MIN(size, (size_t)MAX(held, 0));
-	memcpy(buffer, tape->ring + at, size);
+	memcpy(buffer, stream->ring + at, size);
 	return size;
 }
 
-ssize_t tape_read(const struct tape *tape, void *buffer, size_t size, int64_t offset)
+ssize_t stream_read(const struct stream *stream, void *buffer, size_t size, int64_t offset)
 {
-	struct pollfd input = { .fd = tape->fd, .events = POLLIN };
+	struct pollfd input = { .fd = stream->fd, .events = POLLIN };
 	ssize_t got;
 
-	if (tape->kind == TAPE_RING)
-		return read_ring(tape, buffer, size, offset);
+	if (stream->kind == STREAM_RING)
+		return read_ring(stream, buffer, size, offset);
 	/* O_NONBLOCK would change the pipe for all who share it. */
-	if (tape->kind == TAPE_PIPE && poll(&input, 1, 0) <= 0)
+	if (stream->kind == STREAM_PIPE && poll(&input, 1, 0) <= 0)
 		return -EAGAIN;
-	got = TEMP_FAILURE_RETRY(tape->kind == TAPE_PIPE ? read(tape->fd, buffer, size)
-							 : pread(tape->fd, buffer, size, offset));
+	got = TEMP_FAILURE_RETRY(stream->kind == STREAM_PIPE
+					 ? read(stream->fd, buffer, size)
+					 : pread(stream->fd, buffer, size, offset));
 	return got < 0 ? -errno : got;
 }
 
-int64_t tape_start(const struct tape *tape)
+int64_t stream_start(const struct stream *stream)
 {
-	return MAX(tape->written - tape->capacity, 0);
+	return MAX(stream->written - stream->capacity, 0);
 }
 
-int64_t tape_end(const struct tape *tape)
+int64_t stream_end(const struct stream *stream)
 {
 	struct stat status;
 
-	if (tape->kind == TAPE_RING)
-		return tape->written;
-	return fstat(tape->fd, &status) == 0 ? status.st_size : 0;
+	if (stream->kind == STREAM_RING)
+		return stream->written;
+	return fstat(stream->fd, &status) == 0 ? status.st_size : 0;
 }

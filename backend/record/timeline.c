@@ -25,49 +25,49 @@ enum {
 /* In place of a time that the next tick will set. */
 enum { FROM_NEXT_TICK = 1 };
 
-static void problems_add_once(struct problems *problems, const char *text)
+static void warnings_add_once(struct warnings *warnings, const char *text)
 {
-	for (size_t i = 0; i < problems->count; i++)
-		if (strcmp(problems->texts[i], text) == 0)
+	for (size_t i = 0; i < warnings->count; i++)
+		if (strcmp(warnings->texts[i], text) == 0)
 			return;
-	problems_add(problems, "%s", text);
+	warnings_add(warnings, "%s", text);
 }
 
-static void check_tail(struct reader *reader, struct extent extent, struct problems *problems)
+static void check_tail(struct reader *reader, struct extent extent, struct warnings *warnings)
 {
 	struct snapshot snapshot = { 0 };
 	struct error ignored;
 
 	reader_seek(reader, BY_NUMBER, extent.last.number + 1);
 	reader_next(reader, &snapshot, &ignored);
-	reader_faults(reader, problems);
+	reader_faults(reader, warnings);
 	snapshot_clear(&snapshot);
 }
 
-static void open_file(struct timeline *timeline, struct reader *reader, struct problems *problems)
+static void open_file(struct timeline *timeline, struct reader *reader, struct warnings *warnings)
 {
 	struct error err = { 0 };
 
-	timeline->file = reader_tape(reader);
+	timeline->file = reader_stream(reader);
 	if (timeline_hold(timeline, &err) < 0) {
-		problems_add(problems, "%s", err.text);
+		warnings_add(warnings, "%s", err.text);
 		return;
 	}
-	check_tail(reader, timeline->extent, problems);
-	timeline->surveyor = player_new(timeline->file, timeline->monitor, NULL, &err);
+	check_tail(reader, timeline->extent, warnings);
+	timeline->indexer = player_new(timeline->file, timeline->monitor, NULL, &err);
 	timeline_play(timeline, 1);
 }
 
-struct timeline *timeline_new(const struct monitor *monitor, struct problems *problems)
+struct timeline *timeline_new(const struct monitor *monitor, struct warnings *warnings)
 {
 	struct timeline *timeline = xcalloc(1, sizeof(*timeline));
-	struct reader *reader = replay_reader(monitor->feed);
+	struct reader *reader = replay_reader(monitor->source);
 
 	timeline->monitor = monitor;
 	timeline->speed = 1;
 	timeline->goal = -1;
-	if (reader && reader_tape(reader)->kind == TAPE_FILE)
-		open_file(timeline, reader, problems);
+	if (reader && reader_stream(reader)->kind == STREAM_FILE)
+		open_file(timeline, reader, warnings);
 	else
 		timeline->store = store_new(STORE_CAPACITY);
 	return timeline;
@@ -79,9 +79,9 @@ void timeline_free(struct timeline *timeline)
 		return;
 	player_free(timeline->player);
 	player_free(timeline->baseline);
-	player_free(timeline->surveyor);
+	player_free(timeline->indexer);
 	store_free(timeline->store);
-	want_clear(&timeline->counted);
+	metric_set_clear(&timeline->counted);
 	free(timeline->marks_ns);
 	free(timeline);
 }
@@ -116,44 +116,44 @@ static void note_counted(struct timeline *timeline)
 
 		if (metric->origin != METRIC_INTEL && metric_is_listed(metric) &&
 		    model_counts(timeline->monitor->model, metric))
-			want_add(&timeline->counted, metric, KINDS_ALL);
+			metric_set_add(&timeline->counted, metric, KINDS_ALL);
 	}
 }
 
-void timeline_want(struct timeline *timeline, const struct want *wanted)
+void timeline_note_metrics(struct timeline *timeline, const struct metric_set *wanted)
 {
 	size_t before = timeline->counted.count;
 
 	for (size_t i = 0; i < wanted->count; i++)
 		if (wanted->items[i].metric->origin == METRIC_INTEL)
-			want_add(&timeline->counted, wanted->items[i].metric, KINDS_ALL);
+			metric_set_add(&timeline->counted, wanted->items[i].metric, KINDS_ALL);
 	if (timeline->player && timeline->counted.count > before)
 		timeline->refill_ns = FROM_NEXT_TICK;
 }
 
-void timeline_add(struct timeline *timeline, enum monitor_news news)
+void timeline_add(struct timeline *timeline, enum monitor_event result)
 {
 	const struct monitor *monitor = timeline->monitor;
 
 	store_add(timeline->store, &monitor->snapshot);
-	if (news == MONITOR_INTERVAL) {
+	if (result == MONITOR_INTERVAL) {
 		mark(timeline, monitor->findings, monitor->model);
 		if (timeline->new_plan)
 			note_counted(timeline);
 	}
-	timeline->new_plan = news == MONITOR_NEW_PLAN;
+	timeline->new_plan = result == MONITOR_NEW_PLAN;
 	if (timeline->player &&
 	    monitor->snapshot.monotonic_ns - timeline->extent.last.monotonic_ns > EXTENT_STEP_NS)
 		timeline->extent = reader_extent(timeline->player->reader);
 }
 
-static struct player *open_player(const struct timeline *timeline, const struct want *graphed,
+static struct player *open_player(const struct timeline *timeline, const struct metric_set *graphed,
 				  struct error *err)
 {
-	const struct tape *tape =
-		timeline->store ? store_tape(timeline->store, err) : timeline->file;
+	const struct stream *stream =
+		timeline->store ? store_stream(timeline->store, err) : timeline->file;
 
-	return tape ? player_new(tape, timeline->monitor, graphed, err) : NULL;
+	return stream ? player_new(stream, timeline->monitor, graphed, err) : NULL;
 }
 
 /* How many snapshots like the player's make so many words. */
@@ -200,13 +200,13 @@ int timeline_hold(struct timeline *timeline, struct error *err)
 	if (status >= 0)
 		return 0;
 	leave_past(timeline);
-	return status == FEED_END ? error_set(err, -EAGAIN, "there is no whole interval to show")
-				  : status;
+	return status == SOURCE_END ? error_set(err, -EAGAIN, "there is no whole interval to show")
+				    : status;
 }
 
 static int64_t position(const struct timeline *timeline)
 {
-	return timeline->goal >= 0 ? timeline->goal : timeline->player->moment.number;
+	return timeline->goal >= 0 ? timeline->goal : timeline->player->timestamp.number;
 }
 
 static void aim(struct timeline *timeline, int64_t number)
@@ -233,7 +233,7 @@ void timeline_go(struct timeline *timeline, int64_t monotonic_ns)
 int64_t timeline_position_ns(struct timeline *timeline)
 {
 	if (timeline->goal < 0)
-		return timeline->player->moment.monotonic_ns;
+		return timeline->player->timestamp.monotonic_ns;
 	return player_find(timeline->player, BY_NUMBER, timeline->goal).monotonic_ns;
 }
 
@@ -282,7 +282,7 @@ int64_t timeline_due_ns(const struct timeline *timeline)
 {
 	int64_t due_ns = timeline->refill_ns ? timeline->refill_ns : INT64_MAX;
 
-	if (timeline->goal >= 0 || timeline->surveyor ||
+	if (timeline->goal >= 0 || timeline->indexer ||
 	    (timeline->playing && timeline->shown_ns == FROM_NEXT_TICK))
 		return 0;
 	return timeline->playing
@@ -295,14 +295,14 @@ static int reach_goal(struct timeline *timeline, struct error *err)
 {
 	struct player *player = timeline->player;
 	int64_t goal = timeline->goal;
-	int64_t ahead = goal - player->moment.number;
+	int64_t ahead = goal - player->timestamp.number;
 	int status = 1;
 
 	timeline->goal = -1;
 	timeline->shown_ns = FROM_NEXT_TICK;
 	if (ahead < 0 || ahead > snapshots_in(timeline, player, TICK_WORDS))
 		return seek(timeline, goal, err);
-	while (status > 0 && player->moment.number < goal)
+	while (status > 0 && player->timestamp.number < goal)
 		status = player_step(player, err);
 	return status;
 }
@@ -318,34 +318,34 @@ static int play_on(struct timeline *timeline, int64_t now_ns, struct error *err)
 			--most > 0 ? timeline->shown_ns + stay_ns(timeline) : now_ns + 1;
 		status = player_step(timeline->player, err);
 	}
-	if (timeline->player->moment.number > timeline->extent.last.number)
-		timeline->extent.last = timeline->player->moment;
+	if (timeline->player->timestamp.number > timeline->extent.last.number)
+		timeline->extent.last = timeline->player->timestamp;
 	if (status < 0)
 		timeline->playing = false;
-	if (status == FEED_END && timeline->store)
+	if (status == SOURCE_END && timeline->store)
 		leave_past(timeline);
 	return status;
 }
 
 /* True if it added a mark, or ended. */
-static bool survey(struct timeline *timeline, struct problems *problems)
+static bool survey(struct timeline *timeline, struct warnings *warnings)
 {
-	struct player *surveyor = timeline->surveyor;
-	struct problems faults = { 0 };
+	struct player *indexer = timeline->indexer;
+	struct warnings faults = { 0 };
 	struct error ignored;
 	bool marked = false;
 	int status = 1;
 
-	for (int64_t n = snapshots_in(timeline, surveyor, TICK_WORDS); n > 0 && status > 0; n--)
-		if ((status = player_step(surveyor, &ignored)) > 0)
-			marked |= mark(timeline, surveyor->findings, surveyor->model);
+	for (int64_t n = snapshots_in(timeline, indexer, TICK_WORDS); n > 0 && status > 0; n--)
+		if ((status = player_step(indexer, &ignored)) > 0)
+			marked |= mark(timeline, indexer->findings, indexer->model);
 	if (status > 0)
 		return marked;
-	if (reader_faults(surveyor->reader, &faults))
-		problems_add_once(problems, faults.texts[0]);
-	problems_clear(&faults);
-	player_free(surveyor);
-	timeline->surveyor = NULL;
+	if (reader_faults(indexer->reader, &faults))
+		warnings_add_once(warnings, faults.texts[0]);
+	warnings_clear(&faults);
+	player_free(indexer);
+	timeline->indexer = NULL;
 	return true;
 }
 
@@ -355,7 +355,7 @@ static int refill(struct timeline *timeline, struct error *err)
 	int64_t run_up = snapshots_in(timeline, player, REFILL_WORDS);
 
 	timeline->refill_ns = 0;
-	return player_seek(player, player->moment.number, MIN(run_up, FULL_RUN_UP), err);
+	return player_seek(player, player->timestamp.number, MIN(run_up, FULL_RUN_UP), err);
 }
 
 static int move(struct timeline *timeline, int64_t now_ns, struct error *err)
@@ -373,17 +373,17 @@ static int move(struct timeline *timeline, int64_t now_ns, struct error *err)
 	return status;
 }
 
-bool timeline_tick(struct timeline *timeline, int64_t now_ns, struct problems *problems)
+bool timeline_tick(struct timeline *timeline, int64_t now_ns, struct warnings *warnings)
 {
 	struct error err;
 	int status = timeline->player ? move(timeline, now_ns, &err) : 0;
 
-	if (status < 0 && status != FEED_END)
-		problems_add_once(problems, err.text);
-	return status != 0 || (timeline->surveyor && survey(timeline, problems));
+	if (status < 0 && status != SOURCE_END)
+		warnings_add_once(warnings, err.text);
+	return status != 0 || (timeline->indexer && survey(timeline, warnings));
 }
 
-int timeline_save(const struct timeline *timeline, struct tape *tape, struct error *err)
+int timeline_save(const struct timeline *timeline, struct stream *stream, struct error *err)
 {
-	return store_save(timeline->store, &timeline->counted, tape, err);
+	return store_save(timeline->store, &timeline->counted, stream, err);
 }

@@ -14,10 +14,9 @@ enum { TIMELINE_MARK_LIMIT = 1024 };
 struct timeline {
 	struct player *player;	 /* what is on show; NULL while that is the present */
 	struct player *baseline; /* or NULL */
-	struct player
-		*surveyor;    /* goes through a file for its marks, a little at a time; or NULL */
-	struct store *store;  /* NULL for a file */
-	struct extent extent; /* kept up while there is a player */
+	struct player *indexer; /* goes through a file for its marks, a little at a time; or NULL */
+	struct store *store;	/* NULL for a file */
+	struct extent extent;	/* kept up while there is a player */
 	bool playing;
 	bool moved; /* since the present was left */
 	double speed;
@@ -25,23 +24,23 @@ struct timeline {
 	size_t mark_count;
 
 	const struct monitor *monitor;
-	const struct tape *file;
-	struct want counted; /* all that ever was, for graphs and saving */
+	const struct stream *file;
+	struct metric_set counted; /* all that ever was, for graphs and saving */
 	bool new_plan;
 	int64_t goal;	   /* the number of the snapshot to be shown, or -1 */
 	int64_t shown_ns;  /* when the interval on show came up */
 	int64_t refill_ns; /* when to fill graphs that a quick seek left short, or 0 */
 };
 
-/* `monitor` must outlast it. A file starts to play; faults at its end are added to `problems`. */
-struct timeline *timeline_new(const struct monitor *monitor, struct problems *problems);
+/* `monitor` must outlast it. A file starts to play; faults at its end are added to `warnings`. */
+struct timeline *timeline_new(const struct monitor *monitor, struct warnings *warnings);
 void timeline_free(struct timeline *timeline);
 
 /* Notes which of Intel's metrics the screen asks for: only those are graphed and saved. */
-void timeline_want(struct timeline *timeline, const struct want *wanted);
+void timeline_note_metrics(struct timeline *timeline, const struct metric_set *wanted);
 
 /* Keeps the snapshot that monitor_next() has just taken. */
-void timeline_add(struct timeline *timeline, enum monitor_news news);
+void timeline_add(struct timeline *timeline, enum monitor_event result);
 
 /* Holds the moment on show, leaving the present if need be. All moves need this first. */
 int timeline_hold(struct timeline *timeline, struct error *err);
@@ -65,8 +64,8 @@ int timeline_set_baseline(struct timeline *timeline, struct error *err);
 /* When the next tick is due on the caller's clock; INT64_MAX for never. */
 int64_t timeline_due_ns(const struct timeline *timeline);
 
-/* True if what is on show may have changed. What goes wrong is added to `problems`. */
-bool timeline_tick(struct timeline *timeline, int64_t now_ns, struct problems *problems);
+/* True if what is on show may have changed. What goes wrong is added to `warnings`. */
+bool timeline_tick(struct timeline *timeline, int64_t now_ns, struct warnings *warnings);
 
 /* Writes all that the store holds as a recording. */
-int timeline_save(const struct timeline *timeline, struct tape *tape, struct error *err);
+int timeline_save(const struct timeline *timeline, struct stream *stream, struct error *err);

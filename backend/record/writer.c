@@ -19,12 +19,12 @@ enum { SEGMENT_GROWTH = 16 };
 #define SYNC_PERIOD_NS (5 * NS_PER_S)
 
 struct writer {
-	struct tape *tape;
+	struct stream *stream;
 	struct syncer *syncer; /* NULL unless the tape is a file */
 	ZSTD_CCtx *packer;
 	struct readings readings;
 	struct segment_key key;
-	struct moment last;
+	struct timestamp last;
 	int64_t room; /* bytes left in the segment */
 	bool too_large;
 
@@ -63,17 +63,17 @@ static void add_frame(struct writer *writer, const struct text *frame)
 	text_add_bytes(&writer->out, frame->bytes, frame->length);
 }
 
-struct writer *writer_new(struct tape *tape, const struct want *want)
+struct writer *writer_new(struct stream *stream, const struct metric_set *metrics)
 {
 	struct writer *writer = xcalloc(1, sizeof(*writer));
 
-	writer->tape = tape;
-	if (tape->kind == TAPE_FILE)
-		writer->syncer = syncer_start(tape->fd, SYNC_PERIOD_NS);
+	writer->stream = stream;
+	if (stream->kind == STREAM_FILE)
+		writer->syncer = syncer_start(stream->fd, SYNC_PERIOD_NS);
 	writer->packer = frame_packer_new();
 	writer->last.number = -1;
-	writer->too_large =
-		!wanted_put(begin_record(writer, RECORD_WANTED), want ? want : &(struct want){ 0 });
+	writer->too_large = !metrics_record_put(begin_record(writer, RECORD_METRICS),
+						metrics ? metrics : &(struct metric_set){ 0 });
 	end_description(writer, &writer->wanted);
 	return writer;
 }
@@ -123,7 +123,7 @@ static void add_snapshot(struct writer *writer, const struct snapshot *snapshot)
 	struct text *record = begin_record(writer, RECORD_SNAPSHOT);
 	size_t head;
 
-	record_put_moment(record, writer->last, writer->key.first);
+	record_put_timestamp(record, writer->last, writer->key.first);
 	head = record->length + snapshot->plan->word_count;
 	readings_put(&writer->readings, snapshot->words, record);
 	end_record(writer, head, &writer->out);
@@ -131,8 +131,8 @@ static void add_snapshot(struct writer *writer, const struct snapshot *snapshot)
 
 static int cannot_write(const struct writer *writer, int code, struct error *err)
 {
-	return error_set(err, code == -EINVAL ? -EIO : code, "cannot write to %s: %s",
-			 writer->tape->name, strerror(-code));
+	return error_set(err, code, "cannot write to %s: %s", writer->stream->name,
+			 strerror(-code));
 }
 
 static int flush(struct writer *writer, struct error *err)
@@ -143,7 +143,7 @@ static int flush(struct writer *writer, struct error *err)
 	writer->out.length = 0;
 	if (writer->too_large)
 		return error_set(err, -E2BIG, "too many counters to record: choose fewer with -m");
-	status = tape_write(writer->tape, writer->out.bytes, size);
+	status = stream_write(writer->stream, writer->out.bytes, size);
 	if (status == 0 && writer->syncer)
 		status = syncer_request(writer->syncer);
 	return status < 0 ? cannot_write(writer, status, err) : 0;
@@ -156,7 +156,7 @@ int writer_add(struct writer *writer, const struct snapshot *snapshot, struct er
 	bool new_machine = !before || before->machine != plan->machine;
 	bool new_segment = writer->room <= 0;
 
-	writer->last = (struct moment){
+	writer->last = (struct timestamp){
 		.number = writer->last.number + 1,
 		.monotonic_ns = snapshot->monotonic_ns,
 		.realtime_ns = snapshot->realtime_ns,
@@ -192,12 +192,12 @@ int writer_finish(struct writer *writer, struct error *err)
 	begin_record(writer, RECORD_END);
 	end_record(writer, 0, &writer->out);
 	status = flush(writer, err);
-	if (status == 0 && writer->tape->kind == TAPE_FILE && fdatasync(writer->tape->fd) < 0)
+	if (status == 0 && writer->stream->kind == STREAM_FILE && fdatasync(writer->stream->fd) < 0)
 		return cannot_write(writer, -errno, err);
 	return status;
 }
 
-struct moment writer_last(const struct writer *writer)
+struct timestamp writer_last(const struct writer *writer)
 {
 	return writer->last;
 }

@@ -8,8 +8,8 @@
 
 struct writer;
 
-/* `tape` must outlast it. `want` is what a replay reports by default, and may be NULL. */
-struct writer *writer_new(struct tape *tape, const struct want *want);
+/* `stream` must outlast it. `metrics` is what a replay reports by default, and may be NULL. */
+struct writer *writer_new(struct stream *stream, const struct metric_set *metrics);
 void writer_free(struct writer *writer);
 
 /*
@@ -22,4 +22,4 @@ int writer_add(struct writer *writer, const struct snapshot *snapshot, struct er
 int writer_finish(struct writer *writer, struct error *err);
 
 /* Of the last snapshot added; its number is -1 before the first. */
-struct moment writer_last(const struct writer *writer);
+struct timestamp writer_last(const struct writer *writer);

@@ -48,13 +48,13 @@ static void write_csv(struct report *report)
 	/* There is no column for the source, so simulated figures are marked by a row. */
 	if (strcmp(report->source, "demo") == 0)
 		text_printf(out, "%sdemo,system,1,simulated,1\n", start->bytes);
-	for (size_t i = 0; i < report->want->count; i++) {
-		struct figure figure = { .model = report->model,
-					 .wanted = &report->want->items[i] };
+	for (size_t i = 0; i < report->metrics->count; i++) {
+		struct value_iter figure = { .model = report->model,
+					     .wanted = &report->metrics->items[i] };
 
 		start->length = time_length;
 		report_add_csv_field(start, figure.wanted->metric->name);
-		while (figure_next(&figure)) {
+		while (value_iter_next(&figure)) {
 			text_add_bytes(out, start->bytes, start->length);
 			report_add_csv_figure(out, figure.place->name, figure.value,
 					      figure.wanted->metric->unit);

@@ -55,23 +55,24 @@ static void add_text_change(struct text *out, const struct change *change, bool 
 	for (const struct statistics *side = change->sides; side < change->sides + 2; side++) {
 		summary_add_cell(out, side->mean.number, side->metric->unit,
 				 value_estimated(side->mean), CELL_WIDTH);
-		summary_add_cell(out, side->spread, side->metric->unit, false, CELL_WIDTH);
+		summary_add_cell(out, side->stddev, side->metric->unit, false, CELL_WIDTH);
 	}
 	report_add_name(out, "  ", change->sides->metric->name, 0);
-	if (change->sides->seat->kind != PLACE_SYSTEM)
-		report_add_name(out, " ", change->sides->seat->name, 0);
+	if (change->sides->place_id->kind != PLACE_SYSTEM)
+		report_add_name(out, " ", change->sides->place_id->name, 0);
 	text_add(out, "\n");
 }
 
 static bool repeats_system(const struct comparison *comparison, const struct change *change)
 {
-	return change->sides->seat->kind == PLACE_SOCKET &&
+	return change->sides->place_id->kind == PLACE_SOCKET &&
 	       change->sides->metric->kinds & KIND(PLACE_SYSTEM) &&
-	       comparison->summaries[0]->roster.machine->kinds[PLACE_SOCKET].count == 1;
+	       comparison->summaries[0]->place_ids.machine->kinds[PLACE_SOCKET].count == 1;
 }
 
 /* Gives how many were too small to show. */
-static size_t add_text_table(struct text *out, const struct comparison *comparison, bool in_spread)
+static size_t add_text_table(struct text *out, const struct comparison *comparison,
+			     bool within_stddev)
 {
 	bool with_total = lengths_differ(comparison);
 	size_t shown = 0, small = 0;
@@ -79,7 +80,7 @@ static size_t add_text_table(struct text *out, const struct comparison *comparis
 	for (size_t i = 0; i < comparison->count; i++) {
 		const struct change *change = &comparison->changes[i];
 
-		if (change->in_spread != in_spread || repeats_system(comparison, change))
+		if (change->within_stddev != within_stddev || repeats_system(comparison, change))
 			continue;
 		if (change->size < LEAST_SIZE) {
 			small++;
@@ -88,7 +89,7 @@ static size_t add_text_table(struct text *out, const struct comparison *comparis
 		if (shown++ == 0)
 			text_printf(
 				out, "\n%s%8s%s%*s%*s%*s%*s\n",
-				in_spread
+				within_stddev
 					? "Within the spread, so perhaps noise:\n"
 					: "Largest first, where a halving ranks with a doubling:\n",
 				"change", with_total ? "   total" : "", CELL_WIDTH, "A", CELL_WIDTH,
@@ -101,7 +102,7 @@ static size_t add_text_table(struct text *out, const struct comparison *comparis
 static void add_text_lone(struct text *out, const struct comparison *comparison, int side)
 {
 	const struct summary *summary = comparison->summaries[side];
-	const struct want *lone = &comparison->lone[side];
+	const struct metric_set *lone = &comparison->lone[side];
 
 	for (size_t i = 0; i < lone->count; i++) {
 		if (i == 0)
@@ -109,14 +110,15 @@ static void add_text_lone(struct text *out, const struct comparison *comparison,
 		report_add_name(out, " ", lone->items[i].metric->name, 0);
 		text_add(out, i + 1 < lone->count ? "," : "\n");
 	}
-	for (size_t i = 0; i < summary->sighting_count; i++) {
-		const struct sighting *sighting = summary->sightings[i];
+	for (size_t i = 0; i < summary->finding_record_count; i++) {
+		const struct finding_record *finding_record = summary->finding_records[i];
 
-		if (names_get(&comparison->summaries[!side]->sighting_keys, sighting->key))
+		if (hashmap_get(&comparison->summaries[!side]->finding_record_keys,
+				finding_record->key))
 			continue;
 		text_printf(out, "! only in %c", 'A' + side);
-		report_add_name(out, ", ", sighting->id, 0);
-		report_add_name(out, ": ", sighting->text.bytes, 0);
+		report_add_name(out, ", ", finding_record->id, 0);
+		report_add_name(out, ": ", finding_record->text.bytes, 0);
 		text_add(out, "\n");
 	}
 }
@@ -161,24 +163,24 @@ static void write_csv(struct diff_report *report)
 		const struct change *change = &report->comparison->changes[i];
 
 		report_add_csv_field(out, change->sides->metric->name);
-		report_add_csv_field(out, change->sides->seat->name);
+		report_add_csv_field(out, change->sides->place_id->name);
 		report_add_csv_field(out, change->sides->metric->unit);
 		add_csv_number(out, change->relative);
 		for (int side = 0; side < 2; side++) {
 			add_csv_number(out, change->sides[side].mean.number);
-			add_csv_number(out, change->sides[side].spread);
+			add_csv_number(out, change->sides[side].stddev);
 			add_csv_number(out, change->sides[side].peak);
 			add_csv_number(out, change->sides[side].total);
 			report_add_csv_field(out, report->sources[side]);
 		}
-		text_printf(out, "%d\n", change->in_spread);
+		text_printf(out, "%d\n", change->within_stddev);
 	}
 }
 
 static void add_json_run(struct diff_report *report, int side)
 {
 	const struct summary *summary = report->comparison->summaries[side];
-	const struct want *lone = &report->comparison->lone[side];
+	const struct metric_set *lone = &report->comparison->lone[side];
 	struct text *out = &report->out;
 
 	text_printf(out, ",\"%c\":{", 'a' + side);
@@ -209,14 +211,14 @@ static void write_json(struct diff_report *report)
 
 		text_add(out, i ? ",{" : "{");
 		report_add_json_text(out, "metric", change->sides->metric->name);
-		report_add_json_text(out, "place", change->sides->seat->name);
+		report_add_json_text(out, "place", change->sides->place_id->name);
 		report_add_json_number(out, "change", change->relative);
 		for (int side = 0; side < 2; side++) {
 			text_printf(out, ",\"%c\":{", 'a' + side);
 			summary_add_json_statistics(out, &change->sides[side]);
 			text_add(out, "}");
 		}
-		text_printf(out, ",\"in_spread\":%s}", change->in_spread ? "true" : "false");
+		text_printf(out, ",\"in_spread\":%s}", change->within_stddev ? "true" : "false");
 	}
 	text_add(out, "]}\n");
 }

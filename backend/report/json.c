@@ -53,19 +53,19 @@ void report_add_json_number(struct text *text, const char *key, double number)
 }
 
 /* Adds its coverage, if that is below 1, to the object in `scratch`. */
-static void add_metric(struct report *report, const struct wanted *wanted)
+static void add_metric(struct report *report, const struct metric_ref *wanted)
 {
-	struct figure figure = { .model = report->model, .wanted = wanted };
+	struct value_iter figure = { .model = report->model, .wanted = wanted };
 	struct value least = value_of(0);
 
-	if (!figure_next(&figure))
+	if (!value_iter_next(&figure))
 		return;
 	report_add_json_key(&report->out, wanted->metric->name);
 	text_add(&report->out, "{");
 	do {
 		report_add_json_number(&report->out, figure.place->name, figure.value.number);
 		least = value_from(0, least, figure.value);
-	} while (figure_next(&figure));
+	} while (value_iter_next(&figure));
 	text_add(&report->out, "}");
 	if (value_estimated(least))
 		report_add_json_number(&report->scratch, wanted->metric->name,
@@ -75,8 +75,8 @@ static void add_metric(struct report *report, const struct wanted *wanted)
 static void add_unavailable(struct report *report)
 {
 	text_add(&report->out, ",\"unavailable\":{");
-	for (size_t i = 0; i < report->want->count; i++) {
-		const struct wanted *wanted = &report->want->items[i];
+	for (size_t i = 0; i < report->metrics->count; i++) {
+		const struct metric_ref *wanted = &report->metrics->items[i];
 		const char *reason = report_missing(report->model, wanted);
 
 		if (reason)
@@ -112,8 +112,8 @@ static void write_json(struct report *report)
 	text_printf(out, ",\"source\":\"%s\",\"metrics\":{", report->source);
 	report->scratch.length = 0;
 	text_add(&report->scratch, "{");
-	for (size_t i = 0; i < report->want->count; i++)
-		add_metric(report, &report->want->items[i]);
+	for (size_t i = 0; i < report->metrics->count; i++)
+		add_metric(report, &report->metrics->items[i]);
 	text_printf(out, "},\"coverage\":%s}", report->scratch.bytes);
 	add_unavailable(report);
 	add_findings(out, report->findings);

@@ -38,9 +38,9 @@ static void label_path(struct text *out, const struct place *place)
 		return;
 	if (place->parent)
 		label_path(out, place->parent);
-	if (place->kind == PLACE_TASK)
+	if (place->kind == PLACE_TARGET)
 		label_add(out, name, place->name);
-	else if (place->kind == PLACE_GROUP)
+	else if (place->kind == PLACE_RESCTRL_GROUP)
 		label_add(out, name, place->name + strlen("group/"));
 	else
 		label_add(out, place->kind == PLACE_DEVICE ? "address" : name, bare ? bare : value);

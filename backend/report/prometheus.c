@@ -33,7 +33,7 @@ struct family {
 struct exposition {
 	struct model *model;
 	const struct findings *findings;
-	const struct want *want;
+	const struct metric_set *metrics;
 	const char *source;
 	const struct catalog *catalog; /* the version that the families are of */
 	struct family *families;
@@ -74,7 +74,7 @@ static char *family_name(const struct metric *metric, enum place_kind kind)
 static int add_member(struct exposition *exposition, size_t wanted, enum place_kind kind,
 		      struct error *err)
 {
-	const struct metric *metric = exposition->want->items[wanted].metric;
+	const struct metric *metric = exposition->metrics->items[wanted].metric;
 	struct family *end = exposition->families + exposition->family_count;
 	struct family *family = exposition->families;
 	char *name = family_name(metric, kind);
@@ -87,12 +87,13 @@ static int add_member(struct exposition *exposition, size_t wanted, enum place_k
 		*family = (struct family){ .name = xstrdup(name), .kind = kind };
 	}
 	free(name);
-	first = family->member_count ? exposition->want->items[family->members[0]].metric : metric;
+	first = family->member_count ? exposition->metrics->items[family->members[0]].metric
+				     : metric;
 	if (first == metric || (first->origin == METRIC_EVENT && metric->origin == METRIC_EVENT)) {
 		*APPEND(family->members, family->member_count) = wanted;
 		return 0;
 	}
-	return error_set(err, -EINVAL, "%s and %s would both be called %s; choose one with -m",
+	return error_set(err, ERROR_USAGE, "%s and %s would both be called %s; choose one with -m",
 			 first->name, metric->name, family->name);
 }
 
@@ -110,34 +111,36 @@ static void forget_families(struct exposition *exposition)
 /* A metric whose name is taken is left out, and the result is then an error. */
 static int list_families(struct exposition *exposition, struct error *err)
 {
-	const struct want *want = exposition->want;
+	const struct metric_set *metrics = exposition->metrics;
 	int status = 0;
 
 	forget_families(exposition);
 	exposition->catalog = model_catalog(exposition->model);
-	for (size_t i = 0; i < want->count; i++) {
-		unsigned int kinds = want->items[i].kinds &
-				     model_metric(exposition->model, want->items[i].metric)->kinds;
+	for (size_t i = 0; i < metrics->count; i++) {
+		unsigned int kinds =
+			metrics->items[i].kinds &
+			model_metric(exposition->model, metrics->items[i].metric)->kinds;
 		struct error later;
 
 		for (enum place_kind kind = 0; kind < PLACE_KINDS; kind++)
 			if (kinds & KIND(kind) &&
 			    add_member(exposition, i, kind, status == 0 ? err : &later) < 0)
-				status = -EINVAL;
+				status = ERROR_USAGE;
 	}
 	return status;
 }
 
 struct exposition *exposition_new(struct model *model, const struct findings *findings,
-				  const struct want *want, const char *source, struct error *err)
+				  const struct metric_set *metrics, const char *source,
+				  struct error *err)
 {
 	struct exposition *exposition = xcalloc(1, sizeof(*exposition));
 
 	*exposition = (struct exposition){ .model = model,
 					   .findings = findings,
-					   .want = want,
+					   .metrics = metrics,
 					   .source = source,
-					   .totals.want = want };
+					   .totals.metrics = metrics };
 	if (list_families(exposition, err) == 0)
 		return exposition;
 	exposition_free(exposition);
@@ -228,7 +231,7 @@ static void describe_devices(struct exposition *exposition, const struct machine
 
 void exposition_add(struct exposition *exposition)
 {
-	const struct roster *roster = &exposition->totals.roster;
+	const struct place_ids *place_ids = &exposition->totals.place_ids;
 	struct error ignored;
 
 	exposition->page.length = 0;
@@ -237,25 +240,25 @@ void exposition_add(struct exposition *exposition)
 	if (!totals_add(&exposition->totals, exposition->model))
 		return;
 	forget_labels(exposition);
-	for (size_t at = 0; at < roster->count; at++) {
+	for (size_t at = 0; at < place_ids->count; at++) {
 		struct text labels = { 0 };
 
-		if (roster->seats[at].place)
-			label_place(&labels, roster->machine, roster->seats[at].place);
+		if (place_ids->ids[at].place)
+			label_place(&labels, place_ids->machine, place_ids->ids[at].place);
 		*APPEND(exposition->labels, exposition->label_count) = text_take(&labels);
 	}
-	describe_devices(exposition, roster->machine);
+	describe_devices(exposition, place_ids->machine);
 }
 
 static void add_figure(struct exposition *exposition, const struct family *family, size_t wanted,
 		       size_t at, size_t family_start)
 {
-	const struct metric *metric = exposition->want->items[wanted].metric;
+	const struct metric *metric = exposition->metrics->items[wanted].metric;
 	const struct totals *totals = &exposition->totals;
 	bool is_event = metric->origin == METRIC_EVENT, is_total = metric_total_unit(metric);
 	struct value value =
 		is_total ? totals_value(totals, wanted, at)
-			 : seat_value(&totals->roster.seats[at], exposition->model, metric);
+			 : place_id_value(&totals->place_ids.ids[at], exposition->model, metric);
 	const char *help = *metric->meaning ? metric->meaning : metric->name;
 	struct text *out = &exposition->page;
 
@@ -275,24 +278,24 @@ static void add_figure(struct exposition *exposition, const struct family *famil
 
 static void add_family(struct exposition *exposition, const struct family *family)
 {
-	const struct roster *roster = &exposition->totals.roster;
+	const struct place_ids *place_ids = &exposition->totals.place_ids;
 	size_t start = exposition->page.length;
 
 	for (size_t i = 0; i < family->member_count; i++)
-		for (size_t at = 0; at < roster->count; at++)
-			if (roster->seats[at].kind == family->kind)
+		for (size_t at = 0; at < place_ids->count; at++)
+			if (place_ids->ids[at].kind == family->kind)
 				add_figure(exposition, family, family->members[i], at, start);
 }
 
 /* A ratio with no traffic has no value, but is being counted. */
-static float least_coverage(struct exposition *exposition, const struct wanted *wanted)
+static float least_coverage(struct exposition *exposition, const struct metric_ref *wanted)
 {
-	const struct roster *roster = &exposition->totals.roster;
+	const struct place_ids *place_ids = &exposition->totals.place_ids;
 	float least = NAN;
 
-	for (size_t at = 0; at < roster->count; at++) {
+	for (size_t at = 0; at < place_ids->count; at++) {
 		struct value value =
-			seat_value(&roster->seats[at], exposition->model, wanted->metric);
+			place_id_value(&place_ids->ids[at], exposition->model, wanted->metric);
 
 		if (value.state >= VALUE_IDLE)
 			least = fminf(least, value.coverage);
@@ -307,8 +310,8 @@ static void add_coverage(struct exposition *exposition)
 
 	add_heading(out, name, "gauge",
 		    "Share of the last interval that a metric's counters ran; 0 if it is missing");
-	for (size_t i = 0; i < exposition->want->count; i++) {
-		const struct wanted *wanted = &exposition->want->items[i];
+	for (size_t i = 0; i < exposition->metrics->count; i++) {
+		const struct metric_ref *wanted = &exposition->metrics->items[i];
 
 		if (model_metric(exposition->model, wanted->metric)->unavailable)
 			continue;
@@ -324,8 +327,8 @@ static void add_missed(struct exposition *exposition)
 	struct text *out = &exposition->page;
 	size_t start = out->length;
 
-	for (size_t i = 0; i < exposition->want->count; i++) {
-		const struct metric *metric = exposition->want->items[i].metric;
+	for (size_t i = 0; i < exposition->metrics->count; i++) {
+		const struct metric *metric = exposition->metrics->items[i].metric;
 
 		if (model_metric(exposition->model, metric)->unavailable ||
 		    !metric_total_unit(metric))

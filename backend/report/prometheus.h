@@ -10,7 +10,8 @@ struct exposition;
  * The arguments must outlast it. NULL if two metrics would have one name, as "a.b" and "a_b" would.
  */
 struct exposition *exposition_new(struct model *model, const struct findings *findings,
-				  const struct want *want, const char *source, struct error *err);
+				  const struct metric_set *metrics, const char *source,
+				  struct error *err);
 void exposition_free(struct exposition *exposition);
 
 /* To be called for each of the model's intervals. */

@@ -34,7 +34,7 @@ void report_clear(struct report *report)
 	text_clear(&report->scratch);
 }
 
-bool figure_next(struct figure *figure)
+bool value_iter_next(struct value_iter *figure)
 {
 	const struct machine *machine = model_machine(figure->model);
 	const struct metric *metric = model_metric(figure->model, figure->wanted->metric);
@@ -56,15 +56,15 @@ bool figure_next(struct figure *figure)
 	return false;
 }
 
-const char *report_missing(struct model *model, const struct wanted *wanted)
+const char *report_missing(struct model *model, const struct metric_ref *wanted)
 {
 	const struct machine *machine = model_machine(model);
 	unsigned int kinds = model_metric(model, wanted->metric)->kinds;
 	struct place_range coarsest = machine->kinds[kinds ? __builtin_ctz(kinds) : PLACE_SYSTEM];
-	struct figure figure = { .model = model, .wanted = wanted };
+	struct value_iter figure = { .model = model, .wanted = wanted };
 	const char *reason;
 
-	if (figure_next(&figure))
+	if (value_iter_next(&figure))
 		return NULL;
 	reason = model_reason(model, wanted->metric,
 			      coarsest.count ? coarsest.first : machine->places);

@@ -9,7 +9,7 @@ struct report {
 	const struct report_format *format;
 	struct model *model;
 	const struct findings *findings; /* or NULL */
-	const struct want *want;
+	const struct metric_set *metrics;
 	const char *source; /* "live", "replay" or "demo" */
 
 	struct text out;
@@ -36,17 +36,17 @@ void report_write(struct report *report);
 void report_clear(struct report *report);
 
 /* For the formats: the places at which a wanted metric has a value. Zero all but the first two. */
-struct figure {
+struct value_iter {
 	struct model *model;
-	const struct wanted *wanted;
+	const struct metric_ref *wanted;
 	const struct place *place;
 	struct value value;
 };
 
-bool figure_next(struct figure *figure);
+bool value_iter_next(struct value_iter *figure);
 
 /* Why the metric has no value anywhere, or NULL if it has one. */
-const char *report_missing(struct model *model, const struct wanted *wanted);
+const char *report_missing(struct model *model, const struct metric_ref *wanted);
 
 /* A plain number to seven significant digits or more. */
 void report_add_number(struct text *text, double number);

@@ -10,7 +10,7 @@
 enum { NAME_WIDTH = 24, MOST_NAME_WIDTH = 48, COLUMN_WIDTH = 13 };
 
 /* Why a metric had no value in the whole run, or NULL if it had one. */
-static const char *missing(const struct summary_report *report, const struct wanted *wanted)
+static const char *missing(const struct summary_report *report, const struct metric_ref *wanted)
 {
 	struct statistics statistics = { 0 };
 	const char *reason;
@@ -36,13 +36,13 @@ static int name_width(const struct summary *summary)
 {
 	size_t width = NAME_WIDTH;
 
-	for (size_t i = 0; i < summary->want->count; i++) {
-		const struct wanted *wanted = &summary->want->items[i];
+	for (size_t i = 0; i < summary->metrics->count; i++) {
+		const struct metric_ref *wanted = &summary->metrics->items[i];
 		struct statistics row = { 0 };
 
 		while (summary_next(summary, wanted, &row))
-			width = MAX(width,
-				    MAX(strlen(wanted->metric->name), 2 + strlen(row.seat->name)));
+			width = MAX(width, MAX(strlen(wanted->metric->name),
+					       2 + strlen(row.place_id->name)));
 	}
 	return (int)MIN(width, MOST_NAME_WIDTH);
 }
@@ -52,10 +52,10 @@ static void add_text_row(struct text *out, const struct statistics *row, int wid
 	const struct metric *metric = row->metric;
 	bool estimated = value_estimated(row->mean);
 
-	if (row->seat->kind == PLACE_SYSTEM)
+	if (row->place_id->kind == PLACE_SYSTEM)
 		report_add_name(out, "", metric->name, width);
 	else
-		report_add_name(out, "  ", row->seat->name, width);
+		report_add_name(out, "  ", row->place_id->name, width);
 	summary_add_cell(out, row->mean.number, metric->unit, estimated, COLUMN_WIDTH);
 	summary_add_cell(out, row->peak, metric->unit, estimated, COLUMN_WIDTH);
 	if (!isnan(row->total))
@@ -64,20 +64,21 @@ static void add_text_row(struct text *out, const struct statistics *row, int wid
 	text_add(out, "\n");
 }
 
-static void add_text_metric(struct summary_report *report, const struct wanted *wanted, int width)
+static void add_text_metric(struct summary_report *report, const struct metric_ref *wanted,
+			    int width)
 {
 	bool one_socket = model_machine(report->model)->kinds[PLACE_SOCKET].count == 1;
 	struct statistics row = { 0 };
 	bool has_system = false;
 
 	for (bool first = true; summary_next(report->summary, wanted, &row); first = false) {
-		has_system |= row.seat->kind == PLACE_SYSTEM;
+		has_system |= row.place_id->kind == PLACE_SYSTEM;
 		if (first && !has_system) {
 			report_add_name(&report->out, "", wanted->metric->name, 0);
 			text_add(&report->out, "\n");
 		}
 		/* The only socket would repeat the system. */
-		if (!(one_socket && has_system && row.seat->kind == PLACE_SOCKET))
+		if (!(one_socket && has_system && row.place_id->kind == PLACE_SOCKET))
 			add_text_row(&report->out, &row, width);
 	}
 }
@@ -85,11 +86,11 @@ static void add_text_metric(struct summary_report *report, const struct wanted *
 /* One line for each run of metrics that share a reason. */
 static void add_text_missing(struct summary_report *report)
 {
-	const struct want *want = report->summary->want;
+	const struct metric_set *metrics = report->summary->metrics;
 	const char *said = NULL;
 
-	for (size_t i = 0; i <= want->count; i++) {
-		const char *reason = i < want->count ? missing(report, &want->items[i]) : "";
+	for (size_t i = 0; i <= metrics->count; i++) {
+		const char *reason = i < metrics->count ? missing(report, &metrics->items[i]) : "";
 		bool same = said && reason && strcmp(reason, said) == 0;
 
 		if (said && reason && !same) {
@@ -98,7 +99,7 @@ static void add_text_missing(struct summary_report *report)
 		}
 		if (reason && *reason) {
 			report_add_name(&report->out, same ? ", " : "- no ",
-					want->items[i].metric->name, 0);
+					metrics->items[i].metric->name, 0);
 			said = reason;
 		}
 	}
@@ -117,14 +118,14 @@ static void write_text(struct summary_report *report)
 	text_add(out, report->cut_short ? ".\nCut short: " SUMMARY_CUT_SHORT ".\n" : ".\n");
 	text_printf(out, "%*s%*s%*s%*s\n", width, "", COLUMN_WIDTH, "mean", COLUMN_WIDTH, "peak",
 		    COLUMN_WIDTH, "total");
-	for (size_t i = 0; i < summary->want->count; i++)
-		add_text_metric(report, &summary->want->items[i], width);
+	for (size_t i = 0; i < summary->metrics->count; i++)
+		add_text_metric(report, &summary->metrics->items[i], width);
 	add_text_missing(report);
-	for (size_t i = 0; i < summary->sighting_count; i++) {
-		const struct sighting *sighting = summary->sightings[i];
+	for (size_t i = 0; i < summary->finding_record_count; i++) {
+		const struct finding_record *finding_record = summary->finding_records[i];
 
-		text_printf(out, "! %s, for %.1f s", sighting->id, sighting->seconds);
-		report_add_name(out, ": ", sighting->text.bytes, 0);
+		text_printf(out, "! %s, for %.1f s", finding_record->id, finding_record->seconds);
+		report_add_name(out, ": ", finding_record->text.bytes, 0);
 		text_add(out, "\n");
 	}
 }
@@ -139,19 +140,20 @@ static void add_csv_row(struct summary_report *report, const struct statistics *
 	report_add_time(out, report->summary->end_realtime_ns);
 	text_add(out, ",");
 	report_add_csv_field(out, name.bytes);
-	report_add_csv_figure(out, row->seat->name, value_from(number, row->mean, row->mean), unit);
+	report_add_csv_figure(out, row->place_id->name, value_from(number, row->mean, row->mean),
+			      unit);
 	text_clear(&name);
 }
 
 static void write_csv(struct summary_report *report)
 {
-	const struct want *want = report->summary->want;
+	const struct metric_set *metrics = report->summary->metrics;
 
-	for (size_t i = 0; i < want->count; i++) {
-		const struct metric *metric = want->items[i].metric;
+	for (size_t i = 0; i < metrics->count; i++) {
+		const struct metric *metric = metrics->items[i].metric;
 		struct statistics row = { 0 };
 
-		while (summary_next(report->summary, &want->items[i], &row)) {
+		while (summary_next(report->summary, &metrics->items[i], &row)) {
 			add_csv_row(report, &row, "mean", row.mean.number, metric->unit);
 			add_csv_row(report, &row, "peak", row.peak, metric->unit);
 			if (!isnan(row.total))
@@ -165,7 +167,7 @@ void summary_add_json_statistics(struct text *out, const struct statistics *stat
 {
 	report_add_json_number(out, "mean", statistics->mean.number);
 	report_add_json_number(out, "peak", statistics->peak);
-	report_add_json_number(out, "spread", statistics->spread);
+	report_add_json_number(out, "spread", statistics->stddev);
 	report_add_json_number(out, "total", statistics->total);
 	if (value_estimated(statistics->mean))
 		report_add_json_number(out, "coverage",
@@ -176,20 +178,20 @@ void summary_add_json_findings(struct text *out, const struct summary *summary)
 {
 	report_add_json_key(out, "findings");
 	text_add(out, "[");
-	for (size_t i = 0; i < summary->sighting_count; i++) {
-		const struct sighting *sighting = summary->sightings[i];
+	for (size_t i = 0; i < summary->finding_record_count; i++) {
+		const struct finding_record *finding_record = summary->finding_records[i];
 
 		text_add(out, i ? ",{" : "{");
-		report_add_json_text(out, "id", sighting->id);
-		report_add_json_text(out, "place", sighting->place);
-		report_add_json_text(out, "text", sighting->text.bytes);
-		report_add_json_number(out, "seconds", sighting->seconds);
+		report_add_json_text(out, "id", finding_record->id);
+		report_add_json_text(out, "place", finding_record->place);
+		report_add_json_text(out, "text", finding_record->text.bytes);
+		report_add_json_number(out, "seconds", finding_record->seconds);
 		text_add(out, "}");
 	}
 	text_add(out, "]");
 }
 
-static void add_json_metric(struct summary_report *report, const struct wanted *wanted)
+static void add_json_metric(struct summary_report *report, const struct metric_ref *wanted)
 {
 	struct statistics row = { 0 };
 	struct text *out = &report->out;
@@ -199,7 +201,7 @@ static void add_json_metric(struct summary_report *report, const struct wanted *
 	report_add_json_key(out, wanted->metric->name);
 	text_add(out, "{");
 	do {
-		report_add_json_key(out, row.seat->name);
+		report_add_json_key(out, row.place_id->name);
 		text_add(out, "{");
 		summary_add_json_statistics(out, &row);
 		text_add(out, "}");
@@ -210,7 +212,7 @@ static void add_json_metric(struct summary_report *report, const struct wanted *
 static void write_json(struct summary_report *report)
 {
 	const struct summary *summary = report->summary;
-	const struct want *want = summary->want;
+	const struct metric_set *metrics = summary->metrics;
 	struct text *out = &report->out;
 
 	text_add(out, "{\"schema\":1,\"time\":\"");
@@ -222,14 +224,14 @@ static void write_json(struct summary_report *report)
 	text_printf(out, ",\"cut_short\":%s", report->cut_short ? "true" : "false");
 	report_add_json_number(out, "seconds", summary->seconds);
 	text_printf(out, ",\"intervals\":%" PRIu64 ",\"metrics\":{", summary->intervals);
-	for (size_t i = 0; i < want->count; i++)
-		add_json_metric(report, &want->items[i]);
+	for (size_t i = 0; i < metrics->count; i++)
+		add_json_metric(report, &metrics->items[i]);
 	text_add(out, "},\"unavailable\":{");
-	for (size_t i = 0; i < want->count; i++) {
-		const char *reason = missing(report, &want->items[i]);
+	for (size_t i = 0; i < metrics->count; i++) {
+		const char *reason = missing(report, &metrics->items[i]);
 
 		if (reason)
-			report_add_json_text(out, want->items[i].metric->name, reason);
+			report_add_json_text(out, metrics->items[i].metric->name, reason);
 	}
 	text_add(out, "}");
 	summary_add_json_findings(out, summary);

@@ -31,18 +31,18 @@ static struct place_range columns_of(const struct report *report)
 	const struct machine *machine = model_machine(report->model);
 	size_t sockets = machine->kinds[PLACE_SOCKET].count;
 	bool by_socket =
-		report->want->count > 0 && report->want->items[0].kinds & KIND(PLACE_SOCKET);
+		report->metrics->count > 0 && report->metrics->items[0].kinds & KIND(PLACE_SOCKET);
 
 	return (struct place_range){ machine->places, by_socket && sockets > 1 ? 1 + sockets : 1 };
 }
 
-static void add_metric(struct report *report, const struct wanted *wanted, int width)
+static void add_metric(struct report *report, const struct metric_ref *wanted, int width)
 {
-	struct figure figure = { .model = report->model, .wanted = wanted };
+	struct value_iter figure = { .model = report->model, .wanted = wanted };
 	const struct metric *metric = wanted->metric;
 	struct text *out = &report->out;
 
-	if (!figure_next(&figure))
+	if (!value_iter_next(&figure))
 		return;
 	report_add_name(out, "", metric->name, width);
 	FOR_EACH_PLACE(place, columns_of(report))
@@ -54,15 +54,15 @@ static void add_metric(struct report *report, const struct wanted *wanted, int w
 		report_add_name(out, "  ", figure.place->name, width);
 		add_cell(out, figure.value, metric->unit);
 		text_add(out, "\n");
-	} while (figure_next(&figure));
+	} while (value_iter_next(&figure));
 }
 
-static int name_width(const struct want *want)
+static int name_width(const struct metric_set *metrics)
 {
 	size_t width = LEAST_NAME_WIDTH;
 
-	for (size_t i = 0; i < want->count; i++) {
-		const struct wanted *wanted = &want->items[i];
+	for (size_t i = 0; i < metrics->count; i++) {
+		const struct metric_ref *wanted = &metrics->items[i];
 
 		width = MAX(width, strlen(wanted->metric->name));
 		if (wanted->kinds & wanted->metric->kinds & KIND(PLACE_PORT))
@@ -74,7 +74,7 @@ static int name_width(const struct want *want)
 static void write_text(struct report *report)
 {
 	const struct interval *interval = model_interval(report->model);
-	int width = name_width(report->want);
+	int width = name_width(report->metrics);
 	struct text *out = &report->out;
 
 	text_add(out, report->count ? "\n" : "");
@@ -86,8 +86,8 @@ static void write_text(struct report *report)
 	FOR_EACH_PLACE(place, columns_of(report))
 		text_printf(out, "%*s", COLUMN_WIDTH, place->name);
 	text_add(out, "\n");
-	for (size_t i = 0; i < report->want->count; i++)
-		add_metric(report, &report->want->items[i], width);
+	for (size_t i = 0; i < report->metrics->count; i++)
+		add_metric(report, &report->metrics->items[i], width);
 	for (size_t i = 0; report->findings && i < findings_count(report->findings); i++) {
 		struct finding finding = *findings_at(report->findings, i);
 

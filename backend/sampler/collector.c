@@ -32,15 +32,15 @@ struct collector {
 	struct kernel *kernel;
 	struct scope scope;
 	struct negotiator negotiator;
-	struct following following;
+	struct targets following;
 	struct request *request;
-	struct pace pace;
+	struct timing timing;
 	enum duty duty;
 	int64_t planned_ns;
 	int64_t interval_start_ns;
 	struct counters counters;
 	struct os_files files;
-	struct turns turns;
+	struct mux turns;
 	bool wraps;
 	int64_t reread_ns; /* when that is next due */
 	struct snapshot unused;
@@ -54,7 +54,7 @@ struct collector *collector_new(struct kernel *kernel, const struct platform *pl
 	collector->kernel = collector->counters.kernel = collector->files.kernel = kernel;
 	if (scope)
 		collector->scope = *scope;
-	following_open(&collector->following, machine);
+	targets_open(&collector->following, machine);
 	collector->negotiator.planner = (struct planner){
 		.platform = platform,
 		.machine = machine_ref(machine),
@@ -71,7 +71,7 @@ void collector_free(struct collector *collector)
 	os_files_close(&collector->files);
 	counters_close(&collector->counters);
 	negotiator_forget(&collector->negotiator);
-	following_close(&collector->following);
+	targets_close(&collector->following);
 	machine_unref(collector->negotiator.planner.machine);
 	request_free(collector->request);
 	snapshot_clear(&collector->unused);
@@ -90,14 +90,15 @@ static bool has_interval_to_end(const struct collector *collector)
 		now_ns(collector) - collector->interval_start_ns >= LEAST_INTERVAL_NS);
 }
 
-void collector_ask(struct collector *collector, struct request *request, struct pace pace)
+void collector_set_request(struct collector *collector, struct request *request,
+			   struct timing timing)
 {
 	if (!collector->request || !request_equal(request, collector->request) ||
-	    pace.interval_ns != collector->pace.interval_ns)
+	    timing.interval_ns != collector->timing.interval_ns)
 		collector->duty = has_interval_to_end(collector) ? DUTY_CUT_AND_PLAN : DUTY_PLAN;
 	request_free(collector->request);
 	collector->request = request;
-	collector->pace = pace;
+	collector->timing = timing;
 }
 
 void collector_cut(struct collector *collector)
@@ -112,7 +113,7 @@ int64_t collector_deadline_ns(const struct collector *collector)
 		return INT64_MAX;
 	if (collector->duty != DUTY_COUNT)
 		return 0;
-	return MIN(turns_deadline_ns(&collector->turns), collector->reread_ns);
+	return MIN(mux_deadline_ns(&collector->turns), collector->reread_ns);
 }
 
 static void take_snapshot(struct collector *collector, struct snapshot *snapshot)
@@ -122,7 +123,7 @@ static void take_snapshot(struct collector *collector, struct snapshot *snapshot
 	snapshot->realtime_ns = collector->kernel->ops->now_ns(collector->kernel, CLOCK_REALTIME);
 	collector->reread_ns = collector->wraps ? snapshot->monotonic_ns + REREAD_NS : INT64_MAX;
 	os_files_read(&collector->files, snapshot->words);
-	counters_sweep(&collector->counters, snapshot->words, collector->turns.slices);
+	counters_read_and_rotate(&collector->counters, snapshot->words, collector->turns.slices);
 }
 
 static bool has_counts_that_wrap(const struct plan *plan)
@@ -137,23 +138,23 @@ static bool has_counts_that_wrap(const struct plan *plan)
 
 static void begin_plan(struct collector *collector, struct snapshot *snapshot)
 {
-	struct pace pace = collector->pace;
-	struct turns *turns = &collector->turns;
-	int64_t length_ns = pace.interval_ns;
+	struct timing timing = collector->timing;
+	struct mux *turns = &collector->turns;
+	int64_t length_ns = timing.interval_ns;
 
 	os_files_close(&collector->files);
 	do {
-		following_list(&collector->following);
+		targets_list(&collector->following);
 		negotiate(&collector->negotiator, collector->request, &collector->counters);
-	} while (following_is_outgrown(&collector->following, &collector->counters));
+	} while (targets_is_outgrown(&collector->following, &collector->counters));
 	os_files_open(&collector->files, collector->counters.plan);
 	collector->wraps = has_counts_that_wrap(collector->counters.plan);
-	turns_init(turns, collector->counters.plan);
-	counters_sweep(&collector->counters, NULL, turns->slices);
-	if (pace.first_ns > 0)
-		length_ns = MIN(length_ns, MAX(pace.first_ns, turns_least_interval_ns(turns)));
+	mux_init(turns, collector->counters.plan);
+	counters_read_and_rotate(&collector->counters, NULL, turns->slices);
+	if (timing.first_ns > 0)
+		length_ns = MIN(length_ns, MAX(timing.first_ns, mux_least_interval_ns(turns)));
 	collector->planned_ns = collector->interval_start_ns = now_ns(collector);
-	turns_begin_interval(turns, collector->planned_ns, length_ns);
+	mux_begin_interval(turns, collector->planned_ns, length_ns);
 	take_snapshot(collector, snapshot);
 	collector->duty = DUTY_COUNT;
 }
@@ -167,8 +168,8 @@ static bool renew_machine(struct collector *collector)
 
 	if (!fresh)
 		return false;
-	for (size_t i = 0; i < (*machine)->task_count; i++)
-		*APPEND(fresh->tasks, fresh->task_count) = xstrdup((*machine)->tasks[i]);
+	for (size_t i = 0; i < (*machine)->target_count; i++)
+		*APPEND(fresh->targets, fresh->target_count) = xstrdup((*machine)->targets[i]);
 	for (size_t i = 0; i < (*machine)->nested_task_count; i++)
 		*APPEND(fresh->nested_tasks, fresh->nested_task_count) =
 			xstrdup((*machine)->nested_tasks[i]);
@@ -238,7 +239,7 @@ static void void_changed_cores(struct snapshot *snapshot, const struct machine *
 
 		if (group->family == core &&
 		    (machine_has_smt(fresh) != machine_has_smt(old) ||
-		     (!group->on_task &&
+		     (!group->per_task &&
 		      threads_in_core(fresh, name) != threads_in_core(old, name))))
 			snapshot->words[group->offset + READING_COUNT] = 0;
 	}
@@ -259,13 +260,13 @@ static void void_estimates(struct snapshot *snapshot, const struct machine *fres
 /* Intervals keep to a grid, so that they do not drift, unless this one ended far off it. */
 static void end_interval(struct collector *collector, struct snapshot *snapshot, int64_t at_ns)
 {
-	struct turns *turns = &collector->turns;
-	int64_t interval_ns = collector->pace.interval_ns;
+	struct mux *turns = &collector->turns;
+	int64_t interval_ns = collector->timing.interval_ns;
 	int64_t end_ns = turns->start_ns + turns->length_ns;
 	bool on_time = at_ns >= end_ns && at_ns - end_ns < MIN(interval_ns / 8, 5 * NS_PER_MS);
 
 	collector->interval_start_ns = at_ns;
-	turns_begin_interval(turns, on_time ? end_ns : at_ns, interval_ns);
+	mux_begin_interval(turns, on_time ? end_ns : at_ns, interval_ns);
 	take_snapshot(collector, snapshot);
 	if (plan_is_stale(collector, at_ns) || collector->duty == DUTY_CUT_AND_PLAN)
 		collector->duty = DUTY_PLAN;
@@ -274,7 +275,7 @@ static void end_interval(struct collector *collector, struct snapshot *snapshot,
 	void_changed_cores(snapshot, collector->negotiator.planner.machine);
 	void_estimates(snapshot, collector->negotiator.planner.machine);
 	void_refuted(snapshot, collector->negotiator.planner.machine);
-	if (following_vet(&collector->following, snapshot))
+	if (targets_vet(&collector->following, snapshot))
 		collector->duty = DUTY_PLAN;
 }
 
@@ -286,12 +287,12 @@ bool collector_step(struct collector *collector, struct snapshot *snapshot)
 		return false;
 	if (collector->duty == DUTY_PLAN) {
 		begin_plan(collector, snapshot);
-	} else if (collector->duty != DUTY_COUNT || turns_advance(&collector->turns, at_ns)) {
+	} else if (collector->duty != DUTY_COUNT || mux_advance(&collector->turns, at_ns)) {
 		end_interval(collector, snapshot, at_ns);
 	} else {
 		if (at_ns >= collector->reread_ns)
 			take_snapshot(collector, &collector->unused);
-		counters_sweep(&collector->counters, NULL, collector->turns.slices);
+		counters_read_and_rotate(&collector->counters, NULL, collector->turns.slices);
 		return false;
 	}
 	return true;

@@ -9,7 +9,7 @@
 #include "backend/plan/request.h"
 #include "backend/platforms/platform.h"
 
-struct pace {
+struct timing {
 	int64_t interval_ns;
 	int64_t first_ns; /* the first interval of each plan, so that numbers come soon; or 0 */
 };
@@ -25,7 +25,8 @@ void collector_free(struct collector *collector);
  * Takes over `request`. If it or the pace is new, the next step ends the interval in progress, and
  * the step after that begins a new plan.
  */
-void collector_ask(struct collector *collector, struct request *request, struct pace pace);
+void collector_set_request(struct collector *collector, struct request *request,
+			   struct timing timing);
 
 /* Ends the interval at the next step, however short it has been. */
 void collector_cut(struct collector *collector);

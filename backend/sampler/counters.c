@@ -17,10 +17,10 @@ static uint64_t mix(uint64_t hash, uint64_t word)
 
 static uint64_t identity_of(const struct plan *plan, const struct plan_group *group)
 {
-	size_t place = group->on_task ? plan->machine->places[group->place].item : group->place;
+	size_t place = group->per_task ? plan->machine->places[group->place].item : group->place;
 	uint64_t hash =
-		mix(mix(mix(mix(group->on_task, group->pmu->type), place), (uint64_t)group->cpu),
-		    (uint64_t)group->thread ^ group->lineage << 24);
+		mix(mix(mix(mix(group->per_task, group->pmu->type), place), (uint64_t)group->cpu),
+		    (uint64_t)group->thread ^ group->generation << 24);
 
 	for (size_t i = 0; i < group->count; i++) {
 		const struct plan_counter *counter = &plan->counters[group->first + i];
@@ -42,7 +42,7 @@ static void close_fds(struct kernel *kernel, const int *fds, size_t count)
 
 static int open_cgroup(const struct counters *counters, const struct plan_group *group)
 {
-	char *path = task_cgroup_path(counters->plan->machine->places[group->place].name);
+	char *path = target_cgroup_path(counters->plan->machine->places[group->place].name);
 	int fd = path ? counters->kernel->ops->open_file(counters->kernel, path) : -ENOENT;
 
 	free(path);
@@ -51,7 +51,7 @@ static int open_cgroup(const struct counters *counters, const struct plan_group 
 
 static bool is_inherited(const struct plan_group *group)
 {
-	return group->thread >= 0 && group->lineage != 0;
+	return group->thread >= 0 && group->generation != 0;
 }
 
 /* Only the leader is disabled: a disabled member would escape the kernel's test of the group. */
@@ -69,8 +69,8 @@ static int open_member(const struct counters *counters, const struct plan_group 
 	attr.disabled = leader < 0;
 	attr.inherit = is_inherited(group);
 	if (group->user_only)
-		task_exclude_kernel(&attr, group->family);
-	if (!group->on_task || group->thread >= 0) {
+		target_exclude_kernel(&attr, group->family);
+	if (!group->per_task || group->thread >= 0) {
 		fd = kernel->ops->open(kernel, &attr, group->thread, group->cpu, leader, 0);
 		/* Newer kernels give ENODEV if the thread has exited since its leader was opened.
 		 */
@@ -171,7 +171,7 @@ static struct domain *domain_for(struct counters *counters, const struct plan_gr
 {
 	const struct machine *machine = counters->plan->machine;
 	const struct cpu *home = machine_cpu(machine, group->cpu);
-	bool anywhere = !home || group->on_task || machine->places[group->place].kind == PLACE_CPU;
+	bool anywhere = !home || group->per_task || machine->places[group->place].kind == PLACE_CPU;
 	int socket = anywhere ? -1 : home->socket;
 	int die = anywhere ? -1 : home->die;
 	struct domain *domain;
@@ -183,7 +183,7 @@ static struct domain *domain_for(struct counters *counters, const struct plan_gr
 	domain->socket = socket;
 	domain->die = die;
 	for (const struct cpu *cpu = machine->cpus; cpu < machine->cpus + machine->cpu_count; cpu++)
-		if (!cpu->quiet && (anywhere || (cpu->socket == socket && cpu->die == die)))
+		if (!cpu->isolated && (anywhere || (cpu->socket == socket && cpu->die == die)))
 			idset_add(&domain->cpus, cpu->id);
 	return domain;
 }
@@ -295,7 +295,7 @@ static void read_group(struct counters *counters, size_t index, uint64_t *words)
 		     read_leader(counters->kernel, open->fds[0], reading, size) == (ssize_t)size;
 
 	/* When its CPU goes offline, a group falls apart and its times freeze, with no error. */
-	open->dead = open->enabled && open->enabled_ns > 0 && !group->on_task &&
+	open->dead = open->enabled && open->enabled_ns > 0 && !group->per_task &&
 		     (!whole || reading[READING_ENABLED_NS] == open->enabled_ns);
 	if (!whole) {
 		memset(reading, 0, size);
@@ -329,7 +329,7 @@ static void switch_groups(struct counters *counters, size_t domain_index, const 
 	}
 }
 
-void counters_sweep(struct counters *counters, uint64_t *words, const uint8_t *slices)
+void counters_read_and_rotate(struct counters *counters, uint64_t *words, const uint8_t *slices)
 {
 	size_t start = counters->here;
 

@@ -53,7 +53,7 @@ int counters_try(const struct counters *counters, const struct plan_group *group
  * Reads every group into `words` unless that is NULL, and then lets just those count whose turn
  * it is. `slices[n]` is the current one for boxes that divide the time into n.
  */
-void counters_sweep(struct counters *counters, uint64_t *words, const uint8_t *slices);
+void counters_read_and_rotate(struct counters *counters, uint64_t *words, const uint8_t *slices);
 
 /* Whether the last reading found a group that the kernel has stopped for good. */
 bool counters_have_died(const struct counters *counters);

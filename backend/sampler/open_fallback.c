@@ -26,10 +26,10 @@ static char *refusal_for(int error, const struct plan_group *group)
 	return xasprintf("the kernel refused the %s event: %s", family, strerror(-error));
 }
 
-static const struct unit *unit_of(const struct negotiator *negotiator,
-				  const struct plan_group *group)
+static const struct pmu_limits *unit_of(const struct negotiator *negotiator,
+					const struct plan_group *group)
 {
-	return platform_unit(negotiator->planner.platform, group->family);
+	return platform_pmu_limits(negotiator->planner.platform, group->family);
 }
 
 static bool is_core(const struct plan_group *group)
@@ -76,7 +76,7 @@ static unsigned int probe_fixed(const struct negotiator *negotiator,
 				const struct counters *counters, const struct plan_group *group,
 				unsigned int mask, enum core_probe_result result)
 {
-	const struct unit *unit = unit_of(negotiator, group);
+	const struct pmu_limits *unit = unit_of(negotiator, group);
 	unsigned int found = 0;
 
 	for (size_t i = 0; mask && i < counters->plan->event_count; i++) {
@@ -85,7 +85,7 @@ static unsigned int probe_fixed(const struct negotiator *negotiator,
 		struct encoding leader;
 
 		if (!fixed || strcmp(event->family, "cpu") != 0 ||
-		    unit_leader(unit, event, &leader))
+		    required_leader(unit, event, &leader))
 			continue;
 		mask &= ~fixed;
 		if (core_probe_event(counters, group, event) == result)
@@ -283,7 +283,7 @@ void negotiator_forget(struct negotiator *negotiator)
 }
 
 /* Keeps the events asked for first, as far as the descriptors go. */
-static bool refuse_excess(const struct plan *plan, size_t limit, char **refusals, size_t count)
+static bool refuse_excess(const struct plan *plan, size_t limit, char **open_errors, size_t count)
 {
 	size_t *needed = xcalloc(plan->event_count, sizeof(*needed));
 	size_t total = 0;
@@ -305,7 +305,7 @@ static bool refuse_excess(const struct plan *plan, size_t limit, char **refusals
 			kept += needed[i];
 			continue;
 		}
-		refusals[i] = xasprintf(
+		open_errors[i] = xasprintf(
 			"these counters need %zu file descriptors, and the limit leaves %zu (raise 'ulimit -Hn')",
 			total, limit);
 		refused = true;
@@ -316,7 +316,7 @@ static bool refuse_excess(const struct plan *plan, size_t limit, char **refusals
 
 /* Tries each event of the failed groups alone, twice at most. Those that never open are refused. */
 static bool refuse_bad_events(const struct negotiator *negotiator, const struct counters *counters,
-			      char **refusals, size_t count)
+			      char **open_errors, size_t count)
 {
 	const struct plan *plan = counters->plan;
 	struct trial {
@@ -341,16 +341,16 @@ static bool refuse_bad_events(const struct negotiator *negotiator, const struct 
 			if (trial->opens || trial->tries++ >= 2)
 				continue;
 			trial->group = group;
-			trial->error =
-				counters_try(counters, group, j,
-					     unit_leader(unit_of(negotiator, group),
-							 &plan->events[event].encoding, &leader));
+			trial->error = counters_try(counters, group, j,
+						    required_leader(unit_of(negotiator, group),
+								    &plan->events[event].encoding,
+								    &leader));
 			trial->opens = trial->error == 0 || trial->error == -ESRCH;
 		}
 	}
 	for (size_t i = 0; i < count; i++) {
-		if (trials[i].group && !trials[i].opens && !refusals[i]) {
-			refusals[i] = refusal_for(trials[i].error, trials[i].group);
+		if (trials[i].group && !trials[i].opens && !open_errors[i]) {
+			open_errors[i] = refusal_for(trials[i].error, trials[i].group);
 			refused = true;
 		}
 	}
@@ -371,8 +371,8 @@ static void explain_failed_groups(const struct counters *counters)
 			struct plan_event *event =
 				&plan->events[plan->counters[group->first + j].event];
 
-			if (!event->refusal)
-				event->refusal = refusal_for(error, group);
+			if (!event->open_error)
+				event->open_error = refusal_for(error, group);
 		}
 	}
 }
@@ -383,7 +383,7 @@ void negotiate(struct negotiator *negotiator, const struct request *request,
 	struct kernel *kernel = counters->kernel;
 	size_t limit = kernel->ops->descriptor_limit(kernel);
 	size_t count = request->event_count;
-	char **refusals = xcalloc(count, sizeof(*refusals));
+	char **open_errors = xcalloc(count, sizeof(*open_errors));
 
 	for (bool again = true; again;) {
 		struct planner planner = negotiator->planner;
@@ -391,21 +391,21 @@ void negotiate(struct negotiator *negotiator, const struct request *request,
 
 		planner.shortages = negotiator->shortages;
 		planner.shortage_count = negotiator->shortage_count;
-		planner.refusals = refusals;
+		planner.open_errors = open_errors;
 		plan = planner_plan(&planner, request);
-		again = refuse_excess(plan, limit, refusals, count);
+		again = refuse_excess(plan, limit, open_errors, count);
 		if (!again) {
 			size_t failures = counters_open(counters, plan);
 
 			again = probe_cores(negotiator, counters) ||
 				(failures > 0 &&
-				 (refuse_bad_events(negotiator, counters, refusals, count) ||
+				 (refuse_bad_events(negotiator, counters, open_errors, count) ||
 				  tighten(negotiator, counters)));
 		}
 		plan_unref(plan);
 	}
 	explain_failed_groups(counters);
 	for (size_t i = 0; i < count; i++)
-		free(refusals[i]);
-	free(refusals);
+		free(open_errors[i]);
+	free(open_errors);
 }

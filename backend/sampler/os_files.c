@@ -47,8 +47,8 @@ void os_files_open(struct os_files *files, struct plan *plan)
 		shares_file = is_same_file(previous, group->os);
 		if (!shares_file)
 			fd = files->kernel->ops->open_file(files->kernel, group->os->path);
-		if (fd < 0 && !event->refusal)
-			event->refusal =
+		if (fd < 0 && !event->open_error)
+			event->open_error =
 				xasprintf("cannot read %s: %s", group->os->path, strerror(-fd));
 		*APPEND(files->sources, files->count) =
 			(struct os_source){ .group = group, .fd = fd, .shares_file = shares_file };

@@ -17,13 +17,13 @@ enum { QUEUE_LENGTH = 8 };
 /* What the consumer has asked for since the thread last looked. */
 struct orders {
 	struct request *request;
-	struct pace pace;
+	struct timing timing;
 	bool cut;
 	bool stop;
 };
 
 struct sampler {
-	struct feed feed;
+	struct snapshot_source source;
 	struct kernel *kernel;
 	struct collector *collector;
 	pthread_t thread;
@@ -49,15 +49,15 @@ static void publish(struct sampler *sampler, struct snapshot *snapshot)
 {
 	pthread_mutex_lock(&sampler->lock);
 	if (sampler->queued == 0)
-		eventfd_write(sampler->feed.fd, 1);
+		eventfd_write(sampler->source.fd, 1);
 	sampler->queued = MIN(sampler->queued + 1, QUEUE_LENGTH);
 	swap(snapshot, &sampler->queue[sampler->queued - 1]);
 	pthread_mutex_unlock(&sampler->lock);
 }
 
-static int take(struct feed *feed, struct snapshot *snapshot, struct error *err)
+static int take(struct snapshot_source *source, struct snapshot *snapshot, struct error *err)
 {
-	struct sampler *sampler = (struct sampler *)feed;
+	struct sampler *sampler = (struct sampler *)source;
 	eventfd_t count;
 	bool any;
 
@@ -69,7 +69,7 @@ static int take(struct feed *feed, struct snapshot *snapshot, struct error *err)
 		for (size_t i = 1; i < sampler->queued; i++)
 			swap(&sampler->queue[i - 1], &sampler->queue[i]);
 		if (--sampler->queued == 0)
-			eventfd_read(feed->fd, &count);
+			eventfd_read(source->fd, &count);
 	}
 	pthread_mutex_unlock(&sampler->lock);
 	return any;
@@ -83,7 +83,7 @@ static void give_orders(struct sampler *sampler, struct orders given)
 	if (given.request) {
 		request_free(orders->request);
 		orders->request = given.request;
-		orders->pace = given.pace;
+		orders->timing = given.timing;
 	}
 	orders->cut |= given.cut;
 	orders->stop |= given.stop;
@@ -103,7 +103,7 @@ static bool follow_orders(struct sampler *sampler)
 	sampler->orders = (struct orders){ 0 };
 	pthread_mutex_unlock(&sampler->lock);
 	if (orders.request)
-		collector_ask(sampler->collector, orders.request, orders.pace);
+		collector_set_request(sampler->collector, orders.request, orders.timing);
 	if (orders.cut)
 		collector_cut(sampler->collector);
 	sampler->cut |= orders.cut;
@@ -134,14 +134,15 @@ static void *run(void *context)
 	return NULL;
 }
 
-static void ask(struct feed *feed, struct request *request, struct pace pace)
+static void ask(struct snapshot_source *source, struct request *request, struct timing timing)
 {
-	give_orders((struct sampler *)feed, (struct orders){ .request = request, .pace = pace });
+	give_orders((struct sampler *)source,
+		    (struct orders){ .request = request, .timing = timing });
 }
 
-void sampler_cut(struct feed *feed)
+void sampler_cut(struct snapshot_source *source)
 {
-	give_orders((struct sampler *)feed, (struct orders){ .cut = true });
+	give_orders((struct sampler *)source, (struct orders){ .cut = true });
 }
 
 static void release(struct sampler *sampler)
@@ -152,38 +153,40 @@ static void release(struct sampler *sampler)
 		snapshot_clear(&sampler->queue[i]);
 	if (sampler->wake_fd >= 0)
 		close(sampler->wake_fd);
-	if (sampler->feed.fd >= 0)
-		close(sampler->feed.fd);
+	if (sampler->source.fd >= 0)
+		close(sampler->source.fd);
 	pthread_mutex_destroy(&sampler->lock);
 	free(sampler);
 }
 
-static void stop(struct feed *feed)
+static void stop(struct snapshot_source *source)
 {
-	struct sampler *sampler = (struct sampler *)feed;
+	struct sampler *sampler = (struct sampler *)source;
 
 	give_orders(sampler, (struct orders){ .stop = true });
 	pthread_join(sampler->thread, NULL);
 	release(sampler);
 }
 
-struct feed *sampler_start(struct kernel *kernel, const struct platform *platform,
-			   struct machine *machine, const struct scope *scope, struct error *err)
+struct snapshot_source *sampler_start(struct kernel *kernel, const struct platform *platform,
+				      struct machine *machine, const struct scope *scope,
+				      struct error *err)
 {
-	static const struct feed_ops ops = { .take = take, .ask = ask, .free = stop };
+	static const struct source_ops ops = { .take = take, .set_request = ask, .free = stop };
 	struct sampler *sampler = xcalloc(1, sizeof(*sampler));
 	int status;
 
 	sampler->kernel = kernel;
 	sampler->collector = collector_new(kernel, platform, machine, scope);
 	pthread_mutex_init(&sampler->lock, NULL);
-	sampler->feed = (struct feed){ .ops = &ops, .fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK) };
+	sampler->source = (struct snapshot_source){ .ops = &ops,
+						    .fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK) };
 	sampler->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	status = sampler->feed.fd < 0 || sampler->wake_fd < 0
+	status = sampler->source.fd < 0 || sampler->wake_fd < 0
 			 ? -errno
 			 : thread_start(&sampler->thread, run, sampler);
 	if (status == 0)
-		return &sampler->feed;
+		return &sampler->source;
 	error_fill(err, status, "cannot start the sampler: %s", strerror(-status));
 	release(sampler);
 	return NULL;

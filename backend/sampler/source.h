@@ -5,31 +5,30 @@
 
 #include "backend/sampler/collector.h"
 
-struct feed;
+struct snapshot_source;
 
-struct feed_ops {
+struct source_ops {
 	/* Moves the next snapshot into `snapshot`: 1, 0 if there is none yet, or -errno. */
-	int (*take)(struct feed *feed, struct snapshot *snapshot, struct error *err);
+	int (*take)(struct snapshot_source *source, struct snapshot *snapshot, struct error *err);
 	/* Takes over `request`, and counts that from now on if it can. Never waits. */
-	void (*ask)(struct feed *feed, struct request *request, struct pace pace);
-	void (*free)(struct feed *feed);
+	void (*set_request)(struct snapshot_source *source, struct request *request,
+			    struct timing timing);
+	void (*free)(struct snapshot_source *source);
 };
 
-/* take() gives this after the last snapshot of a feed that ends. */
-#define FEED_END (-ENODATA)
-
-struct feed {
-	const struct feed_ops *ops;
+struct snapshot_source {
+	const struct source_ops *ops;
 	int fd;	       /* readable while take() has something to give */
-	bool recorded; /* ask() changes nothing */
+	bool recorded; /* set_request() changes nothing */
 };
 
 /*
  * Starts the thread that owns the counters; it takes over `kernel`, and blocks every signal. A
  * consumer that falls behind loses snapshots, not counts: its next interval is longer.
  */
-struct feed *sampler_start(struct kernel *kernel, const struct platform *platform,
-			   struct machine *machine, const struct scope *scope, struct error *err);
+struct snapshot_source *sampler_start(struct kernel *kernel, const struct platform *platform,
+				      struct machine *machine, const struct scope *scope,
+				      struct error *err);
 
 /* Has the sampler take a last snapshot now, as when a measured command ends. Any thread may. */
-void sampler_cut(struct feed *feed);
+void sampler_cut(struct snapshot_source *source);

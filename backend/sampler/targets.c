@@ -15,7 +15,7 @@ enum { CHILDREN_LIMIT = 1 << 20 }; /* bytes of one thread's list */
 
 enum listing { LISTING_DUE, LISTING_NEW, LISTING_COUNTED };
 
-struct followed {
+struct target {
 	char *name;
 	int watch;
 	uint64_t incarnation;
@@ -58,7 +58,7 @@ static void add_children(int thread, struct thread_list *children)
 static void add_process(const char *task, struct thread_list *threads, struct thread_list *children)
 {
 	size_t count;
-	int *ids = task_threads(task, &count);
+	int *ids = target_threads(task, &count);
 
 	for (size_t i = 0; i < count; i++) {
 		if (threads)
@@ -69,17 +69,17 @@ static void add_process(const char *task, struct thread_list *threads, struct th
 }
 
 /* The threads of the process, and of all that it has started since it was first followed. */
-static void list_threads(struct followed *task, struct thread_list *threads)
+static void list_threads(struct target *task, struct thread_list *threads)
 {
 	struct thread_list descendants = { 0 };
 
 	free(threads->ids);
-	*threads = (struct thread_list){ .lineage = threads->lineage + 1 };
+	*threads = (struct thread_list){ .generation = threads->generation + 1 };
 	fork_log_update(&task->forks);
 	for (size_t i = 0; i < task->forks.processes.count; i++)
 		if (task->forks.processes.ids[i] != task->forks.root)
 			add_id(&descendants, task->forks.processes.ids[i]);
-	if (!task_has_ended(task->watch)) /* or else its number may be another's by now */
+	if (!target_has_ended(task->watch)) /* or else its number may be another's by now */
 		add_process(task->name, threads, &descendants);
 	for (size_t i = 0; i < descendants.count; i++) {
 		char name[32];
@@ -92,9 +92,9 @@ static void list_threads(struct followed *task, struct thread_list *threads)
 }
 
 /* A service that restarts gets a new cgroup of the old name. The counters stay with the old one. */
-static uint64_t cgroup_incarnation(const struct followed *task)
+static uint64_t cgroup_incarnation(const struct target *task)
 {
-	char *path = task_cgroup_path(task->name);
+	char *path = target_cgroup_path(task->name);
 	struct stat status;
 	uint64_t inode = path && stat(path, &status) == 0 ? status.st_ino : 0;
 
@@ -103,13 +103,13 @@ static uint64_t cgroup_incarnation(const struct followed *task)
 }
 
 /* The kernel takes the counters off a process that starts a program with privileges of its own. */
-static uint64_t process_incarnation(const struct followed *task)
+static uint64_t process_incarnation(const struct target *task)
 {
 	struct stat status;
 	char path[64];
 
 	snprintf(path, sizeof(path), "/proc/%s/exe", after_prefix(task->name, "pid"));
-	if (task_has_ended(task->watch))
+	if (target_has_ended(task->watch))
 		return 0;
 	if (stat(path, &status) < 0)
 		return errno == EACCES;
@@ -120,30 +120,30 @@ static uint64_t process_incarnation(const struct followed *task)
 }
 
 /* Changes, to anything but 0, when the counters that were opened on it count it no more. */
-static uint64_t incarnation_of(const struct followed *task)
+static uint64_t incarnation_of(const struct target *task)
 {
-	return task_is_cgroup(task->name) ? cgroup_incarnation(task) : process_incarnation(task);
+	return target_is_cgroup(task->name) ? cgroup_incarnation(task) : process_incarnation(task);
 }
 
-void following_open(struct following *following, const struct machine *machine)
+void targets_open(struct targets *following, const struct machine *machine)
 {
-	*following = (struct following){
-		.tasks = xcalloc(machine->task_count, sizeof(*following->tasks)),
-		.threads = xcalloc(machine->task_count, sizeof(*following->threads)),
-		.count = machine->task_count,
+	*following = (struct targets){
+		.tasks = xcalloc(machine->target_count, sizeof(*following->tasks)),
+		.threads = xcalloc(machine->target_count, sizeof(*following->threads)),
+		.count = machine->target_count,
 	};
 	for (size_t i = 0; i < following->count; i++) {
-		struct followed *task = &following->tasks[i];
+		struct target *task = &following->tasks[i];
 
-		task->name = xstrdup(machine->tasks[i]);
-		task->watch = task_watch(task->name);
+		task->name = xstrdup(machine->targets[i]);
+		task->watch = target_watch(task->name);
 		task->incarnation = incarnation_of(task);
 		fork_log_open(&task->forks, task_process_id(task->name));
 		add_process(task->name, NULL, &task->strangers);
 	}
 }
 
-void following_close(struct following *following)
+void targets_close(struct targets *following)
 {
 	for (size_t i = 0; i < following->count; i++) {
 		if (following->tasks[i].watch >= 0)
@@ -157,7 +157,7 @@ void following_close(struct following *following)
 	free(following->threads);
 }
 
-void following_list(struct following *following)
+void targets_list(struct targets *following)
 {
 	for (size_t i = 0; i < following->count; i++) {
 		if (following->tasks[i].listing != LISTING_DUE)
@@ -167,13 +167,13 @@ void following_list(struct following *following)
 	}
 }
 
-bool following_is_outgrown(struct following *following, const struct counters *counters)
+bool targets_is_outgrown(struct targets *following, const struct counters *counters)
 {
 	const struct plan *plan = counters->plan;
 	bool outgrown = false;
 
 	for (size_t i = 0; i < plan->group_count; i++) {
-		struct followed *task;
+		struct target *task;
 
 		if (plan->groups[i].thread < 0 || counters->groups[i].enabled)
 			continue;
@@ -188,17 +188,17 @@ bool following_is_outgrown(struct following *following, const struct counters *c
 	return outgrown;
 }
 
-bool following_vet(struct following *following, struct snapshot *snapshot)
+bool targets_vet(struct targets *following, struct snapshot *snapshot)
 {
 	const struct plan *plan = snapshot->plan;
 	bool any = false;
 
-	FOR_EACH_PLACE(place, plan->machine->kinds[PLACE_TASK]) {
-		struct followed *task = &following->tasks[place->item];
+	FOR_EACH_PLACE(place, plan->machine->kinds[PLACE_TARGET]) {
+		struct target *task = &following->tasks[place->item];
 		uint64_t now = incarnation_of(task);
 		bool replaced = now && now != task->incarnation;
 		/* One of that name may have come and gone since the last look. */
-		bool missing = task_is_cgroup(task->name) && !now && !task->incarnation;
+		bool missing = target_is_cgroup(task->name) && !now && !task->incarnation;
 
 		fork_log_update(&task->forks);
 		task->incarnation = now;

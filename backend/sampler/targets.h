@@ -5,24 +5,24 @@
 #include "backend/sampler/counters.h"
 
 /* Each array has an item for each of the machine's tasks. */
-struct following {
-	struct followed *tasks;
+struct targets {
+	struct target *tasks;
 	struct thread_list *threads; /* for the planner */
 	size_t count;
 };
 
-void following_open(struct following *following, const struct machine *machine);
-void following_close(struct following *following);
+void targets_open(struct targets *following, const struct machine *machine);
+void targets_close(struct targets *following);
 
 /* Before planning: lists the threads of the processes that need it. */
-void following_list(struct following *following);
+void targets_list(struct targets *following);
 
 /*
  * After planning. A thread's counters also count what it has started since they were opened, so
  * its process keeps its list for as long as they all stay open. True if some have not: then list
  * and plan again.
  */
-bool following_is_outgrown(struct following *following, const struct counters *counters);
+bool targets_is_outgrown(struct targets *following, const struct counters *counters);
 
 /* Voids the readings of counters that have lost their task. True if a new plan would find it. */
-bool following_vet(struct following *following, struct snapshot *snapshot);
+bool targets_vet(struct targets *following, struct snapshot *snapshot);

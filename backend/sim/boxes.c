@@ -16,7 +16,7 @@ struct seating {
 
 bool box_choices(const struct box *box, uint64_t config, uint32_t *choices)
 {
-	const struct unit *unit = box->unit;
+	const struct pmu_limits *unit = box->unit;
 	uint32_t all = (1U << box->counters) - 1;
 	int fixed = (int)code_rules_value(&unit->fixed, config, -1);
 
@@ -57,7 +57,7 @@ static bool seat(struct seating *seating, const struct sim_counter *event, uint3
 	return find_seat(seating, seating->count++, &tried);
 }
 
-static bool filters_clash(const struct unit *unit, uint64_t a, uint64_t b)
+static bool filters_clash(const struct pmu_limits *unit, uint64_t a, uint64_t b)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(unit->filters); i++)
 		if (a & unit->filters[i] && b & unit->filters[i] && (a ^ b) & unit->filters[i])
@@ -68,7 +68,7 @@ static bool filters_clash(const struct unit *unit, uint64_t a, uint64_t b)
 /* Whether the box's shared registers can hold what the event needs too. */
 static bool registers_allow(const struct seating *seating, const struct sim_counter *event)
 {
-	const struct unit *unit = seating->box->unit;
+	const struct pmu_limits *unit = seating->box->unit;
 	uint64_t values[COUNTER_LIMIT] = { event->config[1] };
 	int count = 1;
 

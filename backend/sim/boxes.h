@@ -37,7 +37,7 @@ struct box {
 	struct box *next; /* at the same place */
 	const struct place *place;
 	const struct pmu_family *family;
-	const struct unit *unit;
+	const struct pmu_limits *unit;
 	struct sim_counter *groups;
 	int counters;	     /* general ones */
 	bool smt;	     /* some events are subject to the sibling erratum */

@@ -48,8 +48,8 @@ static void add_number(struct text *text, uint64_t number)
 static uint64_t value_of_number(const struct file_number *number, const struct workload *workload)
 {
 	const struct os_counter *counter = number->counter;
-	uint64_t value = (uint64_t)(counter->level ? probe_sum(&number->probe, workload->rates)
-						   : probe_total(&number->probe, workload));
+	uint64_t value = (uint64_t)(counter->is_gauge ? probe_sum(&number->probe, workload->rates)
+						      : probe_total(&number->probe, workload));
 
 	return counter->wrap ? value % counter->wrap : value;
 }

@@ -101,7 +101,7 @@ static struct box *find_box(struct server *server, const struct pmu_family *fami
 	box->next = server->boxes[place->index];
 	box->place = place;
 	box->family = family;
-	box->unit = platform_unit(server->platform, family);
+	box->unit = platform_pmu_limits(server->platform, family);
 	box->smt = machine_has_smt(server->machine);
 	box->counters = !box->smt && box->unit->counters_without_smt
 				? box->unit->counters_without_smt

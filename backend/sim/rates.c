@@ -175,16 +175,16 @@ static void demand(struct workload *workload, struct traffic *traffic)
 	size_t cores = places_in(workload->machine, traffic->socket, PLACE_CORE).count;
 	double peak = hardware->channel_count * hardware->dram_hz * 16 / LINE_BYTES;
 	double *knobs = traffic->knobs;
-	double pace = swell(workload, traffic->socket, 0.045);
+	double timing = swell(workload, traffic->socket, 0.045);
 	double lines;
 
 	scenario_knobs(workload->scenario, traffic->socket->number,
 		       (double)workload->start_ns / NS_PER_S, knobs);
-	knobs[KNOB_BUSY] *= 1 + (pace - 1) / 2;
+	knobs[KNOB_BUSY] *= 1 + (timing - 1) / 2;
 	for (size_t core = 0; core < cores; core++)
 		schedule_core(workload, traffic, cpus_of_core(cpus, cores, core));
 	traffic->busy /= (double)cpus.count;
-	lines = traffic->busy > 0 ? peak * knobs[KNOB_MEMORY] * pace : 0;
+	lines = traffic->busy > 0 ? peak * knobs[KNOB_MEMORY] * timing : 0;
 	traffic->writes = lines * knobs[KNOB_WRITES];
 	traffic->reads = lines - traffic->writes;
 	run_devices(workload, traffic);

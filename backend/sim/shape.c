@@ -15,7 +15,7 @@ enum { WORD_SIZE = 96, FIRST_DYNAMIC_TYPE = 10 };
 bool shape_add_file(struct ini *ini, const char *name)
 {
 	const struct embedded_file *file;
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	char word[WORD_SIZE];
 	const char *include;
 
@@ -26,8 +26,8 @@ bool shape_add_file(struct ini *ini, const char *name)
 	include = strstr(file->text, "\ninclude = ");
 	if (include && sscanf(include, " include = %95s", word) == 1)
 		shape_add_file(ini, word);
-	ini_add_text(ini, file->path, file->text, &problems);
-	problems_clear(&problems);
+	ini_add_text(ini, file->path, file->text, &warnings);
+	warnings_clear(&warnings);
 	return true;
 }
 

@@ -198,7 +198,7 @@ static void add_memory_level(struct machine *machine, int node, const char *name
 	snprintf(place, sizeof(place), "node%d", node);
 	counter = add_count(machine, name, place, path, key);
 	counter->scale = 1024;
-	counter->level = true;
+	counter->is_gauge = true;
 }
 
 static void add_socket_counts(struct machine *machine, int socket, bool mbm)

@@ -105,7 +105,7 @@ static int sim_open(struct kernel *kernel, const struct perf_event_attr *attr, i
 		status = sim_counter_open(server, attr, pid, cpu, leader, &counter);
 	if (status == 0)
 		return add_descriptor(server, (struct descriptor){ .counter = counter });
-	server->usage.refusals++;
+	server->usage.open_errors++;
 	return status;
 }
 

@@ -13,7 +13,7 @@ void sim_set_time(struct kernel *kernel, int64_t monotonic_ns);
 
 struct sim_usage {
 	size_t opens; /* of counters, refused or not */
-	size_t refusals;
+	size_t open_errors;
 	size_t reads; /* of counters and files */
 	size_t ioctls;
 	size_t descriptors; /* open now */

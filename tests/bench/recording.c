@@ -40,9 +40,9 @@ static size_t perf_stat_size(const struct snapshot *before, const struct snapsho
 	return size;
 }
 
-static void record(struct simulated *simulated, uint64_t intervals, struct tape *tape)
+static void record(struct simulated *simulated, uint64_t intervals, struct stream *stream)
 {
-	struct writer *writer = writer_new(tape, NULL);
+	struct writer *writer = writer_new(stream, NULL);
 	struct snapshot before = { 0 };
 	double perf_size = 0, spent_ms = 0, size;
 	struct error err;
@@ -56,7 +56,7 @@ static void record(struct simulated *simulated, uint64_t intervals, struct tape 
 		snapshot_copy(&before, &simulated->snapshot);
 	}
 	assert_int_equal(writer_finish(writer, &err), 0);
-	size = (double)tape_end(tape);
+	size = (double)stream_end(stream);
 	printf("%zu counters: %.1f MB, %.2f bytes a count, 1/%.1f of perf stat -x,; %.3f ms an interval\n",
 	       before.plan->counter_count, size / 1e6,
 	       size / (double)(intervals * before.plan->counter_count), perf_size / size,
@@ -67,22 +67,22 @@ static void record(struct simulated *simulated, uint64_t intervals, struct tape 
 
 static void settle(struct timeline *timeline)
 {
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 
-	timeline_tick(timeline, NS_PER_S, &problems);
-	assert_int_equal(problems.count, 0);
+	timeline_tick(timeline, NS_PER_S, &warnings);
+	assert_int_equal(warnings.count, 0);
 }
 
 /* As the screen does it: to a moment's figures, graphs and findings. */
 static void seek(const char *path)
 {
 	double start_ms = cpu_ms(), open_ms, worst_ms = 0;
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct error err;
 	struct reader *reader = reader_open(path, &err);
 	struct monitor *monitor =
-		monitor_open_feed(replay_feed(reader, &err), reader_machine(reader));
-	struct timeline *timeline = timeline_new(monitor, &problems);
+		monitor_open_source(replay_source(reader, &err), reader_machine(reader));
+	struct timeline *timeline = timeline_new(monitor, &warnings);
 	int64_t first_ns = timeline->extent.first.monotonic_ns;
 	int64_t step_ns = (timeline->extent.last.monotonic_ns - first_ns) / SEEKS;
 
@@ -105,7 +105,7 @@ int main(int argc, char **argv)
 	struct simulated *simulated;
 	uint64_t intervals;
 	struct error err;
-	struct tape tape;
+	struct stream stream;
 	bool overview;
 
 	if (argc != 5 || !parse_u64(argv[3], &intervals)) {
@@ -114,11 +114,11 @@ int main(int argc, char **argv)
 	}
 	overview = strcmp(argv[2], "overview") == 0;
 	simulated = simulated_new(argv[1]);
-	simulated_want(simulated, overview ? WANT_OVERVIEW : argv[2],
-		       overview ? KINDS_COARSE : KINDS_ALL, 1);
-	tape = tape_of_descriptor(file_open_output(argv[4], O_WRONLY | O_TRUNC, &err), argv[4]);
-	record(simulated, intervals, &tape);
-	close(tape.fd);
+	simulated_set_metrics(simulated, overview ? DEFAULT_METRICS : argv[2],
+			      overview ? KINDS_COARSE : KINDS_ALL, 1);
+	stream = stream_of_descriptor(file_open_output(argv[4], O_WRONLY | O_TRUNC, &err), argv[4]);
+	record(simulated, intervals, &stream);
+	close(stream.fd);
 	seek(argv[4]);
 	simulated_free(simulated);
 	return EXIT_SUCCESS;

@@ -72,9 +72,9 @@ static size_t check(const struct generation *generation, void *dir)
 
 	printf("%s (model %#x)\n", generation->platform->name, generation->machine->model);
 	perfmon_read(&perfmon, dir, generation->machine);
-	faults = perfmon.problems.count;
+	faults = perfmon.warnings.count;
 	for (size_t i = 0; i < faults; i++)
-		printf("  %s\n", perfmon.problems.texts[i]);
+		printf("  %s\n", perfmon.warnings.texts[i]);
 	if (!faults) {
 		faults = check_built_in(generation, &perfmon);
 		count_intels(generation, &perfmon);

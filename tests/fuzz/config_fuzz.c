@@ -11,38 +11,38 @@
 
 static void load(void)
 {
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct themes themes = { 0 };
 	struct ini config = { 0 };
 
-	config_load(&config, &problems);
-	stack_overrides_check(&config, fuzz_server()->machine, &problems);
-	themes_load(&themes, &problems);
+	config_load(&config, &warnings);
+	stack_overrides_check(&config, fuzz_server()->machine, &warnings);
+	themes_load(&themes, &warnings);
 	fuzz_expect(themes.count > 0);
 	themes_clear(&themes);
 	ini_clear(&config);
-	problems_clear(&problems);
+	warnings_clear(&warnings);
 }
 
 /* Saving a setting must leave a file that gives it back, whatever the file held. */
 static void edit(const uint8_t *bytes, size_t size)
 {
 	char *old = fuzz_string(bytes, size);
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct text text = { 0 };
 	struct ini ini = { 0 };
 	struct error err;
 
 	text_add(&text, old);
 	if (ini_edit(&text, "screen", "theme", "light", &err) == 0) {
-		ini_add_text(&ini, "config", text.bytes, &problems);
+		ini_add_text(&ini, "config", text.bytes, &warnings);
 		fuzz_expect(has_word(ini_get(&ini, "screen", "theme"), "light"));
 	} else {
 		fuzz_expect(strcmp(text.bytes, old) == 0);
 	}
 	ini_clear(&ini);
 	text_clear(&text);
-	problems_clear(&problems);
+	warnings_clear(&warnings);
 	free(old);
 }
 

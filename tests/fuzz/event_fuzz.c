@@ -10,7 +10,7 @@ static void find(struct events *events, const char *spec)
 	struct error err = { 0 };
 	const struct event *event = events_find(events, spec, &err);
 
-	fuzz_expect(event || err.code == -EINVAL || err.code == -ENOENT);
+	fuzz_expect(event || err.code == ERROR_USAGE || err.code == -ENOENT);
 	fuzz_expect(event == events_find(events, spec, &err));
 }
 
@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	struct error err = { 0 };
 
 	if (event_specs_add(&specs, list, &err) < 0)
-		fuzz_expect(err.code == -EINVAL && err.text[0]);
+		fuzz_expect(err.code == ERROR_USAGE && err.text[0]);
 	for (size_t i = 0; i < specs.count; i++)
 		find(events, specs.items[i].text);
 	find(events, list);

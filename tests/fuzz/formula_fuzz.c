@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		fuzz_expect(!value_ok(result) || isfinite(result.number));
 		free(sample_print(formula));
 	} else {
-		fuzz_expect(err.code == -EINVAL && err.text[0]);
+		fuzz_expect(err.code == ERROR_USAGE && err.text[0]);
 	}
 	formula_free(formula);
 	free(text);

@@ -10,15 +10,15 @@ static void plan_from(const struct catalog *catalog, size_t first)
 	struct planner planner = { .platform = fuzz_server()->platform,
 				   .machine = fuzz_server()->machine,
 				   .scope = &scope };
-	struct want want = { 0 };
+	struct metric_set metrics = { 0 };
 	struct request *request;
 
 	for (size_t id = first; id < catalog_count(catalog); id++)
-		want_add(&want, catalog_at(catalog, id), KINDS_ALL);
-	request = want_request(&want, catalog, planner.platform, planner.machine);
+		metric_set_add(&metrics, catalog_at(catalog, id), KINDS_ALL);
+	request = metric_set_request(&metrics, catalog, planner.platform, planner.machine);
 	plan_unref(planner_plan(&planner, request));
 	request_free(request);
-	want_clear(&want);
+	metric_set_clear(&metrics);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
@@ -27,16 +27,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	struct findings *findings = findings_new(catalog);
 	size_t built_in = catalog_count(catalog);
 	char *text = fuzz_string(bytes, size);
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct ini ini = { 0 };
 
-	ini_add_text(&ini, "metrics", text, &problems);
-	catalog_load(catalog, &ini, METRIC_USER, &problems);
-	findings_load(findings, &ini, &problems);
+	ini_add_text(&ini, "metrics", text, &warnings);
+	catalog_load(catalog, &ini, METRIC_USER, &warnings);
+	findings_load(findings, &ini, &warnings);
 	plan_from(catalog, built_in);
 	findings_free(findings);
 	catalog_free(catalog);
-	problems_clear(&problems);
+	warnings_clear(&warnings);
 	ini_clear(&ini);
 	free(text);
 	return 0;

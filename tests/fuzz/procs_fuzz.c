@@ -52,21 +52,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 						   .list = list_two,
 						   .owner = name_owner };
 	struct parts parts = { .files.ops = &ops };
-	struct population population = { .reader.files = &parts.files };
+	struct process_cache cache = { .reader.files = &parts.files };
 	char *text = fuzz_string(bytes, size);
 	char *rest = text;
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		parts.texts[i] = strsep(&rest, "\f");
 	for (int scan = 1; scan <= 2; scan++) {
-		population_scan(&population, scan * NS_PER_S);
-		for (size_t i = 0; i < population.processes.count; i++)
-			population_threads(&population, &population.processes.items[i]);
-		for (size_t i = 0; i < population.cgroup_count; i++)
-			cgroup_load(&population, population.cgroups[i]);
+		process_cache_scan(&cache, scan * NS_PER_S);
+		for (size_t i = 0; i < cache.processes.count; i++)
+			process_cache_threads(&cache, &cache.processes.items[i]);
+		for (size_t i = 0; i < cache.cgroup_count; i++)
+			cgroup_load(&cache, cache.cgroups[i]);
 	}
 	placement_parse(rest);
-	population_clear(&population);
+	process_cache_clear(&cache);
 	free(text);
 	return 0;
 }

@@ -32,34 +32,34 @@ static void frame_records(struct wire input, struct text *file)
 	ZSTD_freeCCtx(packer);
 }
 
-static void work_out(struct model *model, const struct want *want)
+static void work_out(struct model *model, const struct metric_set *metrics)
 {
 	const struct machine *machine = model_machine(model);
 
-	for (size_t i = 0; i < want->count; i++)
+	for (size_t i = 0; i < metrics->count; i++)
 		for (size_t j = 0; j < machine->place_count; j++)
-			if (!value_ok(
-				    model_value(model, want->items[i].metric, &machine->places[j])))
-				model_reason(model, want->items[i].metric, &machine->places[j]);
+			if (!value_ok(model_value(model, metrics->items[i].metric,
+						  &machine->places[j])))
+				model_reason(model, metrics->items[i].metric, &machine->places[j]);
 }
 
 /* What the reader lets through must be safe for all that comes after it. */
-static void replay(struct reader *reader, struct snapshot *snapshot, struct problems *problems)
+static void replay(struct reader *reader, struct snapshot *snapshot, struct warnings *warnings)
 {
-	struct monitor *monitor = monitor_open_feed(NULL, reader_machine(reader));
+	struct monitor *monitor = monitor_open_source(NULL, reader_machine(reader));
 	struct history *history = history_new();
-	struct want want = { 0 };
+	struct metric_set metrics = { 0 };
 	struct error err;
 
-	reader_want(reader, monitor->catalog, &want, problems);
+	reader_recorded_metrics(reader, monitor->catalog, &metrics, warnings);
 	while (reader_next(reader, snapshot, &err) > 0) {
-		if (!model_feed(monitor->model, snapshot))
+		if (!model_update(monitor->model, snapshot))
 			continue;
-		work_out(monitor->model, &want);
+		work_out(monitor->model, &metrics);
 		findings_update(monitor->findings, monitor->model);
-		history_add(history, monitor->model, &(struct want){ 0 });
+		history_add(history, monitor->model, &(struct metric_set){ 0 });
 	}
-	want_clear(&want);
+	metric_set_clear(&metrics);
 	history_free(history);
 	monitor_close(monitor);
 }
@@ -73,7 +73,7 @@ static void read_and_seek(struct reader *reader, struct snapshot *snapshot)
 		continue;
 	reader_seek(reader, BY_NUMBER, extent.last.number);
 	if (reader_next(reader, snapshot, &err) > 0 &&
-	    reader_moment(reader).number < extent.last.number)
+	    reader_timestamp(reader).number < extent.last.number)
 		abort();
 	reader_seek(reader, BY_MONOTONIC_NS,
 		    extent.first.monotonic_ns / 2 + extent.last.monotonic_ns / 2);
@@ -85,34 +85,34 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	struct wire input = { .at = bytes, .left = size };
 	int mode = wire_get_bytes(&input, 1) ? *bytes : 0;
 	struct snapshot snapshot = { 0 };
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct text file = { 0 };
 	struct reader *reader;
 	struct error err;
-	struct tape tape;
+	struct stream stream;
 
 	if (mode & AS_RECORDS)
 		frame_records(input, &file);
 	else if (input.left > 0)
 		text_add_bytes(&file, input.at, input.left);
-	tape = tape_holding(file.bytes, file.length);
-	if ((reader = reader_open_tape(&tape, &err))) {
+	stream = stream_holding(file.bytes, file.length);
+	if ((reader = reader_open_stream(&stream, &err))) {
 		if (mode & WITH_MODEL)
-			replay(reader, &snapshot, &problems);
+			replay(reader, &snapshot, &warnings);
 		read_and_seek(reader, &snapshot);
-		reader_faults(reader, &problems);
+		reader_faults(reader, &warnings);
 	}
 	reader_close(reader);
-	problems_clear(&problems);
+	warnings_clear(&warnings);
 	snapshot_clear(&snapshot);
 	text_clear(&file);
-	close(tape.fd);
+	close(stream.fd);
 	return 0;
 }
 
-static void add_records(const struct tape *tape, struct text *seed)
+static void add_records(const struct stream *stream, struct text *seed)
 {
-	struct cursor cursor = { .tape = tape };
+	struct cursor cursor = { .stream = stream };
 
 	for (int frame;
 	     (frame = cursor_next(&cursor, UINT16_MAX)) == FRAME_RECORD || frame == FRAME_MARK;) {
@@ -139,18 +139,18 @@ bool fuzz_seed(size_t index, struct text *seed)
 	};
 	struct text file = { 0 };
 	struct error err;
-	struct tape tape;
+	struct stream stream;
 
 	if (index >= ARRAY_SIZE(seeds))
 		return false;
 	assert_int_equal(file_load(seeds[index].path, 1 << 20, &file, &err), 0);
-	tape = tape_holding(file.bytes, file.length);
+	stream = stream_holding(file.bytes, file.length);
 	text_add_bytes(seed, &seeds[index].mode, 1);
 	if (seeds[index].mode & AS_RECORDS)
-		add_records(&tape, seed);
+		add_records(&stream, seed);
 	else
 		text_add_bytes(seed, file.bytes, file.length);
-	close(tape.fd);
+	close(stream.fd);
 	text_clear(&file);
 	return true;
 }

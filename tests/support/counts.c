@@ -43,17 +43,18 @@ static struct plan *plan_for(const struct counts *counts, const char *globs)
 	struct planner planner = { .machine = counts->machine,
 				   .platform = counts->platform,
 				   .scope = &counts->scope };
-	struct want want = { 0 };
+	struct metric_set metrics = { 0 };
 	struct request *request;
 	struct plan *plan;
 	struct error err;
 
-	if (want_add_globs(&want, counts->catalog, globs, KINDS_ALL & ~KINDS_COSTLY, &err) < 0)
+	if (metric_set_add_globs(&metrics, counts->catalog, globs, KINDS_ALL & ~KINDS_COSTLY,
+				 &err) < 0)
 		fail_msg("%s", err.text);
-	request = want_request(&want, counts->catalog, counts->platform, counts->machine);
+	request = metric_set_request(&metrics, counts->catalog, counts->platform, counts->machine);
 	plan = planner_plan(&planner, request);
 	request_free(request);
-	want_clear(&want);
+	metric_set_clear(&metrics);
 	return plan;
 }
 
@@ -75,8 +76,8 @@ static uint64_t count_of(const struct counts *counts, struct encoding encoding, 
 	return 0;
 }
 
-void counts_feed(struct counts *counts, const char *globs, double seconds,
-		 const struct given *given)
+void counts_update(struct counts *counts, const char *globs, double seconds,
+		   const struct given *given)
 {
 	struct plan *plan = plan_for(counts, globs);
 	const struct plan_group *end = plan->groups + plan->group_count;
@@ -103,7 +104,7 @@ void counts_feed(struct counts *counts, const char *globs, double seconds,
 							.encoding,
 						counts->machine->places[group->place].name, given);
 		}
-		model_feed(counts->model, &snapshot);
+		model_update(counts->model, &snapshot);
 	}
 	snapshot_clear(&snapshot);
 	plan_unref(plan);

@@ -26,8 +26,8 @@ struct counts counts_open(struct machine *machine);
 void counts_close(struct counts *counts);
 
 /* One interval of the metrics in `globs`. `given` ends with a zeroed line; the rest are 0. */
-void counts_feed(struct counts *counts, const char *globs, double seconds,
-		 const struct given *given);
+void counts_update(struct counts *counts, const char *globs, double seconds,
+		   const struct given *given);
 
 /* A metric's figure, which fails the test if there is none; and why there is none, or "". */
 double counts_figure(struct counts *counts, const char *metric, const char *place);

@@ -232,12 +232,12 @@ size_t check_each_platform(size_t (*check)(const struct generation *generation, 
 
 struct ini encoding_settings(void)
 {
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct ini settings = { 0 };
 	struct error err;
 
-	if (ini_add_file(&settings, ENCODING_SETTINGS, &problems, &err) < 0 || problems.count) {
-		fprintf(stderr, "%s\n", problems.count ? problems.texts[0] : err.text);
+	if (ini_add_file(&settings, ENCODING_SETTINGS, &warnings, &err) < 0 || warnings.count) {
+		fprintf(stderr, "%s\n", warnings.count ? warnings.texts[0] : err.text);
 		abort();
 	}
 	return settings;

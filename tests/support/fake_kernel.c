@@ -17,8 +17,8 @@ static int open_counter(struct kernel *kernel, const struct perf_event_attr *att
 	struct fake_kernel *fake = fake_of(kernel);
 
 	assert_true(pid == -1 && cpu >= 0 && flags == 0 && fake->count < FAKE_COUNTER_LIMIT);
-	if (fake->refusal)
-		return fake->refusal;
+	if (fake->open_error)
+		return fake->open_error;
 	fake->counters[fake->count] = (struct fake_counter){
 		.open = true,
 		.type = attr->type,

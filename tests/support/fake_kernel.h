@@ -21,7 +21,7 @@ struct fake_kernel {
 	struct kernel *kernel;
 	const struct kernel_ops *real;
 	bool iio_stopped; /* the free-running IIO clocks, which otherwise tick at each read */
-	int refusal;	  /* -errno for every open, or 0 */
+	int open_error;	  /* -errno for every open, or 0 */
 	size_t descriptor_limit; /* 1024 at first */
 	/* Run on each member before a read, which adds FAKE_READ_NS to the times; may be NULL. */
 	void (*advance)(struct fake_kernel *fake, struct fake_counter *counter);

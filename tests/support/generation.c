@@ -10,17 +10,17 @@
 char *generation_ids(void)
 {
 	const struct embedded_file *file = embedded_find("backend/platforms/index.ini");
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct ini index = { 0 };
 	struct text ids = { 0 };
 
 	if (!file)
 		abort();
-	ini_add_text(&index, file->path, file->text, &problems);
+	ini_add_text(&index, file->path, file->text, &warnings);
 	for (size_t i = 0; i < index.count; i++)
 		if (!after_prefix(index.entries[i].key, "variants/"))
 			text_add_item(&ids, " ", index.entries[i].key);
-	problems_clear(&problems);
+	warnings_clear(&warnings);
 	ini_clear(&index);
 	return text_take(&ids);
 }

@@ -44,7 +44,7 @@ struct scanning *scanning_new(const struct tree *tree, const char *spec, size_t 
 void scanning_free(struct scanning *scanning)
 {
 	scanner_free(scanning->scanner);
-	census_clear(&scanning->census);
+	process_table_clear(&scanning->processes);
 	platform_free(scanning->platform);
 	machine_unref(scanning->machine);
 	free(scanning);
@@ -56,16 +56,16 @@ void scanning_step(struct scanning *scanning)
 
 	sim_start_truth(kernel);
 	sim_set_time(kernel, kernel->ops->now_ns(kernel, CLOCK_MONOTONIC) + NS_PER_S);
-	scanner_scan(scanning->scanner, &scanning->order, &scanning->census);
+	scanner_scan(scanning->scanner, &scanning->order, &scanning->processes);
 }
 
-const struct census_row *scanning_row(const struct scanning *scanning, const char *name)
+const struct process_row *scanning_row(const struct scanning *scanning, const char *name)
 {
-	const struct census *census = &scanning->census;
+	const struct process_table *processes = &scanning->processes;
 
-	for (size_t i = 0; i < census->count; i++)
-		if (strcmp(census_text(census, census->rows[i].name), name) == 0)
-			return &census->rows[i];
+	for (size_t i = 0; i < processes->count; i++)
+		if (strcmp(process_table_text(processes, processes->rows[i].name), name) == 0)
+			return &processes->rows[i];
 	fail_msg("no row is named %s", name);
 	return NULL;
 }

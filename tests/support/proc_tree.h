@@ -28,8 +28,8 @@ struct scanning {
 	struct platform *platform;
 	struct scope scope;
 	struct scanner *scanner;
-	struct census_order order;
-	struct census census;
+	struct scan_request order;
+	struct process_table processes;
 };
 
 /* `spec` is as for --demo, and `descriptors` the simulator's limit or 0. */
@@ -40,4 +40,4 @@ void scanning_free(struct scanning *scanning);
 void scanning_step(struct scanning *scanning);
 
 /* The first row so named; fails the test if there is none. */
-const struct census_row *scanning_row(const struct scanning *scanning, const char *name);
+const struct process_row *scanning_row(const struct scanning *scanning, const char *name);

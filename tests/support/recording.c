@@ -35,7 +35,7 @@ static struct plan *sample_plan(struct machine *machine)
 		{ .family = "cpu", .box = -1, .config = { 0x3c }, .exclude = EXCLUDE_GUEST },
 		{ .family = "cpu", .box = -1, .type = ENCODING_HARDWARE, .config = { 1 } },
 		{ .family = "uncore_iio", .box = 1, .config = { UINT64_MAX, 2, 3 }, .counters = 3 },
-		{ .family = "os.memory_free", .box = -1, .level = true },
+		{ .family = "os.memory_free", .box = -1, .is_gauge = true },
 	};
 	const struct place *port = machine->kinds[PLACE_PORT].first;
 	struct plan_group shared = { .place = port->parent->index, .box = 1000, .slices = 3 };
@@ -43,14 +43,14 @@ static struct plan *sample_plan(struct machine *machine)
 
 	for (size_t i = 0; i < ARRAY_SIZE(encodings); i++)
 		APPEND(plan->events, plan->event_count)->encoding = encodings[i];
-	plan->events[2].refusal = xstrdup("the box is busy");
+	plan->events[2].open_error = xstrdup("the box is busy");
 	FOR_EACH_PLACE(cpu, machine->kinds[PLACE_CPU])
 		plan_add_group(plan,
 			       (struct plan_group){ .place = cpu->index,
 						    .box = cpu->index,
 						    .slices = 1,
 						    .turns = 1,
-						    .on_task = cpu->number == 1 },
+						    .per_task = cpu->number == 1 },
 			       (struct plan_counter[]){ { 0, -1 }, { 1, -1 } }, 2);
 	for (shared.turns = 1; shared.turns <= 6; shared.turns += 5)
 		plan_add_group(plan, shared, &(struct plan_counter){ 2, (int)port->index }, 1);
@@ -83,7 +83,7 @@ static void read_group(struct sample_run *run, const struct plan_group *group)
 		return;
 	}
 	words[READING_ENABLED_NS] += enabled_ns;
-	words[READING_RUNNING_NS] += group->on_task ? noise(run, enabled_ns) : enabled_ns;
+	words[READING_RUNNING_NS] += group->per_task ? noise(run, enabled_ns) : enabled_ns;
 	for (size_t i = 0; i < group->count; i++)
 		words[READING_VALUES + i] += 2000000000 + noise(run, 200000000);
 	if (group->place == 0)
@@ -111,36 +111,37 @@ void sample_clear(struct sample_run *run)
 	snapshot_clear(&run->snapshot);
 }
 
-void sample_record(struct tape *tape, int cpus, int count, int64_t *ends)
+void sample_record(struct stream *stream, int cpus, int count, int64_t *ends)
 {
-	struct writer *writer = writer_new(tape, NULL);
+	struct writer *writer = writer_new(stream, NULL);
 	struct sample_run run = { .cpus = cpus };
 	struct error err;
 
 	for (int i = 0; i < count; i++) {
 		assert_int_equal(writer_add(writer, sample_next(&run), &err), 0);
 		if (ends)
-			ends[i] = tape_end(tape);
+			ends[i] = stream_end(stream);
 	}
 	assert_int_equal(writer_finish(writer, &err), 0);
 	writer_free(writer);
 	sample_clear(&run);
 }
 
-struct tape tape_holding(const void *bytes, size_t size)
+struct stream stream_holding(const void *bytes, size_t size)
 {
-	struct tape tape = tape_of_descriptor(memfd_create("recording", MFD_CLOEXEC), "run.ucr");
+	struct stream stream =
+		stream_of_descriptor(memfd_create("recording", MFD_CLOEXEC), "run.ucr");
 
-	assert_int_equal(tape_write(&tape, bytes, size), 0);
-	return tape;
+	assert_int_equal(stream_write(&stream, bytes, size), 0);
+	return stream;
 }
 
-void tape_load(const struct tape *tape, struct text *bytes)
+void stream_load(const struct stream *stream, struct text *bytes)
 {
-	size_t size = tape_end(tape);
+	size_t size = stream_end(stream);
 
 	bytes->length = 0;
-	assert_int_equal(tape_read(tape, text_reserve(bytes, size), size, 0), size);
+	assert_int_equal(stream_read(stream, text_reserve(bytes, size), size, 0), size);
 	bytes->length = size;
 }
 
@@ -149,36 +150,38 @@ static const char *place_name(const struct plan *plan, ssize_t index)
 	return index < 0 ? "" : plan->machine->places[index].name;
 }
 
-static void assert_same_plan(const struct plan *got, const struct plan *want)
+static void assert_same_plan(const struct plan *got, const struct plan *metrics)
 {
-	assert_int_equal(got->event_count, want->event_count);
-	assert_int_equal(got->group_count, want->group_count);
-	assert_int_equal(got->word_count, want->word_count);
-	for (size_t i = 0; i < want->event_count; i++) {
-		const struct plan_event *a = &got->events[i], *b = &want->events[i];
+	assert_int_equal(got->event_count, metrics->event_count);
+	assert_int_equal(got->group_count, metrics->group_count);
+	assert_int_equal(got->word_count, metrics->word_count);
+	for (size_t i = 0; i < metrics->event_count; i++) {
+		const struct plan_event *a = &got->events[i], *b = &metrics->events[i];
 
 		assert_true(encoding_equal(&a->encoding, &b->encoding));
-		assert_string_equal(a->refusal ? a->refusal : "-", b->refusal ? b->refusal : "-");
+		assert_string_equal(a->open_error ? a->open_error : "-",
+				    b->open_error ? b->open_error : "-");
 	}
-	for (size_t i = 0; i < want->group_count; i++) {
-		const struct plan_group *a = &got->groups[i], *b = &want->groups[i];
+	for (size_t i = 0; i < metrics->group_count; i++) {
+		const struct plan_group *a = &got->groups[i], *b = &metrics->groups[i];
 
-		assert_string_equal(place_name(got, a->place), place_name(want, b->place));
+		assert_string_equal(place_name(got, a->place), place_name(metrics, b->place));
 		assert_true(a->count == b->count && a->slices == b->slices &&
-			    a->turns == b->turns && a->on_task == b->on_task);
+			    a->turns == b->turns && a->per_task == b->per_task);
 		assert_true(i == 0 || (a[-1].box == a->box) == (b[-1].box == b->box));
 	}
-	for (size_t i = 0; i < want->counter_count; i++) {
-		assert_int_equal(got->counters[i].event, want->counters[i].event);
+	for (size_t i = 0; i < metrics->counter_count; i++) {
+		assert_int_equal(got->counters[i].event, metrics->counters[i].event);
 		assert_string_equal(place_name(got, got->counters[i].port),
-				    place_name(want, want->counters[i].port));
+				    place_name(metrics, metrics->counters[i].port));
 	}
 }
 
-void assert_same_snapshot(const struct snapshot *got, const struct snapshot *want)
+void assert_same_snapshot(const struct snapshot *got, const struct snapshot *metrics)
 {
-	assert_int_equal(got->monotonic_ns, want->monotonic_ns);
-	assert_int_equal(got->realtime_ns, want->realtime_ns);
-	assert_same_plan(got->plan, want->plan);
-	assert_memory_equal(got->words, want->words, want->plan->word_count * sizeof(uint64_t));
+	assert_int_equal(got->monotonic_ns, metrics->monotonic_ns);
+	assert_int_equal(got->realtime_ns, metrics->realtime_ns);
+	assert_same_plan(got->plan, metrics->plan);
+	assert_memory_equal(got->words, metrics->words,
+			    metrics->plan->word_count * sizeof(uint64_t));
 }

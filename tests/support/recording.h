@@ -18,13 +18,13 @@ const struct snapshot *sample_next(struct sample_run *run);
 void sample_clear(struct sample_run *run);
 
 /* Records `count` snapshots, and gives the offset after each if `ends` is not NULL. */
-void sample_record(struct tape *tape, int cpus, int count, int64_t *ends);
+void sample_record(struct stream *stream, int cpus, int count, int64_t *ends);
 
 /* A file with no name, holding `size` bytes. The caller closes its descriptor. */
-struct tape tape_holding(const void *bytes, size_t size);
+struct stream stream_holding(const void *bytes, size_t size);
 
 /* Replaces `bytes` with all that a file holds. */
-void tape_load(const struct tape *tape, struct text *bytes);
+void stream_load(const struct stream *stream, struct text *bytes);
 
 /* Times, words, and every recorded field of the plan. */
-void assert_same_snapshot(const struct snapshot *got, const struct snapshot *want);
+void assert_same_snapshot(const struct snapshot *got, const struct snapshot *metrics);

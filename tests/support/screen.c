@@ -12,9 +12,9 @@
 #include "tui/cli/launch.h"
 #include "views/draw/glyph.h"
 
-static int feed_take(struct feed *feed, struct snapshot *snapshot, struct error *err)
+static int source_take(struct snapshot_source *source, struct snapshot *snapshot, struct error *err)
 {
-	struct screen *screen = (struct screen *)feed;
+	struct screen *screen = (struct screen *)source;
 
 	(void)err;
 	if (!screen->due)
@@ -26,41 +26,42 @@ static int feed_take(struct feed *feed, struct snapshot *snapshot, struct error 
 	return 1;
 }
 
-static void feed_ask(struct feed *feed, struct request *request, struct pace pace)
+static void source_ask(struct snapshot_source *source, struct request *request,
+		       struct timing timing)
 {
-	collector_ask(((struct screen *)feed)->simulated->collector, request, pace);
+	collector_set_request(((struct screen *)source)->simulated->collector, request, timing);
 }
 
-static void feed_free(struct feed *feed)
+static void source_free(struct snapshot_source *source)
 {
-	(void)feed;
+	(void)source;
 }
 
 struct screen *screen_on(struct simulated *simulated, const struct options *options, int width,
 			 int height)
 {
-	static const struct feed_ops ops = { .take = feed_take,
-					     .ask = feed_ask,
-					     .free = feed_free };
+	static const struct source_ops ops = { .take = source_take,
+					       .set_request = source_ask,
+					       .free = source_free };
 	struct screen *screen = xcalloc(1, sizeof(*screen));
-	struct problems problems = { 0 };
-	struct want extra = { 0 };
+	struct warnings warnings = { 0 };
+	struct metric_set extra = { 0 };
 	struct monitor *monitor;
 	struct error err;
 
 	assert_non_null(setlocale(LC_CTYPE, "C.UTF-8"));
-	screen->feed = (struct feed){ .ops = &ops, .fd = -1 };
+	screen->source = (struct snapshot_source){ .ops = &ops, .fd = -1 };
 	screen->simulated = simulated;
 	if (options)
 		screen->options = *options;
-	monitor = launch_feed(&screen->options, &screen->feed, simulated->machine, &problems);
-	if (launch_want(&screen->options, monitor, NULL, KINDS_FREE, &extra, &err) < 0)
+	monitor = launch_source(&screen->options, &screen->source, simulated->machine, &warnings);
+	if (launch_metrics(&screen->options, monitor, NULL, KINDS_FREE, &extra, &err) < 0)
 		fail_msg("%s", err.text);
-	screen->ui = ui_new(&screen->options, monitor, &extra, &problems, &err);
+	screen->ui = ui_new(&screen->options, monitor, &extra, &warnings, &err);
 	if (!screen->ui)
 		fail_msg("%s", err.text);
-	want_clear(&extra);
-	problems_clear(&problems);
+	metric_set_clear(&extra);
+	warnings_clear(&warnings);
 	screen_resize(screen, width, height);
 	return screen;
 }
@@ -82,7 +83,7 @@ void screen_resize(struct screen *screen, int width, int height)
 {
 	surface_resize(&screen->ui->surface, width, height);
 	if (ui_refresh(screen->ui))
-		ui_ask(screen->ui);
+		ui_update_metrics(screen->ui);
 }
 
 static int key_called(const char *name)
@@ -95,8 +96,8 @@ static int key_called(const char *name)
 
 static void await_procs(struct ui *ui)
 {
-	while (procs_busy(ui->source.procs)) {
-		poll(&(struct pollfd){ .fd = procs_fd(ui->source.procs), .events = POLLIN }, 1,
+	while (procs_busy(ui->session.procs)) {
+		poll(&(struct pollfd){ .fd = procs_fd(ui->session.procs), .events = POLLIN }, 1,
 		     100);
 		ui_take_procs(ui);
 	}

@@ -5,7 +5,7 @@
 #include "tui/ui.h"
 
 struct screen {
-	struct feed feed; /* first, so that it leads to its screen */
+	struct snapshot_source source; /* first, so that it leads to its screen */
 	struct simulated *simulated;
 	struct options options;
 	struct ui *ui;

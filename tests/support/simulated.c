@@ -37,21 +37,21 @@ void simulated_free(struct simulated *simulated)
 	free(simulated);
 }
 
-void simulated_want(struct simulated *simulated, const char *globs, unsigned int kinds,
-		    double interval_seconds)
+void simulated_set_metrics(struct simulated *simulated, const char *globs, unsigned int kinds,
+			   double interval_seconds)
 {
-	struct pace pace = { .interval_ns = llround(interval_seconds * NS_PER_S) };
-	struct want want = { 0 };
+	struct timing timing = { .interval_ns = llround(interval_seconds * NS_PER_S) };
+	struct metric_set metrics = { 0 };
 	struct error err;
 
-	if (want_add_globs(&want, simulated->catalog, globs, kinds, &err) < 0)
+	if (metric_set_add_globs(&metrics, simulated->catalog, globs, kinds, &err) < 0)
 		fail_msg("%s", err.text);
-	model_expect(simulated->model, &want);
-	collector_ask(simulated->collector,
-		      want_request(&want, simulated->catalog, simulated->platform,
-				   model_machine(simulated->model)),
-		      pace);
-	want_clear(&want);
+	model_expect(simulated->model, &metrics);
+	collector_set_request(simulated->collector,
+			      metric_set_request(&metrics, simulated->catalog, simulated->platform,
+						 model_machine(simulated->model)),
+			      timing);
+	metric_set_clear(&metrics);
 }
 
 bool simulated_step(struct simulated *simulated)
@@ -65,7 +65,7 @@ bool simulated_step(struct simulated *simulated)
 		if (deadline_ns > kernel->ops->now_ns(kernel, CLOCK_MONOTONIC))
 			sim_set_time(kernel, deadline_ns);
 	} while (!collector_step(simulated->collector, &simulated->snapshot));
-	return model_feed(simulated->model, &simulated->snapshot);
+	return model_update(simulated->model, &simulated->snapshot);
 }
 
 void simulated_run(struct simulated *simulated, int intervals)

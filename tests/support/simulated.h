@@ -20,8 +20,8 @@ struct simulated *simulated_new(const char *spec);
 void simulated_free(struct simulated *simulated);
 
 /* Counts the metrics that match `globs`, at these kinds of place, from the next step on. */
-void simulated_want(struct simulated *simulated, const char *globs, unsigned int kinds,
-		    double interval_seconds);
+void simulated_set_metrics(struct simulated *simulated, const char *globs, unsigned int kinds,
+			   double interval_seconds);
 
 /* Runs to the next snapshot and feeds it to the model. True if it ended an interval. */
 bool simulated_step(struct simulated *simulated);

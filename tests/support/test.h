@@ -23,10 +23,11 @@
 #define fail_msg(...) (print_error(__VA_ARGS__), abort())
 #endif
 
-static inline void check_near(double got, double want, double tolerance, const char *file, int line)
+static inline void check_near(double got, double metrics, double tolerance, const char *file,
+			      int line)
 {
-	if (!(fabs(got - want) <= tolerance))
-		fail_msg("%s:%d: got %.9g, want %.9g within %.3g", file, line, got, want,
+	if (!(fabs(got - metrics) <= tolerance))
+		fail_msg("%s:%d: got %.9g, want %.9g within %.3g", file, line, got, metrics,
 			 tolerance);
 }
 
@@ -36,5 +37,5 @@ static inline void check_contains(const char *text, const char *part, const char
 		fail_msg("%s:%d: no \"%s\" in:\n%s", file, line, part, text ? text : "(null)");
 }
 
-#define assert_near(got, want, tolerance) check_near(got, want, tolerance, __FILE__, __LINE__)
+#define assert_near(got, metrics, tolerance) check_near(got, metrics, tolerance, __FILE__, __LINE__)
 #define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)

@@ -236,13 +236,13 @@ void tree_small_xeon(const struct tree *tree)
 
 struct machine *tree_machine(const struct tree *tree, const char *config)
 {
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct ini ini = { 0 };
 	struct fake_kernel *fake;
 	struct machine *machine;
 
-	ini_add_text(&ini, "config", config ? config : "", &problems);
-	assert_int_equal(problems.count, 0);
+	ini_add_text(&ini, "config", config ? config : "", &warnings);
+	assert_int_equal(warnings.count, 0);
 	fake = fake_kernel_new(tree, &ini);
 	machine = fake_kernel_describe(fake);
 	fake_kernel_free(fake);

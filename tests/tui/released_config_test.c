@@ -23,7 +23,7 @@ static void use_released_files(const struct tree *tree)
 
 static void the_options_the_set_and_the_theme_load(void **state)
 {
-	const struct want *set;
+	const struct metric_set *set;
 	const struct theme *mine;
 	struct screen *screen;
 	struct error err;
@@ -33,8 +33,8 @@ static void the_options_the_set_and_the_theme_load(void **state)
 	use_released_files(*state);
 	screen = screen_on(simulated_new("icx:healthy"), NULL, 80, 24);
 	ui = screen->ui;
-	set = &ui->source.extra;
-	assert_int_equal(ui->problems.count, 0);
+	set = &ui->session.extra;
+	assert_int_equal(ui->warnings.count, 0);
 	assert_string_equal(ui->themes.items[ui->theme].name, "colorblind");
 	assert_int_equal(ui->interval_ns, NS_PER_S / 2);
 	assert_shows(screen, "CHA]");
@@ -42,7 +42,7 @@ static void the_options_the_set_and_the_theme_load(void **state)
 	assert_string_equal(setting_get(ui, SETTING_EVENTS_DIR).text, "~/src/perfmon");
 	assert_string_equal(setting_get(ui, SETTING_SET).text, "locks");
 	named_set_choose(ui, "locks");
-	assert_int_equal(ui->problems.count, 0);
+	assert_int_equal(ui->warnings.count, 0);
 	assert_int_equal(set->count, 5);
 	assert_true(set->items[0].group > 0 && set->items[0].group == set->items[1].group);
 	assert_string_equal(set->items[3].metric->name, "power/energy-pkg/");

@@ -54,7 +54,7 @@ static char *top_rows(struct screen *screen)
 	return xstrdup(surface_text(&screen->ui->surface, 2, BODY_ROWS, &screen->text));
 }
 
-static void a_past_moment_looks_as_it_did(void **state)
+static void a_past_timestamp_looks_as_it_did(void **state)
 {
 	struct screen *screen = screen_new("icx:mem-saturated", WIDTH, HEIGHT - 1);
 	char *then, *again;
@@ -220,15 +220,15 @@ static void a_baseline_turns_figures_into_changes(void **state)
 
 static struct ui *replay(const char *path, const struct options *options)
 {
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct error err;
 	struct reader *reader = reader_open(path, &err);
-	struct monitor *monitor =
-		launch_feed(options, replay_feed(reader, &err), reader_machine(reader), &problems);
-	struct ui *ui = ui_new(options, monitor, &(struct want){ 0 }, &problems, &err);
+	struct monitor *monitor = launch_source(options, replay_source(reader, &err),
+						reader_machine(reader), &warnings);
+	struct ui *ui = ui_new(options, monitor, &(struct metric_set){ 0 }, &warnings, &err);
 
 	surface_resize(&ui->surface, WIDTH, HEIGHT);
-	problems_clear(&problems);
+	warnings_clear(&warnings);
 	return ui;
 }
 
@@ -251,7 +251,7 @@ static void saved_history_replays(void **state)
 	assert_int_equal(files.gl_pathc, 2);
 
 	played.ui = replay(files.gl_pathv[0], &live->options);
-	assert_int_equal(ui_feed_fd(played.ui), -1);
+	assert_int_equal(ui_source_fd(played.ui), -1);
 	tick(played.ui, START_NS);
 	assert_shows(&played, "REPLAY");
 	assert_contains(screen_row(&played, "●"), "▲");
@@ -306,7 +306,7 @@ static void graphs_fill_in_once_seeking_stops(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_past_moment_looks_as_it_did),
+		cmocka_unit_test(a_past_timestamp_looks_as_it_did),
 		cmocka_unit_test(a_pause_ends_in_the_present_and_a_rewind_plays_up_to_it),
 		cmocka_unit_test(what_was_not_counted_is_off),
 		cmocka_unit_test(findings_are_marked_and_can_be_gone_to),

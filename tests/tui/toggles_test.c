@@ -86,12 +86,12 @@ static void the_simulators_counters_come_back(void **state)
 		ui_key(screen->ui, 'e');
 		for (int moves = rand_r(&seed) / 7 % 24; moves > 0; moves--)
 			ui_key(screen->ui, rand_r(&seed) / 7 % 4 ? PRESS_DOWN : PRESS_TAB);
-		screen_keys(screen, screen->ui->source.extra.count > 8 ? "Esc X" : "Space Enter");
+		screen_keys(screen, screen->ui->session.extra.count > 8 ? "Esc X" : "Space Enter");
 		if (i % 10 == 0)
 			screen_wait(screen, 1);
 	}
 	assert_true(sim_usage(screen->simulated->kernel).opens > 10 * before);
-	while (screen->ui->source.extra.count > 0)
+	while (screen->ui->session.extra.count > 0)
 		screen_keys(screen, "X");
 	screen_wait(screen, 1);
 	assert_int_equal(sim_usage(screen->simulated->kernel).descriptors, before);

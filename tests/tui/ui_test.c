@@ -69,8 +69,8 @@ static void a_set_that_is_off_is_not_counted_for_another(void **state)
 {
 	struct screen *screen = *state;
 
-	findings_want(ui_context(screen->ui).findings, "iotlb-misses", &screen->ui->source.extra,
-		      KINDS_FREE);
+	findings_add_metrics(ui_context(screen->ui).findings, "iotlb-misses",
+			     &screen->ui->session.extra, KINDS_FREE);
 	screen_keys(screen, "4 i");
 	screen_wait(screen, 2);
 	assert_int_equal(state_of(screen, "pcie.in.write"), VALUE_OFF);
@@ -157,7 +157,7 @@ static void what_is_missing_comes_before_findings_until_it_is_read(void **state)
 	struct screen *screen = screen_new("icx:mem-saturated", 120, 36);
 
 	(void)state;
-	screen->ui->source.missing = xstrdup("No core counters");
+	screen->ui->session.missing = xstrdup("No core counters");
 	screen_wait(screen, 6);
 	assert_shows(screen, "No core counters");
 	screen_keys(screen, "Esc");

@@ -76,7 +76,7 @@ static void with_cpus_left_out_a_cores_own_count_stands_in(void **state)
 	struct screen *screen;
 
 	(void)state;
-	simulated->machine->cpus[5].quiet = true;
+	simulated->machine->cpus[5].isolated = true;
 	screen = screen_on(simulated, NULL, 80, 24);
 	screen_keys(screen, "6 F7 F7 F7");
 	screen_wait(screen, 3);
@@ -93,7 +93,7 @@ static void a_sum_without_isolated_cpus_says_so(void **state)
 	struct screen *screen;
 
 	(void)state;
-	simulated->machine->cpus[5].quiet = true;
+	simulated->machine->cpus[5].isolated = true;
 	screen = screen_on(simulated, NULL, 120, 40);
 	screen_wait(screen, 2);
 	assert_shows(screen, "without 1 isolated CPU ");

@@ -138,7 +138,7 @@ static void an_empty_channel_is_shown_as_such(void **state)
 	sim_spoil(simulated->kernel, "socket0/imc1", SIM_FAULT_DEAD);
 	screen = screen_on(simulated, &(struct options){ .view = "memory" }, 80, 24);
 	/* With no clock to go by, a box that counts nothing is there but empty. */
-	platform = screen->ui->source.monitor->platform;
+	platform = screen->ui->session.monitor->platform;
 	for (size_t i = 0; i < platform->unit_count; i++)
 		platform->units[i].clock = NULL;
 	screen_wait(screen, 3);

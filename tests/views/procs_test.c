@@ -40,13 +40,13 @@ static void screens_are_as_expected(void **state)
 static void demo_processes_add_up_to_the_machine(void **state)
 {
 	struct screen *screen = visit("icx:healthy", 100, 30, "");
-	const struct census *census = ui_context(screen->ui).census;
+	const struct process_table *processes = ui_context(screen->ui).processes;
 	double cpus = 160 * sim_truth(screen->simulated->kernel, "cpu.busy", "system");
 	double sum = 0;
 
 	(void)state;
-	for (size_t i = 0; i < census->count; i++)
-		sum += census->rows[i].figures[FIGURE_CPU].number;
+	for (size_t i = 0; i < processes->count; i++)
+		sum += processes->rows[i].figures[FIELD_CPU].number;
 	assert_near(sum, cpus, 0.01 * cpus);
 	assert_shows(screen, "simulated processes");
 	assert_shows(screen, "Uncore traffic cannot be split by process");
@@ -88,7 +88,7 @@ static void a_core_opens_to_its_threads(void **state)
 
 	(void)state;
 	assert_shows(screen, "threads last on socket1/core0");
-	assert_int_equal(ui_context(screen->ui).census->count, 2);
+	assert_int_equal(ui_context(screen->ui).processes->count, 2);
 	assert_contains(screen_row(screen, "│>"), "java");
 	screen_keys(screen, "Esc");
 	assert_shows(screen, "[6 Cores]");
@@ -102,11 +102,11 @@ static void nothing_is_scanned_while_hidden_or_paused(void **state)
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
 		struct screen *screen = visit("icx:healthy", 100, 30, "");
-		uint64_t number = ui_context(screen->ui).census->number;
+		uint64_t number = ui_context(screen->ui).processes->number;
 
 		screen_keys(screen, keys[i]);
 		screen_wait(screen, 3);
-		assert_int_equal(ui_context(screen->ui).census->number, number);
+		assert_int_equal(ui_context(screen->ui).processes->number, number);
 		if (*keys[i] == 'p')
 			assert_shows(screen, "not recorded: as they were at");
 		screen_free(screen);
@@ -114,13 +114,13 @@ static void nothing_is_scanned_while_hidden_or_paused(void **state)
 }
 
 /* Draws the view alone, on the test's own census. */
-static const char *draw_census(struct screen *screen, const struct census *census)
+static const char *draw_census(struct screen *screen, const struct process_table *processes)
 {
 	struct view_context context = ui_context(screen->ui);
 	struct surface *surface = &screen->ui->surface;
 	const struct pane *pane = screen->ui->pane;
 
-	context.census = census;
+	context.processes = processes;
 	pane->ops->refresh(pane->state, &context);
 	pane->ops->draw(pane->state, &context, surface_begin(surface));
 	return surface_text(surface, 0, surface->height, &screen->text);
@@ -143,7 +143,7 @@ static void odd_names_leave_the_screen_intact(void **state)
 			  (struct fake_task){ i + 1, .name = names[i], .cgroup = "0::/\033[31m" });
 	scanning_step(scan);
 	screen_keys(screen, "7");
-	text = draw_census(screen, &scan->census);
+	text = draw_census(screen, &scan->processes);
 	assert_contains(text, "\"q\" '%s%n'");
 	assert_contains(text, "数据库");
 	for (const struct cell *cell = surface->cells; cell < surface->cells + 80 * 24; cell++)
@@ -168,11 +168,11 @@ static void names_sort_by_all_their_letters(void **state)
 		tree_task(*state, (struct fake_task){ i + 1, .name = names[i] });
 	scanning_step(scan);
 	screen_keys(screen, "7");
-	draw_census(screen, &scan->census);
+	draw_census(screen, &scan->processes);
 	pane = screen->ui->pane;
 	pane->ops->act(pane->state, NULL,
 		       (struct input){ .action = ACTION_COLUMN, .argument = COLUMN_NAME });
-	text = draw_census(screen, &scan->census);
+	text = draw_census(screen, &scan->processes);
 	assert_true(strstr(text, names[2]) < strstr(text, names[1]));
 	assert_true(strstr(text, names[1]) < strstr(text, names[0]));
 	screen_free(screen);
@@ -190,8 +190,9 @@ static void processes_have_their_user(void **state)
 	tree_task(*state, (struct fake_task){ 1, .name = "init" });
 	scanning_step(scan);
 	if (user)
-		assert_string_equal(census_text(&scan->census, scanning_row(scan, "init")->user),
-				    user->pw_name);
+		assert_string_equal(
+			process_table_text(&scan->processes, scanning_row(scan, "init")->user),
+			user->pw_name);
 	screen_free(screen);
 	scanning_free(scan);
 }
@@ -208,7 +209,7 @@ static void followed_processes_narrow_the_core_metrics(void **state)
 	collector_free(simulated->collector);
 	machine_unref(simulated->machine);
 	simulated->machine = kernel->ops->describe(kernel, &err);
-	*APPEND(simulated->machine->tasks, simulated->machine->task_count) =
+	*APPEND(simulated->machine->targets, simulated->machine->target_count) =
 		xasprintf("pid%d", getpid());
 	machine_index_places(simulated->machine);
 	simulated->collector = collector_new(kernel, simulated->platform, simulated->machine, NULL);

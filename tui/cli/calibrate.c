@@ -28,8 +28,8 @@ static void show_progress(struct host_bench *host)
 	char label[32];
 
 	snprintf(label, sizeof(label), "loading socket%d", host->socket);
-	say_progress(host->measurements / (double)(job->socket_count * MEASUREMENTS_A_SOCKET),
-		     label);
+	print_progress(host->measurements / (double)(job->socket_count * MEASUREMENTS_A_SOCKET),
+		       label);
 }
 
 static void print_socket(struct job *job, int socket, const struct calibration *calibration)
@@ -48,9 +48,10 @@ static void print_socket(struct job *job, int socket, const struct calibration *
 
 static void print_reasons(const struct host_bench *host)
 {
-	for (enum gauge gauge = 0; gauge < GAUGES; gauge++)
+	for (enum calibrated_metric gauge = 0; gauge < CALIBRATED_METRICS; gauge++)
 		if (host->reasons[gauge])
-			printf("%-17s n/a: %s\n", gauge_metric(gauge), host->reasons[gauge]);
+			printf("%-17s n/a: %s\n", calibrated_metric_name(gauge),
+			       host->reasons[gauge]);
 }
 
 static void print_notes(const struct job *job)
@@ -84,12 +85,12 @@ static int calibrate_sockets(struct job *job, const struct options *options)
 		if (!is_chosen(options, socket))
 			continue;
 		status = calibrate_socket(&job->host.bench, socket->number, &calibration, &err);
-		say_progress_end();
+		print_progress_end();
 		if (status == 0) {
 			print_socket(job, socket->number, &calibration);
 			continue;
 		}
-		say("cannot load %s: %s", socket->name, err.text);
+		print_notice("cannot load %s: %s", socket->name, err.text);
 		exit_status = EXIT_FAILURE;
 	}
 	if (job->printed)
@@ -101,7 +102,7 @@ static int check_call(const struct options *options, const struct machine *machi
 		      struct error *err)
 {
 	if (launch_interval_ns(options) < NS_PER_S / 10)
-		return error_set(err, -EINVAL, "calibrate needs an interval of 0.1 s or more");
+		return error_set(err, ERROR_USAGE, "calibrate needs an interval of 0.1 s or more");
 	return scope_check(&options->scope, machine, err);
 }
 
@@ -109,13 +110,13 @@ static int run(const struct options *options, struct error *err)
 {
 	struct job job = { .host.interval_ns = launch_interval_ns(options) };
 	struct options everywhere = *options;
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	int status;
 
 	/* -S says where the loads run. The cores' estimate needs every socket counted. */
 	everywhere.scope = (struct scope){ 0 };
-	job.host.monitor = launch_monitor(&everywhere, NULL, &problems, err);
-	say_problems(&problems);
+	job.host.monitor = launch_monitor(&everywhere, NULL, &warnings, err);
+	print_warnings(&warnings);
 	if (!job.host.monitor)
 		return error_code(err);
 	status = check_call(options, job.host.monitor->machine, err);

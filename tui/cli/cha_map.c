@@ -87,7 +87,7 @@ static int solve(const struct options *options, struct error *err)
 
 	if (!options->output)
 		return error_set(
-			err, -EINVAL,
+			err, ERROR_USAGE,
 			"--solve needs -o HASH, to write HASH.base.tbl and HASH.masks.tbl");
 	if (cha_map_load(&map, options->solve, MAP_TO_READ, err) < 0 ||
 	    solve_hash(&solution, &map, err) < 0 || write_tables(options, &solution.hash, err) < 0)
@@ -123,7 +123,7 @@ static void predict_one(struct prediction *prediction, uint64_t address)
 /* Takes the first field of each row, so a map will do as input. */
 static int predict_input(struct prediction *prediction, struct error *err)
 {
-	struct rows rows;
+	struct row_reader rows;
 	int status = rows_open(&rows, "-", err);
 
 	while (status >= 0 && (status = rows_next(&rows, err)) > 0) {
@@ -169,7 +169,7 @@ static int load_hash(struct cha_hash *hash, const char *paths, struct error *err
 	int status;
 
 	if (!comma || comma == paths || !comma[1])
-		return error_set(err, -EINVAL, "--hash takes two files: BASE.tbl,MASKS.tbl");
+		return error_set(err, ERROR_USAGE, "--hash takes two files: BASE.tbl,MASKS.tbl");
 	base = xstrndup(paths, (size_t)(comma - paths));
 	status = cha_hash_load(hash, base, comma + 1, err);
 	free(base);
@@ -184,7 +184,7 @@ static int predict(const struct options *options, struct error *err)
 
 	for (size_t i = 0; i < options->argument_count; i++)
 		if (!parse_u64(options->arguments[i], &address))
-			return error_set(err, -EINVAL, NOT_AN_ADDRESS, options->arguments[i]);
+			return error_set(err, ERROR_USAGE, NOT_AN_ADDRESS, options->arguments[i]);
 	if (load_hash(&prediction.hash, options->hash, err) < 0)
 		return error_code(err);
 	if (options->output && strcmp(options->output, "-") != 0) {
@@ -208,11 +208,11 @@ static int run(const struct options *options, struct error *err)
 
 	if (measures + !!options->solve + !!options->hash > 1)
 		return error_set(
-			err, -EINVAL,
+			err, ERROR_USAGE,
 			"cha-map does one of three things: measure (--size, --sparse, -S), "
 			"--solve or --hash");
 	if (options->argument_count && !options->hash)
-		return error_set(err, -EINVAL, "addresses such as '%s' go with --hash",
+		return error_set(err, ERROR_USAGE, "addresses such as '%s' go with --hash",
 				 options->arguments[0]);
 	if (options->solve)
 		return solve(options, err);

@@ -58,7 +58,7 @@ static int parse_size(const struct options *options, size_t *size, struct error 
 			scale = (double)(UINT64_C(1) << 10 * i);
 	bytes *= scale;
 	if (!(bytes >= LINE_BYTES && bytes <= (double)limit))
-		return error_set(err, -EINVAL,
+		return error_set(err, ERROR_USAGE,
 				 "--size takes from 64 bytes to %" PRIu64 "G, such as 2M, not '%s'",
 				 limit >> 30, options->size);
 	*size = (size_t)bytes;
@@ -76,7 +76,7 @@ static void draw_bar(struct job *job)
 		return;
 	job->bar_ns = now_ns;
 	snprintf(label, sizeof(label), "%zu of %zu lines", count, goal);
-	say_progress((double)count / (double)goal, label);
+	print_progress((double)count / (double)goal, label);
 }
 
 static int take_lines(struct survey *survey, const struct found_line *lines, size_t count,
@@ -151,11 +151,11 @@ static int run_survey(struct job *job, struct cha_probe *probe, struct error *er
 	int status;
 
 	if (probe->doubt)
-		say("caution: %s", probe->doubt);
+		print_notice("caution: %s", probe->doubt);
 	if (finder_start(&job->finder, probe, err) < 0 || open_output(job, err) < 0)
 		return error_code(err);
 	if (job->map.count)
-		say("resuming %s, which has %zu lines", job->path, job->map.count);
+		print_notice("resuming %s, which has %zu lines", job->path, job->map.count);
 
 	/* From here a signal ends the survey between two writes. */
 	sigemptyset(&job->stops);
@@ -166,18 +166,19 @@ static int run_survey(struct job *job, struct cha_probe *probe, struct error *er
 		(struct survey){ .finder = &job->finder, .map = &job->map, .found = take_lines };
 	status = (job->options->sparse ? survey_sparse : survey_region)(&job->survey, err);
 	if (job->bar_ns)
-		say_progress_end();
+		print_progress_end();
 	if (job->path)
 		close(job->fd);
 	if (status == 0 && !job->table)
 		print_summary(job, job->path ? stdout : stderr);
 	if (status == 0 && probe->size >= PAGE_BYTES &&
 	    !cha_map_has_page(&job->map, FULL_PAGE_LINES))
-		say("--solve needs a full 2 MiB page, and this map has none; " HUGE_PAGE_ADVICE);
+		print_notice(
+			"--solve needs a full 2 MiB page, and this map has none; " HUGE_PAGE_ADVICE);
 	return status;
 }
 
-static int run_on_kernel(struct job *job, struct probe_site *site, struct error *err)
+static int run_on_kernel(struct job *job, struct cha_probe_site *site, struct error *err)
 {
 	struct platform *platform;
 	struct cha_probe *probe;
@@ -202,12 +203,12 @@ static int run_on_kernel(struct job *job, struct probe_site *site, struct error 
 static int run_job(struct job *job, struct error *err)
 {
 	const struct options *options = job->options;
-	struct probe_site site = { .socket = idset_next(&options->scope.sockets, 0),
-				   .physical = true };
+	struct cha_probe_site site = { .socket = idset_next(&options->scope.sockets, 0),
+				       .physical = true };
 	int status;
 
 	if (idset_next(&options->scope.sockets, site.socket + 1) >= 0)
-		return error_set(err, -EINVAL, "cha-map measures one socket at a time");
+		return error_set(err, ERROR_USAGE, "cha-map measures one socket at a time");
 	if (parse_size(options, &site.size, err) < 0 ||
 	    (job->path && !options->force && map_file_recall(&job->map, job->path, err) < 0))
 		return error_code(err);

@@ -25,7 +25,7 @@ static _Noreturn void become(char **words, int gate)
 	if (TEMP_FAILURE_RETRY(read(gate, &go, 1)) != 1)
 		_exit(EXIT_CANNOT_RUN);
 	/* exec would drop file capabilities too, but only after using them to reach the program. */
-	if (rights_keep(RIGHTS_NONE))
+	if (caps_keep(CAPS_NONE))
 		execvp(words[0], words);
 	cause = errno;
 	send(gate, &cause, sizeof(cause), MSG_NOSIGNAL);
@@ -140,13 +140,13 @@ static void *attend(void *context)
 
 	pass_on_signals(child);
 	child->end_ns = clock_ns(CLOCK_MONOTONIC);
-	sampler_cut(child->feed);
+	sampler_cut(child->source);
 	sem_post(&child->ended);
 	obey_signal(child);
 	return NULL;
 }
 
-int child_start(struct child *child, struct feed *feed, struct error *err)
+int child_start(struct child *child, struct snapshot_source *source, struct error *err)
 {
 	sigset_t attended = attended_signals();
 	int cause = ESRCH;
@@ -160,12 +160,12 @@ int child_start(struct child *child, struct feed *feed, struct error *err)
 	       TEMP_FAILURE_RETRY(read(child->gate, &cause, sizeof(cause))) == 0;
 	close_gate(child);
 	if (runs) {
-		child->feed = feed;
+		child->source = source;
 		sem_init(&child->ended, 0, 0);
 		cause = -thread_start(&child->attendant, attend, child);
 		if (cause == 0)
 			return 0;
-		child->feed = NULL;
+		child->source = NULL;
 		kill(child->pid, SIGKILL);
 	}
 	reap(child, 0);
@@ -174,7 +174,7 @@ int child_start(struct child *child, struct feed *feed, struct error *err)
 
 void child_wait(struct child *child)
 {
-	if (child->feed)
+	if (child->source)
 		TEMP_FAILURE_RETRY(sem_wait(&child->ended));
 }
 
@@ -185,7 +185,7 @@ void child_finish(struct child *child)
 		if (child->pid)
 			reap(child, 0);
 	}
-	if (child->feed) {
+	if (child->source) {
 		eventfd_write(child->dismissal, 1);
 		pthread_join(child->attendant, NULL);
 		sem_destroy(&child->ended);

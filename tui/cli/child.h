@@ -19,7 +19,7 @@ struct child {
 	int status;		/* after child_wait(): as a shell gives it */
 	_Atomic int64_t end_ns; /* on the monotonic clock; INT64_MAX until then */
 
-	struct feed *feed; /* NULL unless it is attended */
+	struct snapshot_source *source; /* NULL unless it is attended */
 	pthread_t attendant;
 	int dismissal; /* an eventfd that ends the thread */
 	sem_t ended;
@@ -32,10 +32,10 @@ struct child {
 int child_prepare(struct child *child, char **words, struct error *err);
 
 /*
- * Lets it run, passes on the signals that are sent to this process, and cuts `feed` when it ends.
+ * Lets it run, passes on the signals that are sent to this process, and cuts `source` when it ends.
  * If it cannot be run, this fails with the child ended, and a status of 126 or 127.
  */
-int child_start(struct child *child, struct feed *feed, struct error *err);
+int child_start(struct child *child, struct snapshot_source *source, struct error *err);
 
 /* Until a child that runs has ended. The feed must last so long. */
 void child_wait(struct child *child);

@@ -13,7 +13,7 @@ struct command {
 	size_t least_arguments;
 	size_t most_arguments;
 	bool runs_command; /* takes "-- COMMAND..." */
-	/* Returns the exit status, or -errno with `err` filled: 2 for -EINVAL, and else 1. */
+	/* Returns the exit status, or -errno with `err` filled: 2 for ERROR_USAGE, and else 1. */
 	int (*run)(const struct options *options, struct error *err);
 };
 
@@ -21,21 +21,21 @@ struct command {
 extern const struct command *const commands[];
 
 /* Writes "uncoretop: TEXT" to standard error, with control characters made harmless. */
-PRINTF_LIKE(1, 2) void say(const char *format, ...);
+PRINTF_LIKE(1, 2) void print_notice(const char *format, ...);
 
 /* Says each of them, and clears them. */
-void say_problems(struct problems *problems);
+void print_warnings(struct warnings *warnings);
 
 /* Says which followed processes have ended since the last call. */
 struct monitor;
-void say_endings(struct monitor *monitor);
+void print_ended_targets(struct monitor *monitor);
 
 /* Names the isolated CPUs that the plan's core figures lack. False if there are none. */
 struct plan;
-bool say_left_alone(const struct plan *plan);
+bool print_skipped_cpus(const struct plan *plan);
 
 /* Draws a bar, `share` full, over the last one if standard error is a terminal. */
-void say_progress(double share, const char *label);
+void print_progress(double share, const char *label);
 
 /* Wipes the bar. */
-void say_progress_end(void);
+void print_progress_end(void);

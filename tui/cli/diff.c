@@ -15,7 +15,7 @@
 
 struct side {
 	struct monitor *monitor;
-	struct want want;
+	struct metric_set metrics;
 	struct summary *summary;
 	char *scope;
 	bool damaged;
@@ -24,36 +24,36 @@ struct side {
 static int sum_up(struct side *side, struct error *err)
 {
 	struct monitor *monitor = side->monitor;
-	struct pollfd feed = { .fd = monitor->feed->fd, .events = POLLIN };
-	int news;
+	struct pollfd source = { .fd = monitor->source->fd, .events = POLLIN };
+	int result;
 
-	side->summary = summary_new(&side->want);
-	while ((news = monitor_next(monitor, err)) >= 0) {
-		if (news == MONITOR_INTERVAL)
+	side->summary = summary_new(&side->metrics);
+	while ((result = monitor_next(monitor, err)) >= 0) {
+		if (result == MONITOR_INTERVAL)
 			summary_add(side->summary, monitor->model, monitor->findings);
-		else if (news == MONITOR_NOTHING)
-			poll(&feed, 1, -1);
+		else if (result == MONITOR_NOTHING)
+			poll(&source, 1, -1);
 	}
-	return news == FEED_END ? 0 : news;
+	return result == SOURCE_END ? 0 : result;
 }
 
 static int read_side(const struct options *options, const char *path, struct side *side,
 		     struct error *err)
 {
-	struct problems problems = { 0 };
-	struct want recorded = { 0 };
+	struct warnings warnings = { 0 };
+	struct metric_set recorded = { 0 };
 	int status;
 
-	side->monitor = launch_recording(options, path, &recorded, &problems, err);
+	side->monitor = launch_recording(options, path, &recorded, &warnings, err);
 	if (!side->monitor)
 		return error_code(err);
-	status = launch_want_recorded(options, side->monitor, &recorded,
-				      launch_kinds(options, PER_SOCKET), &side->want, err);
+	status = launch_recorded_metrics(options, side->monitor, &recorded,
+					 launch_kinds(options, PER_SOCKET), &side->metrics, err);
 	if (status == 0)
 		status = sum_up(side, err);
-	side->damaged = reader_faults(replay_reader(side->monitor->feed), &problems);
-	say_problems(&problems);
-	want_clear(&recorded);
+	side->damaged = reader_faults(replay_reader(side->monitor->source), &warnings);
+	print_warnings(&warnings);
+	metric_set_clear(&recorded);
 	if (status == 0 && side->summary->intervals == 0)
 		return error_set(err, -ENODATA, "%s holds no whole interval", path);
 	if (status == 0)
@@ -62,7 +62,7 @@ static int read_side(const struct options *options, const char *path, struct sid
 }
 
 /* Whole machines are compared even if one is smaller. */
-static void say_unlike(const struct side sides[2], enum place_kind kind, const char *plural)
+static void print_unlike(const struct side sides[2], enum place_kind kind, const char *plural)
 {
 	char *lists[2];
 
@@ -72,8 +72,8 @@ static void say_unlike(const struct side sides[2], enum place_kind kind, const c
 		lists[i] = idset_format(&counted);
 	}
 	if (*lists[0] && *lists[1] && strcmp(lists[0], lists[1]) != 0)
-		say("the sums are not alike: A counted %s %s, and B %s", plural, lists[0],
-		    lists[1]);
+		print_notice("the sums are not alike: A counted %s %s, and B %s", plural, lists[0],
+			     lists[1]);
 	free(lists[0]);
 	free(lists[1]);
 }
@@ -89,25 +89,26 @@ static int compare(const struct options *options, const struct report_format *fo
 	struct diff_report report = {
 		.comparison = &comparison,
 		.names = { options->arguments[0], options->arguments[1] },
-		.sources = { monitor_source(sides[0].monitor), monitor_source(sides[1].monitor) },
+		.sources = { monitor_label(sides[0].monitor), monitor_label(sides[1].monitor) },
 		.scopes = { sides[0].scope, sides[1].scope },
 	};
 	int status = sides[0].damaged || sides[1].damaged ? EXIT_FAILURE : 0;
 
-	if (!say_left_alone(model_plan(sides[0].monitor->model)))
-		say_left_alone(model_plan(sides[1].monitor->model));
+	if (!print_skipped_cpus(model_plan(sides[0].monitor->model)))
+		print_skipped_cpus(model_plan(sides[1].monitor->model));
 	comparison_make(&comparison);
 	if (comparison.count > 0) {
 		diff_write(&report, format);
 		fputs(report.out.bytes, stdout);
 		fflush(stdout);
 		if (comparison.unlike > 0 || strcmp(sides[0].scope, sides[1].scope) != 0) {
-			say("the runs are not alike: A is of %s; B is of %s%s", sides[0].scope,
-			    sides[1].scope,
-			    comparison.unlike ? "; sums that differ in this are left out" : "");
+			print_notice("the runs are not alike: A is of %s; B is of %s%s",
+				     sides[0].scope, sides[1].scope,
+				     comparison.unlike ? "; sums that differ in this are left out"
+						       : "");
 		} else {
-			say_unlike(sides, PLACE_SOCKET, "sockets");
-			say_unlike(sides, PLACE_CPU, "CPUs");
+			print_unlike(sides, PLACE_SOCKET, "sockets");
+			print_unlike(sides, PLACE_CPU, "CPUs");
 		}
 	} else if (comparison.unlike > 0) {
 		status = error_set(err, -ENODATA,
@@ -126,7 +127,7 @@ static int run_diff(const struct options *options, struct error *err)
 {
 	const struct report_format *format = reporter_format(options, err);
 	struct side sides[2] = { 0 };
-	int status = format ? 0 : -EINVAL;
+	int status = format ? 0 : ERROR_USAGE;
 
 	for (size_t i = 0; status == 0 && i < ARRAY_SIZE(sides); i++)
 		status = read_side(options, options->arguments[i], &sides[i], err);
@@ -135,7 +136,7 @@ static int run_diff(const struct options *options, struct error *err)
 	for (size_t i = 0; i < ARRAY_SIZE(sides); i++) {
 		free(sides[i].scope);
 		summary_free(sides[i].summary);
-		want_clear(&sides[i].want);
+		metric_set_clear(&sides[i].metrics);
 		monitor_close(sides[i].monitor);
 	}
 	return status;

@@ -44,10 +44,10 @@ static void print_detail(const char *detail)
 	printf("%s\n", detail);
 }
 
-static void print_checks(const struct diagnosis *diagnosis)
+static void print_checks(const struct doctor_report *report)
 {
-	for (size_t i = 0; i < diagnosis->count; i++) {
-		const struct check *check = &diagnosis->checks[i];
+	for (size_t i = 0; i < report->count; i++) {
+		const struct check *check = &report->checks[i];
 
 		printf("%-*s%-*s", VERDICT_WIDTH, verdict_name(check->verdict), SUBJECT_WIDTH,
 		       check->subject);
@@ -55,21 +55,21 @@ static void print_checks(const struct diagnosis *diagnosis)
 	}
 }
 
-static bool remedy_came_before(const struct diagnosis *diagnosis, const struct check *check)
+static bool remedy_came_before(const struct doctor_report *report, const struct check *check)
 {
-	for (const struct check *other = diagnosis->checks; other < check; other++)
+	for (const struct check *other = report->checks; other < check; other++)
 		if (other->remedy && strcmp(other->remedy, check->remedy) == 0)
 			return true;
 	return false;
 }
 
 /* Each command once, under all that it mends. */
-static void print_remedies(const struct diagnosis *diagnosis)
+static void print_remedies(const struct doctor_report *report)
 {
-	const struct check *end = diagnosis->checks + diagnosis->count;
+	const struct check *end = report->checks + report->count;
 
-	for (const struct check *check = diagnosis->checks; check < end; check++) {
-		if (!check->remedy || remedy_came_before(diagnosis, check))
+	for (const struct check *check = report->checks; check < end; check++) {
+		if (!check->remedy || remedy_came_before(report, check))
 			continue;
 		printf("\nFor %s", check->subject);
 		for (const struct check *other = check + 1; other < end; other++)
@@ -79,22 +79,22 @@ static void print_remedies(const struct diagnosis *diagnosis)
 	}
 }
 
-static int write_report(const struct options *options, const struct patient *patient,
-			const struct diagnosis *diagnosis, struct error *err)
+static int write_report(const struct options *options, const struct doctor_input *input,
+			const struct doctor_report *report, struct error *err)
 {
 	int flags = O_WRONLY | (options->force ? O_TRUNC : O_EXCL);
 	int fd = file_open_output(options->output, flags, err);
-	json_t *report;
+	json_t *bug_report;
 	char *text;
 	int status;
 
 	if (fd < 0)
 		return fd;
-	report = bug_report_new(patient, diagnosis);
-	text = json_dumps(report, JSON_INDENT(1));
+	bug_report = bug_report_new(input, report);
+	text = json_dumps(bug_report, JSON_INDENT(1));
 	status = file_write(fd, text, strlen(text));
 	free(text);
-	json_decref(report);
+	json_decref(bug_report);
 	close(fd);
 	if (status < 0)
 		return error_set(err, status, "cannot write %s: %s", options->output,
@@ -108,43 +108,43 @@ static int examine(const struct options *options, const struct ini *config, stru
 		   const struct machine *machine, struct error *err)
 {
 	struct platform *platform = platform_for(machine);
-	struct patient patient = { kernel, machine, platform, "", WATCH_NS };
-	struct diagnosis diagnosis = { 0 };
+	struct doctor_input input = { kernel, machine, platform, "", WATCH_NS };
+	struct doctor_report report = { 0 };
 	int status;
 
-	diagnose(&patient, &diagnosis);
-	status = trial_run(host_kernel_new(config), WATCH_NS, &diagnosis, err);
+	doctor_run(&input, &report);
+	status = trial_run(host_kernel_new(config), WATCH_NS, &report, err);
 	print_machine(machine);
-	print_checks(&diagnosis);
-	print_remedies(&diagnosis);
-	if (!diagnosis.uncore)
+	print_checks(&report);
+	print_remedies(&report);
+	if (!report.uncore)
 		printf("\nuncoretop still shows CPU load, memory, devices and processes here.\n"
 		       "uncoretop --demo shows the rest, on a simulated server.\n");
 	if (status == 0 && options->output)
-		status = write_report(options, &patient, &diagnosis, err);
-	if (status == 0 && !diagnosis.uncore)
+		status = write_report(options, &input, &report, err);
+	if (status == 0 && !report.uncore)
 		status = EXIT_FAILURE;
-	diagnosis_clear(&diagnosis);
+	doctor_report_clear(&report);
 	platform_free(platform);
 	return status;
 }
 
 static int run(const struct options *options, struct error *err)
 {
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct ini config = { 0 };
 	struct machine *machine;
 	struct kernel *kernel;
 	int status;
 
-	config_load(&config, &problems);
+	config_load(&config, &warnings);
 	kernel = host_kernel_new(&config);
 	machine = kernel->ops->describe(kernel, err);
 	if (machine) {
 		machine_index_places(machine);
-		stack_overrides_check(&config, machine, &problems);
+		stack_overrides_check(&config, machine, &warnings);
 	}
-	say_problems(&problems);
+	print_warnings(&warnings);
 	status = machine ? examine(options, &config, kernel, machine, err) : error_code(err);
 	machine_unref(machine);
 	kernel->ops->free(kernel);

@@ -41,7 +41,7 @@ static const struct metric *find_subject(struct monitor *monitor, const char *na
 		return catalog_event_metric(catalog, name, name, err);
 	if (err->code != -ENOENT)
 		return NULL;
-	library_add_intel(monitor->library);
+	external_events_add_intel(monitor->external);
 	if (known_metric(catalog, name))
 		return known_metric(catalog, name);
 	for (size_t id = 0; id < catalog_count(catalog); id++)
@@ -68,18 +68,18 @@ static const struct place *find_place(const struct machine *machine, const char 
 static int count_once(struct monitor *monitor, const struct metric *metric, enum place_kind kind,
 		      int64_t interval_ns, struct error *err)
 {
-	struct pollfd feed = { .fd = monitor->feed->fd, .events = POLLIN };
-	struct want want = { 0 };
-	int news = MONITOR_NOTHING;
+	struct pollfd source = { .fd = monitor->source->fd, .events = POLLIN };
+	struct metric_set metrics = { 0 };
+	int result = MONITOR_NOTHING;
 
-	want_add(&want, metric, KIND(kind));
-	monitor_want(monitor, &want, (struct pace){ .interval_ns = interval_ns });
-	want_clear(&want);
-	while (news >= 0 && news != MONITOR_INTERVAL) {
-		poll(&feed, 1, -1);
-		news = monitor_next(monitor, err);
+	metric_set_add(&metrics, metric, KIND(kind));
+	monitor_set_metrics(monitor, &metrics, (struct timing){ .interval_ns = interval_ns });
+	metric_set_clear(&metrics);
+	while (result >= 0 && result != MONITOR_INTERVAL) {
+		poll(&source, 1, -1);
+		result = monitor_next(monitor, err);
 	}
-	return news < 0 ? news : 0;
+	return result < 0 ? result : 0;
 }
 
 /* Breaks at blanks. The rest of an equation is indented past its start. */
@@ -130,7 +130,7 @@ static int explain_with(const struct options *options, struct monitor *monitor, 
 	const struct place *place = metric ? find_place(monitor->machine, where, err) : NULL;
 	int64_t interval_ns = options->interval_ns ? options->interval_ns : GLANCE_NS;
 
-	say_problems(library_problems(monitor->library));
+	print_warnings(external_events_warnings(monitor->external));
 	if (!place)
 		return error_code(err);
 	if (!metric->unavailable && count_once(monitor, metric, place->kind, interval_ns, err) < 0)
@@ -148,11 +148,11 @@ static int explain_with(const struct options *options, struct monitor *monitor, 
 
 static int run_explain(const struct options *options, struct error *err)
 {
-	struct problems problems = { 0 };
-	struct monitor *monitor = launch_monitor(options, options->demo, &problems, err);
+	struct warnings warnings = { 0 };
+	struct monitor *monitor = launch_monitor(options, options->demo, &warnings, err);
 	int status;
 
-	say_problems(&problems);
+	print_warnings(&warnings);
 	status = monitor ? explain_with(options, monitor, err) : error_code(err);
 	monitor_close(monitor);
 	return status;

@@ -149,7 +149,7 @@ static int resolve(const char *listen, struct addrinfo **found, struct error *er
 
 	if (!colon || colon == listen || (!bracketed && strchr(listen, ':') != colon) ||
 	    !parse_u64(colon + 1, &port) || port > UINT16_MAX)
-		return error_set(err, -EINVAL,
+		return error_set(err, ERROR_USAGE,
 				 "--listen takes ADDR:PORT, such as 127.0.0.1:9747 or [::1]:9747, "
 				 "or 0.0.0.0:9747 for every interface; not '%.80s'",
 				 listen);
@@ -157,7 +157,7 @@ static int resolve(const char *listen, struct addrinfo **found, struct error *er
 	status = getaddrinfo(host, colon + 1, &hints, found);
 	free(host);
 	if (status != 0)
-		return error_set(err, -EINVAL, "cannot listen on %.80s: %s", listen,
+		return error_set(err, ERROR_USAGE, "cannot listen on %.80s: %s", listen,
 				 gai_strerror(status));
 	return 0;
 }

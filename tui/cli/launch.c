@@ -11,98 +11,98 @@
 #include "backend/sim/sim.h"
 
 static void equip(struct monitor *monitor, const struct options *options, const struct ini *config,
-		  struct problems *problems)
+		  struct warnings *warnings)
 {
 	const struct ini_entry *entry = ini_find(config, "events", "dir");
 	const char *dir = options->events_dir || !entry ? options->events_dir : ini_plain(entry);
 
-	monitor->library = library_new(monitor->catalog, dir);
+	monitor->external = external_events_new(monitor->catalog, dir);
 	/* Events are found as formulas name them, but Intel's metrics must be there first. */
 	for (size_t i = 0; i < config->count; i++)
 		if (strcasestr(config->entries[i].value, INTEL_PREFIX) &&
 		    config_holds_formulas(config->entries[i].section))
-			library_add_intel(monitor->library);
-	catalog_load(monitor->catalog, config, METRIC_USER, problems);
-	findings_load(monitor->findings, config, problems);
+			external_events_add_intel(monitor->external);
+	catalog_load(monitor->catalog, config, METRIC_USER, warnings);
+	findings_load(monitor->findings, config, warnings);
 }
 
 struct monitor *launch_monitor(const struct options *options, const char *demo,
-			       struct problems *problems, struct error *err)
+			       struct warnings *warnings, struct error *err)
 {
 	struct monitor *monitor = NULL;
 	struct ini config = { 0 };
 	struct kernel *kernel;
 
-	config_load(&config, problems);
+	config_load(&config, warnings);
 	kernel = demo ? sim_kernel_new(demo, err) : host_kernel_new(&config);
 	if (kernel)
 		monitor = monitor_open(kernel, &options->scope,
-				       demo ? NULL : (const char *const *)options->tasks, err);
+				       demo ? NULL : (const char *const *)options->targets, err);
 	if (monitor)
-		equip(monitor, options, &config, problems);
+		equip(monitor, options, &config, warnings);
 	if (monitor && !demo)
-		stack_overrides_check(&config, monitor->machine, problems);
-	if (monitor && demo && options->task_count > 0)
-		problems_add(problems, "-p and -G do not narrow the demo");
+		stack_overrides_check(&config, monitor->machine, warnings);
+	if (monitor && demo && options->target_count > 0)
+		warnings_add(warnings, "-p and -G do not narrow the demo");
 	if (monitor && monitor->scope.user_only)
-		problems_add(problems,
+		warnings_add(warnings,
 			     "only user mode is counted: the kernel's share needs more rights");
 	ini_clear(&config);
 	return monitor;
 }
 
-struct monitor *launch_feed(const struct options *options, struct feed *feed,
-			    struct machine *machine, struct problems *problems)
+struct monitor *launch_source(const struct options *options, struct snapshot_source *source,
+			      struct machine *machine, struct warnings *warnings)
 {
-	struct monitor *monitor = monitor_open_feed(feed, machine);
+	struct monitor *monitor = monitor_open_source(source, machine);
 	struct ini config = { 0 };
 
-	config_load(&config, problems);
-	equip(monitor, options, &config, problems);
+	config_load(&config, warnings);
+	equip(monitor, options, &config, warnings);
 	ini_clear(&config);
 	return monitor;
 }
 
 struct monitor *launch_recording(const struct options *options, const char *path,
-				 struct want *recorded, struct problems *problems,
+				 struct metric_set *recorded, struct warnings *warnings,
 				 struct error *err)
 {
 	struct monitor *monitor;
 	struct reader *reader;
-	struct feed *feed;
+	struct snapshot_source *source;
 
 	if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO)) {
-		error_fill(err, -EINVAL, "standard input is a terminal; pipe a recording in");
+		error_fill(err, ERROR_USAGE, "standard input is a terminal; pipe a recording in");
 		return NULL;
 	}
 	reader = reader_open(path, err);
-	feed = reader ? replay_feed(reader, err) : NULL;
-	if (!feed)
+	source = reader ? replay_source(reader, err) : NULL;
+	if (!source)
 		return NULL;
-	monitor = launch_feed(options, feed, reader_machine(reader), problems);
-	reader_want(reader, monitor->catalog, recorded, problems);
+	monitor = launch_source(options, source, reader_machine(reader), warnings);
+	reader_recorded_metrics(reader, monitor->catalog, recorded, warnings);
 	return monitor;
 }
 
 static int want_events(const char *list, struct monitor *monitor, unsigned int kinds,
-		       struct want *want, struct error *err)
+		       struct metric_set *metrics, struct error *err)
 {
 	struct event_specs specs = { 0 };
 	int status = event_specs_add(&specs, list, err);
 
 	if (status == 0 && specs.count == 0)
-		status = error_set(err, -EINVAL, "'%.100s' holds no event to count", list);
+		status = error_set(err, ERROR_USAGE, "'%.100s' holds no event to count", list);
 	for (size_t i = 0; status == 0 && i < specs.count; i++) {
 		const struct event_spec *spec = &specs.items[i];
 		const struct metric *metric =
 			catalog_event_metric(monitor->catalog, spec->name, spec->text, err);
-		struct wanted *wanted = metric ? want_add(want, metric, kinds) : NULL;
+		struct metric_ref *wanted = metric ? metric_set_add(metrics, metric, kinds) : NULL;
 
 		if (wanted)
-			*wanted = (struct wanted){ metric, wanted->kinds, spec->group,
-						   .first = true };
+			*wanted = (struct metric_ref){ metric, wanted->kinds, spec->group,
+						       .first = true };
 		else
-			status = -EINVAL;
+			status = ERROR_USAGE;
 	}
 	event_specs_clear(&specs);
 	return status;
@@ -118,44 +118,45 @@ static bool has_intel_metrics(const struct catalog *catalog)
 
 /* Intel's files are read only if a glob matches nothing without them. */
 static int want_metrics(const char *globs, struct monitor *monitor, unsigned int kinds,
-			struct want *want, struct error *err)
+			struct metric_set *metrics, struct error *err)
 {
-	if (want_add_globs(want, monitor->catalog, globs, kinds, err) == 0)
+	if (metric_set_add_globs(metrics, monitor->catalog, globs, kinds, err) == 0)
 		return 0;
-	library_add_intel(monitor->library);
-	if (want_add_globs(want, monitor->catalog, globs, kinds, err) == 0)
+	external_events_add_intel(monitor->external);
+	if (metric_set_add_globs(metrics, monitor->catalog, globs, kinds, err) == 0)
 		return 0;
 	if (strcasestr(globs, INTEL_PREFIX) && !has_intel_metrics(monitor->catalog))
-		return error_set(err, -EINVAL,
+		return error_set(err, ERROR_USAGE,
 				 "the " INTEL_PREFIX
 				 "* metrics need Intel's files for this CPU; see --events-dir");
-	return -EINVAL;
+	return ERROR_USAGE;
 }
 
-int launch_want(const struct options *options, struct monitor *monitor, const char *fallback,
-		unsigned int kinds, struct want *want, struct error *err)
+int launch_metrics(const struct options *options, struct monitor *monitor, const char *fallback,
+		   unsigned int kinds, struct metric_set *metrics, struct error *err)
 {
 	const char *globs = options->metrics || options->events ? options->metrics : fallback;
 	const char *scenario = options->demo ? strchr(options->demo, ':') : NULL;
 
-	if (globs && want_metrics(globs, monitor, kinds, want, err) < 0)
-		return -EINVAL;
+	if (globs && want_metrics(globs, monitor, kinds, metrics, err) < 0)
+		return ERROR_USAGE;
 	/* A scenario that is named after a finding shows it, whatever the screen. */
 	if (scenario && !options->metrics && !options->events &&
 	    monitor->machine->origin == ORIGIN_SIMULATED)
-		findings_want(monitor->findings, scenario + 1, want, kinds & ~KINDS_COSTLY);
-	return options->events ? want_events(options->events, monitor, kinds, want, err) : 0;
+		findings_add_metrics(monitor->findings, scenario + 1, metrics,
+				     kinds & ~KINDS_COSTLY);
+	return options->events ? want_events(options->events, monitor, kinds, metrics, err) : 0;
 }
 
-int launch_want_recorded(const struct options *options, struct monitor *monitor,
-			 const struct want *recorded, unsigned int kinds, struct want *want,
-			 struct error *err)
+int launch_recorded_metrics(const struct options *options, struct monitor *monitor,
+			    const struct metric_set *recorded, unsigned int kinds,
+			    struct metric_set *metrics, struct error *err)
 {
 	if (options->metrics || options->events || recorded->count == 0)
-		return launch_want(options, monitor, WANT_OVERVIEW, kinds, want, err);
+		return launch_metrics(options, monitor, DEFAULT_METRICS, kinds, metrics, err);
 	for (size_t i = 0; i < recorded->count; i++)
-		want_add(want, recorded->items[i].metric,
-			 options->per ? kinds : kinds & recorded->items[i].kinds);
+		metric_set_add(metrics, recorded->items[i].metric,
+			       options->per ? kinds : kinds & recorded->items[i].kinds);
 	return 0;
 }
 
@@ -170,5 +171,6 @@ unsigned int launch_kinds(const struct options *options, enum per fallback)
 
 	if (per == PER_ALL)
 		return KINDS_ALL;
-	return KIND(PLACE_SYSTEM) | KIND(PLACE_TASK) | (per == PER_SOCKET ? KIND(PLACE_SOCKET) : 0);
+	return KIND(PLACE_SYSTEM) | KIND(PLACE_TARGET) |
+	       (per == PER_SOCKET ? KIND(PLACE_SOCKET) : 0);
 }

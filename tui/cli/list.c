@@ -109,25 +109,26 @@ static int run_list(const struct options *options, struct error *err)
 	const char *what = options->arguments[0];
 	const char *globs = options->argument_count > 1 ? options->arguments[1] : "*";
 	bool metrics = strcasecmp(what, "metrics") == 0;
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct listing listing = { 0 };
 	struct monitor *monitor;
 	int status;
 
 	if (!metrics && strcasecmp(what, "events") != 0)
-		return error_set(err, -EINVAL, "list takes 'metrics' or 'events', not '%s'", what);
-	monitor = launch_monitor(options, options->demo, &problems, err);
-	say_problems(&problems);
+		return error_set(err, ERROR_USAGE, "list takes 'metrics' or 'events', not '%s'",
+				 what);
+	monitor = launch_monitor(options, options->demo, &warnings, err);
+	print_warnings(&warnings);
 	if (!monitor)
 		return error_code(err);
 	if (metrics) {
-		library_add_intel(monitor->library);
+		external_events_add_intel(monitor->external);
 		add_metrics(&listing, monitor->catalog);
 	} else {
-		library_add_all(monitor->library);
+		external_events_add_all(monitor->external);
 		add_events(&listing, catalog_events(monitor->catalog));
 	}
-	say_problems(library_problems(monitor->library));
+	print_warnings(external_events_warnings(monitor->external));
 	status = keep_matches(&listing, globs, metrics ? "metric" : "event", err);
 	print_rows(&listing);
 	free(listing.rows);

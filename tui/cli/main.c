@@ -15,14 +15,14 @@ static int make_core_groups(const struct options *options, struct core_groups *g
 {
 	struct kernel *kernel = host_kernel_new(NULL);
 	struct machine *machine = kernel->ops->describe(kernel, err);
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	int status;
 
 	kernel->ops->free(kernel);
 	if (!machine)
 		return error_code(err);
-	status = core_groups_create(groups, "", machine, &options->scope, &problems, err);
-	say_problems(&problems);
+	status = core_groups_create(groups, "", machine, &options->scope, &warnings, err);
+	print_warnings(&warnings);
 	machine_unref(machine);
 	return status;
 }
@@ -33,7 +33,7 @@ static int run_with_core_groups(const struct options *options, struct error *err
 	int status;
 
 	if (options->demo)
-		return error_set(err, -EINVAL, "--mbm-groups is for the host, not for --demo");
+		return error_set(err, ERROR_USAGE, "--mbm-groups is for the host, not for --demo");
 	if (make_core_groups(options, &groups, err) < 0)
 		return error_code(err);
 	status = options->command->run(options, err);
@@ -44,7 +44,7 @@ static int run_with_core_groups(const struct options *options, struct error *err
 /* They are wrong even where the output turns out to be no screen. */
 static int check_screen_names(const struct options *options, struct error *err)
 {
-	struct problems told_by_the_screen = { 0 };
+	struct warnings told_by_the_screen = { 0 };
 	struct themes themes = { 0 };
 	int found = options->view ? view_find(options->view, err) : 0;
 
@@ -53,7 +53,7 @@ static int check_screen_names(const struct options *options, struct error *err)
 	themes_load(&themes, &told_by_the_screen);
 	found = themes_find(&themes, options->theme, err);
 	themes_clear(&themes);
-	problems_clear(&told_by_the_screen);
+	warnings_clear(&told_by_the_screen);
 	return found;
 }
 
@@ -82,8 +82,9 @@ int main(int argc, char **argv)
 	struct error err;
 	int status;
 
-	if (!rights_keep(RIGHTS_TO_COUNT)) {
-		say("cannot give up the rights that counting does not need: %s", strerror(errno));
+	if (!caps_keep(CAPS_PERF_ONLY)) {
+		print_notice("cannot give up the rights that counting does not need: %s",
+			     strerror(errno));
 		return EXIT_FAILURE;
 	}
 	status = options_parse(&options, argc, argv, &err);
@@ -92,6 +93,6 @@ int main(int argc, char **argv)
 	options_clear(&options);
 	if (status >= 0)
 		return status;
-	say("%s", err.text);
-	return status == -EINVAL ? EXIT_WRONG_CALL : EXIT_FAILURE;
+	print_notice("%s", err.text);
+	return status == ERROR_USAGE ? EXIT_WRONG_CALL : EXIT_FAILURE;
 }

@@ -9,7 +9,7 @@
 
 enum { LABEL_WIDTH = 36 };
 
-void say(const char *format, ...)
+void print_notice(const char *format, ...)
 {
 	char text[1024];
 	va_list arguments;
@@ -20,36 +20,36 @@ void say(const char *format, ...)
 	fprintf(stderr, "uncoretop: %s\n", make_printable(text));
 }
 
-void say_problems(struct problems *problems)
+void print_warnings(struct warnings *warnings)
 {
-	for (size_t i = 0; i < problems->count; i++)
-		say("%s", problems->texts[i]);
-	problems_clear(problems);
+	for (size_t i = 0; i < warnings->count; i++)
+		print_notice("%s", warnings->texts[i]);
+	warnings_clear(warnings);
 }
 
-void say_endings(struct monitor *monitor)
+void print_ended_targets(struct monitor *monitor)
 {
-	struct problems endings = { 0 };
+	struct warnings endings = { 0 };
 
 	monitor_tell_endings(monitor, &endings);
-	say_problems(&endings);
+	print_warnings(&endings);
 }
 
-bool say_left_alone(const struct plan *plan)
+bool print_skipped_cpus(const struct plan *plan)
 {
 	char *list;
 
-	if (idset_is_empty(&plan->left_alone))
+	if (idset_is_empty(&plan->skipped_cpus))
 		return false;
-	list = idset_format(&plan->left_alone);
-	say("core figures that hold the isolated CPUs %s are left out, unless -C names "
-	    "the CPUs to count and add up",
-	    list);
+	list = idset_format(&plan->skipped_cpus);
+	print_notice("core figures that hold the isolated CPUs %s are left out, unless -C names "
+		     "the CPUs to count and add up",
+		     list);
 	free(list);
 	return true;
 }
 
-void say_progress(double share, const char *label)
+void print_progress(double share, const char *label)
 {
 	char bar[] = "..............................";
 
@@ -59,7 +59,7 @@ void say_progress(double share, const char *label)
 		fprintf(stderr, "\r[%s] %3d%%  %-*s", bar, (int)(100 * share), LABEL_WIDTH, label);
 }
 
-void say_progress_end(void)
+void print_progress_end(void)
 {
 	if (isatty(STDERR_FILENO))
 		fprintf(stderr, "\r%79s\r", "");

@@ -81,15 +81,16 @@ static const char *set_ids(void *field, const char *argument)
 
 static void add_task(struct options *options, char *place)
 {
-	for (size_t i = 0; i < options->task_count; i++) {
-		if (strcmp(options->tasks[i], place) == 0) {
+	for (size_t i = 0; i < options->target_count; i++) {
+		if (strcmp(options->targets[i], place) == 0) {
 			free(place);
 			return;
 		}
 	}
-	options->tasks = xreallocarray(options->tasks, options->task_count + 2, sizeof(char *));
-	options->tasks[options->task_count++] = place;
-	options->tasks[options->task_count] = NULL;
+	options->targets =
+		xreallocarray(options->targets, options->target_count + 2, sizeof(char *));
+	options->targets[options->target_count++] = place;
+	options->targets[options->target_count] = NULL;
 }
 
 static const char *add_pids(void *options, const char *argument)
@@ -206,11 +207,11 @@ static int refuse_option(int code, const char *word, struct error *err)
 	struct suggestion suggestion = { .typed = typed };
 
 	if (spec && code == ':')
-		return error_set(err, -EINVAL, "--%s needs %s", spec->name, spec->argument);
+		return error_set(err, ERROR_USAGE, "--%s needs %s", spec->name, spec->argument);
 	if (spec)
-		return error_set(err, -EINVAL, "--%s takes no argument", spec->name);
+		return error_set(err, ERROR_USAGE, "--%s takes no argument", spec->name);
 	if (optopt)
-		return error_set(err, -EINVAL, "unknown option '-%c'; see 'uncoretop --help'",
+		return error_set(err, ERROR_USAGE, "unknown option '-%c'; see 'uncoretop --help'",
 				 optopt);
 	snprintf(typed, sizeof(typed), "%.*s", (int)strcspn(word, "="), word);
 	for (size_t i = 0; i < ARRAY_SIZE(specs); i++) {
@@ -245,7 +246,7 @@ static int choose_command(struct options *options, const char *name, struct erro
 		suggest_offer(&suggestion, (*command)->name);
 	}
 	if (is_demo_spec(name))
-		return error_set(err, -EINVAL,
+		return error_set(err, ERROR_USAGE,
 				 "unknown command '%.80s'; did you mean '--demo=%.80s'?", name,
 				 name);
 	return suggest_error(&suggestion, "command", err);
@@ -266,12 +267,13 @@ static int check_call(const struct options *options, const bool *given, struct e
 
 	for (size_t i = 0; i < ARRAY_SIZE(specs); i++)
 		if (given[i] && !has_word(command->options, specs[i].name))
-			return error_set(err, -EINVAL, "--%s is not an option of 'uncoretop%s%s'",
-					 specs[i].name, space, command->name);
+			return error_set(err, ERROR_USAGE,
+					 "--%s is not an option of 'uncoretop%s%s'", specs[i].name,
+					 space, command->name);
 	if (options->argument_count < command->least_arguments ||
 	    options->argument_count > command->most_arguments ||
 	    (options->run && (!command->runs_command || !options->run[0])))
-		return error_set(err, -EINVAL, "usage: uncoretop %s%s%s", command->name, space,
+		return error_set(err, ERROR_USAGE, "usage: uncoretop %s%s%s", command->name, space,
 				 command->usage);
 	return 0;
 }
@@ -295,7 +297,7 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 
 		if (code == NOT_AN_OPTION) {
 			if (take_word(options, optarg, err) < 0)
-				return -EINVAL;
+				return ERROR_USAGE;
 			continue;
 		}
 		if (!spec)
@@ -303,7 +305,7 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 		given[spec - specs] = true;
 		expected = spec->set((char *)options + spec->offset, optarg);
 		if (expected)
-			return error_set(err, -EINVAL, "--%s takes %s, not '%.80s'", spec->name,
+			return error_set(err, ERROR_USAGE, "--%s takes %s, not '%.80s'", spec->name,
 					 expected, optarg);
 	}
 	if (optind > parsed)
@@ -313,9 +315,9 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 
 void options_clear(struct options *options)
 {
-	for (size_t i = 0; i < options->task_count; i++)
-		free(options->tasks[i]);
-	free(options->tasks);
+	for (size_t i = 0; i < options->target_count; i++)
+		free(options->targets[i]);
+	free(options->targets);
 	free(options->arguments);
 	free(options->metrics);
 	free(options->events);

@@ -21,8 +21,8 @@ struct options {
 	char *events;  /* every -e, likewise */
 	enum per per;
 	struct scope scope;
-	char **tasks; /* from -p and -G, as places; ends with NULL */
-	size_t task_count;
+	char **targets; /* from -p and -G, as places; ends with NULL */
+	size_t target_count;
 	const char *view;
 	const char *demo; /* "" for a plain --demo */
 	const char *events_dir;
@@ -40,7 +40,7 @@ struct options {
 	bool version;
 };
 
-/* Returns 0, or -EINVAL with the cause. Either way, call options_clear(). */
+/* Returns 0, or ERROR_USAGE with the cause. Either way, call options_clear(). */
 int options_parse(struct options *options, int argc, char **argv, struct error *err);
 void options_clear(struct options *options);
 

@@ -7,7 +7,8 @@
  * Fails with -ENODEV, and the reason, if no wanted metric can ever have a value. It needs only the
  * monitor's first snapshot, which is taken as soon as the counters are open.
  */
-int outcome_check_start(const struct monitor *monitor, const struct want *want, struct error *err);
+int outcome_check_start(const struct monitor *monitor, const struct metric_set *metrics,
+			struct error *err);
 
 /* Starts zeroed. */
 struct outcome {
@@ -16,10 +17,11 @@ struct outcome {
 };
 
 /* Looks at the model's latest interval, until one has held a measurement. */
-void outcome_add(struct outcome *outcome, struct model *model, const struct want *want);
+void outcome_add(struct outcome *outcome, struct model *model, const struct metric_set *metrics);
 
 /* Fails with -ENODEV, and the reason, if there were intervals and none held a measurement. */
 int outcome_check_end(const struct outcome *outcome, struct error *err);
 
 /* As outcome_check_start(), from the model's latest interval. */
-int outcome_check_interval(struct model *model, const struct want *want, struct error *err);
+int outcome_check_interval(struct model *model, const struct metric_set *metrics,
+			   struct error *err);

@@ -20,16 +20,16 @@
 #include "tui/cli/run.h"
 
 /* Where descriptors run short, those that come first get them. */
-#define WANT_EVERYTHING WANT_OVERVIEW ",*"
+#define WANT_EVERYTHING DEFAULT_METRICS ",*"
 
 /* A last interval shorter than this is dropped, as its counters have not had their turns. */
 #define SHORTEST_NS (250 * NS_PER_MS)
 
 struct recorder {
 	struct monitor *monitor;
-	const struct want *want;
+	const struct metric_set *metrics;
 	struct output output;
-	struct tape tape;
+	struct stream stream;
 	struct outcome outcome;
 	struct writer *writer;
 	uint64_t intervals;
@@ -56,62 +56,62 @@ static int take_standard_output(const struct options *options, struct output *ou
 	return 0;
 }
 
-static int open_tape(const struct options *options, struct output *output, struct tape *tape,
-		     struct error *err)
+static int open_stream(const struct options *options, struct output *output, struct stream *stream,
+		       struct error *err)
 {
 	if (output->fd < 0 && output_open(output, options->arguments[0], options->force, err) < 0)
 		return error_code(err);
-	*tape = tape_of_descriptor(output->fd, output->name);
-	if (isatty(tape->fd))
-		return error_set(err, -EINVAL,
+	*stream = stream_of_descriptor(output->fd, output->name);
+	if (isatty(stream->fd))
+		return error_set(err, ERROR_USAGE,
 				 "%s is a terminal; send the recording to a file or a pipe",
-				 tape->name);
+				 stream->name);
 	return 0;
 }
 
 /* Says what will be missing, and fails if that is everything. */
 static int check_want(const struct options *options, const struct monitor *monitor,
-		      const struct want *want, struct error *err)
+		      const struct metric_set *metrics, struct error *err)
 {
 	bool chosen = options->metrics || options->events;
-	char *summary = chosen || options->demo ? NULL : diagnosis_summary(monitor->machine);
+	char *summary = chosen || options->demo ? NULL : doctor_summary(monitor->machine);
 	size_t missing = 0;
 
 	if (summary)
-		say("%s", summary);
+		print_notice("%s", summary);
 	free(summary);
-	for (size_t i = 0; i < want->count; i++)
-		missing += want->items[i].metric->unavailable != NULL;
-	if (missing > 0 && missing == want->count)
-		return error_set(err, -ENODEV, "cannot count %s%s: %s", want->items->metric->name,
-				 missing > 1 ? " or the rest" : "",
-				 want->items->metric->unavailable);
-	for (size_t i = 0; chosen && i < want->count; i++)
-		if (want->items[i].metric->unavailable)
-			say("%s: %s", want->items[i].metric->name,
-			    want->items[i].metric->unavailable);
+	for (size_t i = 0; i < metrics->count; i++)
+		missing += metrics->items[i].metric->unavailable != NULL;
+	if (missing > 0 && missing == metrics->count)
+		return error_set(err, -ENODEV, "cannot count %s%s: %s",
+				 metrics->items->metric->name, missing > 1 ? " or the rest" : "",
+				 metrics->items->metric->unavailable);
+	for (size_t i = 0; chosen && i < metrics->count; i++)
+		if (metrics->items[i].metric->unavailable)
+			print_notice("%s: %s", metrics->items[i].metric->name,
+				     metrics->items[i].metric->unavailable);
 	return 0;
 }
 
 /* Better heard now than at the replay. */
-static void say_refusals(const struct plan *plan)
+static void print_open_errors(const struct plan *plan)
 {
-	struct names said = { 0 };
+	struct hashmap said = { 0 };
 
 	for (size_t i = 0; i < plan->event_count; i++) {
-		char *refusal = plan->events[i].refusal;
+		char *open_error = plan->events[i].open_error;
 
-		if (refusal && !names_get(&said, refusal)) {
-			say("not all is counted: %s", refusal);
-			names_put(&said, refusal, refusal);
+		if (open_error && !hashmap_get(&said, open_error)) {
+			print_notice("not all is counted: %s", open_error);
+			hashmap_put(&said, open_error, open_error);
 		}
 	}
-	names_clear(&said);
-	say_left_alone(plan);
+	hashmap_clear(&said);
+	print_skipped_cpus(plan);
 }
 
 /* Gives 1 if there is to be no more, 0 if there is, or -errno. */
-static int write_snapshot(void *context, int news, struct error *err)
+static int write_snapshot(void *context, int result, struct error *err)
 {
 	struct recorder *recorder = context;
 	int status;
@@ -119,7 +119,7 @@ static int write_snapshot(void *context, int news, struct error *err)
 	if (output_begin(&recorder->output, err) < 0)
 		return error_code(err);
 	if (writer_last(recorder->writer).number < 0)
-		say_refusals(recorder->monitor->snapshot.plan);
+		print_open_errors(recorder->monitor->snapshot.plan);
 	/* A pipe that nobody reads must not keep the program from being stopped. */
 	pthread_sigmask(SIG_UNBLOCK, &recorder->interrupting, NULL);
 	status = writer_add(recorder->writer, &recorder->monitor->snapshot, err);
@@ -131,23 +131,23 @@ static int write_snapshot(void *context, int news, struct error *err)
 	if (status < 0)
 		return status;
 	recorder->written_ns = clock_ns(CLOCK_MONOTONIC);
-	say_endings(recorder->monitor);
-	return news == MONITOR_INTERVAL && ++recorder->intervals == recorder->limit;
+	print_ended_targets(recorder->monitor);
+	return result == MONITOR_INTERVAL && ++recorder->intervals == recorder->limit;
 }
 
 static int follow(struct recorder *recorder, int signals, struct error *err)
 {
 	struct pollfd watches[] = {
-		{ .fd = recorder->monitor->feed->fd, .events = POLLIN },
+		{ .fd = recorder->monitor->source->fd, .events = POLLIN },
 		{ .fd = signals, .events = POLLIN },
-		{ .fd = recorder->tape.fd }, /* for its reader going away */
+		{ .fd = recorder->stream.fd }, /* for its reader going away */
 	};
 	struct signalfd_siginfo signal;
 	bool ending = false;
 	int status = 0;
 
 	while (status == 0) {
-		int news;
+		int result;
 
 		poll(watches, ARRAY_SIZE(watches), -1);
 		recorder->failed = watches[2].revents;
@@ -157,17 +157,18 @@ static int follow(struct recorder *recorder, int signals, struct error *err)
 			if (ending ||
 			    clock_ns(CLOCK_MONOTONIC) - recorder->written_ns < SHORTEST_NS)
 				return 0;
-			sampler_cut(recorder->monitor->feed);
+			sampler_cut(recorder->monitor->source);
 			ending = true;
 		}
-		news = monitor_next(recorder->monitor, err);
-		if (news > 0 && writer_last(recorder->writer).number < 0 &&
-		    outcome_check_start(recorder->monitor, recorder->want, err) < 0)
+		result = monitor_next(recorder->monitor, err);
+		if (result > 0 && writer_last(recorder->writer).number < 0 &&
+		    outcome_check_start(recorder->monitor, recorder->metrics, err) < 0)
 			return error_code(err);
-		if (news == MONITOR_INTERVAL)
-			outcome_add(&recorder->outcome, recorder->monitor->model, recorder->want);
-		status = news > 0 ? write_snapshot(recorder, news, err) : news;
-		if (ending && news > 0 && status == 0)
+		if (result == MONITOR_INTERVAL)
+			outcome_add(&recorder->outcome, recorder->monitor->model,
+				    recorder->metrics);
+		status = result > 0 ? write_snapshot(recorder, result, err) : result;
+		if (ending && result > 0 && status == 0)
 			break;
 	}
 	return status;
@@ -190,7 +191,7 @@ static int record_until_stopped(struct recorder *recorder, struct error *err)
 	signals = signalfd(-1, &endings, SFD_CLOEXEC);
 	if (signals < 0)
 		return error_set(err, -errno, "cannot watch for signals: %s", strerror(errno));
-	if (recorder->tape.kind == TAPE_PIPE)
+	if (recorder->stream.kind == STREAM_PIPE)
 		recorder->interrupting = endings;
 	pthread_sigmask(SIG_BLOCK, &endings, NULL);
 	status = follow(recorder, signals, err);
@@ -202,14 +203,14 @@ static int record_until_stopped(struct recorder *recorder, struct error *err)
 static int record_run(struct recorder *recorder, const struct options *options, struct child *child,
 		      struct error *err)
 {
-	struct want want = { 0 };
-	int status = launch_want(options, recorder->monitor, WANT_OVERVIEW,
-				 launch_kinds(options, PER_SOCKET), &want, err);
+	struct metric_set metrics = { 0 };
+	int status = launch_metrics(options, recorder->monitor, DEFAULT_METRICS,
+				    launch_kinds(options, PER_SOCKET), &metrics, err);
 	struct run run = {
 		.child = child,
 		.monitor = recorder->monitor,
-		.counted = recorder->want,
-		.want = &want,
+		.counted = recorder->metrics,
+		.metrics = &metrics,
 		.format = &text_format,
 		.output = &(struct output){ .fd = STDOUT_FILENO, .name = "the summary" },
 		.take = write_snapshot,
@@ -218,7 +219,7 @@ static int record_run(struct recorder *recorder, const struct options *options, 
 
 	if (status == 0)
 		status = run_measure(&run, err);
-	want_clear(&want);
+	metric_set_clear(&metrics);
 	return status;
 }
 
@@ -227,17 +228,17 @@ static int finish(struct recorder *recorder, struct error *err)
 	char size[FORMAT_SIZE];
 	int status = writer_finish(recorder->writer, err);
 
-	if (status == 0 && recorder->tape.kind == TAPE_FILE &&
+	if (status == 0 && recorder->stream.kind == STREAM_FILE &&
 	    recorder->output.state == OUTPUT_READY)
-		say("recorded %" PRIu64 " interval%s, %s, to %s", recorder->intervals,
-		    plural(recorder->intervals),
-		    format_quantity(size, (double)tape_end(&recorder->tape), "B"),
-		    recorder->tape.name);
+		print_notice("recorded %" PRIu64 " interval%s, %s, to %s", recorder->intervals,
+			     plural(recorder->intervals),
+			     format_quantity(size, (double)stream_end(&recorder->stream), "B"),
+			     recorder->stream.name);
 	return status == -EPIPE ? 0 : status;
 }
 
-static int record(struct recorder *recorder, const struct options *options, const struct want *want,
-		  struct child *child, struct error *err)
+static int record(struct recorder *recorder, const struct options *options,
+		  const struct metric_set *metrics, struct child *child, struct error *err)
 {
 	struct error unfinished;
 	int status;
@@ -245,19 +246,19 @@ static int record(struct recorder *recorder, const struct options *options, cons
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	sigemptyset(&recorder->interrupting);
-	recorder->want = want;
-	recorder->writer = writer_new(&recorder->tape, want);
-	monitor_want(
-		recorder->monitor, want,
-		(struct pace){ .interval_ns = launch_interval_ns(options),
-			       .first_ns = options->run && !options->count ? RUN_FIRST_NS : 0 });
+	recorder->metrics = metrics;
+	recorder->writer = writer_new(&recorder->stream, metrics);
+	monitor_set_metrics(
+		recorder->monitor, metrics,
+		(struct timing){ .interval_ns = launch_interval_ns(options),
+				 .first_ns = options->run && !options->count ? RUN_FIRST_NS : 0 });
 	status = options->run ? record_run(recorder, options, child, err)
 			      : record_until_stopped(recorder, err);
 	if (!recorder->failed && finish(recorder, &unfinished) < 0) {
 		if (status == 0)
 			status = error_set(err, unfinished.code, "%s", unfinished.text);
 		else
-			say("%s", unfinished.text);
+			print_notice("%s", unfinished.text);
 	}
 	writer_free(recorder->writer);
 	return status == 0 ? outcome_check_end(&recorder->outcome, err) : status;
@@ -266,25 +267,25 @@ static int record(struct recorder *recorder, const struct options *options, cons
 static int launch(struct recorder *recorder, const struct options *options, struct child *child,
 		  struct error *err)
 {
-	struct problems problems = { 0 };
-	struct monitor *monitor = launch_monitor(options, options->demo, &problems, err);
-	struct want want = { 0 };
+	struct warnings warnings = { 0 };
+	struct monitor *monitor = launch_monitor(options, options->demo, &warnings, err);
+	struct metric_set metrics = { 0 };
 	int status;
 
-	say_problems(&problems);
+	print_warnings(&warnings);
 	if (!monitor)
 		return error_code(err);
 	recorder->monitor = monitor;
-	status = launch_want(options, monitor, WANT_EVERYTHING, launch_kinds(options, PER_ALL),
-			     &want, err);
-	say_problems(library_problems(monitor->library));
+	status = launch_metrics(options, monitor, WANT_EVERYTHING, launch_kinds(options, PER_ALL),
+				&metrics, err);
+	print_warnings(external_events_warnings(monitor->external));
 	if (status == 0)
-		status = check_want(options, monitor, &want, err);
+		status = check_want(options, monitor, &metrics, err);
 	if (status == 0)
-		status = open_tape(options, &recorder->output, &recorder->tape, err);
+		status = open_stream(options, &recorder->output, &recorder->stream, err);
 	if (status == 0)
-		status = record(recorder, options, &want, child, err);
-	want_clear(&want);
+		status = record(recorder, options, &metrics, child, err);
+	metric_set_clear(&metrics);
 	monitor_close(monitor);
 	return status;
 }

@@ -21,71 +21,72 @@ static bool is_same_file(int fd, const char *path)
 }
 
 static int write_reports(const struct options *options, struct monitor *monitor,
-			 const struct want *recorded, struct error *err)
+			 const struct metric_set *recorded, struct error *err)
 {
 	const struct report_format *format = reporter_format(options, err);
-	struct reader *reader = replay_reader(monitor->feed);
-	struct problems faults = { 0 };
-	struct want want = { 0 };
+	struct reader *reader = replay_reader(monitor->source);
+	struct warnings faults = { 0 };
+	struct metric_set metrics = { 0 };
 	int status;
 
 	if (!format)
 		return error_code(err);
-	if (is_same_file(reader_tape(reader)->fd, options->output))
-		return error_set(err, -EINVAL, "%s is the recording itself; give -o another file",
+	if (is_same_file(reader_stream(reader)->fd, options->output))
+		return error_set(err, ERROR_USAGE,
+				 "%s is the recording itself; give -o another file",
 				 options->output);
-	status = launch_want_recorded(options, monitor, recorded, reporter_kinds(options, format),
-				      &want, err);
+	status = launch_recorded_metrics(options, monitor, recorded,
+					 reporter_kinds(options, format), &metrics, err);
 	if (status == 0)
-		status = reporter_run(options, monitor, &want, err);
+		status = reporter_run(options, monitor, &metrics, err);
 	if (status == 0 && model_interval(monitor->model)->number == 0)
 		status = error_set(err, -ENODATA, "%s holds no whole interval",
-				   reader_tape(reader)->name);
+				   reader_stream(reader)->name);
 	if (reader_faults(reader, &faults) && status == 0)
 		status = EXIT_FAILURE;
-	say_problems(&faults);
-	want_clear(&want);
+	print_warnings(&faults);
+	metric_set_clear(&metrics);
 	return status;
 }
 
 /* Built-in metrics have their own screens; the rest are shown as if -e had named them. */
-static int show(const struct options *options, struct monitor *monitor, const struct want *recorded,
-		struct problems *problems, struct error *err)
+static int show(const struct options *options, struct monitor *monitor,
+		const struct metric_set *recorded, struct warnings *warnings, struct error *err)
 {
-	struct want extra = { 0 };
-	int status = launch_want(options, monitor, NULL, KINDS_ALL, &extra, err);
+	struct metric_set extra = { 0 };
+	int status = launch_metrics(options, monitor, NULL, KINDS_ALL, &extra, err);
 
 	for (size_t i = 0; i < recorded->count; i++)
 		if (recorded->items[i].metric->origin != METRIC_BUILT_IN)
-			want_add(&extra, recorded->items[i].metric, recorded->items[i].kinds);
+			metric_set_add(&extra, recorded->items[i].metric, recorded->items[i].kinds);
 	if (status == 0)
-		status = screen_run(options, monitor, &extra, problems, err);
+		status = screen_run(options, monitor, &extra, warnings, err);
 	else
 		monitor_close(monitor);
-	want_clear(&extra);
+	metric_set_clear(&extra);
 	return status;
 }
 
 static int run_replay(const struct options *options, struct error *err)
 {
 	const char *path = options->arguments[0];
-	struct problems problems = { 0 };
-	struct want recorded = { 0 };
+	struct warnings warnings = { 0 };
+	struct metric_set recorded = { 0 };
 	struct monitor *monitor;
 	int status;
 
-	monitor = launch_recording(options, path, &recorded, &problems, err);
+	monitor = launch_recording(options, path, &recorded, &warnings, err);
 	if (!monitor)
 		return error_code(err);
 	if (reporter_is_wanted(options)) {
-		say_problems(&problems);
+		print_warnings(&warnings);
 		status = write_reports(options, monitor, &recorded, err);
 		monitor_close(monitor);
 	} else {
-		status = show(options, monitor, &recorded, &problems, err);
+		status = show(options, monitor, &recorded, &warnings, err);
 	}
-	problems_clear(&problems);
-	want_clear(&recorded);
+	warnings_clear(&warnings);
+	metric_set_clear(&recorded);
 	return status;
 }
 

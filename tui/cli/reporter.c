@@ -31,7 +31,7 @@ unsigned int reporter_kinds(const struct options *options, const struct report_f
 }
 
 int reporter_open(struct reporter *reporter, const struct options *options, struct monitor *monitor,
-		  const struct want *want, struct error *err)
+		  const struct metric_set *metrics, struct error *err)
 {
 	bool to_file = options->output && strcmp(options->output, "-") != 0;
 
@@ -39,15 +39,15 @@ int reporter_open(struct reporter *reporter, const struct options *options, stru
 		.report = { .format = reporter_format(options, err),
 			    .model = monitor->model,
 			    .findings = monitor->findings,
-			    .want = want,
-			    .source = monitor_source(monitor) },
+			    .metrics = metrics,
+			    .source = monitor_label(monitor) },
 		.output.name = "the output",
 		/* Standard output is the command's, unless -o asks for it. */
 		.output.fd = options->run && !options->output ? STDERR_FILENO : STDOUT_FILENO,
 		.limit = options->count,
 	};
 	if (!reporter->report.format)
-		return -EINVAL;
+		return ERROR_USAGE;
 	return to_file ? output_open(&reporter->output, options->output, options->force, err) : 0;
 }
 
@@ -58,18 +58,18 @@ void reporter_close(struct reporter *reporter)
 }
 
 /* One line for each run of metrics that share a reason. */
-static void say_missing(const struct report *report)
+static void print_missing(const struct report *report)
 {
 	struct text names = { 0 };
 	const char *said = NULL;
 
-	for (size_t i = 0; i <= report->want->count; i++) {
-		const struct wanted *wanted = &report->want->items[i];
+	for (size_t i = 0; i <= report->metrics->count; i++) {
+		const struct metric_ref *wanted = &report->metrics->items[i];
 		const char *reason =
-			i < report->want->count ? report_missing(report->model, wanted) : "";
+			i < report->metrics->count ? report_missing(report->model, wanted) : "";
 
 		if (said && reason && strcmp(reason, said) != 0) {
-			say("%.600s: %s", names.bytes, said);
+			print_notice("%.600s: %s", names.bytes, said);
 			names.length = 0;
 		}
 		if (reason && *reason) {
@@ -81,28 +81,28 @@ static void say_missing(const struct report *report)
 }
 
 /* A metric that is missing everywhere has its reason given already. */
-void reporter_say_left_alone(struct model *model, const struct want *want)
+void reporter_print_skipped_cpus(struct model *model, const struct metric_set *metrics)
 {
 	const struct place *system = model_machine(model)->places;
 
-	for (const struct wanted *wanted = want->items; wanted < want->items + want->count;
-	     wanted++) {
+	for (const struct metric_ref *wanted = metrics->items;
+	     wanted < metrics->items + metrics->count; wanted++) {
 		if (model_value(model, wanted->metric, system).cause == CAUSE_ISOLATED &&
 		    !report_missing(model, wanted)) {
-			say_left_alone(model_plan(model));
+			print_skipped_cpus(model_plan(model));
 			return;
 		}
 	}
 }
 
-int reporter_say_missing(struct model *model, const struct want *want, struct error *err)
+int reporter_print_missing(struct model *model, const struct metric_set *metrics, struct error *err)
 {
-	const struct report report = { .model = model, .want = want };
+	const struct report report = { .model = model, .metrics = metrics };
 
-	if (outcome_check_interval(model, want, err) < 0)
+	if (outcome_check_interval(model, metrics, err) < 0)
 		return error_code(err);
-	say_missing(&report);
-	reporter_say_left_alone(model, want);
+	print_missing(&report);
+	reporter_print_skipped_cpus(model, metrics);
 	return 0;
 }
 
@@ -110,16 +110,16 @@ int reporter_write(struct reporter *reporter, struct error *err)
 {
 	struct report *report = &reporter->report;
 	bool first = report->count == 0;
-	bool hopeless = first && outcome_check_interval(report->model, report->want, err) < 0;
+	bool hopeless = first && outcome_check_interval(report->model, report->metrics, err) < 0;
 	int status;
 
 	/* An empty report is not worth the old file. */
 	if (hopeless && reporter->output.state == OUTPUT_OLD)
 		return error_code(err);
-	if (first && !report->format->gives_reasons && !(hopeless && report->want->count == 1))
-		say_missing(report);
+	if (first && !report->format->gives_reasons && !(hopeless && report->metrics->count == 1))
+		print_missing(report);
 	if (first)
-		reporter_say_left_alone(report->model, report->want);
+		reporter_print_skipped_cpus(report->model, report->metrics);
 	report_write(report);
 	status = output_write(&reporter->output, report->out.bytes, report->out.length, err);
 	if (status < 0)
@@ -130,26 +130,26 @@ int reporter_write(struct reporter *reporter, struct error *err)
 }
 
 /* Each report is one write, and nothing is left to finish, so signals keep their usual effect. */
-int reporter_run(const struct options *options, struct monitor *monitor, const struct want *want,
-		 struct error *err)
+int reporter_run(const struct options *options, struct monitor *monitor,
+		 const struct metric_set *metrics, struct error *err)
 {
-	struct pollfd feed = { .fd = monitor->feed->fd, .events = POLLIN };
+	struct pollfd source = { .fd = monitor->source->fd, .events = POLLIN };
 	struct outcome outcome = { 0 };
 	struct reporter reporter;
-	int status = reporter_open(&reporter, options, monitor, want, err);
+	int status = reporter_open(&reporter, options, monitor, metrics, err);
 
 	while (status == 0) {
-		int news;
+		int result;
 
-		poll(&feed, 1, -1);
-		news = monitor_next(monitor, err);
-		if (news == MONITOR_INTERVAL) {
-			outcome_add(&outcome, monitor->model, want);
+		poll(&source, 1, -1);
+		result = monitor_next(monitor, err);
+		if (result == MONITOR_INTERVAL) {
+			outcome_add(&outcome, monitor->model, metrics);
 			status = reporter_write(&reporter, err);
-		} else if (news < 0) {
-			status = news == FEED_END ? 1 : news;
+		} else if (result < 0) {
+			status = result == SOURCE_END ? 1 : result;
 		}
-		say_endings(monitor);
+		print_ended_targets(monitor);
 	}
 	reporter_close(&reporter);
 	return status < 0 ? status : outcome_check_end(&outcome, err);

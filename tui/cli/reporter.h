@@ -21,23 +21,24 @@ struct reporter {
 	uint64_t limit;
 };
 
-/* `want` must outlast it, and may change between reports. */
+/* `metrics` must outlast it, and may change between reports. */
 int reporter_open(struct reporter *reporter, const struct options *options, struct monitor *monitor,
-		  const struct want *want, struct error *err);
+		  const struct metric_set *metrics, struct error *err);
 void reporter_close(struct reporter *reporter);
 
 /* Reports the latest interval. Returns 1 if there is to be no other, 0 if there is, or -errno. */
 int reporter_write(struct reporter *reporter, struct error *err);
 
 /* Says what has no value in the latest interval, and why. Fails if nothing ever can have one. */
-int reporter_say_missing(struct model *model, const struct want *want, struct error *err);
+int reporter_print_missing(struct model *model, const struct metric_set *metrics,
+			   struct error *err);
 
 /* Says so if wanted figures are left out because of isolated CPUs. */
-void reporter_say_left_alone(struct model *model, const struct want *want);
+void reporter_print_skipped_cpus(struct model *model, const struct metric_set *metrics);
 
 /*
  * All of that, until the count is reached, the feed ends or a signal ends the program. Fails if no
  * report held a measurement.
  */
-int reporter_run(const struct options *options, struct monitor *monitor, const struct want *want,
-		 struct error *err);
+int reporter_run(const struct options *options, struct monitor *monitor,
+		 const struct metric_set *metrics, struct error *err);

@@ -12,13 +12,13 @@
 
 static int next_snapshot(struct monitor *monitor, struct error *err)
 {
-	int news;
+	int result;
 
 	do {
-		poll(&(struct pollfd){ .fd = monitor->feed->fd, .events = POLLIN }, 1, -1);
-		news = monitor_next(monitor, err);
-	} while (news == MONITOR_NOTHING);
-	return news;
+		poll(&(struct pollfd){ .fd = monitor->source->fd, .events = POLLIN }, 1, -1);
+		result = monitor_next(monitor, err);
+	} while (result == MONITOR_NOTHING);
+	return result;
 }
 
 /* Gives 1 if `take` stopped the measuring, 0 if the command ended, or -errno. */
@@ -26,25 +26,25 @@ static int follow(const struct run *run, struct summary *summary, struct outcome
 		  struct error *err)
 {
 	struct monitor *monitor = run->monitor;
-	int news = next_snapshot(monitor, err);
+	int result = next_snapshot(monitor, err);
 
-	if (news < 0 || outcome_check_start(monitor, run->counted, err) < 0 ||
-	    child_start(run->child, monitor->feed, err) < 0)
+	if (result < 0 || outcome_check_start(monitor, run->counted, err) < 0 ||
+	    child_start(run->child, monitor->source, err) < 0)
 		return error_code(err);
-	for (; news > 0; news = next_snapshot(monitor, err)) {
+	for (; result > 0; result = next_snapshot(monitor, err)) {
 		int status;
 
-		if (news == MONITOR_INTERVAL) {
+		if (result == MONITOR_INTERVAL) {
 			summary_add(summary, monitor->model, monitor->findings);
 			outcome_add(outcome, monitor->model, run->counted);
 		}
-		status = run->take(run->context, news, err);
+		status = run->take(run->context, result, err);
 		if (status >= 0 && monitor->snapshot.monotonic_ns >= run->child->end_ns)
 			return 0;
 		if (status != 0)
 			return status;
 	}
-	return news;
+	return result;
 }
 
 static int write_summary(const struct run *run, const struct summary *summary, bool cut_short,
@@ -54,7 +54,7 @@ static int write_summary(const struct run *run, const struct summary *summary, b
 	struct summary_report report = {
 		.summary = summary,
 		.model = run->monitor->model,
-		.source = monitor_source(run->monitor),
+		.source = monitor_label(run->monitor),
 		.command = run->child->name,
 		.status = run->child->status,
 		.scope = scope,
@@ -66,7 +66,8 @@ static int write_summary(const struct run *run, const struct summary *summary, b
 	status = output_write(run->output, report.out.bytes, report.out.length, err);
 	/* CSV has no row for words. */
 	if (run->format == &csv_format)
-		say("the summary is of %s%s", scope, cut_short ? "; " SUMMARY_CUT_SHORT : "");
+		print_notice("the summary is of %s%s", scope,
+			     cut_short ? "; " SUMMARY_CUT_SHORT : "");
 	text_clear(&report.out);
 	free(scope);
 	return status == -EPIPE ? 0 : status;
@@ -74,7 +75,7 @@ static int write_summary(const struct run *run, const struct summary *summary, b
 
 int run_measure(const struct run *run, struct error *err)
 {
-	struct summary *summary = summary_new(run->want);
+	struct summary *summary = summary_new(run->metrics);
 	struct child *child = run->child;
 	struct outcome outcome = { 0 };
 	int status = follow(run, summary, &outcome, err);
@@ -83,8 +84,8 @@ int run_measure(const struct run *run, struct error *err)
 
 	/* Nothing more is wanted, so the counters are given back while the command runs on. */
 	if (child->end_ns == INT64_MAX)
-		monitor_want(run->monitor, &(struct want){ 0 },
-			     (struct pace){ .interval_ns = 3600 * NS_PER_S });
+		monitor_set_metrics(run->monitor, &(struct metric_set){ 0 },
+				    (struct timing){ .interval_ns = 3600 * NS_PER_S });
 	child_wait(child);
 	if (summary->intervals > 0 && write_summary(run, summary, status != 0, &unwritten) < 0 &&
 	    status >= 0)
@@ -95,6 +96,6 @@ int run_measure(const struct run *run, struct error *err)
 	if (status < 0 && (!started || child->status == 0))
 		return status;
 	if (status < 0)
-		say("%s", err->text);
+		print_notice("%s", err->text);
 	return child->status;
 }

@@ -13,17 +13,17 @@
 struct run {
 	struct child *child; /* from child_prepare() */
 	struct monitor *monitor;
-	const struct want *counted; /* what monitor_want() was given */
-	const struct want *want;    /* to summarize */
+	const struct metric_set *counted; /* what monitor_set_metrics() was given */
+	const struct metric_set *metrics; /* to summarize */
 	const struct report_format *format;
 	struct output *output; /* for the summary */
 
 	/*
-	 * Is called for each snapshot with its enum monitor_news, but never before the command has
+	 * Is called for each snapshot with its enum monitor_event, but never before the command has
 	 * started. Gives 0 to go on, 1 to stop measuring, or -errno; the command runs to its end
 	 * whichever it is.
 	 */
-	int (*take)(void *context, int news, struct error *err);
+	int (*take)(void *context, int result, struct error *err);
 	void *context;
 };
 

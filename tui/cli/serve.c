@@ -16,73 +16,73 @@
 /* The places that name what is at fault, without a series for each CPU, slice and channel. */
 #define DEFAULT_KINDS                                                            \
 	(KINDS_COARSE | KIND(PLACE_NODE) | KIND(PLACE_UPI) | KIND(PLACE_STACK) | \
-	 KIND(PLACE_DEVICE) | KIND(PLACE_TASK))
+	 KIND(PLACE_DEVICE) | KIND(PLACE_TARGET))
 
 static const struct text *page(void *exposition)
 {
 	return exposition_page(exposition);
 }
 
-static int take_snapshot(struct monitor *monitor, const struct want *want,
+static int take_snapshot(struct monitor *monitor, const struct metric_set *metrics,
 			 struct exposition *exposition, struct error *err)
 {
-	int news = monitor_next(monitor, err);
+	int result = monitor_next(monitor, err);
 
-	if (news != MONITOR_INTERVAL)
-		return news < 0 ? news : 0;
+	if (result != MONITOR_INTERVAL)
+		return result < 0 ? result : 0;
 	exposition_add(exposition);
-	say_endings(monitor);
+	print_ended_targets(monitor);
 	if (model_interval(monitor->model)->number > 1)
 		return 0;
-	return reporter_say_missing(monitor->model, want, err);
+	return reporter_print_missing(monitor->model, metrics, err);
 }
 
-static int serve(const struct options *options, struct monitor *monitor, const struct want *want,
-		 struct exposition *exposition, struct error *err)
+static int serve(const struct options *options, struct monitor *monitor,
+		 const struct metric_set *metrics, struct exposition *exposition, struct error *err)
 {
 	struct http_site site = {
 		.listen = options->listen ? options->listen : DEFAULT_ADDRESS,
 		.deadline_ms = HTTP_DEADLINE_MS,
 		.page = page,
 		.context = exposition,
-		.wake_fd = monitor->feed->fd,
+		.wake_fd = monitor->source->fd,
 	};
 	struct http *http = http_open(site, err);
 	int status = 0;
 
 	if (!http)
 		return error_code(err);
-	monitor_want(
-		monitor, want,
-		(struct pace){ .interval_ns = launch_interval_ns(options), .first_ns = FIRST_NS });
-	say("serving %s%s", options->demo ? "simulated figures at " : "", http_url(http));
+	monitor_set_metrics(monitor, metrics,
+			    (struct timing){ .interval_ns = launch_interval_ns(options),
+					     .first_ns = FIRST_NS });
+	print_notice("serving %s%s", options->demo ? "simulated figures at " : "", http_url(http));
 	while (status == 0 && http_step(http))
-		status = take_snapshot(monitor, want, exposition, err);
+		status = take_snapshot(monitor, metrics, exposition, err);
 	http_close(http);
 	return status;
 }
 
 static int run_serve(const struct options *options, struct error *err)
 {
-	struct problems problems = { 0 };
-	struct monitor *monitor = launch_monitor(options, options->demo, &problems, err);
+	struct warnings warnings = { 0 };
+	struct monitor *monitor = launch_monitor(options, options->demo, &warnings, err);
 	struct exposition *exposition = NULL;
-	struct want want = { 0 };
+	struct metric_set metrics = { 0 };
 	int status;
 
-	say_problems(&problems);
+	print_warnings(&warnings);
 	if (!monitor)
 		return error_code(err);
-	status = launch_want(options, monitor, WANT_OVERVIEW,
-			     options->per ? launch_kinds(options, options->per) : DEFAULT_KINDS,
-			     &want, err);
-	say_problems(library_problems(monitor->library));
+	status = launch_metrics(options, monitor, DEFAULT_METRICS,
+				options->per ? launch_kinds(options, options->per) : DEFAULT_KINDS,
+				&metrics, err);
+	print_warnings(external_events_warnings(monitor->external));
 	if (status == 0)
-		exposition = exposition_new(monitor->model, monitor->findings, &want,
-					    monitor_source(monitor), err);
-	status = exposition ? serve(options, monitor, &want, exposition, err) : error_code(err);
+		exposition = exposition_new(monitor->model, monitor->findings, &metrics,
+					    monitor_label(monitor), err);
+	status = exposition ? serve(options, monitor, &metrics, exposition, err) : error_code(err);
 	exposition_free(exposition);
-	want_clear(&want);
+	metric_set_clear(&metrics);
 	monitor_close(monitor);
 	return status;
 }

@@ -7,31 +7,31 @@
 #include "tui/screen.h"
 
 /* A run that is reported by its summary alone. */
-static int count_interval(void *context, int news, struct error *err)
+static int count_interval(void *context, int result, struct error *err)
 {
 	struct reporter *reporter = context;
 
 	(void)err;
-	if (news == MONITOR_INTERVAL && reporter->report.count == 0)
-		reporter_say_left_alone(reporter->report.model, reporter->report.want);
-	return news == MONITOR_INTERVAL && ++reporter->report.count == reporter->limit;
+	if (result == MONITOR_INTERVAL && reporter->report.count == 0)
+		reporter_print_skipped_cpus(reporter->report.model, reporter->report.metrics);
+	return result == MONITOR_INTERVAL && ++reporter->report.count == reporter->limit;
 }
 
-static int report_interval(void *reporter, int news, struct error *err)
+static int report_interval(void *reporter, int result, struct error *err)
 {
-	return news == MONITOR_INTERVAL ? reporter_write(reporter, err) : 0;
+	return result == MONITOR_INTERVAL ? reporter_write(reporter, err) : 0;
 }
 
 static int measure(const struct options *options, struct child *child, struct monitor *monitor,
-		   const struct want *want, struct error *err)
+		   const struct metric_set *metrics, struct error *err)
 {
 	struct reporter reporter;
-	int status = reporter_open(&reporter, options, monitor, want, err);
+	int status = reporter_open(&reporter, options, monitor, metrics, err);
 	struct run run = {
 		.child = child,
 		.monitor = monitor,
-		.counted = want,
-		.want = want,
+		.counted = metrics,
+		.metrics = metrics,
 		.format = reporter.report.format,
 		.output = &reporter.output,
 		.take = options->format ? report_interval : count_interval,
@@ -47,49 +47,49 @@ static int measure(const struct options *options, struct child *child, struct mo
 static int write_reports(const struct options *options, struct child *child, struct error *err)
 {
 	const struct report_format *format = reporter_format(options, err);
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct monitor *monitor =
-		format ? launch_monitor(options, options->demo, &problems, err) : NULL;
-	struct want want = { 0 };
+		format ? launch_monitor(options, options->demo, &warnings, err) : NULL;
+	struct metric_set metrics = { 0 };
 	int status;
 
-	say_problems(&problems);
+	print_warnings(&warnings);
 	if (!monitor)
 		return error_code(err);
-	status = launch_want(options, monitor, WANT_OVERVIEW, reporter_kinds(options, format),
-			     &want, err);
-	say_problems(library_problems(monitor->library));
+	status = launch_metrics(options, monitor, DEFAULT_METRICS, reporter_kinds(options, format),
+				&metrics, err);
+	print_warnings(external_events_warnings(monitor->external));
 	if (status == 0) {
 		bool brief_start = options->run && !options->format && !options->count;
 
-		monitor_want(monitor, &want,
-			     (struct pace){ .interval_ns = launch_interval_ns(options),
-					    .first_ns = brief_start ? RUN_FIRST_NS : 0 });
-		status = options->run ? measure(options, child, monitor, &want, err)
-				      : reporter_run(options, monitor, &want, err);
+		monitor_set_metrics(monitor, &metrics,
+				    (struct timing){ .interval_ns = launch_interval_ns(options),
+						     .first_ns = brief_start ? RUN_FIRST_NS : 0 });
+		status = options->run ? measure(options, child, monitor, &metrics, err)
+				      : reporter_run(options, monitor, &metrics, err);
 	}
-	want_clear(&want);
+	metric_set_clear(&metrics);
 	monitor_close(monitor);
 	return status;
 }
 
 static int show_screen(const struct options *options, struct error *err)
 {
-	struct problems problems = { 0 };
-	struct monitor *monitor = launch_monitor(options, options->demo, &problems, err);
-	struct want extra = { 0 };
-	int status = monitor ? launch_want(options, monitor, NULL, KINDS_ALL & ~KINDS_COSTLY,
-					   &extra, err)
+	struct warnings warnings = { 0 };
+	struct monitor *monitor = launch_monitor(options, options->demo, &warnings, err);
+	struct metric_set extra = { 0 };
+	int status = monitor ? launch_metrics(options, monitor, NULL, KINDS_ALL & ~KINDS_COSTLY,
+					      &extra, err)
 			     : error_code(err);
 
 	if (status == 0)
-		status = screen_run(options, monitor, &extra, &problems, err);
+		status = screen_run(options, monitor, &extra, &warnings, err);
 	else
 		monitor_close(monitor);
 	if (status < 0)
-		say_problems(&problems);
-	problems_clear(&problems);
-	want_clear(&extra);
+		print_warnings(&warnings);
+	warnings_clear(&warnings);
+	metric_set_clear(&extra);
 	return status;
 }
 

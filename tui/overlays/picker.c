@@ -7,7 +7,8 @@
 #include "backend/explain/uses.h"
 #include "views/widgets/figure.h"
 
-const struct metric *offer_metric(const struct view_context *context, const struct offer *offer)
+const struct metric *picker_item_metric(const struct view_context *context,
+					const struct picker_item *offer)
 {
 	const struct metric *metric =
 		offer->metric ? offer->metric : view_metric(context, offer->name);
@@ -20,7 +21,7 @@ int picker_changes(const struct picker *picker, const struct view_context *conte
 	int kept = 0;
 
 	for (size_t i = 0; i < picker->draft.count; i++)
-		kept += want_has(context->extra, picker->draft.items[i].metric);
+		kept += metric_set_has(context->extra, picker->draft.items[i].metric);
 	return (int)(picker->draft.count + context->extra->count) - 2 * kept;
 }
 
@@ -31,7 +32,7 @@ static void find_newest(struct picker *picker, const struct view_context *contex
 
 	picker->newest = NULL;
 	for (size_t i = 0; i < picker->draft.count; i++)
-		if (!want_has(context->extra, picker->draft.items[i].metric))
+		if (!metric_set_has(context->extra, picker->draft.items[i].metric))
 			picker->newest = picker->draft.items[i].metric;
 	picker->leaves_view =
 		picker->newest && !(on_cha && picker->newest->kinds & KIND(PLACE_CHA));
@@ -39,20 +40,20 @@ static void find_newest(struct picker *picker, const struct view_context *contex
 
 /* The first PMU that the offer needs. */
 static const struct pmu_family *family_of(const struct view_context *context,
-					  const struct offer *offer)
+					  const struct picker_item *offer)
 {
-	const struct metric *metric = offer_metric(context, offer);
+	const struct metric *metric = picker_item_metric(context, offer);
 	const struct pmu_family *family = NULL;
 	struct uses uses = { 0 };
 
 	if (offer->unavailable)
 		return NULL;
 	if (offer->event)
-		return choice_family(context->ui, offer->event);
+		return user_metrics_family(context->ui, offer->event);
 	if (metric && !metric->unavailable)
 		uses_add(&uses, metric);
 	for (size_t i = 0; i < uses.event_count && !family; i++)
-		family = choice_family(context->ui, uses.events[i].event);
+		family = user_metrics_family(context->ui, uses.events[i].event);
 	uses_clear(&uses);
 	return family;
 }
@@ -61,14 +62,14 @@ static void work_out_cost(struct picker *picker, const struct view_context *cont
 {
 	if (!picker->family)
 		return;
-	picker->now = choice_cost(context->ui, context->extra, true, picker->family);
-	picker->after =
-		choice_cost(context->ui, &picker->draft, !picker->leaves_view, picker->family);
+	picker->now = user_metrics_cost(context->ui, context->extra, true, picker->family);
+	picker->after = user_metrics_cost(context->ui, &picker->draft, !picker->leaves_view,
+					  picker->family);
 }
 
 /* The line to copy or check comes first, so that a long description cannot push it out. */
 static void describe(struct text *text, const struct view_context *context,
-		     const struct offer *offer)
+		     const struct picker_item *offer)
 {
 	const struct events *events = catalog_events(model_catalog(context->model));
 	const struct event *event = offer->event;
@@ -92,12 +93,11 @@ static void describe(struct text *text, const struct view_context *context,
 static void select_offer(struct picker *picker, const struct view_context *context, int index)
 {
 	const struct pmu_family *before = picker->family;
-	const struct offer *offer;
+	const struct picker_item *offer;
 
 	picker->cursor = int_clamp(index, 0, picker->offers.shown_count - 1);
 	offer = picker_selection(picker);
-	picker->family =
-		offer && !choice_is_recorded(context->ui) ? family_of(context, offer) : NULL;
+	picker->family = offer && !ui_is_replay(context->ui) ? family_of(context, offer) : NULL;
 	if (offer)
 		describe(&picker->detail, context, offer);
 	if (picker->family != before)
@@ -106,7 +106,7 @@ static void select_offer(struct picker *picker, const struct view_context *conte
 
 static void match(struct picker *picker, const struct view_context *context)
 {
-	offers_match(&picker->offers, picker->query, picker->shelf);
+	picker_items_match(&picker->offers, picker->query, picker->category);
 	select_offer(picker, context, 0);
 }
 
@@ -118,16 +118,16 @@ static bool picker_refresh(void *state, const struct view_context *context)
 
 	if (picker->complete)
 		return false;
-	picker->complete = choice_load_all(context->ui);
+	picker->complete = user_metrics_load_all(context->ui);
 	if (!opening && !picker->complete)
 		return false;
-	offers_list(&picker->offers, model_catalog(context->model), context->extra);
+	picker_items_list(&picker->offers, model_catalog(context->model), context->extra);
 	if (opening)
-		picker->shelf = shelf_of_view(ui_view_name(context->ui));
-	if (!picker->offers.countable[picker->shelf])
-		picker->shelf = SHELF_ALL;
+		picker->category = category_of_view(ui_view_name(context->ui));
+	if (!picker->offers.countable[picker->category])
+		picker->category = CATEGORY_ALL;
 	if (!picker->newest)
-		want_copy(&picker->draft, context->extra);
+		metric_set_copy(&picker->draft, context->extra);
 	match(picker, context);
 	return false;
 }
@@ -136,27 +136,27 @@ static const char *why_not(const struct view_context *context, const struct metr
 {
 	if (metric->unavailable)
 		return metric->unavailable;
-	if (choice_is_recorded(context->ui) && !model_counts(context->model, metric))
+	if (ui_is_replay(context->ui) && !model_counts(context->model, metric))
 		return "it is not in this recording";
 	return NULL;
 }
 
 static void toggle(struct picker *picker, const struct view_context *context)
 {
-	const struct offer *offer = picker_selection(picker);
+	const struct picker_item *offer = picker_selection(picker);
 	const struct metric *metric = offer ? offer->metric : NULL;
 	struct error err;
 
 	if (!offer)
 		return;
-	if (!metric && !(metric = choice_event(context->ui, offer->name, &err))) {
-		ui_say(context->ui, "%s", err.text);
-	} else if (want_has(&picker->draft, metric)) {
-		want_remove(&picker->draft, metric);
+	if (!metric && !(metric = user_metrics_event(context->ui, offer->name, &err))) {
+		ui_message(context->ui, "%s", err.text);
+	} else if (metric_set_has(&picker->draft, metric)) {
+		metric_set_remove(&picker->draft, metric);
 	} else if (why_not(context, metric)) {
-		ui_say(context->ui, "Unavailable: %s.", why_not(context, metric));
+		ui_message(context->ui, "Unavailable: %s.", why_not(context, metric));
 	} else {
-		want_add(&picker->draft, metric, KINDS_FREE);
+		metric_set_add(&picker->draft, metric, KINDS_FREE);
 	}
 	find_newest(picker, context);
 	picker->family = NULL;
@@ -166,14 +166,14 @@ static void toggle(struct picker *picker, const struct view_context *context)
 /* Enter on a search's match, with nothing ticked, ticks it: the cost shows before it counts. */
 static void apply(struct picker *picker, const struct view_context *context)
 {
-	const struct offer *offer = picker_selection(picker);
+	const struct picker_item *offer = picker_selection(picker);
 	const char *view = picker->leaves_view ? "events" : "cha";
 	const struct metric *newest = picker->newest;
 
 	if (picker_changes(picker, context) > 0) {
-		choice_apply(context->ui, &picker->draft);
+		user_metrics_apply(context->ui, &picker->draft);
 	} else if (*picker->query && offer &&
-		   !want_has(&picker->draft, offer_metric(context, offer))) {
+		   !metric_set_has(&picker->draft, picker_item_metric(context, offer))) {
 		toggle(picker, context);
 		return;
 	}
@@ -182,11 +182,11 @@ static void apply(struct picker *picker, const struct view_context *context)
 		ui_go(context->ui, view, (struct focus){ .metric = newest->name });
 }
 
-static void step_shelf(struct picker *picker, int step)
+static void step_category(struct picker *picker, int step)
 {
 	do
-		picker->shelf = (picker->shelf + SHELVES + step) % SHELVES;
-	while (!picker->offers.countable[picker->shelf]);
+		picker->category = (picker->category + CATEGORIES + step) % CATEGORIES;
+	while (!picker->offers.countable[picker->category]);
 }
 
 /* True if the list must be matched again. */
@@ -198,11 +198,11 @@ static bool narrow_list(struct picker *picker, struct input input)
 	if (input.action == ACTION_CLEAR_TEXT)
 		*picker->query = '\0';
 	else if (input.action == ACTION_COLUMN)
-		picker->shelf = input.argument;
+		picker->category = input.argument;
 	else if (input.action == ACTION_NEXT_VIEW || input.action == ACTION_RIGHT)
-		step_shelf(picker, 1);
+		step_category(picker, 1);
 	else if (input.action == ACTION_PREVIOUS_VIEW || input.action == ACTION_LEFT)
-		step_shelf(picker, -1);
+		step_category(picker, -1);
 	else
 		return false;
 	return true;
@@ -233,8 +233,8 @@ static void picker_clear(void *state)
 {
 	struct picker *picker = state;
 
-	offers_clear(&picker->offers);
-	want_clear(&picker->draft);
+	picker_items_clear(&picker->offers);
+	metric_set_clear(&picker->draft);
 	text_clear(&picker->detail);
 }
 

@@ -6,14 +6,14 @@
 #include "views/view.h"
 
 struct picker {
-	struct offers offers;
+	struct picker_items offers;
 	bool complete; /* Intel's files are among them */
 	char query[256];
-	enum shelf shelf;
+	enum category category;
 	int cursor;
 	int top;
 	int page;
-	struct want draft;	     /* what is to be chosen after Enter */
+	struct metric_set draft;     /* what is to be chosen after Enter */
 	const struct metric *newest; /* of those added, or NULL */
 	bool leaves_view;	     /* Enter goes to the Events screen, to show it */
 
@@ -23,13 +23,14 @@ struct picker {
 	struct text detail; /* of the selection */
 };
 
-static inline const struct offer *picker_selection(const struct picker *picker)
+static inline const struct picker_item *picker_selection(const struct picker *picker)
 {
 	return picker->offers.shown_count > 0 ? picker->offers.shown[picker->cursor] : NULL;
 }
 
 /* NULL for an event that has never been chosen. */
-const struct metric *offer_metric(const struct view_context *context, const struct offer *offer);
+const struct metric *picker_item_metric(const struct view_context *context,
+					const struct picker_item *offer);
 
 /* How many metrics Enter would add or remove. */
 int picker_changes(const struct picker *picker, const struct view_context *context);

@@ -20,19 +20,19 @@ static const struct column list_columns[] = {
 };
 
 /* Gives the width. */
-static int draw_shelves(struct canvas row, const struct offers *offers, bool all)
+static int draw_shelves(struct canvas row, const struct picker_items *offers, bool all)
 {
 	int x = 0;
 
-	for (enum shelf shelf = 0; shelf < SHELVES; shelf++) {
-		bool current = shelf == offers->shelf;
+	for (enum category category = 0; category < CATEGORIES; category++) {
+		bool current = category == offers->category;
 		struct line line = { 0 };
 
-		if (!current && !(all && offers->countable[shelf]))
+		if (!current && !(all && offers->countable[category]))
 			continue;
 		line_printf(&line, current ? ROLE_ACTIVE : ROLE_LABEL, current ? "[%s]" : " %s ",
-			    shelf_name(shelf));
-		canvas_hit(canvas_part(row, x, 0, line.width, 1), ACTION_COLUMN, shelf);
+			    category_name(category));
+		canvas_hit(canvas_part(row, x, 0, line.width, 1), ACTION_COLUMN, category);
 		x = canvas_line(row, x, 0, &line);
 	}
 	return x;
@@ -59,10 +59,10 @@ static void draw_query(struct canvas row, const struct picker *picker)
 static void line_counters(struct line *line, const struct view_context *context,
 			  const struct event *event)
 {
-	const struct pmu_family *family = choice_family(context->ui, event);
-	const struct unit *unit =
-		family ? platform_unit(model_platform(context->model), family) : NULL;
-	uint32_t mask = unit ? unit_counters_for(unit, &event->encoding) : 0;
+	const struct pmu_family *family = user_metrics_family(context->ui, event);
+	const struct pmu_limits *unit =
+		family ? platform_pmu_limits(model_platform(context->model), family) : NULL;
+	uint32_t mask = unit ? counters_for_event(unit, &event->encoding) : 0;
 
 	if (!unit || unit->counters == 0)
 		line_add(line, ROLE_LABEL, "free");
@@ -77,12 +77,12 @@ static void line_counters(struct line *line, const struct view_context *context,
 }
 
 static const char *mark_of(const struct picker *picker, const struct view_context *context,
-			   const struct offer *offer)
+			   const struct picker_item *offer)
 {
-	const struct metric *metric = offer_metric(context, offer);
-	bool chosen = want_has(context->extra, metric);
+	const struct metric *metric = picker_item_metric(context, offer);
+	bool chosen = metric_set_has(context->extra, metric);
 
-	if (want_has(&picker->draft, metric))
+	if (metric_set_has(&picker->draft, metric))
 		return chosen ? "[x]" : "[+]";
 	return chosen ? "[-]" : offer->unavailable ? "n/a" : "[ ]";
 }
@@ -90,7 +90,7 @@ static const char *mark_of(const struct picker *picker, const struct view_contex
 static void draw_offer(struct canvas row, const struct columns *columns,
 		       const struct picker *picker, const struct view_context *context, int index)
 {
-	const struct offer *offer = picker->offers.shown[index];
+	const struct picker_item *offer = picker->offers.shown[index];
 	const char *mark = mark_of(picker, context, offer);
 	struct line counters = { 0 };
 
@@ -180,7 +180,7 @@ static void draw_cost(struct canvas frame, struct canvas *inside, const struct p
 
 static void draw_detail(struct canvas frame, struct canvas *inside, const struct picker *picker)
 {
-	const struct offer *offer = picker_selection(picker);
+	const struct picker_item *offer = picker_selection(picker);
 	struct line title = { 0 };
 	struct canvas part;
 
@@ -194,7 +194,7 @@ static void draw_detail(struct canvas frame, struct canvas *inside, const struct
 static void draw_edges(struct canvas frame, const struct picker *picker,
 		       const struct view_context *context)
 {
-	const struct offers *offers = &picker->offers;
+	const struct picker_items *offers = &picker->offers;
 	int changes = picker_changes(picker, context);
 	struct line title = { 0 };
 	struct line note = { 0 };
@@ -203,9 +203,9 @@ static void draw_edges(struct canvas frame, const struct picker *picker,
 
 	line_add(&title, ROLE_TITLE, "Choose events");
 	line_printf(&note, ROLE_LABEL, "%d of %d match", offers->shown_count,
-		    offers->stock[offers->shelf]);
-	if (offers->shelf != picker->shelf)
-		line_printf(&note, ROLE_TEXT, " · none in %s", shelf_name(picker->shelf));
+		    offers->stock[offers->category]);
+	if (offers->category != picker->category)
+		line_printf(&note, ROLE_TEXT, " · none in %s", category_name(picker->category));
 	line_add(&note, ROLE_TEXT, picker->complete ? "" : " · reading Intel's files");
 	draw_frame(frame, &title, &note);
 	if (changes > 0)

@@ -4,54 +4,55 @@
 #include "backend/events/search.h"
 #include "backend/metrics/metric_set.h"
 
-enum shelf {
-	SHELF_ALL,
-	SHELF_CHA,
-	SHELF_IMC,
-	SHELF_IIO,
-	SHELF_UPI,
-	SHELF_CORE,
-	SHELF_KERNEL,
-	SHELF_OTHER,
-	SHELF_METRICS,
-	SHELVES
+enum category {
+	CATEGORY_ALL,
+	CATEGORY_CHA,
+	CATEGORY_IMC,
+	CATEGORY_IIO,
+	CATEGORY_UPI,
+	CATEGORY_CORE,
+	CATEGORY_KERNEL,
+	CATEGORY_OTHER,
+	CATEGORY_METRICS,
+	CATEGORIES
 };
 
 /* An event, a metric, both for an event that has been chosen, or neither for one being typed. */
-struct offer {
+struct picker_item {
 	const char *name;
 	const char *meaning;
 	const char *unavailable;
 	const struct event *event;
 	const struct metric *metric;
-	enum shelf shelf;
+	enum category category;
 };
 
 /* Starts zeroed. It points into the catalogue. */
-struct offers {
-	struct offer *items;
+struct picker_items {
+	struct picker_item *items;
 	size_t count;
 	struct search search;
-	int stock[SHELVES];	    /* how many offers each holds */
-	bool countable[SHELVES];    /* whether this machine can count any of them */
-	const struct offer **shown; /* the available ones first */
+	int stock[CATEGORIES];		  /* how many offers each holds */
+	bool countable[CATEGORIES];	  /* whether this machine can count any of them */
+	const struct picker_item **shown; /* the available ones first */
 	int shown_count;
-	enum shelf shelf; /* that they come from */
-	struct offer typed;
+	enum category category; /* that they come from */
+	struct picker_item typed;
 };
 
-const char *shelf_name(enum shelf shelf);
+const char *category_name(enum category category);
 
 /* The shelf that belongs to the view so named. */
-enum shelf shelf_of_view(const char *view);
+enum category category_of_view(const char *view);
 
 /* Lists the catalogue afresh, with what is chosen first. */
-void offers_list(struct offers *offers, const struct catalog *catalog, const struct want *chosen);
+void picker_items_list(struct picker_items *offers, const struct catalog *catalog,
+		       const struct metric_set *chosen);
 
 /*
  * Shows the matches on a shelf; if it has none, those on any; and if there are none at all and
  * `query` is in perf's syntax, that itself. `query` must last as long as they are shown.
  */
-void offers_match(struct offers *offers, const char *query, enum shelf shelf);
+void picker_items_match(struct picker_items *offers, const char *query, enum category category);
 
-void offers_clear(struct offers *offers);
+void picker_items_clear(struct picker_items *offers);

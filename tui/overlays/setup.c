@@ -107,16 +107,16 @@ static int y_of(int index)
 }
 
 /* In full, as the status line may have had to cut them short. */
-static void draw_problems(struct canvas canvas, const struct problems *problems)
+static void draw_warnings(struct canvas canvas, const struct warnings *warnings)
 {
-	if (problems->count > 0)
+	if (warnings->count > 0)
 		canvas_text(canvas_take_top(&canvas, 1), 1, 0, ROLE_TITLE, "Mistakes");
 	canvas_take_left(&canvas, 2);
-	for (size_t i = 0; i < problems->count && canvas.height > 0; i++) {
+	for (size_t i = 0; i < warnings->count && canvas.height > 0; i++) {
 		struct canvas text = canvas;
 
 		canvas_put(canvas_take_left(&text, 2), 0, 0, ROLE_ALERT, U'▲');
-		canvas_take_top(&canvas, draw_wrapped(text, ROLE_TEXT, problems->texts[i]));
+		canvas_take_top(&canvas, draw_wrapped(text, ROLE_TEXT, warnings->texts[i]));
 	}
 }
 
@@ -136,9 +136,9 @@ static void setup_draw(void *state, const struct view_context *context, struct c
 	note.width = 0;
 	line_scroll_position(&note, setup->top, inside.height, height);
 	frame_titles(canvas, canvas.height - 1, NULL, &note);
-	draw_problems(canvas_part(inside, 0, height + 1, inside.width,
+	draw_warnings(canvas_part(inside, 0, height + 1, inside.width,
 				  int_max(inside.height - height - 1, 0)),
-		      ui_problems(context->ui));
+		      ui_warnings(context->ui));
 	inside = canvas_part(inside, 0, -setup->top, inside.width, height);
 	canvas_text(inside, 1, 0, ROLE_TITLE, "Options");
 	canvas_text(inside, 1, y_of(ROW_NEW_SET) - 1, ROLE_TITLE, "Event sets");
@@ -150,9 +150,9 @@ static void setup_draw(void *state, const struct view_context *context, struct c
 static void report(const struct setup *setup, struct ui *ui, int status, const struct error *err)
 {
 	if (status < 0)
-		ui_say(ui, "Not saved: %s", err->text);
+		ui_message(ui, "Not saved: %s", err->text);
 	else
-		ui_say(ui, "Saved in %s", setup->path);
+		ui_message(ui, "Saved in %s", setup->path);
 }
 
 static void save(const struct setup *setup, struct ui *ui)
@@ -160,7 +160,7 @@ static void save(const struct setup *setup, struct ui *ui)
 	struct error err;
 
 	if (count_unsaved(ui) == 0)
-		ui_say(ui, "No option has been changed.");
+		ui_message(ui, "No option has been changed.");
 	else
 		report(setup, ui, settings_save(ui, &err), &err);
 }
@@ -177,7 +177,7 @@ static void finish_typing(struct setup *setup, struct ui *ui)
 	if (setup->cursor == ROW_NEW_SET)
 		report(setup, ui, status, &err);
 	else if (status < 0)
-		ui_say(ui, "%s", err.text);
+		ui_message(ui, "%s", err.text);
 }
 
 static bool typing_act(struct setup *setup, struct ui *ui, struct input input)
@@ -219,7 +219,7 @@ static void remove_set(struct setup *setup, struct ui *ui, bool confirmed)
 	if (confirmed)
 		report(setup, ui, named_set_remove(ui, name, &err), &err);
 	else
-		ui_say(ui, "Press it again to remove the set '%s' from the config.", name);
+		ui_message(ui, "Press it again to remove the set '%s' from the config.", name);
 	free(name);
 }
 

@@ -73,7 +73,8 @@ static void select_hottest(struct cha *cha, const struct view_context *context, 
 	double most = 0;
 
 	FOR_EACH_PLACE(socket, view_sockets(context)) {
-		struct spread spread = spread_of(context, shown_metric(cha), socket, PLACE_CHA);
+		struct distribution spread =
+			distribution_of(context, shown_metric(cha), socket, PLACE_CHA);
 
 		if (spread.most > most && (!if_outlying || spread.most >= spread.outlying)) {
 			most = spread.most;
@@ -101,14 +102,14 @@ static bool cha_refresh(void *state, const struct view_context *context)
 }
 
 /* A heatmap has the counters to itself; they take turns only for one slice's detail. */
-static void cha_want(void *state, const struct view_context *context, struct want *want)
+static void cha_want(void *state, const struct view_context *context, struct metric_set *metrics)
 {
 	const struct cha *cha = state;
 
 	for (int i = 0; i < (int)ARRAY_SIZE(built_in); i++)
 		if (cha->opened || i == cha->choice)
-			view_want(context, want, built_in[i], KINDS_FREE);
-	want_stand_in(context, SUBJECT, want);
+			view_add_metrics(context, metrics, built_in[i], KINDS_FREE);
+	add_fallback_metrics(context, SUBJECT, metrics);
 }
 
 static struct heat_grid fit_map(const struct cha *cha, const struct view_context *context,
@@ -121,7 +122,7 @@ static struct heat_grid fit_map(const struct cha *cha, const struct view_context
 static void draw_map(struct canvas frame, const struct cha *cha, const struct view_context *context,
 		     const struct place *socket, int grid_height)
 {
-	struct spread spread = spread_of(context, shown_metric(cha), socket, PLACE_CHA);
+	struct distribution spread = distribution_of(context, shown_metric(cha), socket, PLACE_CHA);
 	struct heat_grid grid =
 		fit_map(cha, context, spread.count, frame.width - FRAME_WIDTH, grid_height);
 	struct line title = { 0 };
@@ -233,7 +234,7 @@ static void cha_draw(void *state, const struct view_context *context, struct can
 	struct cha *cha = state;
 	struct line position = { 0 };
 
-	if (draw_stand_in(canvas, context, "Last-level cache slices", SUBJECT) ||
+	if (draw_fallback(canvas, context, "Last-level cache slices", SUBJECT) ||
 	    cha->slices.count == 0)
 		return;
 	if (cha->opened) {
@@ -311,8 +312,9 @@ static void toggle_die(struct cha *cha, const struct view_context *context)
 	cha->opened = false;
 	cha->as_die = !cha->as_die;
 	if (!die_is_known(context->machine, view_sockets(context)))
-		ui_say(context->ui,
-		       "Tiles stay in slice order: this die's layout is unconfirmed, or takes root.");
+		ui_message(
+			context->ui,
+			"Tiles stay in slice order: this die's layout is unconfirmed, or takes root.");
 }
 
 static bool cha_act(void *state, const struct view_context *context, struct input input)
@@ -358,7 +360,7 @@ const struct view_ops cha_view = {
 	.hints = hints,
 	.subject = SUBJECT,
 	.refresh = cha_refresh,
-	.want = cha_want,
+	.add_metrics = cha_want,
 	.draw = cha_draw,
 	.act = cha_act,
 	.focus = cha_focus,

@@ -27,7 +27,8 @@ static void draw_detail_row(struct canvas row, const struct columns *columns,
 			    const struct view_context *context, const struct gauge *gauge,
 			    const struct place *slice)
 {
-	struct spread spread = spread_of(context, gauge->metric, slice->socket, PLACE_CHA);
+	struct distribution spread =
+		distribution_of(context, gauge->metric, slice->socket, PLACE_CHA);
 	const char *unit = view_unit(context, gauge->metric);
 	double top = gauge_top(context, gauge, slice);
 	struct line median = { 0 };

@@ -4,7 +4,7 @@
 
 enum {
 	MARGIN = 4,
-	FIGURE_PITCH = 6,
+	FIELD_PITCH = 6,
 	LEAST_FIGURE = 3,
 	WIDEST_PITCH = 24,
 	TALLEST_PITCH = 4,
@@ -39,7 +39,7 @@ struct heat_grid heat_fit(int count, int width, int height)
 
 bool heat_has_figures(const struct heat_grid *grid)
 {
-	return grid->pitch_x >= FIGURE_PITCH;
+	return grid->pitch_x >= FIELD_PITCH;
 }
 
 struct canvas heat_place(struct canvas canvas, const struct heat_grid *grid, int index)

@@ -29,7 +29,7 @@ static void grow(struct table *table)
 
 void table_add(struct table *table, struct row row, const char *text)
 {
-	const struct fold *fold = names_get(&table->folds, row.key);
+	const struct fold *fold = hashmap_get(&table->folds, row.key);
 	const struct query *query = table->query;
 
 	if (table->row_count == table->capacity)
@@ -138,7 +138,7 @@ void table_clear(struct table *table)
 	for (size_t i = 0; i < table->fold_count; i++)
 		free(table->fold_list[i]);
 	free(table->fold_list);
-	names_clear(&table->folds);
+	hashmap_clear(&table->folds);
 	free(table->rows);
 	free(table->ordered);
 	free(table->shown);
@@ -164,13 +164,13 @@ void table_select(struct table *table, const char *key)
 
 void table_fold(struct table *table, const char *key, bool folded)
 {
-	struct fold *fold = names_get(&table->folds, key);
+	struct fold *fold = hashmap_get(&table->folds, key);
 
 	if (!fold) {
 		fold = xcalloc(1, sizeof(*fold));
 		snprintf(fold->key, sizeof(fold->key), "%s", key);
 		*APPEND(table->fold_list, table->fold_count) = fold;
-		names_put(&table->folds, fold->key, fold);
+		hashmap_put(&table->folds, fold->key, fold);
 	}
 	fold->folded = folded;
 }

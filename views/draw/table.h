@@ -53,7 +53,7 @@ struct table {
 	int *ordered; /* all rows that pass the filter, whether folded away or not */
 	int ordered_count;
 	int *shown;
-	struct names folds;
+	struct hashmap folds;
 	struct fold **fold_list;
 	size_t fold_count;
 };

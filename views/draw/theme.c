@@ -79,11 +79,12 @@ static int parse_color(struct suggestion *word, enum palette palette, int *color
 	if (named < 0 && *typed != '#')
 		return suggest_error(word, "colour or attribute", err);
 	if (named < 0 && (strlen(typed) != 7 || strspn(typed + 1, "0123456789abcdefABCDEF") != 6))
-		return error_set(err, -EINVAL, "'%s' is not of the form #rrggbb", typed);
+		return error_set(err, ERROR_USAGE, "'%s' is not of the form #rrggbb", typed);
 	if (named != 0 && palette == PALETTE_NONE)
-		return error_set(err, -EINVAL, "[none] takes no colour, such as '%s'", typed);
+		return error_set(err, ERROR_USAGE, "[none] takes no colour, such as '%s'", typed);
 	if (named < 0 && palette == PALETTE_BASIC)
-		return error_set(err, -EINVAL, "[basic] takes colours by name, not '%s'", typed);
+		return error_set(err, ERROR_USAGE, "[basic] takes colours by name, not '%s'",
+				 typed);
 	*color = named < 0 ? COLOR_RGB + (int)strtol(typed + 1, NULL, 16) : named - 1;
 	return 0;
 }
@@ -106,8 +107,8 @@ static int parse_look(const char *text, enum palette palette, struct look *look,
 			color = &look->background;
 			awaited = true;
 		} else if (!color) {
-			return error_set(err, -EINVAL, "'%s' follows a colour; put 'on' between",
-					 word);
+			return error_set(err, ERROR_USAGE,
+					 "'%s' follows a colour; put 'on' between", word);
 		} else if (parse_color(&suggestion, palette, color, err) < 0) {
 			return error_code(err);
 		} else {
@@ -115,7 +116,7 @@ static int parse_look(const char *text, enum palette palette, struct look *look,
 			awaited = false;
 		}
 	}
-	return awaited ? error_set(err, -EINVAL, "no colour follows 'on'") : 0;
+	return awaited ? error_set(err, ERROR_USAGE, "no colour follows 'on'") : 0;
 }
 
 static int apply_entry(struct theme *theme, const struct ini_entry *entry, struct error *err)
@@ -125,7 +126,7 @@ static int apply_entry(struct theme *theme, const struct ini_entry *entry, struc
 	struct look look;
 
 	if (role < 0 || parse_look(ini_plain(entry), palette, &look, err) < 0)
-		return -EINVAL;
+		return ERROR_USAGE;
 	theme->looks[palette][role] = look;
 	return 0;
 }
@@ -150,17 +151,17 @@ static struct theme *theme_for(struct themes *themes, const char *path)
 }
 
 static void add_theme(struct themes *themes, const char *path, const struct ini *ini,
-		      struct problems *problems)
+		      struct warnings *warnings)
 {
 	struct theme *theme = theme_for(themes, path);
 	struct error err;
 
 	for (size_t i = 0; i < ini->count; i++)
 		if (apply_entry(theme, &ini->entries[i], &err) < 0)
-			ini_complain(&ini->entries[i], problems, "%s", err.text);
+			ini_warn(&ini->entries[i], warnings, "%s", err.text);
 }
 
-static void add_built_in(struct themes *themes, bool the_default, struct problems *problems)
+static void add_built_in(struct themes *themes, bool the_default, struct warnings *warnings)
 {
 	for (const struct embedded_file *file = embedded_files; file->path; file++) {
 		struct ini ini = { 0 };
@@ -168,8 +169,8 @@ static void add_built_in(struct themes *themes, bool the_default, struct problem
 		if (!after_prefix(file->path, "themes/") ||
 		    (strcmp(file->path, DEFAULT_THEME) == 0) != the_default)
 			continue;
-		ini_add_text(&ini, file->path, file->text, problems);
-		add_theme(themes, file->path, &ini, problems);
+		ini_add_text(&ini, file->path, file->text, warnings);
+		add_theme(themes, file->path, &ini, warnings);
 		ini_clear(&ini);
 	}
 }
@@ -184,17 +185,17 @@ static bool is_planted(const char *path)
 	       link.st_uid != target.st_uid && !(target.st_mode & S_IROTH);
 }
 
-static void add_user_file(struct themes *themes, const char *path, struct problems *problems)
+static void add_user_file(struct themes *themes, const char *path, struct warnings *warnings)
 {
 	struct ini ini = { 0 };
 	struct error err;
 
 	if (is_planted(path))
-		problems_add(problems, "%s: is a link to someone else's private file", path);
-	else if (config_read(&ini, path, problems, &err) < 0)
-		problems_add(problems, "%s", err.text);
+		warnings_add(warnings, "%s: is a link to someone else's private file", path);
+	else if (config_read(&ini, path, warnings, &err) < 0)
+		warnings_add(warnings, "%s", err.text);
 	else
-		add_theme(themes, path, &ini, problems);
+		add_theme(themes, path, &ini, warnings);
 	ini_clear(&ini);
 }
 
@@ -203,7 +204,7 @@ static int is_theme_file(const struct dirent *entry)
 	return fnmatch("*.ini", entry->d_name, FNM_PERIOD | FNM_CASEFOLD) == 0;
 }
 
-static void add_users(struct themes *themes, struct problems *problems)
+static void add_users(struct themes *themes, struct warnings *warnings)
 {
 	char *folder = config_path("themes");
 	struct dirent **entries = NULL;
@@ -212,7 +213,7 @@ static void add_users(struct themes *themes, struct problems *problems)
 	for (int i = 0; i < count; i++) {
 		char *path = xasprintf("%s/%s", folder, entries[i]->d_name);
 
-		add_user_file(themes, path, problems);
+		add_user_file(themes, path, warnings);
 		free(path);
 		free(entries[i]);
 	}
@@ -220,11 +221,11 @@ static void add_users(struct themes *themes, struct problems *problems)
 	free(folder);
 }
 
-void themes_load(struct themes *themes, struct problems *problems)
+void themes_load(struct themes *themes, struct warnings *warnings)
 {
-	add_built_in(themes, true, problems);
-	add_built_in(themes, false, problems);
-	add_users(themes, problems);
+	add_built_in(themes, true, warnings);
+	add_built_in(themes, false, warnings);
+	add_users(themes, warnings);
 }
 
 void themes_clear(struct themes *themes)

@@ -32,10 +32,10 @@ struct themes {
 };
 
 /* A mistake in a file is noted with its line, and the rest of that file still holds. */
-void themes_load(struct themes *themes, struct problems *problems);
+void themes_load(struct themes *themes, struct warnings *warnings);
 void themes_clear(struct themes *themes);
 
-/* The position of the theme, or -EINVAL with the nearest name. */
+/* The position of the theme, or ERROR_USAGE with the nearest name. */
 int themes_find(const struct themes *themes, const char *name, struct error *err);
 
 /* The nearest of xterm's 256 colours to 0xrrggbb. */

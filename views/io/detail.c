@@ -4,7 +4,7 @@
 #include "views/draw/meter.h"
 #include "views/widgets/devices.h"
 
-enum { PCIE_LABEL_WIDTH = 10, FUNNEL_LABEL_WIDTH = 18, FIGURE_WIDTH = 11, SHARE_WIDTH = 20 };
+enum { PCIE_LABEL_WIDTH = 10, FUNNEL_LABEL_WIDTH = 18, FIELD_WIDTH = 11, SHARE_WIDTH = 20 };
 enum {
 	GRAPH_FRAME_HEIGHT = 5,
 	ROOMY_FUNNEL = 55,
@@ -91,8 +91,7 @@ static void draw_pcie_row(struct canvas row, const struct view_context *context,
 	}
 	canvas_text(canvas_take_left(&row, PCIE_LABEL_WIDTH), 0, 0, ROLE_TEXT,
 		    pcie_rows[index].label);
-	draw_figure(canvas_take_right(&row, FIGURE_WIDTH), context, gauge->metric, place,
-		    FORM_FULL);
+	draw_figure(canvas_take_right(&row, FIELD_WIDTH), context, gauge->metric, place, FORM_FULL);
 	draw_gauge_meter(row, context, gauge, place, gauge_top(context, gauge, place));
 }
 
@@ -126,7 +125,7 @@ static void draw_hits(struct canvas cell, const struct view_context *context, co
 	if (!metric)
 		return;
 	canvas_text(cell, 1, 0, ROLE_LABEL, "hit");
-	draw_figure(canvas_take_right(&cell, FIGURE_WIDTH - 1), context, metric, stack, FORM_FULL);
+	draw_figure(canvas_take_right(&cell, FIELD_WIDTH - 1), context, metric, stack, FORM_FULL);
 }
 
 /* A level's hits stand beside its misses, or, with no room for both, in place of a bar. */
@@ -141,7 +140,7 @@ static void draw_stage(struct canvas row, const struct view_context *context, si
 
 	canvas_text(canvas_take_left(&row, FUNNEL_LABEL_WIDTH), 0, 0, ROLE_TEXT,
 		    funnel[index].label);
-	draw_figure(canvas_take_left(&row, FIGURE_WIDTH - 1), context, funnel[index].metric, stack,
+	draw_figure(canvas_take_left(&row, FIELD_WIDTH - 1), context, funnel[index].metric, stack,
 		    FORM_FULL);
 	if (index == 0 && !roomy)
 		canvas_text_right(row, 0, ROLE_LABEL, "of its parent");
@@ -162,7 +161,7 @@ static void draw_ratio(struct canvas row, const struct view_context *context, co
 		       const char *metric, const struct place *stack)
 {
 	canvas_text(row, 0, 0, ROLE_TEXT, label);
-	draw_figure(canvas_part(row, FUNNEL_LABEL_WIDTH, 0, FIGURE_WIDTH - 1, 1), context, metric,
+	draw_figure(canvas_part(row, FUNNEL_LABEL_WIDTH, 0, FIELD_WIDTH - 1, 1), context, metric,
 		    stack, FORM_FULL);
 }
 
@@ -174,9 +173,9 @@ static bool draw_device_lookups(struct canvas row, const struct view_context *co
 	    !value_ok(view_value(context, "iommu.device.lookups", place)))
 		return false;
 	draw_ratio(row, context, "device's lookups", "iommu.device.lookups", place);
-	canvas_take_left(&row, FUNNEL_LABEL_WIDTH + FIGURE_WIDTH);
+	canvas_take_left(&row, FUNNEL_LABEL_WIDTH + FIELD_WIDTH);
 	canvas_text(canvas_take_left(&row, 4), 0, 0, ROLE_LABEL, "hit");
-	draw_figure(canvas_take_left(&row, FIGURE_WIDTH), context, "iommu.device.iotlb_hit", place,
+	draw_figure(canvas_take_left(&row, FIELD_WIDTH), context, "iommu.device.iotlb_hit", place,
 		    FORM_FULL);
 	return true;
 }

@@ -148,20 +148,22 @@ static bool io_refresh(void *state, const struct view_context *context)
 	return io->counted != was_counted || io->detail_shown != was_shown;
 }
 
-static void io_want(void *state, const struct view_context *context, struct want *want)
+static void io_want(void *state, const struct view_context *context, struct metric_set *metrics)
 {
 	const struct io *io = state;
 
 	if (!io->counted) {
-		view_want(context, want, "device.read,device.write",
-			  KINDS_FREE | KIND(PLACE_DEVICE));
-		place_table_want(&io->sockets, context, KINDS_COARSE, want);
+		view_add_metrics(context, metrics, "device.read,device.write",
+				 KINDS_FREE | KIND(PLACE_DEVICE));
+		place_table_add_metrics(&io->sockets, context, KINDS_COARSE, metrics);
 		return;
 	}
-	view_want(context, want, "pcie.in.*,pcie.capacity", KINDS_FREE | KIND(PLACE_PORT));
-	view_want(context, want, "pcie.out.*,iommu.iotlb_hit", KINDS_FREE);
+	view_add_metrics(context, metrics, "pcie.in.*,pcie.capacity",
+			 KINDS_FREE | KIND(PLACE_PORT));
+	view_add_metrics(context, metrics, "pcie.out.*,iommu.iotlb_hit", KINDS_FREE);
 	if (io->detail_shown)
-		view_want(context, want, STACK_DETAIL_METRICS, KINDS_FREE | KIND(PLACE_DEVICE));
+		view_add_metrics(context, metrics, STACK_DETAIL_METRICS,
+				 KINDS_FREE | KIND(PLACE_DEVICE));
 }
 
 static void draw_name(struct canvas cell, const struct io *io, const struct view_context *context,
@@ -357,7 +359,7 @@ const struct view_ops io_view = {
 	.state_size = sizeof(struct io),
 	.hints = hints,
 	.refresh = io_refresh,
-	.want = io_want,
+	.add_metrics = io_want,
 	.draw = io_draw,
 	.act = io_act,
 	.focus = io_focus,

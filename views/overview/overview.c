@@ -90,15 +90,16 @@ static bool overview_refresh(void *state, const struct view_context *context)
 }
 
 /* A stand-in is wanted even where it is refused, or it would seem to be only off. */
-static void overview_want(void *state, const struct view_context *context, struct want *want)
+static void overview_want(void *state, const struct view_context *context,
+			  struct metric_set *metrics)
 {
 	(void)state;
 	for (int i = 0; i < SECTIONS; i++) {
 		const char *unless = sections[i]->unless;
 
 		if (!is_displaced(sections[i], context))
-			view_want(context, want, sections[i]->wants,
-				  KINDS_FREE | (unless ? KIND(PLACE_DEVICE) : 0));
+			view_add_metrics(context, metrics, sections[i]->wants,
+					 KINDS_FREE | (unless ? KIND(PLACE_DEVICE) : 0));
 	}
 }
 
@@ -364,10 +365,10 @@ const struct view_ops overview_view = {
 	.title = "Overview",
 	.number = 1,
 	.state_size = sizeof(struct overview),
-	.metrics = WANT_OVERVIEW,
+	.globs = DEFAULT_METRICS,
 	.hints = (const struct hint[]){ { ACTION_OPEN, "Open" }, { ACTION_BACK, "Back" }, { 0 } },
 	.refresh = overview_refresh,
-	.want = overview_want,
+	.add_metrics = overview_want,
 	.draw = overview_draw,
 	.act = overview_act,
 	.focus = overview_focus,

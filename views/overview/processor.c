@@ -17,7 +17,7 @@ static const struct place *counted_in(const struct panel *panel)
 {
 	const struct machine *machine = panel->context->machine;
 
-	return machine->task_count > 0 ? machine->places : panel->socket;
+	return machine->target_count > 0 ? machine->places : panel->socket;
 }
 
 static struct place_range cpus_of(const struct panel *panel)
@@ -138,7 +138,8 @@ static void draw_cpu_meters(struct canvas *canvas, const struct panel *panel)
 
 static void draw_cpu_strip(struct canvas *canvas, const struct panel *panel)
 {
-	struct spread spread = spread_of(panel->context, busy.metric, panel->socket, PLACE_CPU);
+	struct distribution spread =
+		distribution_of(panel->context, busy.metric, panel->socket, PLACE_CPU);
 	int bands = strip_height(spread.count, canvas->width - LABEL_WIDTH);
 	struct canvas strip;
 
@@ -155,7 +156,7 @@ static void processor_draw(const struct panel *panel)
 	struct canvas canvas = panel->canvas;
 
 	if (view_has(panel->context, "cpu.ipc"))
-		line_followed(panel->note, panel->context, "IPC, slots: ");
+		line_targets(panel->note, panel->context, "IPC, slots: ");
 	line_item(panel->note, panel->context, "", "cpu.freq", counted_in(panel), FORM_FULL);
 	line_item(panel->note, panel->context, "", "power.package", panel->socket, FORM_FULL);
 	line_separate(panel->note);
@@ -202,7 +203,7 @@ static void kernel_draw(const struct panel *panel)
 	struct canvas canvas = panel->canvas;
 	int height = canvas.height / (int)ARRAY_SIZE(kernel_gauges);
 
-	line_followed(panel->note, context, "only ");
+	line_targets(panel->note, context, "only ");
 	line_separate(panel->note);
 	line_add(panel->note, ROLE_LABEL, "software events");
 	for (size_t i = 0; i < ARRAY_SIZE(kernel_gauges); i++) {

@@ -7,9 +7,10 @@ enum { NAME_WIDTH = 5 };
 
 static const struct gauge dram = GAUGE_DRAM;
 
-static struct spread spread_in(const struct panel *panel, const char *metric, enum place_kind kind)
+static struct distribution spread_in(const struct panel *panel, const char *metric,
+				     enum place_kind kind)
 {
-	return spread_of(panel->context, metric, panel->socket, kind);
+	return distribution_of(panel->context, metric, panel->socket, kind);
 }
 
 static int count_listed(const struct panel *panel, const char *metric, enum place_kind kind)
@@ -51,7 +52,7 @@ static void cache_draw(const struct panel *panel)
 {
 	static const struct gauge requests = { .metric = "cha.requests" };
 	const struct view_context *context = panel->context;
-	struct spread spread = spread_in(panel, requests.metric, PLACE_CHA);
+	struct distribution spread = spread_in(panel, requests.metric, PLACE_CHA);
 	struct canvas canvas = panel->canvas;
 	int rows = tile_rows(panel, spread.count);
 	struct heat_grid grid =

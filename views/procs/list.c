@@ -36,21 +36,21 @@ static const struct column columns[COLUMNS] = {
 /* What each column of figures holds. The bar is sorted by its last part. */
 static const struct {
 	int column;
-	enum census_figure figure;
+	enum process_field figure;
 } contents[] = {
-	{ COLUMN_CPU, FIGURE_CPU },
-	{ COLUMN_RESIDENT, FIGURE_RESIDENT },
-	{ COLUMN_IPC, FIGURE_IPC },
-	{ COLUMN_MPKI, FIGURE_MPKI },
-	{ COLUMN_READS, FIGURE_READS },
-	{ COLUMN_SLOTS, FIGURE_BACKEND },
-	{ COLUMN_RETIRING, FIGURE_RETIRING },
-	{ COLUMN_FRONTEND, FIGURE_FRONTEND },
-	{ COLUMN_SPECULATION, FIGURE_SPECULATION },
-	{ COLUMN_BACKEND, FIGURE_BACKEND },
-	{ COLUMN_SWITCHES, FIGURE_SWITCHES },
-	{ COLUMN_MIGRATIONS, FIGURE_MIGRATIONS },
-	{ COLUMN_FAULTS, FIGURE_FAULTS },
+	{ COLUMN_CPU, FIELD_CPU },
+	{ COLUMN_RESIDENT, FIELD_RESIDENT },
+	{ COLUMN_IPC, FIELD_IPC },
+	{ COLUMN_MPKI, FIELD_MPKI },
+	{ COLUMN_READS, FIELD_READS },
+	{ COLUMN_SLOTS, FIELD_BACKEND },
+	{ COLUMN_RETIRING, FIELD_RETIRING },
+	{ COLUMN_FRONTEND, FIELD_FRONTEND },
+	{ COLUMN_SPECULATION, FIELD_SPECULATION },
+	{ COLUMN_BACKEND, FIELD_BACKEND },
+	{ COLUMN_SWITCHES, FIELD_SWITCHES },
+	{ COLUMN_MIGRATIONS, FIELD_MIGRATIONS },
+	{ COLUMN_FAULTS, FIELD_FAULTS },
 };
 
 static int figure_in(int column)
@@ -61,26 +61,26 @@ static int figure_in(int column)
 	return NO_FIGURE;
 }
 
-static bool has_containers(const struct census *census)
+static bool has_containers(const struct process_table *processes)
 {
-	for (size_t i = 0; i < census->count; i++)
-		if (*census_text(census, census->rows[i].container))
+	for (size_t i = 0; i < processes->count; i++)
+		if (*process_table_text(processes, processes->rows[i].container))
 			return true;
 	return false;
 }
 
 void proc_list_choose_columns(struct proc_list *list, const struct view_context *context)
 {
-	const struct census *census = list->census;
-	enum census_kind kind = census->subject.kind;
+	const struct process_table *processes = list->processes;
+	enum scan_kind kind = processes->subject.kind;
 	unsigned int hidden = 1;
 
 	for (size_t i = 0; i < ARRAY_SIZE(contents); i++)
-		hidden |= (census->lacking >> contents[i].figure & 1) << contents[i].column;
-	hidden |= (kind == CENSUS_CGROUPS) << COLUMN_PID;
-	hidden |= (kind == CENSUS_CGROUPS) << COLUMN_USER;
-	hidden |= (kind == CENSUS_THREADS) << COLUMN_MEMBERS;
-	hidden |= (kind == CENSUS_CGROUPS || !has_containers(census)) << COLUMN_CONTAINER;
+		hidden |= (processes->lacking >> contents[i].figure & 1) << contents[i].column;
+	hidden |= (kind == SCAN_CGROUPS) << COLUMN_PID;
+	hidden |= (kind == SCAN_CGROUPS) << COLUMN_USER;
+	hidden |= (kind == SCAN_THREADS) << COLUMN_MEMBERS;
+	hidden |= (kind == SCAN_CGROUPS || !has_containers(processes)) << COLUMN_CONTAINER;
 	hidden |= (context->machine->kinds[PLACE_SOCKET].count < 2) << COLUMN_SOCKET;
 	hidden |= (context->machine->node_count < 2) << COLUMN_NODE;
 	list->columns.items = columns;
@@ -91,21 +91,21 @@ void proc_list_choose_columns(struct proc_list *list, const struct view_context 
 		list->table.sort = COLUMN_CPU;
 }
 
-const char *proc_list_word(const struct proc_list *list, const struct census_row *row)
+const char *proc_list_word(const struct proc_list *list, const struct process_row *row)
 {
 	switch (list->table.sort) {
 	case COLUMN_USER:
-		return census_text(list->census, row->user);
+		return process_table_text(list->processes, row->user);
 	case COLUMN_CONTAINER:
-		return census_text(list->census, row->container);
+		return process_table_text(list->processes, row->container);
 	case COLUMN_NAME:
-		return census_text(list->census, row->name);
+		return process_table_text(list->processes, row->name);
 	default:
 		return NULL;
 	}
 }
 
-double proc_list_order(const struct proc_list *list, const struct census_row *row)
+double proc_list_order(const struct proc_list *list, const struct process_row *row)
 {
 	const struct placement *placement = &row->placement;
 	const char *word = proc_list_word(list, row);
@@ -130,7 +130,7 @@ const char *proc_list_metric(const struct proc_list *list)
 {
 	int figure = figure_in(list->table.sort);
 
-	return figure == NO_FIGURE ? NULL : census_metric(figure);
+	return figure == NO_FIGURE ? NULL : process_field_metric(figure);
 }
 
 static void line_sockets(struct line *line, uint64_t sockets)
@@ -168,12 +168,12 @@ static const char *after_name(const char *command, const char *name)
 
 static void line_name(struct line *line, const struct proc_list *list, const struct row *listed)
 {
-	const struct census *census = list->census;
-	const struct census_row *row = listed->item;
-	const char *name = census_text(census, row->name);
-	const char *command = census_text(census, row->command);
-	bool contained = census->subject.kind == CENSUS_CGROUPS &&
-			 strcmp(name, census_text(census, row->container)) == 0;
+	const struct process_table *processes = list->processes;
+	const struct process_row *row = listed->item;
+	const char *name = process_table_text(processes, row->name);
+	const char *command = process_table_text(processes, row->command);
+	bool contained = processes->subject.kind == SCAN_CGROUPS &&
+			 strcmp(name, process_table_text(processes, row->container)) == 0;
 
 	if (list->tree)
 		line_tree(line, &list->table, listed);
@@ -185,11 +185,11 @@ static void line_name(struct line *line, const struct proc_list *list, const str
 }
 
 /* A row that sleeps, or has no counters, says so once and not in every column. */
-static void line_cell_figure(struct line *line, const struct census_row *row, int column,
+static void line_cell_figure(struct line *line, const struct process_row *row, int column,
 			     bool *said)
 {
 	struct value value = row->figures[figure_in(column)];
-	bool counted = figure_in(column) >= FIRST_COUNTED_FIGURE;
+	bool counted = figure_in(column) >= FIRST_COUNTED_FIELD;
 
 	if (counted && (row->total || (*said && !value_ok(value) && value.cause == CAUSE_NONE)))
 		return;
@@ -200,7 +200,7 @@ static void line_cell_figure(struct line *line, const struct census_row *row, in
 static void line_cell(struct line *line, const struct proc_list *list, const struct row *listed,
 		      int column, bool *said)
 {
-	const struct census_row *row = listed->item;
+	const struct process_row *row = listed->item;
 
 	if (column == COLUMN_PID || column == COLUMN_MEMBERS)
 		line_printf(line, ROLE_LABEL, "%d", column == COLUMN_PID ? row->pid : row->members);
@@ -209,9 +209,9 @@ static void line_cell(struct line *line, const struct proc_list *list, const str
 	else if (column == COLUMN_NODE)
 		line_node(line, &row->placement);
 	else if (column == COLUMN_USER)
-		line_add(line, ROLE_TEXT, census_text(list->census, row->user));
+		line_add(line, ROLE_TEXT, process_table_text(list->processes, row->user));
 	else if (column == COLUMN_CONTAINER)
-		line_add(line, ROLE_TEXT, census_text(list->census, row->container));
+		line_add(line, ROLE_TEXT, process_table_text(list->processes, row->container));
 	else if (column == COLUMN_NAME)
 		line_name(line, list, listed);
 	else
@@ -220,7 +220,7 @@ static void line_cell(struct line *line, const struct proc_list *list, const str
 
 static void draw_row(struct canvas canvas, const struct proc_list *list, const struct row *listed)
 {
-	const struct census_row *row = listed->item;
+	const struct process_row *row = listed->item;
 	bool said = false;
 
 	for (int i = 0; i < COLUMNS; i++) {
@@ -229,8 +229,8 @@ static void draw_row(struct canvas canvas, const struct proc_list *list, const s
 
 		if (cell.width == 0)
 			continue;
-		if (i == COLUMN_SLOTS && value_ok(row->figures[FIGURE_BACKEND]))
-			draw_slot_shares(cell, &row->figures[FIGURE_RETIRING]);
+		if (i == COLUMN_SLOTS && value_ok(row->figures[FIELD_BACKEND]))
+			draw_slot_shares(cell, &row->figures[FIELD_RETIRING]);
 		else
 			line_cell(&line, list, listed, i, &said);
 		if (columns[i].left || columns[i].stretch)
@@ -267,11 +267,11 @@ void draw_proc_list(struct canvas canvas, struct proc_list *list,
 	}
 }
 
-static void line_memory(struct line *line, const struct census_row *row)
+static void line_memory(struct line *line, const struct process_row *row)
 {
 	const struct placement *placement = &row->placement;
 
-	line_value(line, row->figures[FIGURE_RESIDENT], "B", FORM_FULL);
+	line_value(line, row->figures[FIELD_RESIDENT], "B", FORM_FULL);
 	line_add(line, ROLE_LABEL, " resident");
 	for (int i = 0; placement->state == VALUE_OK && i < PLACEMENT_NODES; i++)
 		if (placement->shares[i] >= 0.005)
@@ -279,26 +279,26 @@ static void line_memory(struct line *line, const struct census_row *row)
 				    100 * placement->shares[i], placement->nodes[i]);
 	line_add(line, ROLE_LABEL, placement->state == VALUE_OFF ? " (Enter finds its nodes)" : "");
 	line_separate(line);
-	line_value(line, row->figures[FIGURE_FAULTS], "", FORM_UNITS);
+	line_value(line, row->figures[FIELD_FAULTS], "", FORM_UNITS);
 	line_add(line, ROLE_LABEL, " faults/s");
-	if (!value_ok(row->figures[FIGURE_SWITCHES]))
+	if (!value_ok(row->figures[FIELD_SWITCHES]))
 		return;
 	line_separate(line);
-	line_value(line, row->figures[FIGURE_SWITCHES], "", FORM_UNITS);
+	line_value(line, row->figures[FIELD_SWITCHES], "", FORM_UNITS);
 	line_add(line, ROLE_LABEL, " switches/s");
 }
 
 /* Gives the figures, or else why there are none. */
-static void line_counted(struct line *line, const struct census *census,
-			 const struct census_row *row)
+static void line_counted(struct line *line, const struct process_table *processes,
+			 const struct process_row *row)
 {
-	struct value ipc = row->figures[FIGURE_IPC];
-	struct value any = ipc.cause == CAUSE_UNDEFINED ? row->figures[FIGURE_SWITCHES] : ipc;
+	struct value ipc = row->figures[FIELD_IPC];
+	struct value any = ipc.cause == CAUSE_UNDEFINED ? row->figures[FIELD_SWITCHES] : ipc;
 
-	for (int i = 0; value_ok(row->figures[FIGURE_BACKEND]) && i < SLOT_KINDS; i++) {
+	for (int i = 0; value_ok(row->figures[FIELD_BACKEND]) && i < SLOT_KINDS; i++) {
 		line_add(line, slot_kinds[i].role, slot_kinds[i].symbol);
 		line_printf(line, ROLE_LABEL, " %s ", slot_kinds[i].label);
-		line_value(line, row->figures[FIGURE_RETIRING + i], "", FORM_POINTS);
+		line_value(line, row->figures[FIELD_RETIRING + i], "", FORM_POINTS);
 		line_add(line, ROLE_LABEL, "  ");
 	}
 	if (row->total)
@@ -308,10 +308,10 @@ static void line_counted(struct line *line, const struct census *census,
 		line_printf(line, ROLE_LABEL, "~ counted %.0f%% of its time",
 			    fmin(100 * any.coverage, 99));
 	else if (any.cause == CAUSE_REFUSED)
-		line_printf(line, ROLE_LABEL, "n/a: %s", census->refusal);
+		line_printf(line, ROLE_LABEL, "n/a: %s", processes->open_error);
 	else if (ipc.cause == CAUSE_UNDEFINED)
 		line_add(line, ROLE_LABEL, "No core counters here, so no IPC, misses or top-down.");
-	else if (row->figures[FIGURE_BACKEND].cause == CAUSE_UNDEFINED)
+	else if (row->figures[FIELD_BACKEND].cause == CAUSE_UNDEFINED)
 		line_add(line, ROLE_LABEL, "This machine cannot give top-down for one thread.");
 }
 
@@ -320,30 +320,30 @@ void draw_proc_detail(struct canvas frame, const struct proc_list *list,
 {
 	struct canvas inside =
 		canvas_part(frame, 2, 1, frame.width - FRAME_WIDTH, frame.height - 1);
-	const struct census_row *row = table_item(&list->table);
-	const struct census *census = list->census;
+	const struct process_row *row = table_item(&list->table);
+	const struct process_table *processes = list->processes;
 	struct line title = { 0 };
 	struct line line = { 0 };
 
 	canvas_text(
 		inside, 0, 2, ROLE_LABEL,
-		view_has(context, census_metric(FIGURE_READS))
+		view_has(context, process_field_metric(FIELD_READS))
 			? "Uncore traffic cannot be split by process; GB/s is the cores' own estimate."
 			: "Uncore traffic cannot be split by process.");
 	if (!row) {
 		draw_rule(frame, 0, NULL, NULL);
 		return;
 	}
-	line_add(&title, ROLE_TITLE, census_text(census, row->name));
+	line_add(&title, ROLE_TITLE, process_table_text(processes, row->name));
 	if (row->cpu >= 0)
 		line_printf(&title, ROLE_LABEL, " · user %s · last on cpu%d",
-			    census_text(census, row->user), row->cpu);
+			    process_table_text(processes, row->user), row->cpu);
 	line_separate(&title);
-	line_add(&title, ROLE_LABEL, census_text(census, row->cgroup));
+	line_add(&title, ROLE_LABEL, process_table_text(processes, row->cgroup));
 	draw_rule(frame, 0, &title, NULL);
 	line_memory(&line, row);
 	canvas_line(inside, 0, 0, &line);
 	line.width = 0;
-	line_counted(&line, census, row);
+	line_counted(&line, processes, row);
 	canvas_line(inside, 0, 1, &line);
 }

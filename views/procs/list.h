@@ -30,7 +30,7 @@ enum {
 };
 
 struct proc_list {
-	const struct census *census; /* NULL until there is one of the subject */
+	const struct process_table *processes; /* NULL until there is one of the subject */
 	struct table table;
 	struct columns columns;
 	bool tree;
@@ -40,8 +40,8 @@ struct proc_list {
 void proc_list_choose_columns(struct proc_list *list, const struct view_context *context);
 
 /* What the row is sorted by: a number, and in a column of text that text too, or else NULL. */
-double proc_list_order(const struct proc_list *list, const struct census_row *row);
-const char *proc_list_word(const struct proc_list *list, const struct census_row *row);
+double proc_list_order(const struct proc_list *list, const struct process_row *row);
+const char *proc_list_word(const struct proc_list *list, const struct process_row *row);
 
 /* The metric of the column that is sorted by, or NULL. */
 const char *proc_list_metric(const struct proc_list *list);

@@ -11,22 +11,22 @@
 enum { LIST_MARGIN = 4, DETAILED_HEIGHT = 14 };
 
 /* A cgroup opens to its processes, and a process to its threads. */
-enum { LEVEL_LIMIT = CENSUS_KINDS };
+enum { LEVEL_LIMIT = SCAN_KINDS };
 
 /* Rows deeper than this are not indented further. */
 enum { DEPTH_LIMIT = 24 };
 
-static const char *const kind_names[CENSUS_KINDS] = { "processes", "threads", "cgroups" };
+static const char *const kind_names[SCAN_KINDS] = { "processes", "threads", "cgroups" };
 
 struct level {
-	struct census_subject subject;
+	struct scan_filter subject;
 	char title[96];	   /* what it is narrowed to, or "" */
 	char selected[20]; /* the row that was opened */
 };
 
 /* All that decides which rows the table has, and their order. */
 struct recipe {
-	uint64_t census;
+	uint64_t processes;
 	struct query query;
 	int socket;
 	int sort;
@@ -49,17 +49,17 @@ static int detail_height(int height)
 
 static void add_rows(struct proc_list *list, const struct view_context *context)
 {
-	const struct census *census = list->census;
+	const struct process_table *processes = list->processes;
 	const struct place *socket = context->whole->socket;
 
-	for (size_t i = 0; i < census->count; i++) {
-		const struct census_row *row = &census->rows[i];
+	for (size_t i = 0; i < processes->count; i++) {
+		const struct process_row *row = &processes->rows[i];
 
 		if (row->total && !list->tree)
 			continue;
 		/* A tree keeps the rows of other sockets, or children would get wrong parents. */
 		if (socket && !(row->sockets >> (socket->number & 63) & 1) &&
-		    !(list->tree && i + 1 < census->count && row[1].depth > row->depth))
+		    !(list->tree && i + 1 < processes->count && row[1].depth > row->depth))
 			continue;
 		table_add(&list->table,
 			  (struct row){ .key = row->key,
@@ -67,7 +67,7 @@ static void add_rows(struct proc_list *list, const struct view_context *context)
 					.depth = list->tree ? int_min(row->depth, DEPTH_LIMIT) : 0,
 					.order = proc_list_order(list, row),
 					.word = proc_list_word(list, row) },
-			  census_text(census, row->words));
+			  process_table_text(processes, row->words));
 	}
 }
 
@@ -76,18 +76,19 @@ static bool procs_refresh(void *state, const struct view_context *context)
 {
 	struct procs_screen *screen = state;
 	struct proc_list *list = &screen->list;
-	const struct census *census = context->census;
-	bool fits = census && census->number > 0 &&
-		    census_subject_equal(&census->subject, &screen->levels[screen->depth].subject);
+	const struct process_table *processes = context->processes;
+	bool fits = processes && processes->number > 0 &&
+		    scan_filter_equal(&processes->subject, &screen->levels[screen->depth].subject);
 	struct recipe recipe = {
-		fits ? census->number : 0, *context->query,	context->whole->number,
-		list->table.sort,	   list->table.reverse, list->tree,
+		fits ? processes->number : 0, *context->query,
+		context->whole->number,	      list->table.sort,
+		list->table.reverse,	      list->tree,
 	};
 
 	if (memcmp(&recipe, &screen->built, sizeof(recipe)) == 0)
 		return false;
 	screen->built = recipe;
-	list->census = fits ? census : NULL;
+	list->processes = fits ? processes : NULL;
 	table_begin(&list->table, context->query);
 	if (fits) {
 		proc_list_choose_columns(list, context);
@@ -99,7 +100,7 @@ static bool procs_refresh(void *state, const struct view_context *context)
 	return true;
 }
 
-static void procs_order(void *state, const struct view_context *context, struct census_order *order)
+static void procs_order(void *state, const struct view_context *context, struct scan_request *order)
 {
 	struct procs_screen *screen = state;
 	struct table *table = &screen->list.table;
@@ -107,31 +108,31 @@ static void procs_order(void *state, const struct view_context *context, struct 
 	int end = table_scroll(table, int_max(height, 1));
 
 	order->subject = screen->levels[screen->depth].subject;
-	for (int i = table->top; i < end && order->visible_count < CENSUS_VISIBLE_LIMIT; i++)
+	for (int i = table->top; i < end && order->visible_count < SCAN_VISIBLE_LIMIT; i++)
 		order->visible[order->visible_count++] =
-			((const struct census_row *)table_row(table, i)->item)->id;
+			((const struct process_row *)table_row(table, i)->item)->id;
 }
 
 static void line_totals(struct line *line, const struct view_context *context)
 {
-	const struct census *census = context->census;
+	const struct process_table *processes = context->processes;
 	char clock[FORMAT_SIZE];
 
 	if (context->past) {
 		line_printf(line, ROLE_NUMBER, "not recorded: as they were at %s",
-			    format_clock(clock, census->realtime_ns, false));
+			    format_clock(clock, processes->realtime_ns, false));
 		return;
 	}
-	line_printf(line, ROLE_LABEL, "%zu processes", census->process_count);
+	line_printf(line, ROLE_LABEL, "%zu processes", processes->process_count);
 	line_separate(line);
-	line_printf(line, ROLE_LABEL, "%zu threads", census->thread_count);
+	line_printf(line, ROLE_LABEL, "%zu threads", processes->thread_count);
 }
 
 static void draw_list_frame(struct canvas frame, struct procs_screen *screen,
 			    const struct view_context *context)
 {
 	const struct level *level = &screen->levels[screen->depth];
-	const struct census *census = screen->list.census;
+	const struct process_table *processes = screen->list.processes;
 	const struct table *table = &screen->list.table;
 	int detail = detail_height(context->height);
 	struct line title = { 0 };
@@ -140,10 +141,10 @@ static void draw_list_frame(struct canvas frame, struct procs_screen *screen,
 	line_printf(&title, ROLE_TITLE, "%s%s%s",
 		    context->machine->origin == ORIGIN_SIMULATED ? "simulated " : "",
 		    kind_names[level->subject.kind], level->title);
-	if (census)
+	if (processes)
 		line_totals(&note, context);
 	draw_frame(frame, &title, &note);
-	if (!census) {
+	if (!processes) {
 		canvas_text(frame, 2, 1, ROLE_LABEL,
 			    context->past ? "Processes are not recorded; L goes to the present."
 					  : "…");
@@ -154,8 +155,8 @@ static void draw_list_frame(struct canvas frame, struct procs_screen *screen,
 	draw_proc_detail(canvas_part(frame, 0, frame.height - 1 - detail, frame.width, detail),
 			 &screen->list, context);
 	title.width = note.width = 0;
-	line_printf(&title, ROLE_LABEL, "%zu of %zu descriptors%s", census->descriptors,
-		    census->descriptor_budget, census->user_only ? " · user mode only" : "");
+	line_printf(&title, ROLE_LABEL, "%zu of %zu descriptors%s", processes->descriptors,
+		    processes->descriptor_budget, processes->user_only ? " · user mode only" : "");
 	line_scroll_position(&note, table->top, table->page, table->count);
 	frame_titles(frame, frame.height - 1, &title, &note);
 }
@@ -165,26 +166,26 @@ static void procs_draw(void *state, const struct view_context *context, struct c
 	struct procs_screen *screen = state;
 	struct line title = { 0 };
 
-	if (!context->census) {
+	if (!context->processes) {
 		line_add(&title, ROLE_TITLE, "Procs");
 		draw_wrapped(
 			draw_frame(canvas, &title, NULL), ROLE_TEXT,
 			"Processes are not recorded. To keep the core counts of one, record with -p PID or -G CGROUP.");
 		return;
 	}
-	draw_choices(canvas_take_top(&canvas, 1), kind_names, CENSUS_KINDS,
+	draw_choices(canvas_take_top(&canvas, 1), kind_names, SCAN_KINDS,
 		     screen->levels[screen->depth].subject.kind);
 	draw_list_frame(canvas, screen, context);
 	/* A process is no place, so its figures are explained by the machine's. */
-	for (enum census_figure figure = 0; context->drawn && figure < FIGURES; figure++) {
-		const char *name = census_metric(figure);
+	for (enum process_field figure = 0; context->drawn && figure < PROCESS_FIELDS; figure++) {
+		const char *name = process_field_metric(figure);
 
 		if (name && view_metric(context, name))
 			figures_add(context->drawn, view_metric(context, name), context->whole);
 	}
 }
 
-static struct level *enter(struct procs_screen *screen, int depth, enum census_kind kind)
+static struct level *enter(struct procs_screen *screen, int depth, enum scan_kind kind)
 {
 	screen->depth = depth;
 	screen->levels[depth] = (struct level){ .subject.kind = kind };
@@ -194,18 +195,18 @@ static struct level *enter(struct procs_screen *screen, int depth, enum census_k
 
 static void open_row(struct procs_screen *screen)
 {
-	const struct census_row *row = table_item(&screen->list.table);
+	const struct process_row *row = table_item(&screen->list.table);
 	struct level *level = &screen->levels[screen->depth];
-	enum census_kind kind = level->subject.kind;
+	enum scan_kind kind = level->subject.kind;
 
-	if (kind == CENSUS_THREADS)
+	if (kind == SCAN_THREADS)
 		return;
 	snprintf(level->selected, sizeof(level->selected), "%s", row->key);
 	level = enter(screen, screen->depth + 1,
-		      kind == CENSUS_CGROUPS ? CENSUS_PROCESSES : CENSUS_THREADS);
+		      kind == SCAN_CGROUPS ? SCAN_PROCESSES : SCAN_THREADS);
 	level->subject.within = row->id;
 	snprintf(level->title, sizeof(level->title), " of %s",
-		 census_text(screen->list.census, row->name));
+		 process_table_text(screen->list.processes, row->name));
 }
 
 static void go_back(struct procs_screen *screen)
@@ -221,27 +222,27 @@ static bool list_act(struct procs_screen *screen, struct input input)
 	int sort = table->sort;
 	bool reverse = table->reverse;
 
-	if (!screen->list.census || !table_act(table, input))
+	if (!screen->list.processes || !table_act(table, input))
 		return false;
 	if (table->sort == 0)
 		table_act(table, input);
 	screen->moved = table->sort == sort && table->reverse == reverse;
 	if (!moves)
-		screen->built.census = UINT64_MAX;
+		screen->built.processes = UINT64_MAX;
 	return true;
 }
 
 static bool procs_act(void *state, const struct view_context *context, struct input input)
 {
 	struct procs_screen *screen = state;
-	enum census_kind kind = screen->levels[screen->depth].subject.kind;
+	enum scan_kind kind = screen->levels[screen->depth].subject.kind;
 
 	if (input.action == ACTION_CHOICE)
 		enter(screen, 0, input.argument);
 	else if (input.action == ACTION_NEXT_METRIC)
-		enter(screen, 0, (kind + 1) % CENSUS_KINDS);
+		enter(screen, 0, (kind + 1) % SCAN_KINDS);
 	else if (input.action == ACTION_PREVIOUS_METRIC)
-		enter(screen, 0, (kind + CENSUS_KINDS - 1) % CENSUS_KINDS);
+		enter(screen, 0, (kind + SCAN_KINDS - 1) % SCAN_KINDS);
 	else if (input.action == ACTION_TREE)
 		screen->list.tree = !screen->list.tree;
 	else if (table_opens(&screen->list.table, input))
@@ -256,7 +257,7 @@ static bool procs_act(void *state, const struct view_context *context, struct in
 static struct focus procs_focus(void *state, const struct view_context *context)
 {
 	const struct proc_list *list = &((struct procs_screen *)state)->list;
-	const struct census_row *row = table_item(&list->table);
+	const struct process_row *row = table_item(&list->table);
 	const struct place *place = context->whole;
 
 	FOR_EACH_PLACE(socket, context->machine->kinds[PLACE_SOCKET])
@@ -273,7 +274,7 @@ static void procs_show(void *state, const struct view_context *context, struct f
 
 	if (!place || (place->kind != PLACE_CORE && place->kind != PLACE_CPU))
 		return;
-	level = enter(state, 0, CENSUS_THREADS);
+	level = enter(state, 0, SCAN_THREADS);
 	FOR_EACH_PLACE(cpu, context->machine->kinds[PLACE_CPU])
 		if (cpu == place || cpu->parent == place)
 			idset_add(&level->subject.cpus, cpu->number);
@@ -303,7 +304,7 @@ const struct view_ops procs_view = {
 	.state_size = sizeof(struct procs_screen),
 	.hints = hints,
 	.refresh = procs_refresh,
-	.order = procs_order,
+	.request_scan = procs_order,
 	.draw = procs_draw,
 	.act = procs_act,
 	.focus = procs_focus,

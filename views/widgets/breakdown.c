@@ -7,11 +7,11 @@
 #include "views/widgets/distribution.h"
 #include "views/widgets/gauge.h"
 
-enum { BAR_WIDTH = 37, WIDEST_NAME = 28, FIGURE_WIDTH = 11, MOST_CPU_BARS = 8, SPARE_HEIGHT = 5 };
+enum { BAR_WIDTH = 37, WIDEST_NAME = 28, FIELD_WIDTH = 11, MOST_CPU_BARS = 8, SPARE_HEIGHT = 5 };
 
 static const enum place_kind finest_first[] = {
-	PLACE_TASK, PLACE_CHA,	PLACE_IMC,  PLACE_UPI,	  PLACE_STACK,	PLACE_BOX,
-	PLACE_CPU,  PLACE_CORE, PLACE_NODE, PLACE_DEVICE, PLACE_SOCKET,
+	PLACE_TARGET, PLACE_CHA,  PLACE_IMC,  PLACE_UPI,    PLACE_STACK,  PLACE_BOX,
+	PLACE_CPU,    PLACE_CORE, PLACE_NODE, PLACE_DEVICE, PLACE_SOCKET,
 };
 
 /* Boxes of every other family share one kind of place. */
@@ -31,7 +31,7 @@ static void find_places(struct breakdown *breakdown, const struct view_context *
 		if (!(breakdown->metric->kinds & KIND(kind)))
 			continue;
 		breakdown->kind = kind;
-		breakdown->places = kind == PLACE_TASK
+		breakdown->places = kind == PLACE_TARGET
 					    ? context->machine->kinds[kind]
 					    : places_in(context->machine, context->whole, kind);
 		FOR_EACH_PLACE(place, breakdown->places)
@@ -70,7 +70,7 @@ static void draw_map(struct canvas frame, const struct breakdown *breakdown,
 {
 	const char *metric = breakdown->metric->name;
 	const struct place *selected = breakdown->selected;
-	struct spread spread = spread_of(context, metric, socket, breakdown->kind);
+	struct distribution spread = distribution_of(context, metric, socket, breakdown->kind);
 	const struct place *named =
 		selected && selected->socket == socket ? selected : spread.hottest;
 	struct line title = { 0 };
@@ -133,8 +133,7 @@ static void draw_place_bar(struct canvas cell, const struct breakdown *breakdown
 	struct canvas rest = cell;
 
 	canvas_text(canvas_take_left(&rest, name_width + 2), 1, 0, ROLE_TEXT, place->name);
-	draw_figure(canvas_take_right(&rest, FIGURE_WIDTH), context, gauge.metric, place,
-		    FORM_FULL);
+	draw_figure(canvas_take_right(&rest, FIELD_WIDTH), context, gauge.metric, place, FORM_FULL);
 	draw_gauge_meter(rest, context, &gauge, place, breakdown->scale.top);
 	mark_row(cell, place == breakdown->selected);
 	canvas_hit(cell, ACTION_TILE, (int)place->index);

@@ -52,7 +52,7 @@ struct heat_grid die_fit(const struct machine *machine, int width, int height)
 
 /* A flat tile has no room for its name, so its number goes beside it. */
 static void draw_place(struct canvas cell, const struct view_context *context,
-		       const struct spread *spread, const struct tile *tile,
+		       const struct distribution *spread, const struct tile *tile,
 		       const struct place *selected)
 {
 	const struct place *slice = slice_on(context->machine, spread->places.first->socket, tile);
@@ -72,8 +72,9 @@ static void draw_place(struct canvas cell, const struct view_context *context,
 			    what);
 }
 
-void draw_die(struct canvas canvas, const struct view_context *context, const struct spread *spread,
-	      const struct heat_grid *grid, const struct place *selected)
+void draw_die(struct canvas canvas, const struct view_context *context,
+	      const struct distribution *spread, const struct heat_grid *grid,
+	      const struct place *selected)
 {
 	int left = int_max(canvas.width + 1 - grid->columns * grid->pitch_x, 0) / 2;
 

@@ -21,10 +21,10 @@ static double slice_floor(const struct view_context *context, const char *metric
 	return strcmp(unit, "1/s") == 0 ? SLICE_RATE_FLOOR : scale_floor(unit);
 }
 
-struct spread spread_of(const struct view_context *context, const char *metric,
-			const struct place *whole, enum place_kind kind)
+struct distribution distribution_of(const struct view_context *context, const char *metric,
+				    const struct place *whole, enum place_kind kind)
 {
-	struct spread spread = {
+	struct distribution spread = {
 		.metric = metric,
 		.places = places_in(context->machine, whole, kind),
 		.median = view_value(context, metric, whole),
@@ -74,7 +74,8 @@ int strip_height(int count, int width)
 }
 
 /* Names the outlier below its column; with none, the first and last places. */
-static void draw_strip_axis(struct canvas row, const struct spread *spread, int last, int hot_x)
+static void draw_strip_axis(struct canvas row, const struct distribution *spread, int last,
+			    int hot_x)
 {
 	struct line line = { 0 };
 	bool at_end = hot_x + MARK_WIDTH > row.width;
@@ -90,7 +91,7 @@ static void draw_strip_axis(struct canvas row, const struct spread *spread, int 
 }
 
 void draw_strip(struct canvas canvas, const struct view_context *context,
-		const struct spread *spread)
+		const struct distribution *spread)
 {
 	int bands = int_max(strip_height(spread->count, canvas.width), 1);
 	int columns = int_max(int_groups(spread->count, bands), 1);
@@ -125,7 +126,8 @@ void draw_strip(struct canvas canvas, const struct view_context *context,
 }
 
 void draw_tile(struct canvas canvas, const struct view_context *context,
-	       const struct spread *spread, const struct place *place, const struct place *selected)
+	       const struct distribution *spread, const struct place *place,
+	       const struct place *selected)
 {
 	enum form form = form_for_scale(spread->top, view_unit(context, spread->metric));
 	double number = value_number(view_value(context, spread->metric, place));
@@ -149,7 +151,7 @@ void draw_tile(struct canvas canvas, const struct view_context *context,
 }
 
 void draw_tiles(struct canvas canvas, const struct view_context *context,
-		const struct spread *spread, const struct heat_grid *grid,
+		const struct distribution *spread, const struct heat_grid *grid,
 		const struct place *selected)
 {
 	int i = 0;

@@ -13,15 +13,16 @@ static const struct gauge stand_ins[] = {
 	{ 0 },
 };
 
-void want_stand_in(const struct view_context *context, const char *metric, struct want *want)
+void add_fallback_metrics(const struct view_context *context, const char *metric,
+			  struct metric_set *metrics)
 {
 	if (view_has(context, metric))
 		return;
 	for (const struct gauge *gauge = stand_ins; gauge->metric; gauge++)
-		view_want(context, want, gauge->metric, KINDS_COARSE);
+		view_add_metrics(context, metrics, gauge->metric, KINDS_COARSE);
 }
 
-bool draw_stand_in(struct canvas canvas, const struct view_context *context, const char *title,
+bool draw_fallback(struct canvas canvas, const struct view_context *context, const char *title,
 		   const char *metric)
 {
 	const struct metric *known = view_metric(context, metric);

@@ -4,6 +4,7 @@
 #include "views/view.h"
 
 /* Neither does anything if the machine has the metric. */
-void want_stand_in(const struct view_context *context, const char *metric, struct want *want);
-bool draw_stand_in(struct canvas canvas, const struct view_context *context, const char *title,
+void add_fallback_metrics(const struct view_context *context, const char *metric,
+			  struct metric_set *metrics);
+bool draw_fallback(struct canvas canvas, const struct view_context *context, const char *title,
 		   const char *metric);

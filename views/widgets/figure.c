@@ -89,9 +89,9 @@ struct place_range view_sockets(const struct view_context *context)
 	return places_in(context->machine, context->whole, PLACE_SOCKET);
 }
 
-void line_followed(struct line *line, const struct view_context *context, const char *label)
+void line_targets(struct line *line, const struct view_context *context, const char *label)
 {
-	struct place_range tasks = context->machine->kinds[PLACE_TASK];
+	struct place_range tasks = context->machine->kinds[PLACE_TARGET];
 	const char *name = tasks.count ? strrchr(tasks.first->name, '/') : NULL;
 
 	if (tasks.count == 1)

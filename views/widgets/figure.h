@@ -43,7 +43,7 @@ bool view_alerts(const struct view_context *context, const char *metric, const s
 struct place_range view_sockets(const struct view_context *context);
 
 /* Adds `label` and what -p or -G has narrowed the core counters to, if anything. */
-void line_followed(struct line *line, const struct view_context *context, const char *label);
+void line_targets(struct line *line, const struct view_context *context, const char *label);
 
 /* The number, or NAN: a key to sort by. */
 double value_number(struct value value);

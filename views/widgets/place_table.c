@@ -23,11 +23,11 @@ void place_table_add(struct place_table *list, const struct view_context *contex
 		  place->name);
 }
 
-void place_table_want(const struct place_table *list, const struct view_context *context,
-		      unsigned int kinds, struct want *want)
+void place_table_add_metrics(const struct place_table *list, const struct view_context *context,
+			     unsigned int kinds, struct metric_set *metrics)
 {
 	for (int i = 0; i < list->columns.count; i++)
-		view_want(context, want, list->columns.items[i].metric, kinds);
+		view_add_metrics(context, metrics, list->columns.items[i].metric, kinds);
 }
 
 static bool can_have(const struct view_context *context, const char *name,

@@ -21,8 +21,8 @@ void place_table_add(struct place_table *list, const struct view_context *contex
 		     const struct place *place, int depth);
 
 /* Adds the metric of each column. */
-void place_table_want(const struct place_table *list, const struct view_context *context,
-		      unsigned int kinds, struct want *want);
+void place_table_add_metrics(const struct place_table *list, const struct view_context *context,
+			     unsigned int kinds, struct metric_set *metrics);
 
 /* The meter shows `gauge`, up to `top`. A figure that a place cannot have is blank. */
 void draw_place_table(struct canvas canvas, struct place_table *list,

@@ -67,18 +67,18 @@ static void text_grows_to_fit(void **state)
 static void names_are_found_in_any_case(void **state)
 {
 	static char keys[500][16];
-	struct names names = { 0 };
+	struct hashmap names = { 0 };
 
 	(void)state;
-	assert_null(names_get(&names, "any"));
+	assert_null(hashmap_get(&names, "any"));
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
 		snprintf(keys[i], sizeof(keys[i]), "Event_%zu", i);
-		names_put(&names, keys[i], keys[i]);
+		hashmap_put(&names, keys[i], keys[i]);
 	}
-	assert_ptr_equal(names_get(&names, "EVENT_499"), keys[499]);
-	assert_ptr_equal(names_get(&names, "event_0"), keys[0]);
-	assert_null(names_get(&names, "event_500"));
-	names_clear(&names);
+	assert_ptr_equal(hashmap_get(&names, "EVENT_499"), keys[499]);
+	assert_ptr_equal(hashmap_get(&names, "event_0"), keys[0]);
+	assert_null(hashmap_get(&names, "event_500"));
+	hashmap_clear(&names);
 }
 
 static void the_nearest_name_is_offered(void **state)
@@ -90,7 +90,7 @@ static void the_nearest_name_is_offered(void **state)
 	suggest_offer(&suggestion, "mem.write");
 	suggest_offer(&suggestion, "mem.read");
 	suggest_offer(&suggestion, "cpu.busy");
-	assert_int_equal(suggest_error(&suggestion, "metric", &err), -EINVAL);
+	assert_int_equal(suggest_error(&suggestion, "metric", &err), ERROR_USAGE);
 	assert_string_equal(err.text, "unknown metric 'MEM.raed'; did you mean 'mem.read'?");
 }
 

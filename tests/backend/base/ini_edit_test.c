@@ -43,7 +43,7 @@ static void what_would_not_read_back_is_refused(void **state)
 
 	(void)state;
 	text_add(&text, "[a]\nk = 0\n");
-	assert_int_equal(ini_edit(&text, "a", "k", "one ;two", &err), -EINVAL);
+	assert_int_equal(ini_edit(&text, "a", "k", "one ;two", &err), ERROR_USAGE);
 	assert_string_equal(text.bytes, "[a]\nk = 0\n");
 	text_add_bytes(&text, "\0more", 5);
 	assert_int_equal(ini_edit(&text, "a", "k", "1", &err), -EILSEQ);

@@ -15,11 +15,11 @@ static void typed_and_saved_forms_read_the_same(void **state)
 
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
-		struct problems problems = { 0 };
+		struct warnings warnings = { 0 };
 		struct ini ini = { 0 };
 
-		ini_add_text(&ini, "f", forms[i], &problems);
-		assert_int_equal(problems.count, 0);
+		ini_add_text(&ini, "f", forms[i], &warnings);
+		assert_int_equal(warnings.count, 0);
 		assert_string_equal(ini_get(&ini, "metric a", "unit"), "B");
 		assert_string_equal(ini_get(&ini, "metric a", "formula"), "1 + 2");
 		ini_clear(&ini);
@@ -29,21 +29,21 @@ static void typed_and_saved_forms_read_the_same(void **state)
 static void each_bad_line_is_named_and_the_rest_is_read(void **state)
 {
 	const char *text = "[a]\nno value\nx = 1\n+ y >= 2\n\tmore\n[b\nz = 2\n[c]\nx = 3\n= 4";
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct ini ini = { 0 };
 
 	(void)state;
-	ini_add_text(&ini, "f", text, &problems);
-	assert_int_equal(problems.count, 5);
-	assert_contains(problems.texts[0], "f:2: expected 'key = value'");
-	assert_contains(problems.texts[1], "f:4: expected");
-	assert_contains(problems.texts[2], "f:5: expected");
-	assert_contains(problems.texts[3], "f:6: a section is");
-	assert_contains(problems.texts[4], "f:10: expected");
+	ini_add_text(&ini, "f", text, &warnings);
+	assert_int_equal(warnings.count, 5);
+	assert_contains(warnings.texts[0], "f:2: expected 'key = value'");
+	assert_contains(warnings.texts[1], "f:4: expected");
+	assert_contains(warnings.texts[2], "f:5: expected");
+	assert_contains(warnings.texts[3], "f:6: a section is");
+	assert_contains(warnings.texts[4], "f:10: expected");
 	assert_int_equal(ini.count, 2);
 	assert_string_equal(ini_get(&ini, "a", "x"), "1");
 	assert_int_equal(ini_find(&ini, "c", "x")->line, 9);
-	problems_clear(&problems);
+	warnings_clear(&warnings);
 	ini_clear(&ini);
 }
 
@@ -56,11 +56,11 @@ static void a_line_may_be_as_long_as_its_file(void **state)
 		char *text = xasprintf("[a]\nk = %0*d ; note\n  %0*d\nnext = 3\n", lengths[i], 1,
 				       lengths[i], 2);
 		char *value = xasprintf("%0*d %0*d", lengths[i], 1, lengths[i], 2);
-		struct problems problems = { 0 };
+		struct warnings warnings = { 0 };
 		struct ini ini = { 0 };
 
-		ini_add_text(&ini, "f", text, &problems);
-		assert_int_equal(problems.count, 0);
+		ini_add_text(&ini, "f", text, &warnings);
+		assert_int_equal(warnings.count, 0);
 		assert_string_equal(ini_get(&ini, "a", "k"), value);
 		assert_int_equal(ini_find(&ini, "a", "next")->line, 4);
 		ini_clear(&ini);
@@ -73,29 +73,29 @@ static void files_that_are_not_small_text_are_refused(void **state)
 {
 	const struct tree *tree = *state;
 	char *path = xasprintf("%s/f", tree->root);
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct ini ini = { 0 };
 	struct error err;
 
-	assert_int_equal(ini_add_file(&ini, path, &problems, &err), -ENOENT);
+	assert_int_equal(ini_add_file(&ini, path, &warnings, &err), -ENOENT);
 	tree_bytes(tree, "/f", 0, "[\0a\0]\0", 6);
-	assert_int_equal(ini_add_file(&ini, path, &problems, &err), -EILSEQ);
+	assert_int_equal(ini_add_file(&ini, path, &warnings, &err), -EILSEQ);
 	tree_bytes(tree, "/f", INI_FILE_LIMIT, "x", 1);
-	assert_int_equal(ini_add_file(&ini, path, &problems, &err), -EFBIG);
+	assert_int_equal(ini_add_file(&ini, path, &warnings, &err), -EFBIG);
 	free(path);
 }
 
 static void values_are_read_as_people_type_them(void **state)
 {
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct ini ini = { 0 };
 
 	(void)state;
 	ini_add_text(&ini, "f",
 		     "[a] # one\nk\xc2\xa0=\xc2\xa0red on #102030 # two\n"
 		     "q = \"x, # three\n  y\" ; four\nf = \"a\" + \"b\"\n",
-		     &problems);
-	assert_int_equal(problems.count, 0);
+		     &warnings);
+	assert_int_equal(warnings.count, 0);
 	assert_string_equal(ini_get(&ini, "a", "k"), "red on #102030");
 	assert_string_equal(ini_get(&ini, "a", "q"), "\"x, y\"");
 	assert_string_equal(ini_plain(ini_find(&ini, "a", "q")), "x, y");

@@ -12,7 +12,7 @@ enum { USER = 54321, LIMIT = 16 };
 static int append(void *more, struct text *text, struct error *err)
 {
 	text_add(text, more);
-	return *(char *)more ? 0 : error_set(err, -EINVAL, "nothing to add");
+	return *(char *)more ? 0 : error_set(err, ERROR_USAGE, "nothing to add");
 }
 
 static int rewrite(const struct tree *tree, const char *name, const char *more)
@@ -30,9 +30,9 @@ static void a_file_is_replaced_whole_or_not_at_all(void **state)
 	assert_int_equal(rewrite(*state, "a/b/f", "one"), 0);
 	assert_shell(*state, "chmod 600 a/b/f; ln a/b/f old; ln -s a/b/f link", 0, "");
 	assert_int_equal(rewrite(*state, "link", " two"), 0);
-	assert_int_equal(rewrite(*state, "a/b/f", ""), -EINVAL);
+	assert_int_equal(rewrite(*state, "a/b/f", ""), ERROR_USAGE);
 	assert_int_equal(rewrite(*state, "a/b/f", " and far too much"), -EFBIG);
-	assert_int_equal(rewrite(*state, "a/b", "one"), -EINVAL);
+	assert_int_equal(rewrite(*state, "a/b", "one"), ERROR_USAGE);
 	assert_int_equal(rewrite(*state, "old/f", "one"), -ENOTDIR);
 	assert_shell(*state,
 		     "test -L link && echo $(cat old)/$(cat a/b/f)/$(stat -c '%a %n' a/b/*).", 0,

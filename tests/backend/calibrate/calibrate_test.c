@@ -31,7 +31,7 @@ static void run(struct bench *bench, enum load load)
  * The threads touch 10, 20 and 20 GB/s. The controllers read 2% too much, and write a line for each
  * tenth that they read. MBM misses half of the writes, and the first core's is 10% low as well.
  */
-static int measure(struct bench *bench, struct traffic *traffic, struct error *err)
+static int measure(struct bench *bench, struct socket_traffic *traffic, struct error *err)
 {
 	struct stand_in *fake = (struct stand_in *)bench;
 	double reads = fake->load == LOAD_READ || fake->load == LOAD_STORE;
@@ -44,14 +44,14 @@ static int measure(struct bench *bench, struct traffic *traffic, struct error *e
 	fake->threads[0] = (struct thread_traffic){ busy * 10e9, value_of(1e8 + seen * 9e9) };
 	fake->threads[1] = (struct thread_traffic){ busy * 20e9, value_of(seen * 20e9) };
 	fake->threads[2] = (struct thread_traffic){ .touched = busy * 20e9 };
-	*traffic = (struct traffic){ .threads = fake->threads, .thread_count = 3 };
-	traffic->gauges[GAUGE_CONTROLLER_READ] = value_of(IDLE_READ + reads * 51e9);
-	traffic->gauges[GAUGE_CONTROLLER_WRITE] =
+	*traffic = (struct socket_traffic){ .threads = fake->threads, .thread_count = 3 };
+	traffic->gauges[CALIBRATE_CONTROLLER_READ] = value_of(IDLE_READ + reads * 51e9);
+	traffic->gauges[CALIBRATE_CONTROLLER_WRITE] =
 		value_of(IDLE_WRITE + writes * 50e9 + reads * 5e9);
-	traffic->gauges[GAUGE_CORE_FETCHED] = value_none(VALUE_UNAVAILABLE, CAUSE_REFUSED);
-	traffic->gauges[GAUGE_CORE_READ] =
+	traffic->gauges[CALIBRATE_CORE_FETCHED] = value_none(VALUE_UNAVAILABLE, CAUSE_REFUSED);
+	traffic->gauges[CALIBRATE_CORE_READ] =
 		busy ? value_of(reads * 50e9) : value_none(VALUE_IDLE, CAUSE_NONE);
-	traffic->gauges[GAUGE_MBM] = value_of(2e9 + seen * 50e9);
+	traffic->gauges[CALIBRATE_MBM] = value_of(2e9 + seen * 50e9);
 	return 0;
 }
 
@@ -67,8 +67,8 @@ static struct stand_in stand_in(int measurements)
 				  .measurements_left = measurements };
 }
 
-#define assert_error(value, want) \
-	(assert_true(value_ok(value)), assert_near((value).number, want, 1e-9))
+#define assert_error(value, metrics) \
+	(assert_true(value_ok(value)), assert_near((value).number, metrics, 1e-9))
 
 static void finds_each_error(void **state)
 {
@@ -84,21 +84,21 @@ static void finds_each_error(void **state)
 	assert_false(fake.open);
 	assert_error(result.idle, IDLE_READ + IDLE_WRITE);
 	assert_true(read->read == 50e9 && read->written == 0);
-	assert_error(read->errors[GAUGE_CONTROLLER_READ], 0.02);
-	assert_error(read->errors[GAUGE_CONTROLLER_WRITE], 0.1);
-	assert_error(read->errors[GAUGE_CORE_READ], 0);
-	assert_int_equal(read->errors[GAUGE_CORE_FETCHED].state, VALUE_UNAVAILABLE);
-	assert_error(read->errors[GAUGE_MBM], 0);
+	assert_error(read->errors[CALIBRATE_CONTROLLER_READ], 0.02);
+	assert_error(read->errors[CALIBRATE_CONTROLLER_WRITE], 0.1);
+	assert_error(read->errors[CALIBRATE_CORE_READ], 0);
+	assert_int_equal(read->errors[CALIBRATE_CORE_FETCHED].state, VALUE_UNAVAILABLE);
+	assert_error(read->errors[CALIBRATE_MBM], 0);
 	assert_error(read->least_core_error, -0.1);
 	assert_error(read->most_core_error, 0);
 	assert_true(store->read == 50e9 && store->written == 50e9);
-	assert_error(store->errors[GAUGE_MBM], -0.25);
+	assert_error(store->errors[CALIBRATE_MBM], -0.25);
 	assert_int_equal(stream->ran, load_info(LOAD_STREAM)->built);
 	if (!stream->ran)
 		return;
 	assert_true(stream->read == 0 && stream->written == 50e9);
-	assert_error(stream->errors[GAUGE_CONTROLLER_READ], 0);
-	assert_error(stream->errors[GAUGE_MBM], -0.5);
+	assert_error(stream->errors[CALIBRATE_CONTROLLER_READ], 0);
+	assert_error(stream->errors[CALIBRATE_MBM], -0.5);
 }
 
 static void a_failure_stops_the_loads(void **state)

@@ -21,7 +21,7 @@ static struct machine *eight_cpus(void)
 
 	for (int id = 0; id < 8; id++)
 		*APPEND(machine->cpus, machine->cpu_count) =
-			(struct cpu){ .id = id, .core = id % 4, .quiet = id % 4 == 3 };
+			(struct cpu){ .id = id, .core = id % 4, .isolated = id % 4 == 3 };
 	return machine;
 }
 
@@ -34,7 +34,7 @@ static void mount_resctrl(const struct tree *tree, const char *default_cpus)
 }
 
 /* Each group and its CPUs. */
-static void assert_groups(const struct tree *tree, const char *want)
+static void assert_groups(const struct tree *tree, const char *metrics)
 {
 	struct sysfs fs = { .root = tree->root };
 	struct listing names = sysfs_list(&fs, FOLDER);
@@ -43,7 +43,7 @@ static void assert_groups(const struct tree *tree, const char *want)
 	for (size_t i = 0; i < names.count; i++)
 		text_printf(&got, "%s=%s ", listing_name(&names, i),
 			    sysfs_text(&fs, FOLDER "/%s/cpus_list", listing_name(&names, i)));
-	assert_string_equal(got.bytes, want);
+	assert_string_equal(got.bytes, metrics);
 	text_clear(&got);
 	listing_clear(&names);
 	sysfs_clear(&fs);
@@ -53,12 +53,12 @@ static int create(const struct tree *tree, const struct scope *scope, struct cor
 		  size_t notes)
 {
 	struct machine *machine = eight_cpus();
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct error err;
-	int status = core_groups_create(groups, tree->root, machine, scope, &problems, &err);
+	int status = core_groups_create(groups, tree->root, machine, scope, &warnings, &err);
 
-	assert_int_equal(problems.count, notes);
-	problems_clear(&problems);
+	assert_int_equal(warnings.count, notes);
+	warnings_clear(&warnings);
 	machine_unref(machine);
 	return status;
 }

@@ -18,7 +18,7 @@ static struct machine *this_cpu(bool quiet)
 	struct machine *machine = machine_new();
 
 	*APPEND(machine->cpus, machine->cpu_count) =
-		(struct cpu){ .id = sched_getcpu(), .quiet = quiet };
+		(struct cpu){ .id = sched_getcpu(), .isolated = quiet };
 	machine_index_places(machine);
 	return machine;
 }
@@ -87,9 +87,9 @@ static void measures_through_a_monitor(void **state)
 	assert_int_equal(calibrate_socket(&host.bench, cpu->socket, &result, &err), 0);
 	assert_true(result.trials[LOAD_STORE].ran);
 	assert_true(value_ok(result.idle) && result.idle.number > 1e9);
-	assert_null(host.reasons[GAUGE_CONTROLLER_READ]);
-	assert_contains(host.reasons[GAUGE_MBM], "resctrl");
-	assert_false(value_ok(result.trials[LOAD_READ].errors[GAUGE_MBM]));
+	assert_null(host.reasons[CALIBRATE_CONTROLLER_READ]);
+	assert_contains(host.reasons[CALIBRATE_MBM], "resctrl");
+	assert_false(value_ok(result.trials[LOAD_READ].errors[CALIBRATE_MBM]));
 	assert_false(value_ok(result.trials[LOAD_READ].least_core_error));
 	host_bench_clear(&host);
 	monitor_close(host.monitor);

@@ -50,7 +50,7 @@ static void assert_stops(struct fake_kernel *fake, int socket, const char *cause
 {
 	struct machine *machine = fake_kernel_describe(fake);
 	struct platform *platform = platform_for(machine);
-	struct probe_site site = { fake->kernel, machine, platform, socket, 4096, false };
+	struct cha_probe_site site = { fake->kernel, machine, platform, socket, 4096, false };
 	struct error err;
 	struct cha_probe *probe = cha_probe_open(&site, &err);
 	struct finder finder;
@@ -80,7 +80,7 @@ static void each_obstacle_is_named(void **state)
 	assert_stops(server(*state, ICE_LAKE, CHAS), 0, "no slice answers:");
 
 	fake = server(*state, ICE_LAKE, CHAS);
-	fake->refusal = -EACCES;
+	fake->open_error = -EACCES;
 	assert_stops(fake, 0, "uncore_cha_0: Permission denied");
 
 	fake = server(*state, ICE_LAKE, CHAS);
@@ -124,7 +124,8 @@ static void a_lookup_answers_through_its_descriptor(void **state)
 	assert_in_range(line.owner.slice, 0, CHAS - 1);
 	assert_int_equal(line.address % PAGE_BYTES, 0x1c0);
 
-	assert_int_equal(lookup_finish(lookup_start(machine, 7, 0, &err), &line, &err), -EINVAL);
+	assert_int_equal(lookup_finish(lookup_start(machine, 7, 0, &err), &line, &err),
+			 ERROR_USAGE);
 	machine_unref(machine);
 	fake_kernel_free(fake);
 }

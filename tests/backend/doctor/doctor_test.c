@@ -41,33 +41,33 @@ static char *examine(struct fake_kernel *fake, const struct tree *tree)
 {
 	struct machine *machine = fake_kernel_describe(fake);
 	struct platform *platform = platform_for(machine);
-	struct patient patient = { fake->kernel, machine, platform, tree->root, 0 };
-	char *summary = diagnosis_summary_of(&patient);
-	struct diagnosis diagnosis = { 0 };
+	struct doctor_input input = { fake->kernel, machine, platform, tree->root, 0 };
+	char *summary = doctor_summary_of(&input);
+	struct doctor_report report = { 0 };
 	struct text text = { 0 };
 
-	diagnose(&patient, &diagnosis);
-	for (size_t i = 0; i < diagnosis.count; i++) {
-		const struct check *check = &diagnosis.checks[i];
+	doctor_run(&input, &report);
+	for (size_t i = 0; i < report.count; i++) {
+		const struct check *check = &report.checks[i];
 
 		text_printf(&text, "%s %s: %s $ %s\n", verdict_name(check->verdict), check->subject,
 			    check->detail, check->remedy ? check->remedy : "-");
 	}
-	text_printf(&text, "[%s] uncore=%d", summary ? summary : "", diagnosis.uncore);
+	text_printf(&text, "[%s] uncore=%d", summary ? summary : "", report.uncore);
 	free(summary);
-	diagnosis_clear(&diagnosis);
+	doctor_report_clear(&report);
 	platform_free(platform);
 	machine_unref(machine);
 	fake_kernel_free(fake);
 	return text_take(&text);
 }
 
-static void assert_says_when_refused(const struct tree *tree, int refusal, const char *part)
+static void assert_says_when_refused(const struct tree *tree, int denial, const char *part)
 {
 	struct fake_kernel *fake = fake_kernel_new(tree, NULL);
 	char *text;
 
-	fake->refusal = refusal;
+	fake->open_error = denial;
 	text = examine(fake, tree);
 	assert_contains(text, part);
 	free(text);
@@ -133,7 +133,7 @@ static void each_refusal_has_its_own_cause(void **state)
 		int uid;
 		int seccomp;
 		const char *capabilities;
-		const char *want;
+		const char *metrics;
 	} cases[] = {
 		{ EACCES, 2, 1000, 0, "0", "is 2, which takes CAP_PERFMON $ sudo uncoretop" },
 		{ EACCES, 2, 0, 2, "0", "takes CAP_PERFMON $ docker run --cap-add PERFMON" },
@@ -153,7 +153,7 @@ static void each_refusal_has_its_own_cause(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		set_process(*state, cases[i].uid, cases[i].capabilities, cases[i].seccomp);
 		tree_number(*state, cases[i].paranoid, "/proc/sys/kernel/perf_event_paranoid");
-		assert_says_when_refused(*state, -cases[i].code, cases[i].want);
+		assert_says_when_refused(*state, -cases[i].code, cases[i].metrics);
 	}
 	tree_text(*state, "         0       1000          1", "/proc/self/uid_map");
 	assert_says_when_refused(*state, -EACCES, "user namespace do not count] uncore=0");
@@ -218,7 +218,7 @@ static void a_bug_report_rebuilds_the_machine_without_its_names(void **state)
 	struct check check = { .subject = "Power",
 			       .verdict = VERDICT_OK,
 			       .detail = (char[]){ "RAPL" } };
-	struct patient patient = { 0 };
+	struct doctor_input input = { 0 };
 	struct platform *platform;
 	struct machine *machine;
 	struct machine *rebuilt;
@@ -231,10 +231,10 @@ static void a_bug_report_rebuilds_the_machine_without_its_names(void **state)
 	tree_nic(*state, "0000:30", 2, 0x31, "secret-lan");
 	tree_number(*state, 1, SYSFS_RESCTRL "/mon_data/mon_L3_00/mbm_total_bytes");
 	tree_number(*state, 1, SYSFS_RESCTRL "/secret-job/mon_data/mon_L3_00/mbm_total_bytes");
-	patient.machine = machine = tree_machine(*state, NULL);
-	patient.platform = platform = platform_for(machine);
-	*APPEND(machine->tasks, machine->task_count) = xstrdup("cgroup/secret.service");
-	report = bug_report_new(&patient, &(struct diagnosis){ &check, 1, true });
+	input.machine = machine = tree_machine(*state, NULL);
+	input.platform = platform = platform_for(machine);
+	*APPEND(machine->targets, machine->target_count) = xstrdup("cgroup/secret.service");
+	report = bug_report_new(&input, &(struct doctor_report){ &check, 1, true });
 	text = json_dumps(report, 0);
 	assert_null(strstr(text, "secret"));
 	assert_contains(text,

@@ -8,14 +8,14 @@
 static struct check after_trial(const char *spec, const char *subject, const char *const *dead)
 {
 	struct check check = { .subject = subject, .detail = xstrdup("fine") };
-	struct diagnosis diagnosis = { .checks = &check, .count = 1 };
+	struct doctor_report report = { .checks = &check, .count = 1 };
 	struct error err;
 	struct kernel *kernel = sim_kernel_new(spec, &err);
 
 	assert_non_null(kernel);
 	for (; dead && *dead; dead++)
 		sim_spoil(kernel, *dead, SIM_FAULT_DEAD);
-	assert_int_equal(trial_run(kernel, 100 * NS_PER_MS, &diagnosis, &err), 0);
+	assert_int_equal(trial_run(kernel, 100 * NS_PER_MS, &report, &err), 0);
 	return check;
 }
 

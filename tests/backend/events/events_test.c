@@ -92,7 +92,7 @@ static void add_pmus(struct machine *machine)
 static struct bench *bench_new(bool guest)
 {
 	struct bench *bench = xcalloc(1, sizeof(*bench));
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 
 	bench->machine = machine_new();
 	bench->machine->guest = guest;
@@ -100,9 +100,9 @@ static struct bench *bench_new(bool guest)
 	if (!guest)
 		add_pmus(bench->machine);
 	*APPEND(bench->machine->os_counters, bench->machine->os_counter_count) =
-		(struct os_counter){ .name = xstrdup("os.memory_free"), .level = true };
-	ini_add_text(&bench->platform.ini, "platform", platform_text, &problems);
-	assert_int_equal(problems.count, 0);
+		(struct os_counter){ .name = xstrdup("os.memory_free"), .is_gauge = true };
+	ini_add_text(&bench->platform.ini, "platform", platform_text, &warnings);
+	assert_int_equal(warnings.count, 0);
 	bench->events = events_new(&bench->platform, bench->machine);
 	return bench;
 }
@@ -241,19 +241,19 @@ static void mistakes_name_their_cause(void **state)
 		int code;
 		const char *cause;
 	} cases[] = {
-		{ "cha/umaks=1/", -EINVAL, "did you mean 'umask'?" },
-		{ "cha/umask=0x100/", -EINVAL, "does not fit the 8 bits" },
-		{ "cha/event=zz/", -EINVAL, "needs a number" },
-		{ "cha/event=/", -EINVAL, "expected NAME=VALUE" },
-		{ "cha/event=1", -EINVAL, "closing '/'" },
-		{ "INSERTS:u", -EINVAL, "takes no ':u'" },
-		{ "INSERTS:filter1=0x100000000", -EINVAL, "too wide" },
-		{ "cycles:x", -EINVAL, "unknown modifier ':x'" },
-		{ "branches:c1", -EINVAL, "has no fields" },
-		{ "sched:sched_switch", -EINVAL, "tracepoints are not counted" },
+		{ "cha/umaks=1/", ERROR_USAGE, "did you mean 'umask'?" },
+		{ "cha/umask=0x100/", ERROR_USAGE, "does not fit the 8 bits" },
+		{ "cha/event=zz/", ERROR_USAGE, "needs a number" },
+		{ "cha/event=/", ERROR_USAGE, "expected NAME=VALUE" },
+		{ "cha/event=1", ERROR_USAGE, "closing '/'" },
+		{ "INSERTS:u", ERROR_USAGE, "takes no ':u'" },
+		{ "INSERTS:filter1=0x100000000", ERROR_USAGE, "too wide" },
+		{ "cycles:x", ERROR_USAGE, "unknown modifier ':x'" },
+		{ "branches:c1", ERROR_USAGE, "has no fields" },
+		{ "sched:sched_switch", ERROR_USAGE, "tracepoints are not counted" },
 		{ "sched", -ENOENT, "unknown event" },
-		{ "clockticks", -EINVAL, "several PMUs" },
-		{ "", -EINVAL, "expected an event" },
+		{ "clockticks", ERROR_USAGE, "several PMUs" },
+		{ "", ERROR_USAGE, "expected an event" },
 		{ "INSERT", -ENOENT, "unknown event" },
 		{ "os.cpu_busy", -ENOENT, "unknown event" },
 	};
@@ -286,7 +286,7 @@ static void a_guest_is_told_why(void **state)
 	assert_contains(find(*state, "cycles:u")->unavailable, "no core counters");
 	assert_null(find(*state, "cpu-clock")->unavailable);
 	assert_true(encoding_is_os(&find(*state, "os.memory_free")->encoding));
-	assert_true(find(*state, "os.memory_free")->encoding.level);
+	assert_true(find(*state, "os.memory_free")->encoding.is_gauge);
 }
 
 static void a_default_filter_is_owned_up_to(void **state)
@@ -305,28 +305,28 @@ static void a_users_file_adds_and_replaces(void **state)
 {
 	struct bench *bench = *state;
 	size_t before = events_count(bench->events);
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct ini ini = { 0 };
 
 	ini_add_text(&ini, "mine.ini",
 		     "[Events CPU]\nMINE = event=1 | Mine\nuops_issued.any = \"event=2\"\n"
 		     "TYPO = evnt=1\nEMPTY = | Nothing\na/b = event=1\n",
-		     &problems);
-	events_load(bench->events, &ini, &problems);
+		     &warnings);
+	events_load(bench->events, &ini, &warnings);
 	assert_int_equal(events_count(bench->events), before + 2);
 	assert_string_equal(events_at(bench->events, before)->meaning, "Mine");
 	assert_int_equal(find(bench, "UOPS_ISSUED.ANY")->encoding.config[0], 2);
-	assert_int_equal(problems.count, 3);
-	assert_contains(problems.texts[0], "mine.ini:4: unknown cpu term 'evnt'; did you mean");
-	assert_contains(problems.texts[1], "mine.ini:5: expected terms");
-	assert_contains(problems.texts[2], "cannot be the name");
-	problems_clear(&problems);
+	assert_int_equal(warnings.count, 3);
+	assert_contains(warnings.texts[0], "mine.ini:4: unknown cpu term 'evnt'; did you mean");
+	assert_contains(warnings.texts[1], "mine.ini:5: expected terms");
+	assert_contains(warnings.texts[2], "cannot be the name");
+	warnings_clear(&warnings);
 	ini_clear(&ini);
 }
 
 static void lists_split_as_perf_splits_them(void **state)
 {
-	static const struct event_spec want[] = {
+	static const struct event_spec metrics[] = {
 		{ (char *)"a", (char *)"a", 0 },
 		{ (char *)"cpu/x=1,name=n/k", (char *)"n", 0 },
 		{ (char *)"b:u", (char *)"b:u", 3 },
@@ -341,14 +341,14 @@ static void lists_split_as_perf_splits_them(void **state)
 	(void)state;
 	assert_int_equal(event_specs_add(&specs, "a, cpu/x=1,name=n/k,{b,c:k,p/x,y/}:u,", &err), 0);
 	assert_int_equal(event_specs_add(&specs, "duration_time,named{d,dummy:u}", &err), 0);
-	assert_int_equal(specs.count, ARRAY_SIZE(want));
+	assert_int_equal(specs.count, ARRAY_SIZE(metrics));
 	for (size_t i = 0; i < specs.count; i++) {
-		assert_string_equal(specs.items[i].text, want[i].text);
-		assert_string_equal(specs.items[i].name, want[i].name);
-		assert_int_equal(specs.items[i].group, want[i].group);
+		assert_string_equal(specs.items[i].text, metrics[i].text);
+		assert_string_equal(specs.items[i].name, metrics[i].name);
+		assert_int_equal(specs.items[i].group, metrics[i].group);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(wrong); i++)
-		assert_int_equal(event_specs_add(&specs, wrong[i], &err), -EINVAL);
+		assert_int_equal(event_specs_add(&specs, wrong[i], &err), ERROR_USAGE);
 	event_specs_clear(&specs);
 }
 

@@ -28,7 +28,7 @@ static char *counted_and_explained(const char *name, const char *place)
 	struct simulated *simulated = simulated_new("icx");
 	char *text;
 
-	simulated_want(simulated, name, KINDS_ALL, 1);
+	simulated_set_metrics(simulated, name, KINDS_ALL, 1);
 	simulated_run(simulated, 2);
 	text = explained(simulated, catalog_metric(simulated->catalog, name), place);
 	simulated_free(simulated);

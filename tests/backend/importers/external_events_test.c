@@ -37,7 +37,7 @@ static const char uncore[] =
 	"{`EventName`:`DRAM.TICKS`,`Unit`:`iMC`,`EventCode`:`0x00`,`UMask`:`0x01`,`Counter`:`FIXED`},"
 	"{`EventName`:`GADGET.X`,`Unit`:`Gadget`,`EventCode`:`0x01`}]}";
 
-static const char metrics[] =
+static const char metric_file[] =
 	"{`Metrics`:["
 	"{`MetricName`:`Memory_Bound`,`LegacyName`:`m_..Memory(%)`,`ParentCategory`:`Backend_Bound`,"
 	" `UnitOfMeasure`:`percent`,`Formula`:`50`},"
@@ -61,7 +61,7 @@ struct bench {
 	void *tree;
 	const char *dir;
 	struct generation generation;
-	struct library *library;
+	struct external_events *external;
 	struct error err;
 };
 
@@ -84,10 +84,10 @@ static int set_up(void **state)
 	put_file(bench, "mapfile.csv", map);
 	put_file(bench, "core.json", core);
 	put_file(bench, "uncore.json", uncore);
-	put_file(bench, "metrics.json", metrics);
+	put_file(bench, "metrics.json", metric_file);
 	put_file(bench, "latency.json", "{`Data`:{`TICKS`:{`MEAN`:6.5}}}");
 	bench->generation = generation_open("icx");
-	bench->library = library_new(bench->generation.catalog, bench->dir);
+	bench->external = external_events_new(bench->generation.catalog, bench->dir);
 	*state = bench;
 	return 0;
 }
@@ -96,7 +96,7 @@ static int tear_down(void **state)
 {
 	struct bench *bench = *state;
 
-	library_free(bench->library);
+	external_events_free(bench->external);
 	generation_close(&bench->generation);
 	tree_teardown(&bench->tree);
 	free(bench);
@@ -122,7 +122,7 @@ static void an_unknown_name_brings_in_the_files(void **state)
 	assert_int_equal(events_count(bench->generation.events), built_in);
 	assert_int_equal(find(bench, "waits.long")->origin, EVENT_INTEL);
 	assert_int_equal(events_count(bench->generation.events), built_in + 9);
-	assert_int_equal(library_problems(bench->library)->count, 0);
+	assert_int_equal(external_events_warnings(bench->external)->count, 0);
 	assert_null(events_find(bench->generation.events, "NO.SUCH", &bench->err));
 	assert_int_equal(bench->err.code, -ENOENT);
 }
@@ -154,7 +154,7 @@ static const struct metric *metric_named(const struct bench *bench, const char *
 	return metric;
 }
 
-static void assert_formula(const struct metric *metric, const char *want)
+static void assert_formula(const struct metric *metric, const char *metrics)
 {
 	char *names[8], *got;
 
@@ -163,7 +163,7 @@ static void assert_formula(const struct metric *metric, const char *want)
 	for (size_t i = 0; i < metric->formula->input_count; i++)
 		names[i] = metric->formula->inputs[i].name;
 	got = formula_print(metric->formula, names, DIALECT_OWN);
-	assert_string_equal(got, want);
+	assert_string_equal(got, metrics);
 	free(got);
 }
 
@@ -172,7 +172,7 @@ static void the_tree_hangs_under_the_built_in_nodes(void **state)
 	struct bench *bench = *state;
 	const struct metric *waits, *priced;
 
-	library_add_intel(bench->library);
+	external_events_add_intel(bench->external);
 	waits = metric_named(bench, "intel.long_waits");
 	priced = metric_named(bench, "intel.priced");
 	assert_ptr_equal(waits->parent, metric_named(bench, "tma.backend.memory"));
@@ -196,11 +196,11 @@ static void other_metrics_hold_at_any_place_or_say_why_not(void **state)
 	struct bench *bench = *state;
 	const struct metric *speed;
 
-	library_add_all(bench->library);
+	external_events_add_all(bench->external);
 	speed = metric_named(bench, "intel.mesh_speed");
 	assert_string_equal(speed->unit, "Hz");
 	assert_int_equal(speed->formula->input_count, 2);
-	assert_int_equal(speed->operands[1].reading, READ_MEMBERS);
+	assert_int_equal(speed->operands[1].function, READ_MEMBERS);
 	assert_contains(metric_named(bench, "intel.mine")->unavailable, "whole core");
 	assert_contains(metric_named(bench, "intel.broken")->unavailable, "expected a number");
 }
@@ -208,29 +208,29 @@ static void other_metrics_hold_at_any_place_or_say_why_not(void **state)
 static void the_thread_says_when_the_files_are_ready(void **state)
 {
 	struct bench *bench = *state;
-	struct pollfd ready = { .fd = library_start(bench->library), .events = POLLIN };
+	struct pollfd ready = { .fd = external_events_start(bench->external), .events = POLLIN };
 
-	assert_int_equal(library_start(bench->library), ready.fd);
+	assert_int_equal(external_events_start(bench->external), ready.fd);
 	assert_int_equal(poll(&ready, 1, -1), 1);
 	assert_null(catalog_metric(bench->generation.catalog, "intel.long_waits"));
-	library_add_intel(bench->library);
+	external_events_add_intel(bench->external);
 	metric_named(bench, "intel.long_waits");
 	assert_int_equal(poll(&ready, 1, 0), 0);
-	assert_int_equal(library_start(bench->library), -1);
+	assert_int_equal(external_events_start(bench->external), -1);
 }
 
 static void a_bad_file_is_named_and_the_rest_load(void **state)
 {
 	struct bench *bench = *state;
-	const struct problems *problems = library_problems(bench->library);
+	const struct warnings *warnings = external_events_warnings(bench->external);
 
 	put_file(bench, "core.json", "{\n`Events`: [,");
 	put_file(bench, "metrics.json", "[]");
-	assert_true(library_start(bench->library) >= 0);
+	assert_true(external_events_start(bench->external) >= 0);
 	find(bench, "SLICE.X");
-	assert_int_equal(problems->count, 2);
-	assert_contains(problems->texts[0], "core.json:2: ");
-	assert_contains(problems->texts[1], "metrics.json has no \"Metrics\"");
+	assert_int_equal(warnings->count, 2);
+	assert_contains(warnings->texts[0], "core.json:2: ");
+	assert_contains(warnings->texts[1], "metrics.json has no \"Metrics\"");
 }
 
 static void a_map_without_this_cpu_says_so(void **state)
@@ -238,9 +238,9 @@ static void a_map_without_this_cpu_says_so(void **state)
 	struct bench *bench = *state;
 
 	put_file(bench, "mapfile.csv", "GenuineIntel-6-6,V1,/core.json,core\nshort\n");
-	library_add_intel(bench->library);
-	assert_int_equal(library_problems(bench->library)->count, 1);
-	assert_contains(library_problems(bench->library)->texts[0],
+	external_events_add_intel(bench->external);
+	assert_int_equal(external_events_warnings(bench->external)->count, 1);
+	assert_contains(external_events_warnings(bench->external)->texts[0],
 			"no files for GenuineIntel-6-6A");
 }
 
@@ -248,12 +248,12 @@ static void the_default_folder_need_not_exist(void **state)
 {
 	struct bench *bench = *state;
 
-	library_free(bench->library);
+	external_events_free(bench->external);
 	setenv("XDG_DATA_HOME", bench->dir, 1);
-	bench->library = library_new(bench->generation.catalog, NULL);
-	assert_int_equal(library_start(bench->library), -1);
-	library_add_intel(bench->library);
-	assert_int_equal(library_problems(bench->library)->count, 0);
+	bench->external = external_events_new(bench->generation.catalog, NULL);
+	assert_int_equal(external_events_start(bench->external), -1);
+	external_events_add_intel(bench->external);
+	assert_int_equal(external_events_warnings(bench->external)->count, 0);
 }
 
 #define WITH_FILES(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)

@@ -98,7 +98,7 @@ static void links_that_share_registers_are_found_by_trying(void **state)
 
 		/* A sound kernel, a faulty one, links that are down, and no permission. */
 		fake->advance = round == 0 ? count_apart : round == 1 ? count_on_link_0 : NULL;
-		fake->refusal = round == 3 ? -EACCES : 0;
+		fake->open_error = round == 3 ? -EACCES : 0;
 		machine_unref(fake_kernel_describe(fake));
 		opens = fake->count;
 		machine = fake_kernel_describe(fake);

@@ -48,19 +48,19 @@ static void assert_known(const struct tree *tree, struct fake_kernel *fake, int 
 {
 	struct machine *machine = fake_kernel_describe(fake);
 	struct platform *platform = platform_for(machine);
-	struct patient patient = { fake->kernel, machine, platform, tree->root, 0 };
-	struct diagnosis diagnosis = { 0 };
+	struct doctor_input input = { fake->kernel, machine, platform, tree->root, 0 };
+	struct doctor_report diagnosis = { 0 };
 	struct text said = { 0 };
 
 	assert_int_equal(machine_stack(machine, "0000:26")->box, box);
-	diagnose(&patient, &diagnosis);
+	doctor_run(&input, &diagnosis);
 	text_add(&said, "");
 	for (size_t i = 0; i < diagnosis.count; i++)
 		if (strcmp(diagnosis.checks[i].subject, "PCIe stacks") == 0)
 			text_add(&said, diagnosis.checks[i].detail);
 	assert_contains(said.bytes, detail);
 	text_clear(&said);
-	diagnosis_clear(&diagnosis);
+	doctor_report_clear(&diagnosis);
 	platform_free(platform);
 	machine_unref(machine);
 }

@@ -45,13 +45,13 @@ static bool changed(struct fake_kernel *fake)
 	return fake->ops.changed(fake->kernel);
 }
 
-/* `want` has, for each bus, the digit of its box or a dash. */
-static void assert_boxes(struct fake_kernel *fake, const char *want)
+/* `metrics` has, for each bus, the digit of its box or a dash. */
+static void assert_boxes(struct fake_kernel *fake, const char *metrics)
 {
 	struct machine *machine = fake_kernel_describe(fake);
 
 	for (int i = 0; i < STACKS; i++) {
-		assert_int_equal(machine_stack(machine, buses[i])->box, want[i] == '-' ? -1 : i);
+		assert_int_equal(machine_stack(machine, buses[i])->box, metrics[i] == '-' ? -1 : i);
 		assert_non_null(machine_box_stack(machine, 0, 0, i));
 	}
 	machine_unref(machine);

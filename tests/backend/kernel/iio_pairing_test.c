@@ -229,7 +229,7 @@ static void peer_dma_fills_the_links_at_both_ends(void **state)
 		struct simulated *simulated = simulated_new(specs[i]);
 		double gpu_link = i == 0 ? 31.5e9 : 63e9;
 
-		simulated_want(simulated, "pcie.*", KINDS_ALL, 1);
+		simulated_set_metrics(simulated, "pcie.*", KINDS_ALL, 1);
 		simulated_run(simulated, 2);
 		assert_near(simulated_value(simulated, "pcie.peer.write", disks[i]).number, 3.545e9,
 			    1e7);

@@ -32,7 +32,7 @@ struct child {
 
 struct counting {
 	struct monitor *monitor;
-	struct want want;
+	struct metric_set metrics;
 	double sums[ARRAY_SIZE(events)];
 };
 
@@ -157,11 +157,11 @@ static void child_end(const struct child *child)
 	close(child->answers);
 }
 
-static void await(struct monitor *monitor, enum monitor_news news)
+static void await(struct monitor *monitor, enum monitor_event result)
 {
 	struct error err;
 
-	while (monitor_next(monitor, &err) != (int)news)
+	while (monitor_next(monitor, &err) != (int)result)
 		usleep(200);
 }
 
@@ -169,10 +169,11 @@ static void count_also(struct counting *counting, const char *event)
 {
 	struct error err;
 
-	want_add(&counting->want,
-		 catalog_event_metric(counting->monitor->catalog, event, event, &err), KINDS_ALL);
-	monitor_want(counting->monitor, &counting->want,
-		     (struct pace){ .interval_ns = 20 * NS_PER_MS });
+	metric_set_add(&counting->metrics,
+		       catalog_event_metric(counting->monitor->catalog, event, event, &err),
+		       KINDS_ALL);
+	monitor_set_metrics(counting->monitor, &counting->metrics,
+			    (struct timing){ .interval_ns = 20 * NS_PER_MS });
 	await(counting->monitor, MONITOR_NEW_PLAN);
 }
 
@@ -208,10 +209,10 @@ static void cut(struct counting *counting)
 	memset(counting->sums, 0, sizeof(counting->sums));
 	do {
 		await(counting->monitor, MONITOR_INTERVAL);
-		for (size_t i = 0; i < counting->want.count; i++) {
+		for (size_t i = 0; i < counting->metrics.count; i++) {
 			struct value rate =
-				model_value(model, counting->want.items[i].metric,
-					    model_machine(model)->kinds[PLACE_TASK].first);
+				model_value(model, counting->metrics.items[i].metric,
+					    model_machine(model)->kinds[PLACE_TARGET].first);
 
 			counting->sums[i] +=
 				value_ok(rate) ? rate.number * model_interval(model)->seconds : NAN;
@@ -227,7 +228,7 @@ static double counted(const struct counting *counting, size_t event)
 
 static void counting_end(struct counting *counting)
 {
-	want_clear(&counting->want);
+	metric_set_clear(&counting->metrics);
 	monitor_close(counting->monitor);
 }
 
@@ -255,8 +256,8 @@ static struct counting follow_new_worker(struct child *child)
 /* Another interval makes a new plan of the same groups. */
 static void plan_the_same_again(struct counting *counting)
 {
-	monitor_want(counting->monitor, &counting->want,
-		     (struct pace){ .interval_ns = 30 * NS_PER_MS });
+	monitor_set_metrics(counting->monitor, &counting->metrics,
+			    (struct timing){ .interval_ns = 30 * NS_PER_MS });
 	await(counting->monitor, MONITOR_NEW_PLAN);
 }
 
@@ -378,7 +379,7 @@ static void an_ending_is_told_once(void **state)
 {
 	struct child child = worker_start();
 	struct counting counting = follow(&child, 0);
-	struct problems endings = { 0 };
+	struct warnings endings = { 0 };
 	char expected[32];
 
 	(void)state;
@@ -394,7 +395,7 @@ static void an_ending_is_told_once(void **state)
 	monitor_tell_endings(counting.monitor, &endings);
 	assert_int_equal(endings.count, 1);
 	assert_contains(endings.texts[0], expected);
-	problems_clear(&endings);
+	warnings_clear(&endings);
 	counting_end(&counting);
 }
 
@@ -490,7 +491,7 @@ static void a_process_counts_as_in_perf(void **state)
 /* Gives its folder, or skips the test. */
 static char *cgroup_make(const char *task)
 {
-	char *path = task_cgroup_path(task);
+	char *path = target_cgroup_path(task);
 
 	if (!path || mkdir(path, 0755) < 0) {
 		free(path);
@@ -590,7 +591,7 @@ static void overlapping_targets_count_once_in_the_system(void **state)
 		struct model *model = counting.monitor->model;
 
 		await(counting.monitor, MONITOR_INTERVAL);
-		total += model_value(model, counting.want.items->metric,
+		total += model_value(model, counting.metrics.items->metric,
 				     model_machine(model)->places)
 				 .number *
 			 model_interval(model)->seconds;
@@ -619,7 +620,7 @@ static void a_cgroup_without_the_controller_is_refused_with_that_cause(void **st
 	(void)state;
 	ops.open = open_without_controller;
 	kernel->ops = &ops;
-	if (task_check("cgroup/", &err) < 0) {
+	if (target_check("cgroup/", &err) < 0) {
 		ops.free(kernel);
 		skip();
 	}

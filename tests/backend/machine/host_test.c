@@ -19,7 +19,7 @@ static const char *parent_of(const struct machine *machine, const char *name)
 
 /* The files that feed a counter at a place, from the tree's root, each followed by a space. */
 static void assert_sources(const struct tree *tree, const struct machine *machine, const char *name,
-			   const char *place, const char *want)
+			   const char *place, const char *metrics)
 {
 	struct text got = { 0 };
 
@@ -30,7 +30,7 @@ static void assert_sources(const struct tree *tree, const struct machine *machin
 		if (strcmp(counter->name, name) == 0 && strcmp(counter->place, place) == 0)
 			text_printf(&got, "%s ", counter->path + strlen(tree->root));
 	}
-	assert_string_equal(got.bytes, want);
+	assert_string_equal(got.bytes, metrics);
 	text_clear(&got);
 }
 
@@ -136,8 +136,8 @@ static void cpu_0_offline_holes_and_interleaved_sockets(void **state)
 	assert_string_equal(parent_of(machine, "cpu6"), "socket0/core1");
 	assert_int_equal(places_in(machine, machine_place(machine, "socket1"), PLACE_CPU).count, 3);
 	assert_true(machine_has_smt(machine));
-	assert_true(machine_cpu(machine, 3)->quiet);
-	assert_false(machine_cpu(machine, 2)->quiet);
+	assert_true(machine_cpu(machine, 3)->isolated);
+	assert_false(machine_cpu(machine, 2)->isolated);
 	assert_string_equal(
 		place_of_pmu(machine, machine->families, machine->families->pmus, 1)->name,
 		"socket1/cha0");
@@ -247,8 +247,8 @@ static void formats_and_aliases_come_from_the_lowest_number(void **state)
 	alias = family_alias(family, "cas_count_read");
 	assert_near(alias->scale, 64.0 / (1 << 20), 0);
 	assert_string_equal(alias->unit, "MiB");
-	assert_false(alias->level);
-	assert_true(family_alias(family, "margin")->level);
+	assert_false(alias->is_gauge);
+	assert_true(family_alias(family, "margin")->is_gauge);
 	assert_near(family_alias(family, "margin")->scale, 1, 0);
 	machine_unref(machine);
 }
@@ -374,7 +374,7 @@ static void only_control_groups_add_up_to_a_socket(void **state)
 		       SYSFS_RESCTRL "/web/mon_data/mon_L3_00/mbm_total_bytes " SYSFS_RESCTRL
 				     "/web/mon_data/mon_L3_08/mbm_total_bytes ");
 	assert_sources(*state, machine, "os.mbm_local", "socket1", "");
-	assert_int_equal(machine->kinds[PLACE_GROUP].count, 4);
+	assert_int_equal(machine->kinds[PLACE_RESCTRL_GROUP].count, 4);
 	assert_non_null(machine_place(machine, "group/batch"));
 	assert_non_null(machine_place(machine, "group/mon_groups/web"));
 	assert_non_null(machine_place(machine, "group/web/tls"));

@@ -12,7 +12,7 @@ static json_t *sample(const struct tree *tree)
 
 	tree_small_xeon(tree);
 	machine = tree_machine(tree, NULL);
-	*APPEND(machine->tasks, machine->task_count) = xstrdup("pid42");
+	*APPEND(machine->targets, machine->target_count) = xstrdup("pid42");
 	json = machine_to_json(machine);
 	machine_unref(machine);
 	return json;

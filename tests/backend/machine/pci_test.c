@@ -213,11 +213,11 @@ static void bytes_are_counted_once_and_in_the_right_direction(void **state)
 	machine_unref(machine);
 }
 
-static void assert_shortens(char *(*shorten)(const char *), const char *name, const char *want)
+static void assert_shortens(char *(*shorten)(const char *), const char *name, const char *metrics)
 {
 	char *got = shorten(name);
 
-	assert_string_equal(got, want);
+	assert_string_equal(got, metrics);
 	free(got);
 }
 

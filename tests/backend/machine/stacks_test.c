@@ -127,7 +127,7 @@ static void an_unmapped_bus_keeps_its_devices_and_lends_its_parts(void **state)
 static struct machine *map_by(const struct tree *tree, const char *table)
 {
 	struct stack_overrides none = { 0 };
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct ini ini = { 0 };
 	struct stack_table pairs;
 	struct error err;
@@ -135,8 +135,8 @@ static struct machine *map_by(const struct tree *tree, const char *table)
 
 	for (const struct embedded_file *file = embedded_files; file->path; file++)
 		if (strstr(file->path, table))
-			ini_add_text(&ini, file->path, file->text, &problems);
-	assert_true(ini.count > 0 && problems.count == 0);
+			ini_add_text(&ini, file->path, file->text, &warnings);
+	assert_true(ini.count > 0 && warnings.count == 0);
 	pairs = stacks_read_table(machine, tree->root, &ini);
 	stacks_map(machine, tree->root, &ini, &none, &pairs);
 	free(pairs.items);
@@ -225,18 +225,18 @@ static void each_line_without_effect_is_explained(void **state)
 		"config:5: socket0 has no root bus 0000:b0",
 		"config:6: a later line maps",
 	};
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct ini ini = { 0 };
 	struct machine *machine;
 
 	add_ice_lake(*state);
 	machine = tree_machine(*state, config);
-	ini_add_text(&ini, "config", config, &problems);
-	stack_overrides_check(&ini, machine, &problems);
-	assert_int_equal(problems.count, ARRAY_SIZE(causes));
+	ini_add_text(&ini, "config", config, &warnings);
+	stack_overrides_check(&ini, machine, &warnings);
+	assert_int_equal(warnings.count, ARRAY_SIZE(causes));
 	for (size_t i = 0; i < ARRAY_SIZE(causes); i++)
-		assert_contains(problems.texts[i], causes[i]);
-	problems_clear(&problems);
+		assert_contains(warnings.texts[i], causes[i]);
+	warnings_clear(&warnings);
 	ini_clear(&ini);
 	machine_unref(machine);
 }

@@ -3,15 +3,15 @@
 #include "tests/support/simulated.h"
 #include "tests/support/test.h"
 
-static struct problems load(struct simulated *simulated, const char *text)
+static struct warnings load(struct simulated *simulated, const char *text)
 {
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct ini ini = { 0 };
 
-	ini_add_text(&ini, "metrics", text, &problems);
-	catalog_load(simulated->catalog, &ini, METRIC_USER, &problems);
+	ini_add_text(&ini, "metrics", text, &warnings);
+	catalog_load(simulated->catalog, &ini, METRIC_USER, &warnings);
 	ini_clear(&ini);
-	return problems;
+	return warnings;
 }
 
 static double number(struct simulated *simulated, const char *metric, const char *place)
@@ -25,7 +25,7 @@ static double number(struct simulated *simulated, const char *metric, const char
 static void metrics_use_events_terms_and_each_other(void **state)
 {
 	struct simulated *simulated = simulated_new("icx:healthy");
-	struct problems problems =
+	struct warnings warnings =
 		load(simulated, "[metric my.share]\n"
 				"formula = my.total / socket(my.total)\n"
 				"[metric my.total]\n"
@@ -41,8 +41,8 @@ static void metrics_use_events_terms_and_each_other(void **state)
 	double total;
 
 	(void)state;
-	assert_int_equal(problems.count, 0);
-	simulated_want(simulated, "my.*", KINDS_ALL, 1);
+	assert_int_equal(warnings.count, 0);
+	simulated_set_metrics(simulated, "my.*", KINDS_ALL, 1);
 	simulated_run(simulated, 1);
 	total = sim_truth(simulated->kernel, "mem.read", "socket1") +
 		sim_truth(simulated->kernel, "mem.write", "socket1");
@@ -63,14 +63,14 @@ static void metrics_use_events_terms_and_each_other(void **state)
 static void a_failed_check_hides_the_value_and_says_why(void **state)
 {
 	struct simulated *simulated = simulated_new("icx:healthy");
-	struct problems problems =
+	struct warnings warnings =
 		load(simulated, "[metric checked]\nformula = mem.read\n"
 				"valid = mem.write < 0\ninvalid = writes happen\n"
 				"[metric above]\nformula = 2 * checked\n");
 
 	(void)state;
-	assert_int_equal(problems.count, 0);
-	simulated_want(simulated, "above", KINDS_ALL, 1);
+	assert_int_equal(warnings.count, 0);
+	simulated_set_metrics(simulated, "above", KINDS_ALL, 1);
 	simulated_run(simulated, 1);
 	assert_string_equal(model_reason(simulated->model,
 					 catalog_metric(simulated->catalog, "above"),
@@ -136,13 +136,13 @@ static void a_mistake_names_its_line_and_spoils_nothing_else(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		struct simulated *simulated = simulated_new("icx");
 		char *text = xasprintf("%s\n[metric good]\nformula = mem.read\n", cases[i][0]);
-		struct problems problems = load(simulated, text);
+		struct warnings warnings = load(simulated, text);
 
-		assert_int_equal(problems.count, 1);
-		assert_contains(problems.texts[0], cases[i][1]);
+		assert_int_equal(warnings.count, 1);
+		assert_contains(warnings.texts[0], cases[i][1]);
 		assert_null(catalog_metric(simulated->catalog, "good")->unavailable);
 		assert_null(catalog_metric(simulated->catalog, "mem.read")->unavailable);
-		problems_clear(&problems);
+		warnings_clear(&warnings);
 		free(text);
 		simulated_free(simulated);
 	}
@@ -154,16 +154,16 @@ static void long_chains_are_refused_in_either_order(void **state)
 	for (int step = -1; step <= 1; step += 2) {
 		struct simulated *simulated = simulated_new("icx");
 		struct text text = { 0 };
-		struct problems problems;
+		struct warnings warnings;
 
 		for (int i = 1; i <= 100; i++)
 			text_printf(&text, "[metric m%d]\nformula = m%d + m%d\n", i, i + step,
 				    i + step);
 		text_add(&text, "[metric m0]\nformula = 1\n[metric m101]\nformula = 1\n");
-		problems = load(simulated, text.bytes);
-		assert_true(problems.count > 0);
-		assert_contains(problems.texts[0], "nest past the limit of 32");
-		problems_clear(&problems);
+		warnings = load(simulated, text.bytes);
+		assert_true(warnings.count > 0);
+		assert_contains(warnings.texts[0], "nest past the limit of 32");
+		warnings_clear(&warnings);
 		text_clear(&text);
 		simulated_free(simulated);
 	}

@@ -42,15 +42,15 @@ static void random_formulas_agree_with_c_and_survive_printing(void **state)
 	(void)state;
 	for (int i = 0; i < 5000; i++) {
 		struct text text = { 0 };
-		double want = grow(&text, 4, seed);
+		double metrics = grow(&text, 4, seed);
 		char *source = text_take(&text);
 
 		for (int pass = 0; pass < 2; pass++) {
 			struct error err;
 			struct formula *formula = formula_compile(source, &sample_scope, &err);
 
-			if (!formula || sample_run(formula).number != want)
-				fail_msg("%s is not %g", source, want);
+			if (!formula || sample_run(formula).number != metrics)
+				fail_msg("%s is not %g", source, metrics);
 			free(source);
 			source = sample_print(formula);
 			formula_free(formula);

@@ -104,7 +104,7 @@ static void a_branch_ruled_out_needs_no_counter(void **state)
 	assert_int_equal(formula->input_count, 2);
 	assert_string_equal(formula->inputs[0].name, "x");
 	assert_string_equal(formula->inputs[1].name, "x");
-	assert_int_equal(formula->inputs[1].reading, READ_SOCKET);
+	assert_int_equal(formula->inputs[1].function, READ_SOCKET);
 	formula_free(formula);
 }
 

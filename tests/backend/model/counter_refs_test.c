@@ -6,7 +6,7 @@
 #include "tests/support/test.h"
 
 /* The rate over one second of a lone counter that was read so at its end. */
-static struct value rate_of(bool on_task, uint64_t enabled_ms, uint64_t running_ms, uint64_t count)
+static struct value rate_of(bool per_task, uint64_t enabled_ms, uint64_t running_ms, uint64_t count)
 {
 	struct counts counts = counts_open(counts_machine("icx"));
 	struct plan *plan = plan_new(counts.machine);
@@ -14,15 +14,16 @@ static struct value rate_of(bool on_task, uint64_t enabled_ms, uint64_t running_
 	uint64_t last[] = { 1, enabled_ms * NS_PER_MS, running_ms * NS_PER_MS, count };
 	struct snapshot before = { .plan = plan, .words = first };
 	struct snapshot after = { .plan = plan, .monotonic_ns = NS_PER_S, .words = last };
-	struct taps taps = { 0 };
-	struct leaf leaf;
+	struct counter_refs taps = { 0 };
+	struct box_rate leaf;
 
 	APPEND(plan->events, plan->event_count)->encoding = encoding_of_family("cpu");
-	plan_add_group(plan, (struct plan_group){ .slices = 1, .turns = 1, .on_task = on_task },
+	plan_add_group(plan, (struct plan_group){ .slices = 1, .turns = 1, .per_task = per_task },
 		       &(struct plan_counter){ .port = -1 }, 1);
-	taps_bind(&taps, plan, counts.platform, 0, NULL, 0);
-	assert_true(taps_next(&taps, (struct span){ &before, &after }, &(size_t){ 0 }, &leaf));
-	taps_clear(&taps);
+	counter_refs_bind(&taps, plan, counts.platform, 0, NULL, 0);
+	assert_true(
+		counter_refs_next(&taps, (struct span){ &before, &after }, &(size_t){ 0 }, &leaf));
+	counter_refs_clear(&taps);
 	plan_unref(plan);
 	counts_close(&counts);
 	return leaf.value;

@@ -6,13 +6,13 @@
 #include "tests/support/simulated.h"
 #include "tests/support/test.h"
 
-#define EVERY_RULE WANT_OVERVIEW ",cha.sf_evictions,ddio.write_miss,core.active"
+#define EVERY_RULE DEFAULT_METRICS ",cha.sf_evictions,ddio.write_miss,core.active"
 #define GPU_PORT "socket1/pci0000:96/0000:96:02.0"
 
 struct fixture {
 	struct simulated *simulated;
 	struct findings *findings;
-	struct problems problems;
+	struct warnings warnings;
 };
 
 static const struct scenario {
@@ -42,15 +42,15 @@ static struct fixture start(const char *platform, const char *scenario, const ch
 	struct fixture f = { .simulated = simulated_new(spec) };
 
 	f.findings = findings_new(f.simulated->catalog);
-	simulated_want(f.simulated, globs, KINDS_COARSE | KIND(PLACE_STACK) | KIND(PLACE_CHA),
-		       interval_seconds);
+	simulated_set_metrics(f.simulated, globs,
+			      KINDS_COARSE | KIND(PLACE_STACK) | KIND(PLACE_CHA), interval_seconds);
 	free(spec);
 	return f;
 }
 
 static void finish(struct fixture *f)
 {
-	problems_clear(&f->problems);
+	warnings_clear(&f->warnings);
 	findings_free(f->findings);
 	simulated_free(f->simulated);
 }
@@ -67,9 +67,9 @@ static void load(struct fixture *f, const char *text)
 {
 	struct ini ini = { 0 };
 
-	ini_add_text(&ini, "mine.ini", text, &f->problems);
-	catalog_load(f->simulated->catalog, &ini, METRIC_USER, &f->problems);
-	findings_load(f->findings, &ini, &f->problems);
+	ini_add_text(&ini, "mine.ini", text, &f->warnings);
+	catalog_load(f->simulated->catalog, &ini, METRIC_USER, &f->warnings);
+	findings_load(f->findings, &ini, &f->warnings);
 	ini_clear(&ini);
 }
 
@@ -163,7 +163,7 @@ static void health_and_idleness_raise_nothing(void **state)
 
 static void a_finding_takes_time_and_does_not_flicker(void **state)
 {
-	struct fixture f = start("icx", "tour", WANT_OVERVIEW, 0.5);
+	struct fixture f = start("icx", "tour", DEFAULT_METRICS, 0.5);
 	int raisings = 0;
 
 	(void)state;
@@ -184,7 +184,7 @@ static void a_finding_takes_time_and_does_not_flicker(void **state)
 
 static void a_nic_is_named_by_its_interface(void **state)
 {
-	struct fixture f = start("icx", "iotlb-misses", WANT_OVERVIEW, 1);
+	struct fixture f = start("icx", "iotlb-misses", DEFAULT_METRICS, 1);
 
 	(void)state;
 	run(&f, 5);
@@ -194,7 +194,7 @@ static void a_nic_is_named_by_its_interface(void **state)
 
 static void a_narrow_link_behind_a_switch_is_found(void **state)
 {
-	struct fixture f = start("icx", "healthy", WANT_OVERVIEW, 1);
+	struct fixture f = start("icx", "healthy", DEFAULT_METRICS, 1);
 	struct machine *machine = f.simulated->machine;
 	struct device *gpu = &machine->devices[machine_place(machine, "device/0000:97:00.0")->item];
 
@@ -210,7 +210,7 @@ static void a_narrow_link_behind_a_switch_is_found(void **state)
 
 static void findings_outlast_hotplug(void **state)
 {
-	struct fixture f = start("icx", "tour", WANT_OVERVIEW, 1);
+	struct fixture f = start("icx", "tour", DEFAULT_METRICS, 1);
 	const struct place *socket;
 
 	(void)state;
@@ -232,7 +232,7 @@ static void only_what_is_counted_is_judged(void **state)
 {
 	struct fixture f = start("icx", "mem-saturated", "cha.requests", 1);
 	const struct metric *lacking;
-	struct want want = { 0 };
+	struct metric_set metrics = { 0 };
 
 	(void)state;
 	run(&f, 5);
@@ -240,10 +240,10 @@ static void only_what_is_counted_is_judged(void **state)
 	assert_int_equal(watch_of(&f, "cha-hot-slice", &lacking), WATCHED);
 	assert_int_equal(watch_of(&f, "sf-conflicts", &lacking), WATCH_UNCOUNTED);
 	assert_string_equal(lacking->name, "cha.sf_evictions");
-	findings_want(f.findings, "SF-conflicts", &want, KINDS_COARSE);
-	assert_int_equal(want.count, 2);
-	assert_ptr_equal(want.items[0].metric, lacking);
-	want_clear(&want);
+	findings_add_metrics(f.findings, "SF-conflicts", &metrics, KINDS_COARSE);
+	assert_int_equal(metrics.count, 2);
+	assert_ptr_equal(metrics.items[0].metric, lacking);
+	metric_set_clear(&metrics);
 	finish(&f);
 }
 
@@ -264,7 +264,7 @@ static void a_rule_whose_counters_never_run_is_not_called_clear(void **state)
 /* The idle scenario has a slow link too, and raises nothing. */
 static void a_slow_link_counts_only_under_load(void **state)
 {
-	struct fixture f = start("icx", "slow-link", WANT_OVERVIEW, 1);
+	struct fixture f = start("icx", "slow-link", DEFAULT_METRICS, 1);
 
 	(void)state;
 	run(&f, 11);
@@ -284,7 +284,7 @@ static void users_add_and_replace_rules(void **state)
 		 "text = {Place} has {mem.peak}, {cpu.ipc}\r\nadvice = relax.\r\n"
 		 "[finding bare]\nwhen = mem.read > 1\nplaces = system\n"
 		 "[finding mem-saturated]\nwhen = 0\n");
-	assert_int_equal(f.problems.count, 0);
+	assert_int_equal(f.warnings.count, 0);
 	run(&f, 5);
 	assert_int_equal(findings_count(f.findings), 2);
 	assert_string_equal(raised(&f, "mine")->text, "socket0 has 205 GB/s, n/a; relax.");
@@ -312,10 +312,10 @@ static void mistakes_are_named_and_left_out(void **state)
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		load(&f, cases[i][0]);
-		assert_int_equal(f.problems.count, 1);
-		assert_contains(f.problems.texts[0], cases[i][1]);
+		assert_int_equal(f.warnings.count, 1);
+		assert_contains(f.warnings.texts[0], cases[i][1]);
 		assert_int_equal(findings_rule_count(f.findings), ARRAY_SIZE(scenarios));
-		problems_clear(&f.problems);
+		warnings_clear(&f.warnings);
 	}
 	finish(&f);
 }

@@ -15,7 +15,7 @@ static int start(void **state)
 
 	watch->simulated = simulated_new("icx");
 	watch->history = history_new();
-	simulated_want(watch->simulated, "mem.read", KINDS_ALL, 1);
+	simulated_set_metrics(watch->simulated, "mem.read", KINDS_ALL, 1);
 	return 0;
 }
 
@@ -33,7 +33,7 @@ static int finish(void **state)
 static float step(const struct watch *watch)
 {
 	simulated_run(watch->simulated, 1);
-	history_add(watch->history, watch->simulated->model, &(struct want){ 0 });
+	history_add(watch->history, watch->simulated->model, &(struct metric_set){ 0 });
 	return (float)simulated_value(watch->simulated, "mem.read", "socket1/imc4").number;
 }
 
@@ -62,7 +62,7 @@ static void what_was_not_counted_is_blank(void **state)
 	float points[2];
 
 	step(watch);
-	simulated_want(watch->simulated, "mem.read,mem.write", KINDS_ALL, 1);
+	simulated_set_metrics(watch->simulated, "mem.read,mem.write", KINDS_ALL, 1);
 	step(watch);
 	series(watch, "mem.write", points, 2);
 	assert_true(isnan(points[0]) && points[1] > 0);

@@ -9,8 +9,8 @@ static int start(void **state)
 {
 	struct simulated *simulated = simulated_new("icx:healthy");
 
-	simulated->machine->cpus[QUIET_CPU].quiet = true;
-	simulated_want(simulated, "cpu.*,mem.read", KINDS_ALL, 1);
+	simulated->machine->cpus[QUIET_CPU].isolated = true;
+	simulated_set_metrics(simulated, "cpu.*,mem.read", KINDS_ALL, 1);
 	simulated_run(simulated, 1);
 	*state = simulated;
 	return 0;
@@ -64,8 +64,8 @@ static void a_recording_keeps_which_it_was(void **state)
 	assert_true(record_put_plan(&record, model_plan(simulated->model), 1));
 	wire = wire_over(&record);
 	plan = record_get_plan(&wire, simulated->machine);
-	assert_int_equal(idset_next(&plan->left_alone, 0), QUIET_CPU);
-	assert_int_equal(idset_next(&plan->left_alone, QUIET_CPU + 1), -1);
+	assert_int_equal(idset_next(&plan->skipped_cpus, 0), QUIET_CPU);
+	assert_int_equal(idset_next(&plan->skipped_cpus, QUIET_CPU + 1), -1);
 	plan_unref(plan);
 	text_clear(&record);
 }

@@ -45,7 +45,7 @@ static void a_dead_or_frozen_socket_spoils_the_sum_until_it_counts(void **state)
 		double truth;
 
 		set_socket1(simulated, fault->kind, SIM_FAULT_DEAD);
-		simulated_want(simulated, fault->metric, KINDS_COARSE, 1);
+		simulated_set_metrics(simulated, fault->metric, KINDS_COARSE, 1);
 		simulated_run(simulated, 1);
 		assert_only_socket0_counts(simulated, fault->metric, CAUSE_NO_CLOCK);
 
@@ -68,7 +68,7 @@ static void one_frozen_channel_stays_frozen_across_hotplug(void **state)
 	struct simulated *simulated = simulated_new("gnr:healthy");
 
 	(void)state;
-	simulated_want(simulated, "mem.read,mem.write", KINDS_COARSE, 1);
+	simulated_set_metrics(simulated, "mem.read,mem.write", KINDS_COARSE, 1);
 	simulated_run(simulated, 1);
 	assert_false(value_estimated(simulated_value(simulated, "mem.read", "system")));
 	sim_spoil(simulated->kernel, "socket1/imc1", SIM_FAULT_DEAD);
@@ -86,7 +86,7 @@ static void resctrl_is_not_compared_with_half_an_interval(void **state)
 	struct simulated *simulated = simulated_new("icx:healthy");
 
 	(void)state;
-	simulated_want(simulated, "mbm.error", KINDS_COARSE, 1);
+	simulated_set_metrics(simulated, "mbm.error", KINDS_COARSE, 1);
 	simulated_run(simulated, 1);
 	assert_true(value_ok(simulated_value(simulated, "mbm.error", "system")));
 	sim_set_time(simulated->kernel, simulated->snapshot.monotonic_ns + NS_PER_S / 2);
@@ -102,7 +102,7 @@ static void a_channel_without_a_clock_is_empty_unless_it_cannot_exist(void **sta
 
 	(void)state;
 	sim_spoil(simulated->kernel, "socket0/imc1", SIM_FAULT_DEAD);
-	simulated_want(simulated, "mem.read", KINDS_COARSE, 1);
+	simulated_set_metrics(simulated, "mem.read", KINDS_COARSE, 1);
 	simulated_run(simulated, 1);
 	assert_int_equal(simulated_value(simulated, "mem.read", "socket0/imc1").cause, CAUSE_EMPTY);
 	assert_int_equal(simulated_value(simulated, "mem.read", "socket0/imc2").cause,
@@ -127,7 +127,7 @@ static void a_socket_without_reads_is_dead_unless_it_has_no_memory(void **state)
 		for (size_t i = 0; i < machine->node_count; i++)
 			machine->nodes[i].memoryless = memoryless && machine->nodes[i].socket == 1;
 		counts = counts_open(machine);
-		counts_feed(&counts, "mem.read", 1, given);
+		counts_update(&counts, "mem.read", 1, given);
 		if (memoryless)
 			assert_near(counts_figure(&counts, "mem.read", "system"), 64000, 1e-6);
 		else
@@ -146,7 +146,7 @@ static void idle_stacks_read_zero_and_dead_ones_nothing(void **state)
 	struct counts counts = counts_open(counts_machine("spr"));
 
 	(void)state;
-	counts_feed(&counts, "pcie.in.read,pcie.in.write,pcie.out.*", 1, given);
+	counts_update(&counts, "pcie.in.read,pcie.in.write,pcie.out.*", 1, given);
 	assert_near(counts_figure(&counts, "pcie.in.read", "socket0"), 0, 0);
 	assert_contains(counts_reason(&counts, "pcie.in.read", "system"), "does not tick");
 	counts_close(&counts);
@@ -165,7 +165,7 @@ static void figures_above_the_ceiling_spoil_the_sums_that_hold_them(void **state
 	struct counts counts = counts_open(counts_machine("skx"));
 
 	(void)state;
-	counts_feed(&counts, "stall.total,mem.read", 1, given);
+	counts_update(&counts, "stall.total,mem.read", 1, given);
 	assert_contains(counts_reason(&counts, "stall.total", "cpu0"), "more than 100%");
 	assert_contains(counts_reason(&counts, "stall.total", "socket0"), "more than 100%");
 	assert_contains(counts_reason(&counts, "stall.total", "system"), "more than 100%");

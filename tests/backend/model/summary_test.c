@@ -6,7 +6,7 @@
 
 struct run {
 	struct simulated *simulated;
-	struct want want;
+	struct metric_set metrics;
 	struct summary *summary;
 };
 
@@ -15,11 +15,11 @@ static void start(struct run *run, const char *spec, const char *globs)
 	struct error err;
 
 	*run = (struct run){ .simulated = simulated_new(spec) };
-	assert_int_equal(want_add_globs(&run->want, run->simulated->catalog, globs,
-					KINDS_COARSE | KIND(PLACE_CPU), &err),
+	assert_int_equal(metric_set_add_globs(&run->metrics, run->simulated->catalog, globs,
+					      KINDS_COARSE | KIND(PLACE_CPU), &err),
 			 0);
-	simulated_want(run->simulated, globs, KINDS_COARSE, 1);
-	run->summary = summary_new(&run->want);
+	simulated_set_metrics(run->simulated, globs, KINDS_COARSE, 1);
+	run->summary = summary_new(&run->metrics);
 	assert_false(simulated_step(run->simulated));
 	sim_start_truth(run->simulated->kernel);
 }
@@ -36,18 +36,18 @@ static void advance(struct run *run, int intervals)
 static void finish(struct run *run)
 {
 	summary_free(run->summary);
-	want_clear(&run->want);
+	metric_set_clear(&run->metrics);
 	simulated_free(run->simulated);
 }
 
 static struct statistics find(const struct run *run, const char *metric, const char *place)
 {
-	const struct wanted wanted = { catalog_metric(run->simulated->catalog, metric),
-				       .kinds = KINDS_ALL };
+	const struct metric_ref wanted = { catalog_metric(run->simulated->catalog, metric),
+					   .kinds = KINDS_ALL };
 	struct statistics row = { 0 };
 
 	while (summary_next(run->summary, &wanted, &row))
-		if (strcmp(row.seat->name, place) == 0)
+		if (strcmp(row.place_id->name, place) == 0)
 			return row;
 	fail_msg("no %s at %s", metric, place);
 	return row;
@@ -97,7 +97,7 @@ static void test_a_rate_has_a_total_a_peak_and_a_spread(void **state)
 	truth = sim_truth(run.simulated->kernel, "mem.read", "system");
 	assert_near(row.total, 40 * truth, 0.04 * truth);
 	assert_near(row.peak, peak, 1);
-	assert_near(row.spread, sqrt(squares / 40 - sum * sum / 1600), 1e-6 * truth);
+	assert_near(row.stddev, sqrt(squares / 40 - sum * sum / 1600), 1e-6 * truth);
 	assert_true(isnan(find(&run, "mem.peak", "system").total));
 	finish(&run);
 }
@@ -156,18 +156,18 @@ static void test_changes_are_ranked_with_noise_last(void **state)
 	for (size_t i = 0; i < comparison.count; i++) {
 		const struct change *change = &comparison.changes[i];
 		const char *metric = change->sides->metric->name,
-			   *place = change->sides->seat->name;
+			   *place = change->sides->place_id->name;
 		double factor = sim_truth(b.simulated->kernel, metric, place) /
 				sim_truth(a.simulated->kernel, metric, place);
 
 		if (strcmp(metric, "mem.peak") != 0)
 			assert_near(change->relative + 1, factor, 0.01 * factor);
-		assert_true(i == 0 || change[-1].in_spread < change->in_spread ||
-			    (change[-1].in_spread == change->in_spread &&
+		assert_true(i == 0 || change[-1].within_stddev < change->within_stddev ||
+			    (change[-1].within_stddev == change->within_stddev &&
 			     change[-1].size >= change->size));
 	}
-	assert_false(comparison.changes->in_spread);
-	assert_true(comparison.changes[comparison.count - 1].in_spread);
+	assert_false(comparison.changes->within_stddev);
+	assert_true(comparison.changes[comparison.count - 1].within_stddev);
 	comparison_clear(&comparison);
 	finish(&a);
 	finish(&b);

@@ -18,15 +18,15 @@ static const char users_file[] = "[metric my.threads]\n"
 
 /* A monitor whose feed steps the simulated server, with no thread. */
 struct fixture {
-	struct feed feed;
+	struct snapshot_source source;
 	struct simulated *simulated;
 	struct monitor *monitor;
-	struct want want;
+	struct metric_set metrics;
 };
 
-static int take(struct feed *feed, struct snapshot *snapshot, struct error *err)
+static int take(struct snapshot_source *source, struct snapshot *snapshot, struct error *err)
 {
-	struct simulated *simulated = ((struct fixture *)feed)->simulated;
+	struct simulated *simulated = ((struct fixture *)source)->simulated;
 
 	(void)err;
 	sim_start_truth(simulated->kernel);
@@ -35,14 +35,14 @@ static int take(struct feed *feed, struct snapshot *snapshot, struct error *err)
 	return 1;
 }
 
-static void ask(struct feed *feed, struct request *request, struct pace pace)
+static void ask(struct snapshot_source *source, struct request *request, struct timing timing)
 {
-	collector_ask(((struct fixture *)feed)->simulated->collector, request, pace);
+	collector_set_request(((struct fixture *)source)->simulated->collector, request, timing);
 }
 
-static void keep(struct feed *feed)
+static void keep(struct snapshot_source *source)
 {
-	(void)feed;
+	(void)source;
 }
 
 static void set_smt(struct simulated *simulated, bool on)
@@ -55,29 +55,31 @@ static void set_smt(struct simulated *simulated, bool on)
 /* The monitor starts on `first`, which it takes over, and its collector on the server as it is. */
 static void start(struct fixture *fixture, struct machine *first, const char *globs)
 {
-	static const struct feed_ops ops = { .take = take, .ask = ask, .free = keep };
+	static const struct source_ops ops = { .take = take, .set_request = ask, .free = keep };
 	struct simulated *simulated = fixture->simulated;
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct ini ini = { 0 };
 	struct error err;
 
 	machine_index_places(first);
 	collector_free(simulated->collector);
 	simulated->collector = collector_new(simulated->kernel, simulated->platform, first, NULL);
-	fixture->feed = (struct feed){ .ops = &ops, .fd = -1 };
-	fixture->monitor = monitor_open_feed(&fixture->feed, first);
+	fixture->source = (struct snapshot_source){ .ops = &ops, .fd = -1 };
+	fixture->monitor = monitor_open_source(&fixture->source, first);
 	machine_unref(first);
-	ini_add_text(&ini, "config", users_file, &problems);
-	catalog_load(fixture->monitor->catalog, &ini, METRIC_USER, &problems);
+	ini_add_text(&ini, "config", users_file, &warnings);
+	catalog_load(fixture->monitor->catalog, &ini, METRIC_USER, &warnings);
 	ini_clear(&ini);
-	assert_int_equal(problems.count, 0);
-	assert_int_equal(
-		want_add_globs(&fixture->want, fixture->monitor->catalog, globs, KINDS_ALL, &err),
-		0);
-	want_add(&fixture->want,
-		 catalog_event_metric(fixture->monitor->catalog, "mine", "instructions", &err),
-		 KINDS_ALL);
-	monitor_want(fixture->monitor, &fixture->want, (struct pace){ .interval_ns = NS_PER_S });
+	assert_int_equal(warnings.count, 0);
+	assert_int_equal(metric_set_add_globs(&fixture->metrics, fixture->monitor->catalog, globs,
+					      KINDS_ALL, &err),
+			 0);
+	metric_set_add(
+		&fixture->metrics,
+		catalog_event_metric(fixture->monitor->catalog, "mine", "instructions", &err),
+		KINDS_ALL);
+	monitor_set_metrics(fixture->monitor, &fixture->metrics,
+			    (struct timing){ .interval_ns = NS_PER_S });
 }
 
 static struct machine *describe(const struct fixture *fixture)
@@ -90,7 +92,7 @@ static struct machine *describe(const struct fixture *fixture)
 
 static void finish(struct fixture *fixture)
 {
-	want_clear(&fixture->want);
+	metric_set_clear(&fixture->metrics);
 	monitor_close(fixture->monitor);
 	simulated_free(fixture->simulated);
 }
@@ -131,13 +133,13 @@ static void top_down_is_right_once_smt_comes_on(void **state)
 	set_smt(fixture.simulated, false);
 	start(&fixture, describe(&fixture), "my.threads,my.backend,tma.backend,tma.retiring");
 	model = fixture.monitor->model;
-	threads = fixture.want.items->metric;
-	summary = summary_new(&fixture.want);
+	threads = fixture.metrics.items->metric;
+	summary = summary_new(&fixture.metrics);
 	for (int i = 0; i < 4; i++) {
 		if (i == 1)
 			set_smt(fixture.simulated, true);
 		run(&fixture, 1);
-		history_add(history, model, &fixture.want);
+		history_add(history, model, &fixture.metrics);
 		summary_add(summary, model, NULL);
 	}
 	assert_near(value_at(&fixture, "tma.backend").number, truth(&fixture, "tma.backend"), 0.02);
@@ -151,7 +153,7 @@ static void top_down_is_right_once_smt_comes_on(void **state)
 	assert_near(points[0], 1, 1e-6);
 	assert_true(isnan(points[1])); /* the interval in which SMT came on */
 	assert_near(points[3], 2, 1e-6);
-	assert_true(summary_next(summary, fixture.want.items, &statistics));
+	assert_true(summary_next(summary, fixture.metrics.items, &statistics));
 	assert_near(statistics.mean.number, (1 + 2 + 2) / 3.0, 0.01);
 	summary_free(summary);
 	history_free(history);
@@ -161,8 +163,8 @@ static void top_down_is_right_once_smt_comes_on(void **state)
 static void a_replay_compiles_the_users_formulas_for_each_machine(void **state)
 {
 	struct fixture fixture = { .simulated = simulated_new("skx") };
-	struct problems problems = { 0 };
-	struct want recorded = { 0 };
+	struct warnings warnings = { 0 };
+	struct metric_set recorded = { 0 };
 	struct text record = { 0 };
 	struct catalog *bare;
 	struct model *replay;
@@ -173,13 +175,13 @@ static void a_replay_compiles_the_users_formulas_for_each_machine(void **state)
 	start(&fixture, describe(&fixture), "my.threads");
 	bare = catalog_new(fixture.monitor->platform, fixture.monitor->machine);
 	replay = model_new(bare, fixture.monitor->platform, fixture.monitor->machine);
-	assert_true(wanted_put(&record, &fixture.want));
-	wanted_get(wire_over(&record), bare, &recorded, &problems);
-	assert_int_equal(problems.count, 0);
+	assert_true(metrics_record_put(&record, &fixture.metrics));
+	metrics_record_get(wire_over(&record), bare, &recorded, &warnings);
+	assert_int_equal(warnings.count, 0);
 	for (int threads = 1; threads <= 2; threads++) {
 		for (int i = 0; i < 5; i++) {
 			monitor_next(fixture.monitor, &err);
-			model_feed(replay, &fixture.monitor->snapshot);
+			model_update(replay, &fixture.monitor->snapshot);
 		}
 		assert_near(
 			model_value(replay, recorded.items->metric, model_machine(replay)->places)
@@ -187,7 +189,7 @@ static void a_replay_compiles_the_users_formulas_for_each_machine(void **state)
 			threads, 1e-6);
 		set_smt(fixture.simulated, true);
 	}
-	want_clear(&recorded);
+	metric_set_clear(&recorded);
 	text_clear(&record);
 	model_free(replay);
 	catalog_free(bare);
@@ -231,11 +233,11 @@ static void procs_follows_the_machine(void **state)
 	(void)state;
 	screen_keys(screen, "7");
 	screen_wait(screen, 2);
-	with_smt = procs_census(screen->ui->source.procs)->lacking;
+	with_smt = procs_table(screen->ui->session.procs)->lacking;
 	set_smt(screen->simulated, false);
 	screen_wait(screen, 3);
 	assert_int_not_equal(with_smt, 0);
-	assert_int_equal(procs_census(screen->ui->source.procs)->lacking, 0);
+	assert_int_equal(procs_table(screen->ui->session.procs)->lacking, 0);
 	screen_free(screen);
 }
 
@@ -261,7 +263,7 @@ static void events_from_the_command_line_come_first_on_the_screen(void **state)
 	struct options options = { .events = (char[]){ "branch-misses" } };
 	struct screen *screen = screen_on(simulated_new("icx"), &options, 80, 24);
 	const struct metric *metric =
-		catalog_metric(screen->ui->source.monitor->catalog, "branch-misses");
+		catalog_metric(screen->ui->session.monitor->catalog, "branch-misses");
 
 	(void)state;
 	screen_wait(screen, 1);
@@ -282,7 +284,7 @@ static void changing_events_loses_no_time(void **state)
 	(void)state;
 	for (int i = 0; i <= 6; i++) {
 		sim_set_time(kernel, start_ns + i * (1600 * NS_PER_MS));
-		simulated_want(simulated, screens[i % 2], KINDS_COARSE, 2);
+		simulated_set_metrics(simulated, screens[i % 2], KINDS_COARSE, 2);
 		while (simulated_step(simulated))
 			if (value_ok(simulated_value(simulated, "mem.read", "system")))
 				covered += model_interval(simulated->model)->seconds;
@@ -295,14 +297,14 @@ static void highest_sees_the_intervals_that_nobody_looked_at(void **state)
 {
 	static const char text[] = "[metric my.top]\nformula = highest(mem.read)\n";
 	struct simulated *simulated = simulated_new("icx");
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct ini ini = { 0 };
 	double most = 0;
 
 	(void)state;
-	ini_add_text(&ini, "config", text, &problems);
-	catalog_load(simulated->catalog, &ini, METRIC_USER, &problems);
-	simulated_want(simulated, "my.top", KINDS_COARSE, 1);
+	ini_add_text(&ini, "config", text, &warnings);
+	catalog_load(simulated->catalog, &ini, METRIC_USER, &warnings);
+	simulated_set_metrics(simulated, "my.top", KINDS_COARSE, 1);
 	for (int i = 0; i < 100; i++) {
 		simulated_run(simulated, 1);
 		most = fmax(most, simulated_value(simulated, "mem.read", "system").number);

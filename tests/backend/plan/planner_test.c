@@ -11,37 +11,37 @@
 static double least_coverage(struct simulated *simulated, const char *globs, unsigned int kinds)
 {
 	const struct machine *machine = model_machine(simulated->model);
-	struct want want = { 0 };
+	struct metric_set metrics = { 0 };
 	struct error err;
 	double least = INFINITY;
 
-	assert_int_equal(want_add_globs(&want, simulated->catalog, globs, kinds, &err), 0);
-	for (size_t i = 0; i < want.count; i++) {
+	assert_int_equal(metric_set_add_globs(&metrics, simulated->catalog, globs, kinds, &err), 0);
+	for (size_t i = 0; i < metrics.count; i++) {
 		for (size_t j = 0; j < machine->place_count; j++) {
-			struct value value = model_value(simulated->model, want.items[i].metric,
+			struct value value = model_value(simulated->model, metrics.items[i].metric,
 							 &machine->places[j]);
 
 			if (value_ok(value) && kinds & KIND(machine->places[j].kind))
 				least = fmin(least, value.coverage);
 		}
 	}
-	want_clear(&want);
+	metric_set_clear(&metrics);
 	assert_true(isfinite(least));
 	return least;
 }
 
-static void headline_figures_count_all_the_time(void **state)
+static void always_on_figures_count_all_the_time(void **state)
 {
 	struct simulated *simulated = simulated_new("icx");
 
 	(void)state;
-	simulated_want(simulated, WANT_OVERVIEW, OVERVIEW_KINDS, 1);
+	simulated_set_metrics(simulated, DEFAULT_METRICS, OVERVIEW_KINDS, 1);
 	simulated_run(simulated, 2);
 	assert_near(least_coverage(simulated,
 				   "mem.read mem.write mem.util pcie.in.* cha.requests cpu.ipc",
 				   OVERVIEW_KINDS),
 		    1, 0);
-	simulated_want(simulated, "*", KINDS_ALL, 1);
+	simulated_set_metrics(simulated, "*", KINDS_ALL, 1);
 	simulated_run(simulated, 2);
 	assert_near(least_coverage(simulated, "mem.read cha.requests cpu.ipc", KINDS_ALL), 1, 0);
 	assert_true(least_coverage(simulated, "pcie.in.*", OVERVIEW_KINDS) >= 0.5);
@@ -53,14 +53,14 @@ static void iommu_figures_get_a_fair_share(void **state)
 	struct simulated *simulated = simulated_new("icx:iotlb-misses");
 
 	(void)state;
-	simulated_want(simulated, "iommu.*", KINDS_ALL, 1);
+	simulated_set_metrics(simulated, "iommu.*", KINDS_ALL, 1);
 	simulated_run(simulated, 2);
 	assert_true(least_coverage(simulated, "iommu.*", KINDS_ALL) >= 0.2);
-	simulated_want(simulated, "iommu.*,pcie.*", KINDS_ALL, 1);
+	simulated_set_metrics(simulated, "iommu.*,pcie.*", KINDS_ALL, 1);
 	simulated_run(simulated, 2);
 	assert_true(least_coverage(simulated, "iommu.*,pcie.*", KINDS_ALL) >= 0.06);
 	/* The walk cache's four events stay together, even beside the headline's two. */
-	simulated_want(simulated, "iommu.*,pcie.in.*", OVERVIEW_KINDS, 1);
+	simulated_set_metrics(simulated, "iommu.*,pcie.in.*", OVERVIEW_KINDS, 1);
 	simulated_run(simulated, 2);
 	assert_true(least_coverage(simulated, "pcie.in.*", OVERVIEW_KINDS) >= 0.5);
 	assert_true(simulated_value(simulated, "iommu.pwc.2m.hits", "system").coverage > 0.4);
@@ -75,7 +75,7 @@ static void want_at_random(struct simulated *simulated, unsigned int *seed)
 	for (size_t id = 0; id < catalog_count(simulated->catalog); id++)
 		if (metric_is_listed(catalog_at(simulated->catalog, id)) && rand_r(seed) % 4 == 0)
 			text_printf(&globs, ",%s", catalog_at(simulated->catalog, id)->name);
-	simulated_want(simulated, globs.bytes, KINDS_ALL, 1);
+	simulated_set_metrics(simulated, globs.bytes, KINDS_ALL, 1);
 	text_clear(&globs);
 }
 
@@ -107,7 +107,7 @@ static void any_choice_of_metrics_fits_the_counters(void **state)
 							 reading[READING_ENABLED_NS]);
 			}
 		}
-		assert_int_equal(sim_usage(simulated->kernel).refusals, 0);
+		assert_int_equal(sim_usage(simulated->kernel).open_errors, 0);
 		simulated_free(simulated);
 	}
 	free(ids);
@@ -118,16 +118,17 @@ static struct plan *plan_within(struct simulated *simulated, const struct scope 
 	struct planner planner = { .platform = simulated->platform,
 				   .machine = simulated->machine,
 				   .scope = scope };
-	struct want want = { 0 };
+	struct metric_set metrics = { 0 };
 	struct request *request;
 	struct plan *plan;
 	struct error err;
 
-	want_add_globs(&want, simulated->catalog, WANT_OVERVIEW, OVERVIEW_KINDS, &err);
-	request = want_request(&want, simulated->catalog, simulated->platform, simulated->machine);
+	metric_set_add_globs(&metrics, simulated->catalog, DEFAULT_METRICS, OVERVIEW_KINDS, &err);
+	request = metric_set_request(&metrics, simulated->catalog, simulated->platform,
+				     simulated->machine);
 	plan = planner_plan(&planner, request);
 	request_free(request);
-	want_clear(&want);
+	metric_set_clear(&metrics);
 	return plan;
 }
 
@@ -140,24 +141,24 @@ static size_t groups_on_cpu(const struct plan *plan, int cpu)
 	return count;
 }
 
-static void quiet_cpus_are_left_alone_unless_named(void **state)
+static void quiet_cpus_are_skipped_cpus_unless_named(void **state)
 {
 	struct simulated *simulated = simulated_new("icx");
 	struct scope scope = { 0 };
 	struct plan *plan;
 
 	(void)state;
-	simulated->machine->cpus[5].quiet = true;
+	simulated->machine->cpus[5].isolated = true;
 	plan = plan_within(simulated, &scope);
 	assert_int_equal(groups_on_cpu(plan, 5), 0);
 	assert_int_equal(groups_on_cpu(plan, 6), 1);
-	assert_int_equal(plan->left_alone.words[0], 1 << 5);
+	assert_int_equal(plan->skipped_cpus.words[0], 1 << 5);
 	plan_unref(plan);
 	idset_add(&scope.cpus, 5);
 	plan = plan_within(simulated, &scope);
 	assert_true(groups_on_cpu(plan, 5) > 0);
 	assert_int_equal(groups_on_cpu(plan, 6), 0);
-	assert_true(idset_is_empty(&plan->left_alone));
+	assert_true(idset_is_empty(&plan->skipped_cpus));
 	plan_unref(plan);
 	simulated_free(simulated);
 }
@@ -209,7 +210,7 @@ static void constrained_events_come_first_in_their_group(void **state)
 		const struct plan *plan;
 		size_t checked = 0;
 
-		simulated_want(simulated, globs[i], OVERVIEW_KINDS, 1);
+		simulated_set_metrics(simulated, globs[i], OVERVIEW_KINDS, 1);
 		simulated_run(simulated, 1);
 		plan = model_plan(simulated->model);
 		for (const struct plan_group *group = plan->groups;
@@ -238,11 +239,11 @@ static void constrained_events_come_first_in_their_group(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(headline_figures_count_all_the_time),
+		cmocka_unit_test(always_on_figures_count_all_the_time),
 		cmocka_unit_test(iommu_figures_get_a_fair_share),
 		cmocka_unit_test(any_choice_of_metrics_fits_the_counters),
 		cmocka_unit_test(constrained_events_come_first_in_their_group),
-		cmocka_unit_test(quiet_cpus_are_left_alone_unless_named),
+		cmocka_unit_test(quiet_cpus_are_skipped_cpus_unless_named),
 		cmocka_unit_test(only_the_places_asked_for_take_counters),
 	};
 

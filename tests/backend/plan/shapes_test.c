@@ -12,7 +12,7 @@ static void a_clock_in_several_groups_is_counted_once(void **state)
 	struct simulated *simulated = simulated_new("skx:healthy");
 
 	(void)state;
-	simulated_want(simulated, "uncore.freq,cha.*,numa.remote,ddio.*", KINDS_ALL, 1);
+	simulated_set_metrics(simulated, "uncore.freq,cha.*,numa.remote,ddio.*", KINDS_ALL, 1);
 	simulated_run(simulated, 2);
 	assert_true(simulated_value(simulated, "ddio.read_miss", "socket0").coverage < 0.34);
 	assert_near(simulated_value(simulated, "uncore.freq", "socket0").number, 2.4e9, 1e7);
@@ -30,7 +30,7 @@ static void two_empty_channels_of_six_are_out_of_the_peak(void **state)
 	struct counts counts = counts_open(counts_machine("skx"));
 
 	(void)state;
-	counts_feed(&counts, "mem.read,mem.peak,mem.util", 1, given);
+	counts_update(&counts, "mem.read,mem.peak,mem.util", 1, given);
 	assert_near(counts_figure(&counts, "mem.read", "socket0"), 25.6e9, 1);
 	assert_near(counts_figure(&counts, "mem.peak", "socket0"), 64e9, 1);
 	assert_near(counts_figure(&counts, "mem.util", "socket0"), 0.4, 1e-9);
@@ -66,7 +66,7 @@ static void each_kind_of_core_is_opened_on_its_own_cpus(void **state)
 	(void)state;
 	make_hybrid(machine);
 	counts = counts_open(machine);
-	counts_feed(&counts, "cpu.instructions", 1, given);
+	counts_update(&counts, "cpu.instructions", 1, given);
 	plan = model_plan(counts.model);
 	assert_int_equal(plan->group_count, 32);
 	for (size_t i = 0; i < plan->group_count; i++)

@@ -43,8 +43,8 @@ static void assert_core_half_used(struct machine *machine)
 {
 	struct counts counts = counts_open(machine);
 
-	counts_feed(&counts, "tma.retiring,cpu.active,core.*active,core.slots_used", 1,
-		    one_busy_sibling);
+	counts_update(&counts, "tma.retiring,cpu.active,core.*active,core.slots_used", 1,
+		      one_busy_sibling);
 	assert_near(counts_figure(&counts, "tma.retiring", CORE), 0.5, 1e-9);
 	assert_near(counts_figure(&counts, "core.slots_used", CORE), 0.5, 1e-9);
 	assert_near(counts_figure(&counts, "core.active", CORE), 1, 1e-9);
@@ -73,7 +73,7 @@ static void half_a_core_has_no_top_down(void **state)
 
 	(void)state;
 	idset_add(&counts.scope.cpus, 0);
-	counts_feed(&counts, "tma.retiring,core.mem.read", 1, one_busy_sibling);
+	counts_update(&counts, "tma.retiring,core.mem.read", 1, one_busy_sibling);
 	assert_contains(counts_reason(&counts, "tma.retiring", "system"), "only one of the core's");
 	assert_true(*counts_reason(&counts, "tma.retiring", "cpu0"));
 	counts_close(&counts);
@@ -96,7 +96,7 @@ static void a_guest_without_slots_uses_ordinary_events(void **state)
 	(void)state;
 	hide(family_alias(family_of(machine, "cpu"), "topdown-retiring")->name);
 	counts = counts_open(machine);
-	counts_feed(&counts, "tma.*", 1, given);
+	counts_update(&counts, "tma.*", 1, given);
 	assert_near(counts_figure(&counts, "tma.frontend", "cpu0"), 0.2, 1e-9);
 	assert_near(counts_figure(&counts, "tma.bad_speculation", "cpu0"), 0.1, 1e-9);
 	assert_near(counts_figure(&counts, "tma.backend.core", "cpu0"), 0.05, 1e-9);
@@ -120,12 +120,12 @@ static void cores_share_the_controllers_traffic_less_io(void **state)
 	struct counts counts = counts_open(counts_machine("icx"));
 
 	(void)state;
-	counts_feed(&counts, "core.mem.*", 1, given);
+	counts_update(&counts, "core.mem.*", 1, given);
 	assert_near(counts_figure(&counts, "core.mem.read", "cpu0"), 600 * 64, 1e-6);
 	assert_near(counts_figure(&counts, "core.mem.read", "system"), 800 * 64, 1e-6);
 	assert_near(counts_figure(&counts, "core.mem.write", "cpu1"), 400 * 64, 1e-6);
 	idset_add(&counts.scope.cpus, 0);
-	counts_feed(&counts, "core.mem.*", 1, given);
+	counts_update(&counts, "core.mem.*", 1, given);
 	assert_contains(counts_reason(&counts, "core.mem.read", "cpu0"), "not counted");
 	assert_near(counts_figure(&counts, "core.mem.fetched", "cpu0"), 450 * 64, 1e-6);
 	counts_close(&counts);
@@ -154,7 +154,7 @@ static void other_memory_is_never_charged_to_the_ddr_controllers(void **state)
 
 		machine->non_ddr_memory = true;
 		counts = counts_open(machine);
-		counts_feed(&counts, "core.mem.*,mbm.*", 1, given);
+		counts_update(&counts, "core.mem.*,mbm.*", 1, given);
 		assert_near(counts_figure(&counts, "core.mem.fetched", "cpu1"), 600 * 64, 1e-6);
 		for (size_t j = 0; j < ARRAY_SIZE(withheld); j++)
 			assert_contains(counts_reason(&counts, withheld[j], "cpu1"), "HBM, CXL");
@@ -180,7 +180,7 @@ static void miss_latency_uses_each_slices_own_clock(void **state)
 	struct counts counts = counts_open(counts_machine("gnr"));
 
 	(void)state;
-	counts_feed(&counts, "cha.miss_latency", 1, given);
+	counts_update(&counts, "cha.miss_latency", 1, given);
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++)
 		assert_near(counts_figure(&counts, "cha.miss_latency", places[i]), 100, 1e-6);
 	assert_contains(counts_reason(&counts, "cha.miss_latency", "socket0/cha40"), "no traffic");
@@ -198,7 +198,7 @@ static bool is_raised_by_writes(const char *kind, const char *missed)
 	struct findings *findings = findings_new(counts.catalog);
 	bool raised;
 
-	counts_feed(&counts, "ddio.*", 30, given);
+	counts_update(&counts, "ddio.*", 30, given);
 	assert_near(counts_figure(&counts, "ddio.write_miss", "socket0"), 0.95, 1e-9);
 	findings_update(findings, counts.model);
 	raised = findings_about(findings, "ddio.write_miss",
@@ -229,7 +229,7 @@ static double figure_from_one_event(const char *platform, const char *event, con
 	double figure;
 
 	assert_non_null(catalog_event_metric(counts.catalog, "recorded", event, &err));
-	counts_feed(&counts, "recorded,cpu.ipc", 1, given);
+	counts_update(&counts, "recorded,cpu.ipc", 1, given);
 	figure = counts_figure(&counts, metric, "cpu0");
 	counts_close(&counts);
 	return figure;
@@ -248,7 +248,7 @@ static void a_recording_of_a_replaced_event_keeps_its_figure(void **state)
 }
 
 /* 1000 IOTLB misses; these hits at the 2M level, 200 at 1G and 60 at 512G. */
-static void feed_walks(struct counts *counts, double walks, double hits, double reads)
+static void source_walks(struct counts *counts, double walks, double hits, double reads)
 {
 	const struct given given[] = {
 		{ "UNC_IIO_IOMMU0.MISSES", STACK, 1000 },
@@ -260,7 +260,7 @@ static void feed_walks(struct counts *counts, double walks, double hits, double 
 		{ 0 },
 	};
 
-	counts_feed(counts, "iommu.*", 1, given);
+	counts_update(counts, "iommu.*", 1, given);
 }
 
 static void walk_misses_come_from_hits_while_the_identities_hold(void **state)
@@ -272,13 +272,13 @@ static void walk_misses_come_from_hits_while_the_identities_hold(void **state)
 	struct counts counts = counts_open(counts_machine("icx"));
 
 	(void)state;
-	feed_walks(&counts, 1000, 700, 2000);
+	source_walks(&counts, 1000, 700, 2000);
 	assert_near(counts_figure(&counts, "iommu.pwc.2m.misses", STACK), 300, 1e-6);
 	assert_near(counts_figure(&counts, "iommu.pwc.1g.misses", STACK), 100, 1e-6);
 	assert_near(counts_figure(&counts, "iommu.pwc.512g.misses", STACK), 40, 1e-6);
 	assert_near(counts_figure(&counts, "iommu.other_reads", STACK), 2000 - 1440, 1e-6);
 	for (size_t i = 0; i < ARRAY_SIZE(broken); i++) {
-		feed_walks(&counts, broken[i][0], broken[i][1], broken[i][2]);
+		source_walks(&counts, broken[i][0], broken[i][1], broken[i][2]);
 		assert_contains(counts_reason(&counts, "iommu.pwc.2m.misses", STACK), "add up");
 		assert_contains(counts_reason(&counts, "iommu.other_reads", STACK), "add up");
 		assert_near(counts_figure(&counts, "iommu.pwc.2m.hits", STACK), broken[i][1], 1e-6);
@@ -299,11 +299,11 @@ static void skylake_counts_misses(void **state)
 	const char *stack = counts.machine->kinds[PLACE_PORT].first->parent->name;
 
 	(void)state;
-	counts_feed(&counts, "iommu.*", 1, given);
+	counts_update(&counts, "iommu.*", 1, given);
 	assert_near(counts_figure(&counts, "iommu.pwc.2m.hits", stack), 700, 1e-6);
 	assert_near(counts_figure(&counts, "iommu.pwc.1g.hits", stack), 200, 1e-6);
 	given[0].count = 500;
-	counts_feed(&counts, "iommu.*", 1, given);
+	counts_update(&counts, "iommu.*", 1, given);
 	assert_contains(counts_reason(&counts, "iommu.pwc.2m.hits", stack), "add up");
 	assert_near(counts_figure(&counts, "iommu.pwc.2m.misses", stack), 300, 1e-6);
 	counts_close(&counts);
@@ -331,7 +331,7 @@ static void ddr5_has_a_peak_only_where_its_speed_is_known(void **state)
 
 		machine->dimm_mts = cases[i].smbios_mts;
 		counts = counts_open(machine);
-		counts_feed(&counts, "mem.util", 1, given);
+		counts_update(&counts, "mem.util", 1, given);
 		if (cases[i].peak > 0)
 			assert_near(counts_figure(&counts, "mem.util", "system"),
 				    64e6 / cases[i].peak, 1e-9);
@@ -359,7 +359,7 @@ static void assert_unknown_cpu_reads(const char *spec, const char *family, const
 	controllers->name = xstrdup(family);
 	counts = counts_open(machine);
 	assert_string_equal(counts.platform->id, "generic");
-	counts_feed(&counts, "mem.read,cpu.ipc", 1, given);
+	counts_update(&counts, "mem.read,cpu.ipc", 1, given);
 	assert_near(counts_figure(&counts, "mem.read", "system"), bytes, 1e-6);
 	assert_near(counts_figure(&counts, "cpu.ipc", "system"), 1.5, 1e-9);
 	assert_contains(counts_reason(&counts, "cha.requests", "system"), "knows no event");

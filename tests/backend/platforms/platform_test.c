@@ -40,8 +40,8 @@ static void each_cpu_gets_its_file_with_no_mistake(void **state)
 		counts = counts_open(machine);
 		assert_string_equal(counts.platform->id, cpu->id);
 		assert_string_equal(counts.platform->name, cpu->name);
-		if (counts.platform->problems.count)
-			fail_msg("%s", counts.platform->problems.texts[0]);
+		if (counts.platform->warnings.count)
+			fail_msg("%s", counts.platform->warnings.texts[0]);
 		/* A metric with a mistake is unavailable, and its reason names the line. */
 		for (size_t id = 0; id < catalog_count(counts.catalog); id++) {
 			const char *reason = catalog_at(counts.catalog, id)->unavailable;
@@ -90,8 +90,8 @@ static void cycle_activity_has_each_generations_meanings(void **state)
 	(void)state;
 	for (const char *ids = events[0].ids; next_word(&ids, id, sizeof(id));) {
 		struct generation generation = generation_open(id);
-		const struct unit *unit = platform_unit(generation.platform,
-							machine_family(generation.machine, "cpu"));
+		const struct pmu_limits *unit = platform_pmu_limits(
+			generation.platform, machine_family(generation.machine, "cpu"));
 
 		for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
 			uint64_t config = 0xa3 | events[i].umask << 8 | events[i].umask << 24;

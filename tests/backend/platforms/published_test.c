@@ -23,7 +23,8 @@ static void ice_lake_top_down(void **state)
 	struct counts counts = counts_open(counts_machine("icx"));
 
 	(void)state;
-	counts_feed(&counts, "tma.retiring,tma.frontend,tma.backend,tma.bad_speculation", 1, given);
+	counts_update(&counts, "tma.retiring,tma.frontend,tma.backend,tma.bad_speculation", 1,
+		      given);
 	assert_near(counts_figure(&counts, "tma.retiring", "system"), 0.255, 0.0005);
 	assert_near(counts_figure(&counts, "tma.frontend", "system"), 0.243, 0.0005);
 	assert_near(counts_figure(&counts, "tma.backend", "system"), 0.443, 0.0005);
@@ -42,7 +43,7 @@ static void cascade_lake_bandwidth(void **state)
 	struct counts counts = counts_open(counts_machine("clx"));
 
 	(void)state;
-	counts_feed(&counts, "mem.read,mem.write", 1.001900010, given);
+	counts_update(&counts, "mem.read,mem.write", 1.001900010, given);
 	assert_near(counts_figure(&counts, "mem.read", "socket0") +
 			    counts_figure(&counts, "mem.write", "socket0"),
 		    0.81e9, 0.005e9);
@@ -57,7 +58,7 @@ static void emerald_rapids_uncore_clock(void **state)
 	struct counts counts = counts_open(counts_machine("emr"));
 
 	(void)state;
-	counts_feed(&counts, "uncore.freq,cha.*", 1.001574118, given);
+	counts_update(&counts, "uncore.freq,cha.*", 1.001574118, given);
 	assert_near(counts_figure(&counts, "uncore.freq", "socket0"), 2.400e9, 0.0005e9);
 	counts_close(&counts);
 }
@@ -76,7 +77,7 @@ static void a_disk_write_is_an_inbound_read(void **state)
 	const char *stack = counts.machine->kinds[PLACE_PORT].first->parent->name;
 
 	(void)state;
-	counts_feed(&counts, "pcie.in.*", 200, given);
+	counts_update(&counts, "pcie.in.*", 200, given);
 	assert_near(200 * counts_figure(&counts, "pcie.in.read", stack) / MIB, 352552, 0.5);
 	assert_near(200 * counts_figure(&counts, "pcie.in.write", stack) / MIB, 43, 0.5);
 	counts_close(&counts);
@@ -96,7 +97,7 @@ static void ice_lake_ddio(void **state)
 	struct counts counts = counts_open(counts_machine("icx"));
 
 	(void)state;
-	counts_feed(&counts, "ddio.read_miss,pcie.in.read", 1, given);
+	counts_update(&counts, "ddio.read_miss,pcie.in.read", 1, given);
 	assert_near(counts_figure(&counts, "ddio.read_miss", "socket0"), 0.0074, 0.00005);
 	assert_near(counts_figure(&counts, "pcie.in.read", "socket0"), 1.3e9, 0.05e9);
 	counts_close(&counts);
@@ -119,7 +120,7 @@ static void strict_iommu(void **state)
 			{ 0 },
 		};
 
-		counts_feed(&counts, "iommu.*", 1, given);
+		counts_update(&counts, "iommu.*", 1, given);
 		assert_near(counts_figure(&counts, "iommu.misses_per_page", STACK), 1.19, 0.005);
 		assert_near(counts_figure(&counts, "iommu.iotlb_hit", STACK), 0.884, 0.001);
 		assert_near(counts_figure(&counts, "iommu.reads_per_miss", STACK), 2.07, 0.005);
@@ -136,8 +137,8 @@ struct channel {
 };
 
 /* Feeds one interval of `channels`, which ends with a zeroed line, and of the counts in `more`. */
-static void feed_channels(struct counts *counts, const char *globs, double seconds,
-			  const struct channel *channels, const struct given *more)
+static void source_channels(struct counts *counts, const char *globs, double seconds,
+			    const struct channel *channels, const struct given *more)
 {
 	struct given *given = NULL;
 	size_t count = 0;
@@ -153,7 +154,7 @@ static void feed_channels(struct counts *counts, const char *globs, double secon
 	for (; more && more->event; more++)
 		*APPEND(given, count) = *more;
 	*APPEND(given, count) = (struct given){ 0 };
-	counts_feed(counts, globs, seconds, given);
+	counts_update(counts, globs, seconds, given);
 	free(given);
 }
 
@@ -189,8 +190,8 @@ static void skylake_stream(void **state)
 	struct counts counts = counts_open(counts_machine("skx"));
 
 	(void)state;
-	feed_channels(&counts, "mem.page_hit,mem.peak,cpu.freq,cpu.ipc", 67793720532 / 2.1e9,
-		      channels, more);
+	source_channels(&counts, "mem.page_hit,mem.peak,cpu.freq,cpu.ipc", 67793720532 / 2.1e9,
+			channels, more);
 	assert_near(counts_figure(&counts, "mem.page_hit", "socket0"), 0.314, 0.0005);
 	assert_near(counts_figure(&counts, "mem.page_hit", "socket1"), 0.319, 0.0005);
 	assert_near(counts_figure(&counts, "mem.page_hit", "system"), 0.317, 0.0005);
@@ -222,7 +223,7 @@ static void sapphire_rapids_agrees_with_likwid(void **state)
 	struct counts counts = counts_open(counts_machine("spr"));
 
 	(void)state;
-	feed_channels(&counts, "mem.read,mem.write,power.package", 34.5841, channels, more);
+	source_channels(&counts, "mem.read,mem.write,power.package", 34.5841, channels, more);
 	assert_near(counts_figure(&counts, "mem.read", "socket0"), 105647.4e6, 0.2e6);
 	assert_near(counts_figure(&counts, "mem.write", "socket0"), 58263.7e6, 0.2e6);
 	assert_near(counts_figure(&counts, "power.package", "socket0"), 308.6246, 0.001);
@@ -246,7 +247,7 @@ static void ice_lake_agrees_with_likwid(void **state)
 	struct counts counts = counts_open(counts_machine("icx"));
 
 	(void)state;
-	feed_channels(&counts, "mem.read,mem.write", 32.1420, channels, NULL);
+	source_channels(&counts, "mem.read,mem.write", 32.1420, channels, NULL);
 	assert_near(counts_figure(&counts, "mem.read", "socket0"), 40845.5e6, 0.2e6);
 	assert_near(counts_figure(&counts, "mem.write", "socket0"), 26552.0e6, 0.2e6);
 	assert_true(*counts_reason(&counts, "mem.read", "socket0/imc2"));
@@ -283,7 +284,7 @@ static void ice_lake_triad_agrees_with_perf(void **state)
 	double rate;
 
 	(void)state;
-	feed_channels(&counts, "mem.read,mem.write", seconds, channels, NULL);
+	source_channels(&counts, "mem.read,mem.write", seconds, channels, NULL);
 	rate = counts_figure(&counts, "mem.read", "system") +
 	       counts_figure(&counts, "mem.write", "system");
 	assert_near(rate, 16.25e9, 0.005e9);
@@ -305,7 +306,7 @@ static void empty_channels_are_left_out(void **state)
 	struct counts counts = counts_open(counts_machine("skx"));
 
 	(void)state;
-	feed_channels(&counts, "mem.read", 1, channels, NULL);
+	source_channels(&counts, "mem.read", 1, channels, NULL);
 	assert_near(counts_figure(&counts, "mem.read", "system"), 148828 * 64, 0.5);
 	assert_true(*counts_reason(&counts, "mem.read", "socket0/imc2"));
 	assert_true(*counts_reason(&counts, "mem.read", "socket1/imc1"));
@@ -330,11 +331,11 @@ static void an_unconnected_link_is_left_out_and_an_idle_one_is_not(void **state)
 
 	(void)state;
 	/* 901,113 slots were sent, of the 6.5017e9 that two links at 10.4 GT/s can send. */
-	counts_feed(&counts, "upi.*", 1, given);
+	counts_update(&counts, "upi.*", 1, given);
 	assert_near(counts_figure(&counts, "upi.util", "socket0"), 1.386e-4, 0.0005e-4);
 	assert_true(*counts_reason(&counts, "upi.util", "socket0/upi2"));
 	/* Socket 1 is given no data slots here, so its connected links must read a measured 0. */
-	counts_feed(&counts, "upi.tx", 1, given);
+	counts_update(&counts, "upi.tx", 1, given);
 	assert_near(counts_figure(&counts, "upi.tx", "socket1/upi0"), 0, 0);
 	assert_true(*counts_reason(&counts, "upi.tx", "socket1/upi2"));
 	counts_close(&counts);
@@ -359,7 +360,7 @@ static void emerald_rapids_top_down(void **state)
 	struct counts counts = counts_open(counts_machine("emr"));
 
 	(void)state;
-	counts_feed(&counts, "tma.*", 5.005106169, given);
+	counts_update(&counts, "tma.*", 5.005106169, given);
 	assert_near(counts_figure(&counts, "tma.retiring", "system"), 0.0453, 0.0001);
 	assert_near(counts_figure(&counts, "tma.frontend", "system"), 0.4497, 0.0001);
 	assert_near(counts_figure(&counts, "tma.backend", "system"), 0.4753, 0.0001);
@@ -382,13 +383,13 @@ static void sapphire_rapids_miss_latency(void **state)
 	struct counts counts = counts_open(counts_machine("spr"));
 
 	(void)state;
-	counts_feed(&counts, "cha.miss_latency", 5.005042797, given);
+	counts_update(&counts, "cha.miss_latency", 5.005042797, given);
 	assert_near(counts_figure(&counts, "cha.miss_latency", "system"), 247.7, 0.1);
 	counts_close(&counts);
 }
 
 /* Three links per socket at 2.5 GHz send this many slots per clock. A fourth is unconnected. */
-static void feed_links(struct counts *counts, double data_slots, double other_slots)
+static void source_links(struct counts *counts, double data_slots, double other_slots)
 {
 	const struct given given[] = {
 		{ "UNC_UPI_CLOCKTICKS", "*", 2.5e9 },
@@ -397,7 +398,7 @@ static void feed_links(struct counts *counts, double data_slots, double other_sl
 		{ 0 },
 	};
 
-	counts_feed(counts, "upi.*", 1, given);
+	counts_update(counts, "upi.*", 1, given);
 }
 
 /*
@@ -413,13 +414,13 @@ static void a_saturated_emerald_rapids_link_is_full(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(platforms); i++) {
 		struct counts counts = counts_open(counts_machine(platforms[i]));
 
-		feed_links(&counts, 2.2005, 0.751);
+		source_links(&counts, 2.2005, 0.751);
 		assert_near(counts_figure(&counts, "upi.util", "socket0/upi0"), 0.984, 0.0005);
 		assert_near(counts_figure(&counts, "upi.util", "system"), 0.984, 0.0005);
 		assert_near(counts_figure(&counts, "upi.tx", "system"), 233e9, 2e9);
-		feed_links(&counts, 2.2005, 2.94 - 2.2005);
+		source_links(&counts, 2.2005, 2.94 - 2.2005);
 		assert_near(counts_figure(&counts, "upi.util", "system"), 0.98, 0.005);
-		feed_links(&counts, 2.2005, 3.01 - 2.2005);
+		source_links(&counts, 2.2005, 3.01 - 2.2005);
 		assert_near(counts_figure(&counts, "upi.util", "system"), 1, 0.005);
 		counts_close(&counts);
 	}
@@ -451,7 +452,7 @@ static void emerald_rapids_read_queue(void **state)
 			{ 0 },
 		};
 
-		counts_feed(&counts, "mem.latency", seconds, given);
+		counts_update(&counts, "mem.latency", seconds, given);
 		assert_near(counts_figure(&counts, "mem.latency", "socket0"), runs[i].ns, 0.005);
 	}
 	counts_close(&counts);
@@ -474,7 +475,7 @@ static void emerald_rapids_peak_comes_from_the_full_clock(void **state)
 
 		machine->dimm_mts = smbios * 4400;
 		counts = counts_open(machine);
-		counts_feed(&counts, "mem.peak", 1, given);
+		counts_update(&counts, "mem.peak", 1, given);
 		assert_near(counts_figure(&counts, "mem.peak", "socket0"), 281.6e9, 0.15e9);
 		counts_close(&counts);
 	}
@@ -496,7 +497,7 @@ static void granite_rapids_counts_both_sub_channels(void **state)
 	struct counts counts = counts_open(counts_machine("gnr"));
 
 	(void)state;
-	counts_feed(&counts, "mem.read,mem.write", 3.117368, given);
+	counts_update(&counts, "mem.read,mem.write", 3.117368, given);
 	assert_near(counts_figure(&counts, "mem.read", "socket0"), 98.1e9, 0.05e9);
 	assert_near(counts_figure(&counts, "mem.write", "socket0"), 51.0e9, 0.05e9);
 	counts_close(&counts);

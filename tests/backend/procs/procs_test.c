@@ -8,21 +8,21 @@
 #include "backend/base/clock.h"
 #include "tests/support/test.h"
 
-static const struct census *settle(struct procs *procs)
+static const struct process_table *settle(struct procs *procs)
 {
 	while (procs_busy(procs)) {
 		poll(&(struct pollfd){ .fd = procs_fd(procs), .events = POLLIN }, 1, 100);
 		procs_take(procs);
 	}
-	return procs_census(procs);
+	return procs_table(procs);
 }
 
-static const struct census_row *own_row(const struct census *census)
+static const struct process_row *own_row(const struct process_table *processes)
 {
-	for (size_t i = 0; i < census->count; i++)
-		if (census->rows[i].pid == getpid())
-			return &census->rows[i];
-	fail_msg("this process is not among the %zu rows", census->count);
+	for (size_t i = 0; i < processes->count; i++)
+		if (processes->rows[i].pid == getpid())
+			return &processes->rows[i];
+	fail_msg("this process is not among the %zu rows", processes->count);
 	return NULL;
 }
 
@@ -30,8 +30,8 @@ static void it_finds_this_process_and_works_only_when_wanted(void **state)
 {
 	struct error err;
 	struct monitor *monitor = monitor_open(host_kernel_new(NULL), NULL, NULL, &err);
-	struct census_order order = { 0 };
-	const struct census *census;
+	struct scan_request order = { 0 };
+	const struct process_table *processes;
 	struct procs *procs;
 
 	(void)state;
@@ -41,16 +41,16 @@ static void it_finds_this_process_and_works_only_when_wanted(void **state)
 	procs_tick(procs, clock_ns(CLOCK_MONOTONIC));
 	assert_int_equal(settle(procs)->number, 0);
 
-	procs_want(procs, &order);
-	census = settle(procs);
-	assert_string_equal(census_text(census, own_row(census)->name), ") 1 \n(\xff");
-	order.subject = (struct census_subject){ CENSUS_THREADS, .within = own_row(census)->id };
-	procs_want(procs, &order);
-	census = settle(procs);
-	assert_true(census->count >= 3);
-	assert_int_equal(census->count, own_row(census)->members);
+	procs_request(procs, &order);
+	processes = settle(procs);
+	assert_string_equal(process_table_text(processes, own_row(processes)->name), ") 1 \n(\xff");
+	order.subject = (struct scan_filter){ SCAN_THREADS, .within = own_row(processes)->id };
+	procs_request(procs, &order);
+	processes = settle(procs);
+	assert_true(processes->count >= 3);
+	assert_int_equal(processes->count, own_row(processes)->members);
 
-	procs_want(procs, NULL);
+	procs_request(procs, NULL);
 	procs_tick(procs, clock_ns(CLOCK_MONOTONIC) + NS_PER_S);
 	assert_int_equal(settle(procs)->number, 2);
 	procs_free(procs);

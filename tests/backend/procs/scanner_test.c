@@ -10,12 +10,12 @@
 #define ID(digit) digit "123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
 #define TASK(...) tree_task(*state, (struct fake_task){ __VA_ARGS__ })
 
-static struct value figure(const struct scanning *scan, const char *name, enum census_figure which)
+static struct value figure(const struct scanning *scan, const char *name, enum process_field which)
 {
 	return scanning_row(scan, name)->figures[which];
 }
 
-static double number(const struct scanning *scan, const char *name, enum census_figure which)
+static double number(const struct scanning *scan, const char *name, enum process_field which)
 {
 	assert_int_equal(figure(scan, name, which).state, VALUE_OK);
 	return figure(scan, name, which).number;
@@ -33,24 +33,25 @@ static void rates_come_from_two_scans_in_a_row(void **state)
 	TASK(7, .name = "db", .ticks = 1000, .faults = 5, .pages = 3, .cpu = 45);
 	tree_bytes(*state, "/proc/7/cmdline", 0, "db\0-x\0\0", 7);
 	scanning_step(scan);
-	assert_int_equal(figure(scan, "db", FIGURE_CPU).state, VALUE_PENDING);
-	assert_string_equal(census_text(&scan->census, scan->census.rows->command), "db -x");
+	assert_int_equal(figure(scan, "db", FIELD_CPU).state, VALUE_PENDING);
+	assert_string_equal(process_table_text(&scan->processes, scan->processes.rows->command),
+			    "db -x");
 	TASK(7, .name = "db", .ticks = 1075, .faults = 25, .pages = 3, .cpu = 45);
 	TASK(8, .name = "born", .ticks = 30);
 	TASK(9, .name = "overlooked", .ticks = 90000);
 	scanning_step(scan);
-	assert_near(number(scan, "db", FIGURE_CPU), 0.75, 1e-9);
-	assert_near(number(scan, "db", FIGURE_FAULTS), 20, 1e-9);
-	assert_near(number(scan, "db", FIGURE_RESIDENT), 3 * getpagesize(), 0);
+	assert_near(number(scan, "db", FIELD_CPU), 0.75, 1e-9);
+	assert_near(number(scan, "db", FIELD_FAULTS), 20, 1e-9);
+	assert_near(number(scan, "db", FIELD_RESIDENT), 3 * getpagesize(), 0);
 	assert_int_equal(scanning_row(scan, "db")->sockets, 2);
-	assert_near(number(scan, "born", FIGURE_CPU), 0.3, 1e-9);
-	assert_int_equal(figure(scan, "overlooked", FIGURE_CPU).state, VALUE_PENDING);
+	assert_near(number(scan, "born", FIELD_CPU), 0.3, 1e-9);
+	assert_int_equal(figure(scan, "overlooked", FIELD_CPU).state, VALUE_PENDING);
 	assert_true(sim_usage(scan->kernel).descriptors > 0);
 
 	scanner_rest(scan->scanner);
 	assert_int_equal(sim_usage(scan->kernel).descriptors, 0);
 	scanning_step(scan);
-	assert_int_equal(figure(scan, "db", FIGURE_CPU).state, VALUE_PENDING);
+	assert_int_equal(figure(scan, "db", FIELD_CPU).state, VALUE_PENDING);
 	scanning_free(scan);
 }
 
@@ -65,14 +66,14 @@ static void processes_that_end_mid_read_are_left_out(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(remains); i++) {
 		TASK(5, .name = "goes");
 		scanning_step(scan);
-		assert_int_equal(scan->census.count, 2);
+		assert_int_equal(scan->processes.count, 2);
 		tree_text(*state, remains[i], "/proc/5/stat");
 		scanning_step(scan);
-		assert_int_equal(scan->census.count, 1);
+		assert_int_equal(scan->processes.count, 1);
 	}
-	scan->order.subject.kind = CENSUS_THREADS;
+	scan->order.subject.kind = SCAN_THREADS;
 	scanning_step(scan);
-	assert_int_equal(scan->census.count, 0);
+	assert_int_equal(scan->processes.count, 0);
 	scanning_free(scan);
 }
 
@@ -87,13 +88,14 @@ static void a_reused_pid_is_a_new_process_with_new_counters(void **state)
 		scanning_step(scan);
 	}
 	id = scanning_row(scan, "same")->id;
-	assert_true(number(scan, "same", FIGURE_IPC) > 0);
+	assert_true(number(scan, "same", FIELD_IPC) > 0);
 	TASK(7, .name = "same", .start = 99, .ticks = 20, .cgroup = "0::/b");
 	scanning_step(scan);
 	assert_int_not_equal(scanning_row(scan, "same")->id, id);
-	assert_near(number(scan, "same", FIGURE_CPU), 0.2, 1e-9);
-	assert_string_equal(census_text(&scan->census, scan->census.rows->cgroup), "/b");
-	assert_false(value_ok(figure(scan, "same", FIGURE_IPC)));
+	assert_near(number(scan, "same", FIELD_CPU), 0.2, 1e-9);
+	assert_string_equal(process_table_text(&scan->processes, scan->processes.rows->cgroup),
+			    "/b");
+	assert_false(value_ok(figure(scan, "same", FIELD_IPC)));
 	assert_int_equal(sim_usage(scan->kernel).descriptors, 0);
 	scanning_free(scan);
 }
@@ -106,7 +108,8 @@ static void a_busy_process_is_seen_to_move_at_once(void **state)
 	scanning_step(scan);
 	TASK(7, .name = "mover", .ticks = 100, .cgroup = "0::/b");
 	scanning_step(scan);
-	assert_string_equal(census_text(&scan->census, scan->census.rows->cgroup), "/b");
+	assert_string_equal(process_table_text(&scan->processes, scan->processes.rows->cgroup),
+			    "/b");
 	scanning_free(scan);
 }
 
@@ -118,8 +121,8 @@ static void parents_come_first_even_if_they_claim_each_other(void **state)
 	TASK(3, .name = "parent", .parent = 2, .start = 5);
 	TASK(4, .name = "own", .parent = 4);
 	scanning_step(scan);
-	assert_int_equal(scan->census.count, 3);
-	assert_int_equal(scan->census.rows[0].pid, 3);
+	assert_int_equal(scan->processes.count, 3);
+	assert_int_equal(scan->processes.rows[0].pid, 3);
 	assert_int_equal(scanning_row(scan, "a) S 1 (b")->depth, 1);
 	assert_int_equal(scanning_row(scan, "own")->depth, 0);
 	scanning_free(scan);
@@ -138,12 +141,12 @@ static void counted_figures_are_the_simulators_truth(void **state)
 			scanning_step(scan);
 		}
 		ipc = sim_truth(scan->kernel, "cpu.ipc", "cpu3");
-		assert_near(number(scan, "db", FIGURE_IPC), ipc, 0.02 * ipc);
+		assert_near(number(scan, "db", FIELD_IPC), ipc, 0.02 * ipc);
 		/* Before Ice Lake, siblings share their issue slots. */
 		if (i == 2)
-			assert_true(scan->census.lacking >> FIGURE_BACKEND & 1);
+			assert_true(scan->processes.lacking >> FIELD_BACKEND & 1);
 		else
-			assert_near(number(scan, "db", FIGURE_BACKEND),
+			assert_near(number(scan, "db", FIELD_BACKEND),
 				    sim_truth(scan->kernel, "tma.backend", "cpu3"), 0.01);
 		scanning_free(scan);
 	}
@@ -174,11 +177,11 @@ static void only_the_busiest_and_the_visible_are_counted(void **state)
 		}
 	}
 	assert_int_equal(sim_usage(scan->kernel).opens, opens);
-	assert_int_equal(figure(scan, "p1", FIGURE_IPC).state, VALUE_IDLE);
-	assert_int_equal(figure(scan, "p3", FIGURE_IPC).state, VALUE_OK);
-	assert_int_equal(figure(scan, "p24", FIGURE_IPC).state, VALUE_OFF);
-	assert_int_equal(figure(scan, "p25", FIGURE_IPC).state, VALUE_OK);
-	assert_int_equal(scan->census.descriptors, sim_usage(scan->kernel).descriptors);
+	assert_int_equal(figure(scan, "p1", FIELD_IPC).state, VALUE_IDLE);
+	assert_int_equal(figure(scan, "p3", FIELD_IPC).state, VALUE_OK);
+	assert_int_equal(figure(scan, "p24", FIELD_IPC).state, VALUE_OFF);
+	assert_int_equal(figure(scan, "p25", FIELD_IPC).state, VALUE_OK);
+	assert_int_equal(scan->processes.descriptors, sim_usage(scan->kernel).descriptors);
 
 	idset_add(&scan->scope.cpus, 9);
 	write_crowd(state, 4);
@@ -201,21 +204,21 @@ static void past_the_budget_figures_are_estimates(void **state)
 			     .cpu = 3 * i);
 		scanning_step(scan);
 	}
-	one = number(scan, "small", FIGURE_SWITCHES);
+	one = number(scan, "small", FIELD_SWITCHES);
 	/* Finding the number of general counters takes eight more for a moment. */
 	assert_true(sim_usage(scan->kernel).most_descriptors <= 100 + 8);
 	assert_true(sim_usage(scan->kernel).descriptors <= 100);
-	assert_false(value_estimated(figure(scan, "small", FIGURE_SWITCHES)));
-	assert_true(value_estimated(figure(scan, "large", FIGURE_SWITCHES)));
-	assert_near(number(scan, "large", FIGURE_SWITCHES), 20 * one, 0.4 * one);
+	assert_false(value_estimated(figure(scan, "small", FIELD_SWITCHES)));
+	assert_true(value_estimated(figure(scan, "large", FIELD_SWITCHES)));
+	assert_near(number(scan, "large", FIELD_SWITCHES), 20 * one, 0.4 * one);
 	assert_int_equal(scanning_row(scan, "large")->sockets, 3);
 
-	scan->order.subject = (struct census_subject){ .kind = CENSUS_THREADS };
+	scan->order.subject = (struct scan_filter){ .kind = SCAN_THREADS };
 	idset_add(&scan->order.subject.cpus, 6);
-	scanner_relist(scan->scanner, &scan->order, &scan->census);
-	assert_int_equal(scan->census.count, 1);
-	assert_int_equal(scan->census.rows->pid, 321);
-	assert_near(number(scan, "worker", FIGURE_CPU), 0.5, 1e-9);
+	scanner_relist(scan->scanner, &scan->order, &scan->processes);
+	assert_int_equal(scan->processes.count, 1);
+	assert_int_equal(scan->processes.rows->pid, 321);
+	assert_near(number(scan, "worker", FIELD_CPU), 0.5, 1e-9);
 	scanning_free(scan);
 }
 
@@ -251,8 +254,9 @@ static void containers_go_by_their_names(void **state)
 		tree_text(*state, cases[i].json, "%s", cases[i].file);
 		TASK(1, .name = "p", .start = (int)i, .cgroup = cases[i].cgroup);
 		scanning_step(scan);
-		assert_string_equal(census_text(&scan->census, scan->census.rows->container),
-				    cases[i].name);
+		assert_string_equal(
+			process_table_text(&scan->processes, scan->processes.rows->container),
+			cases[i].name);
 	}
 	scanning_free(scan);
 }
@@ -261,7 +265,7 @@ static void cgroups_add_up_and_open(void **state)
 {
 	struct scanning *scan = scanning_new(*state, "icx:healthy", 0);
 
-	scan->order.subject.kind = CENSUS_CGROUPS;
+	scan->order.subject.kind = SCAN_CGROUPS;
 	tree_text(*state, "anon N0=100 N1=500\nfile N0=100 N1=300\nshmem N0=9999 N1=0",
 		  "/sys/fs/cgroup/top/brief/memory.numa_stat");
 	for (int second = 0; second < 3; second++) {
@@ -275,17 +279,17 @@ static void cgroups_add_up_and_open(void **state)
 		TASK(4, .name = "c", .cgroup = "0::/top-not");
 		scanning_step(scan);
 	}
-	assert_near(number(scan, "brief", FIGURE_CPU), 2.5, 1e-9);
-	assert_false(value_ok(figure(scan, "brief", FIGURE_IPC)));
+	assert_near(number(scan, "brief", FIELD_CPU), 2.5, 1e-9);
+	assert_false(value_ok(figure(scan, "brief", FIELD_IPC)));
 	assert_near(scanning_row(scan, "brief")->placement.shares[0], 0.8, 1e-6);
-	assert_near(number(scan, "plain", FIGURE_CPU), 0.4, 1e-9);
-	assert_true(number(scan, "plain", FIGURE_IPC) > 0);
-	assert_near(number(scan, "top", FIGURE_CPU), 2.9, 1e-9);
-	assert_ptr_equal(scanning_row(scan, "top-not"), &scan->census.rows[3]);
+	assert_near(number(scan, "plain", FIELD_CPU), 0.4, 1e-9);
+	assert_true(number(scan, "plain", FIELD_IPC) > 0);
+	assert_near(number(scan, "top", FIELD_CPU), 2.9, 1e-9);
+	assert_ptr_equal(scanning_row(scan, "top-not"), &scan->processes.rows[3]);
 
-	scan->order.subject = (struct census_subject){ .within = scanning_row(scan, "top")->id };
-	scanner_relist(scan->scanner, &scan->order, &scan->census);
-	assert_int_equal(scan->census.count, 3);
+	scan->order.subject = (struct scan_filter){ .within = scanning_row(scan, "top")->id };
+	scanner_relist(scan->scanner, &scan->order, &scan->processes);
+	assert_int_equal(scan->processes.count, 3);
 	scanning_free(scan);
 }
 
@@ -302,11 +306,11 @@ static void a_large_process_is_walked_only_once_opened(void **state)
 	scanning_step(scan);
 	show(scan, "large");
 	scanning_step(scan);
-	assert_int_equal(scan->census.rows->placement.state, VALUE_OFF);
+	assert_int_equal(scan->processes.rows->placement.state, VALUE_OFF);
 	scan->order.subject =
-		(struct census_subject){ CENSUS_THREADS, .within = scan->census.rows->id };
+		(struct scan_filter){ SCAN_THREADS, .within = scan->processes.rows->id };
 	scanning_step(scan);
-	placement = &scan->census.rows->placement;
+	placement = &scan->processes.rows->placement;
 	assert_int_equal(placement->nodes[0], 1);
 	assert_near(placement->shares[0], 0.75, 1e-6);
 	assert_near(placement->shares[1], 0.25, 1e-6);

@@ -22,20 +22,20 @@ static const char users_file[] = "[events uncore_imc]\n"
 				 "[metric my.lacking]\n"
 				 "formula = iommu.nothing\n";
 
-static void assert_same_values(struct model *got, struct model *want, const struct metric *copy,
+static void assert_same_values(struct model *got, struct model *metrics, const struct metric *copy,
 			       const struct metric *metric)
 {
-	const struct machine *machine = model_machine(want);
+	const struct machine *machine = model_machine(metrics);
 
 	assert_string_equal(copy->name, metric->name);
 	assert_string_equal(copy->unit, metric->unit);
 	assert_int_equal(copy->origin, metric->origin);
 	for (const struct place *at = machine->places; at < machine->places + machine->place_count;
 	     at++) {
-		struct value a = model_value(got, copy, at), b = model_value(want, metric, at);
+		struct value a = model_value(got, copy, at), b = model_value(metrics, metric, at);
 
 		assert_true(a.state == b.state && (!value_ok(a) || a.number == b.number));
-		assert_string_equal(model_reason(got, copy, at), model_reason(want, metric, at));
+		assert_string_equal(model_reason(got, copy, at), model_reason(metrics, metric, at));
 	}
 }
 
@@ -46,50 +46,54 @@ static void a_bare_catalogue_gets_the_same_figures(void **state)
 	struct simulated *live = simulated_new("icx");
 	struct catalog *bare = catalog_new(live->platform, live->machine);
 	struct model *model = model_new(bare, live->platform, live->machine);
-	struct want want = { 0 }, copy = { 0 };
-	struct problems problems = { 0 };
+	struct metric_set metrics = { 0 }, copy = { 0 };
+	struct warnings warnings = { 0 };
 	struct text record = { 0 };
 	struct ini ini = { 0 };
 	struct error err;
 
 	(void)state;
-	ini_add_text(&ini, "config", users_file, &problems);
-	catalog_load(live->catalog, &ini, METRIC_USER, &problems);
-	problems_clear(&problems);
-	want_add_globs(&want, live->catalog, "mem.read,my.share,my.lacking", KINDS_ALL, &err);
+	ini_add_text(&ini, "config", users_file, &warnings);
+	catalog_load(live->catalog, &ini, METRIC_USER, &warnings);
+	warnings_clear(&warnings);
+	metric_set_add_globs(&metrics, live->catalog, "mem.read,my.share,my.lacking", KINDS_ALL,
+			     &err);
 	for (size_t i = 0; i < ARRAY_SIZE(specs); i++)
-		want_add(&want, catalog_event_metric(live->catalog, specs[i], specs[i], &err),
-			 KINDS_COARSE)
+		metric_set_add(&metrics,
+			       catalog_event_metric(live->catalog, specs[i], specs[i], &err),
+			       KINDS_COARSE)
 			->group = i == 2;
-	assert_true(wanted_put(&record, &want));
-	assert_true(wanted_is_sound(wire_over(&record)));
-	wanted_get(wire_over(&record), bare, &copy, &problems);
-	assert_int_equal(problems.count, 0);
+	assert_true(metrics_record_put(&record, &metrics));
+	assert_true(metrics_record_is_valid(wire_over(&record)));
+	metrics_record_get(wire_over(&record), bare, &copy, &warnings);
+	assert_int_equal(warnings.count, 0);
 	assert_int_equal(copy.count, 7);
 
-	collector_ask(live->collector,
-		      want_request(&want, live->catalog, live->platform, live->machine),
-		      (struct pace){ .interval_ns = 1000000000 });
+	collector_set_request(
+		live->collector,
+		metric_set_request(&metrics, live->catalog, live->platform, live->machine),
+		(struct timing){ .interval_ns = 1000000000 });
 	for (int i = 0; i < 3; i++) {
 		simulated_step(live);
-		model_feed(model, &live->snapshot);
+		model_update(model, &live->snapshot);
 	}
 	assert_true(simulated_value(live, "my.share", "socket1/imc0").number > 0);
-	for (size_t i = 0; i < want.count; i++) {
-		assert_int_equal(copy.items[i].kinds, want.items[i].kinds);
-		assert_int_equal(copy.items[i].group, want.items[i].group);
-		assert_same_values(model, live->model, copy.items[i].metric, want.items[i].metric);
+	for (size_t i = 0; i < metrics.count; i++) {
+		assert_int_equal(copy.items[i].kinds, metrics.items[i].kinds);
+		assert_int_equal(copy.items[i].group, metrics.items[i].group);
+		assert_same_values(model, live->model, copy.items[i].metric,
+				   metrics.items[i].metric);
 	}
 	assert_string_equal(copy.items[1].metric->parent->name, "my.root");
 	assert_same_values(model, live->model, copy.items[1].metric->threshold,
-			   want.items[1].metric->threshold);
+			   metrics.items[1].metric->threshold);
 
 	for (record.length--; record.length > 0; record.length--)
-		assert_false(wanted_is_sound(wire_over(&record)));
+		assert_false(metrics_record_is_valid(wire_over(&record)));
 	text_clear(&record);
 	ini_clear(&ini);
-	want_clear(&want);
-	want_clear(&copy);
+	metric_set_clear(&metrics);
+	metric_set_clear(&copy);
 	model_free(model);
 	catalog_free(bare);
 	simulated_free(live);
@@ -99,17 +103,17 @@ static void a_metric_that_is_no_longer_known_is_named(void **state)
 {
 	static const char record[] = "\4gone.metric\0\0system\0\0\4mem.read\0\0socket warp\0\0";
 	struct simulated *live = simulated_new("icx");
-	struct problems problems = { 0 };
-	struct want want = { 0 };
+	struct warnings warnings = { 0 };
+	struct metric_set metrics = { 0 };
 
 	(void)state;
-	wanted_get((struct wire){ .at = (const uint8_t *)record, .left = sizeof(record) },
-		   live->catalog, &want, &problems);
-	assert_int_equal(want.count, 1);
-	assert_int_equal(want.items[0].kinds, KIND(PLACE_SOCKET));
-	assert_contains(problems.texts[0], "gone.metric was recorded, but is left out");
-	problems_clear(&problems);
-	want_clear(&want);
+	metrics_record_get((struct wire){ .at = (const uint8_t *)record, .left = sizeof(record) },
+			   live->catalog, &metrics, &warnings);
+	assert_int_equal(metrics.count, 1);
+	assert_int_equal(metrics.items[0].kinds, KIND(PLACE_SOCKET));
+	assert_contains(warnings.texts[0], "gone.metric was recorded, but is left out");
+	warnings_clear(&warnings);
+	metric_set_clear(&metrics);
 	simulated_free(live);
 }
 

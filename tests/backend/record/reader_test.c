@@ -24,12 +24,12 @@ struct fixture {
 static int set_up(void **state)
 {
 	struct fixture *fixture = *state = xcalloc(1, sizeof(*fixture));
-	struct tape tape = tape_holding("", 0);
+	struct stream stream = stream_holding("", 0);
 	struct sample_run run = { .cpus = CPUS };
 
-	sample_record(&tape, CPUS, COUNT, fixture->ends);
-	tape_load(&tape, &fixture->bytes);
-	close(tape.fd);
+	sample_record(&stream, CPUS, COUNT, fixture->ends);
+	stream_load(&stream, &fixture->bytes);
+	close(stream.fd);
 	for (size_t i = 0; i < COUNT; i++)
 		snapshot_copy(&fixture->snapshots[i], sample_next(&run));
 	sample_clear(&run);
@@ -56,26 +56,26 @@ struct outcome {
 };
 
 /* Whatever comes out must be what went in, under that number. */
-static struct outcome read_tape(const struct fixture *fixture, const struct tape *tape)
+static struct outcome read_stream(const struct fixture *fixture, const struct stream *stream)
 {
 	struct outcome outcome = { .last = -1 };
 	struct snapshot snapshot = { 0 }, before = { 0 };
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct error err = { 0 };
-	struct reader *reader = reader_open_tape(tape, &err);
+	struct reader *reader = reader_open_stream(stream, &err);
 
 	while (reader && reader_next(reader, &snapshot, &err) > 0) {
-		assert_in_range(reader_moment(reader).number, outcome.last + 1, COUNT - 1);
-		outcome.last = reader_moment(reader).number;
+		assert_in_range(reader_timestamp(reader).number, outcome.last + 1, COUNT - 1);
+		outcome.last = reader_timestamp(reader).number;
 		assert_same_snapshot(&snapshot, &fixture->snapshots[outcome.last]);
 		outcome.count++;
 		outcome.plans += snapshot.plan != before.plan;
 		snapshot_copy(&before, &snapshot);
 	}
-	outcome.damaged = !reader || reader_faults(reader, &problems);
+	outcome.damaged = !reader || reader_faults(reader, &warnings);
 	snprintf(outcome.message, sizeof(outcome.message), "%s%s", err.text,
-		 problems.count ? problems.texts[0] : "");
-	problems_clear(&problems);
+		 warnings.count ? warnings.texts[0] : "");
+	warnings_clear(&warnings);
 	snapshot_clear(&snapshot);
 	snapshot_clear(&before);
 	reader_close(reader);
@@ -84,10 +84,10 @@ static struct outcome read_tape(const struct fixture *fixture, const struct tape
 
 static struct outcome read_bytes(const struct fixture *fixture, const void *bytes, size_t size)
 {
-	struct tape tape = tape_holding(bytes, size);
-	struct outcome outcome = read_tape(fixture, &tape);
+	struct stream stream = stream_holding(bytes, size);
+	struct outcome outcome = read_stream(fixture, &stream);
 
-	close(tape.fd);
+	close(stream.fd);
 	return outcome;
 }
 
@@ -275,27 +275,27 @@ static void other_files_are_named_for_what_they_are(void **state)
 static void seeks_to_any_number_or_time(void **state)
 {
 	struct fixture *fixture = *state;
-	struct tape tape = tape_holding(fixture->bytes.bytes, fixture->bytes.length);
+	struct stream stream = stream_holding(fixture->bytes.bytes, fixture->bytes.length);
 	struct snapshot snapshot = { 0 };
 	struct error err;
-	struct reader *reader = reader_open_tape(&tape, &err);
+	struct reader *reader = reader_open_stream(&stream, &err);
 
 	for (int i = 0; i < COUNT; i++) {
 		int number = i * 173 % COUNT;
-		const struct snapshot *want = &fixture->snapshots[number];
+		const struct snapshot *metrics = &fixture->snapshots[number];
 
 		if (i % 2)
 			reader_seek(reader, BY_NUMBER, number);
 		else
-			reader_seek(reader, BY_MONOTONIC_NS, want->monotonic_ns - NS_PER_S / 2);
+			reader_seek(reader, BY_MONOTONIC_NS, metrics->monotonic_ns - NS_PER_S / 2);
 		assert_int_equal(reader_next(reader, &snapshot, &err), 1);
-		assert_same_snapshot(&snapshot, want);
+		assert_same_snapshot(&snapshot, metrics);
 	}
 	reader_seek(reader, BY_NUMBER, COUNT);
-	assert_int_equal(reader_next(reader, &snapshot, &err), FEED_END);
+	assert_int_equal(reader_next(reader, &snapshot, &err), SOURCE_END);
 	snapshot_clear(&snapshot);
 	reader_close(reader);
-	close(tape.fd);
+	close(stream.fd);
 }
 
 static void the_extent_ends_at_the_last_whole_snapshot(void **state)
@@ -304,17 +304,17 @@ static void the_extent_ends_at_the_last_whole_snapshot(void **state)
 	size_t sizes[] = { fixture->bytes.length, second_segment(fixture) + 200, fixture->ends[0] };
 
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
-		struct tape tape = tape_holding(fixture->bytes.bytes, sizes[i]);
+		struct stream stream = stream_holding(fixture->bytes.bytes, sizes[i]);
 		struct error err;
-		struct reader *reader = reader_open_tape(&tape, &err);
+		struct reader *reader = reader_open_stream(&stream, &err);
 		struct extent extent = reader_extent(reader);
 
 		assert_int_equal(extent.first.monotonic_ns, fixture->snapshots[0].monotonic_ns);
-		assert_int_equal(extent.last.number, read_tape(fixture, &tape).last);
+		assert_int_equal(extent.last.number, read_stream(fixture, &stream).last);
 		assert_int_equal(extent.last.realtime_ns,
 				 fixture->snapshots[extent.last.number].realtime_ns);
 		reader_close(reader);
-		close(tape.fd);
+		close(stream.fd);
 	}
 }
 
@@ -322,16 +322,16 @@ static void a_pipe_gives_each_snapshot_with_its_last_byte(void **state)
 {
 	struct fixture *fixture = *state;
 	struct snapshot snapshot = { 0 };
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct reader *reader;
 	struct error err;
-	struct tape tape;
+	struct stream stream;
 	int ends[2];
 
 	assert_int_equal(pipe2(ends, O_CLOEXEC), 0);
-	tape = tape_of_descriptor(ends[0], "the pipe");
+	stream = stream_of_descriptor(ends[0], "the pipe");
 	assert_int_equal(file_write(ends[1], fixture->bytes.bytes, fixture->ends[0]), 0);
-	reader = reader_open_tape(&tape, &err);
+	reader = reader_open_stream(&stream, &err);
 	assert_int_equal(reader_next(reader, &snapshot, &err), 1);
 	for (int64_t at = fixture->ends[0], next = 1; next < COUNT; at++) {
 		bool whole = at + 1 == fixture->ends[next];
@@ -342,10 +342,10 @@ static void a_pipe_gives_each_snapshot_with_its_last_byte(void **state)
 			assert_same_snapshot(&snapshot, &fixture->snapshots[next++]);
 	}
 	close(ends[1]);
-	assert_int_equal(reader_next(reader, &snapshot, &err), FEED_END);
-	assert_false(reader_faults(reader, &problems));
-	assert_contains(problems.texts[0], "the pipe ends early");
-	problems_clear(&problems);
+	assert_int_equal(reader_next(reader, &snapshot, &err), SOURCE_END);
+	assert_false(reader_faults(reader, &warnings));
+	assert_contains(warnings.texts[0], "the pipe ends early");
+	warnings_clear(&warnings);
 	snapshot_clear(&snapshot);
 	reader_close(reader);
 	close(ends[0]);
@@ -354,17 +354,18 @@ static void a_pipe_gives_each_snapshot_with_its_last_byte(void **state)
 static void a_full_disk_is_reported(void **state)
 {
 	struct fixture *fixture = *state;
-	struct tape tape = tape_of_descriptor(open("/dev/full", O_WRONLY | O_CLOEXEC), "run.ucr");
+	struct stream stream =
+		stream_of_descriptor(open("/dev/full", O_WRONLY | O_CLOEXEC), "run.ucr");
 	struct writer *writer;
 	struct error err;
 
-	if (tape.fd < 0)
+	if (stream.fd < 0)
 		skip();
-	writer = writer_new(&tape, NULL);
+	writer = writer_new(&stream, NULL);
 	assert_int_equal(writer_add(writer, fixture->snapshots, &err), -ENOSPC);
 	assert_string_equal(err.text, "cannot write to run.ucr: No space left on device");
 	writer_free(writer);
-	close(tape.fd);
+	close(stream.fd);
 }
 
 int main(void)

@@ -39,14 +39,14 @@ static void a_reader_sees_what_is_added_later(void **state)
 	struct error err;
 
 	(void)state;
-	assert_null(store_tape(store, &err));
+	assert_null(store_stream(store, &err));
 	assert_contains(err.text, "no history yet");
 	add(store, &run, 5);
-	reader = reader_open_tape(store_tape(store, &err), &err);
+	reader = reader_open_stream(store_stream(store, &err), &err);
 	assert_int_equal(check_rest(reader), 5);
 	add(store, &run, 300);
 	assert_int_equal(check_rest(reader), 300);
-	assert_int_equal(reader_moment(reader).number, 304);
+	assert_int_equal(reader_timestamp(reader).number, 304);
 	reader_close(reader);
 	sample_clear(&run);
 	store_free(store);
@@ -56,8 +56,8 @@ static void the_oldest_goes_and_the_rest_can_be_saved(void **state)
 {
 	struct store *store = store_new(CAPACITY);
 	struct sample_run run = { .cpus = CPUS };
-	struct tape file = tape_holding("", 0);
-	struct problems problems = { 0 };
+	struct stream file = stream_holding("", 0);
+	struct warnings warnings = { 0 };
 	struct reader *reader;
 	struct error err;
 	struct extent extent;
@@ -65,7 +65,7 @@ static void the_oldest_goes_and_the_rest_can_be_saved(void **state)
 
 	(void)state;
 	add(store, &run, 5);
-	reader = reader_open_tape(store_tape(store, &err), &err);
+	reader = reader_open_stream(store_stream(store, &err), &err);
 	check_rest(reader);
 	add(store, &run, 2995);
 	extent = reader_extent(reader);
@@ -77,10 +77,10 @@ static void the_oldest_goes_and_the_rest_can_be_saved(void **state)
 	reader_close(reader);
 
 	assert_int_equal(store_save(store, NULL, &file, &err), 0);
-	reader = reader_open_tape(&file, &err);
+	reader = reader_open_stream(&file, &err);
 	assert_int_equal(check_rest(reader), held);
-	assert_false(reader_faults(reader, &problems));
-	assert_int_equal(problems.count, 0);
+	assert_false(reader_faults(reader, &warnings));
+	assert_int_equal(warnings.count, 0);
 	reader_close(reader);
 	close(file.fd);
 	sample_clear(&run);

@@ -64,8 +64,8 @@ static void a_failed_sync_is_not_forgotten(void **state)
 
 static void a_recording_is_synced_before_its_end(void **state)
 {
-	struct tape tape = tape_holding("", 0);
-	struct writer *writer = writer_new(&tape, NULL);
+	struct stream stream = stream_holding("", 0);
+	struct writer *writer = writer_new(&stream, NULL);
 	struct sample_run run = { .cpus = 4 };
 	struct error err;
 
@@ -78,7 +78,7 @@ static void a_recording_is_synced_before_its_end(void **state)
 	assert_contains(err.text, "cannot write to run.ucr");
 	writer_free(writer);
 	sample_clear(&run);
-	close(tape.fd);
+	close(stream.fd);
 }
 
 int main(void)

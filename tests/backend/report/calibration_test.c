@@ -11,12 +11,12 @@ static void each_error_stands_under_its_heading(void **state)
 	calibration.trials[LOAD_READ] = (struct trial){
 		.ran = true,
 		.read = 104.26e9,
-		.errors = { [GAUGE_CONTROLLER_READ] = value_of(0.02),
-			    [GAUGE_CONTROLLER_WRITE] = value_of(0.104),
-			    [GAUGE_CORE_FETCHED] = value_of(-0.031),
-			    [GAUGE_CORE_READ] = value_of(0),
-			    [GAUGE_CORE_WRITE] = value_of(12),
-			    [GAUGE_MBM] = value_of(-0.25) },
+		.errors = { [CALIBRATE_CONTROLLER_READ] = value_of(0.02),
+			    [CALIBRATE_CONTROLLER_WRITE] = value_of(0.104),
+			    [CALIBRATE_CORE_FETCHED] = value_of(-0.031),
+			    [CALIBRATE_CORE_READ] = value_of(0),
+			    [CALIBRATE_CORE_WRITE] = value_of(12),
+			    [CALIBRATE_MBM] = value_of(-0.25) },
 		.least_core_error = value_of(-0.5),
 		.most_core_error = value_of(0.01),
 	};

@@ -10,7 +10,7 @@
 struct exporter {
 	struct simulated *simulated;
 	struct findings *findings;
-	struct want want;
+	struct metric_set metrics;
 	struct exposition *exposition;
 };
 
@@ -21,11 +21,12 @@ static void start(struct exporter *exporter, const char *spec, const char *globs
 
 	*exporter = (struct exporter){ .simulated = simulated,
 				       .findings = findings_new(simulated->catalog) };
-	assert_int_equal(
-		want_add_globs(&exporter->want, simulated->catalog, globs, KINDS_ALL, &err), 0);
-	simulated_want(simulated, globs, KINDS_ALL, 1);
-	exporter->exposition =
-		exposition_new(simulated->model, exporter->findings, &exporter->want, "demo", &err);
+	assert_int_equal(metric_set_add_globs(&exporter->metrics, simulated->catalog, globs,
+					      KINDS_ALL, &err),
+			 0);
+	simulated_set_metrics(simulated, globs, KINDS_ALL, 1);
+	exporter->exposition = exposition_new(simulated->model, exporter->findings,
+					      &exporter->metrics, "demo", &err);
 	assert_non_null(exporter->exposition);
 }
 
@@ -42,7 +43,7 @@ static const char *advance(struct exporter *exporter, int intervals)
 static void finish(struct exporter *exporter)
 {
 	exposition_free(exporter->exposition);
-	want_clear(&exporter->want);
+	metric_set_clear(&exporter->metrics);
 	findings_free(exporter->findings);
 	simulated_free(exporter->simulated);
 }
@@ -126,9 +127,9 @@ static void test_a_long_gap_is_owned_up_to_and_not_made_up(void **state)
 	(void)state;
 	start(&exporter, "icx:healthy", "mem.read");
 	before = sample(advance(&exporter, 2), SOCKET0_READS);
-	simulated_want(exporter.simulated, "cpu.busy", KINDS_ALL, 1);
+	simulated_set_metrics(exporter.simulated, "cpu.busy", KINDS_ALL, 1);
 	assert_true(isnan(sample(advance(&exporter, 10), SOCKET0_READS)));
-	simulated_want(exporter.simulated, "mem.read", KINDS_ALL, 1);
+	simulated_set_metrics(exporter.simulated, "mem.read", KINDS_ALL, 1);
 	page = advance(&exporter, 1);
 	second = sim_truth(exporter.simulated->kernel, "mem.read", "socket0");
 	assert_near((sample(page, SOCKET0_READS) - before) / second, 1, 0.02);

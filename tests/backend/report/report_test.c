@@ -55,23 +55,25 @@ static void quantities_read_as_people_write_them(void **state)
 static char *report_of(const struct report_format *format, unsigned int kinds)
 {
 	struct simulated *simulated = simulated_new("icx:healthy");
-	struct want want = { 0 };
+	struct metric_set metrics = { 0 };
 	struct report report = {
-		.format = format, .model = simulated->model, .want = &want, .source = "demo"
+		.format = format, .model = simulated->model, .metrics = &metrics, .source = "demo"
 	};
 	struct error err;
 	char *text;
 
-	simulated_want(simulated, "mem.read,cha.*,numa.remote", kinds, 1);
-	want_add_globs(&want, simulated->catalog, "mem.read,cha.misses,upi.tx", kinds, &err);
-	want_add(&want,
-		 catalog_event_metric(simulated->catalog, HOSTILE, "UNC_M_CAS_COUNT.RD", &err),
-		 kinds);
+	simulated_set_metrics(simulated, "mem.read,cha.*,numa.remote", kinds, 1);
+	metric_set_add_globs(&metrics, simulated->catalog, "mem.read,cha.misses,upi.tx", kinds,
+			     &err);
+	metric_set_add(
+		&metrics,
+		catalog_event_metric(simulated->catalog, HOSTILE, "UNC_M_CAS_COUNT.RD", &err),
+		kinds);
 	simulated_run(simulated, 1);
 	report_write(&report);
 	text = xstrdup(report.out.bytes);
 	report_clear(&report);
-	want_clear(&want);
+	metric_set_clear(&metrics);
 	simulated_free(simulated);
 	return text;
 }

@@ -6,7 +6,7 @@
 static int start(void **state)
 {
 	*state = simulated_new("icx:healthy");
-	simulated_want(*state, WANT_OVERVIEW, KINDS_ALL & ~KINDS_COSTLY, 1);
+	simulated_set_metrics(*state, DEFAULT_METRICS, KINDS_ALL & ~KINDS_COSTLY, 1);
 	return 0;
 }
 
@@ -59,7 +59,8 @@ static void other_units_keep_their_counters_through_a_change(void **state)
 
 	simulated_run(simulated, 1);
 	opens = sim_usage(simulated->kernel).opens;
-	simulated_want(simulated, WANT_OVERVIEW ",cha.lookups", KINDS_ALL & ~KINDS_COSTLY, 1);
+	simulated_set_metrics(simulated, DEFAULT_METRICS ",cha.lookups", KINDS_ALL & ~KINDS_COSTLY,
+			      1);
 	assert_false(simulated_step(simulated));
 	assert_int_equal(simulated_value(simulated, "cha.lookups", "system").state, VALUE_PENDING);
 	simulated_run(simulated, 1);
@@ -69,12 +70,12 @@ static void other_units_keep_their_counters_through_a_change(void **state)
 	assert_missing(simulated, "cha.sf_evictions", "system", "not being counted");
 }
 
-static void turns_that_do_not_fit_the_interval_are_pending(void **state)
+static void mux_that_do_not_fit_the_interval_are_pending(void **state)
 {
 	struct simulated *simulated = *state;
 	int counted = 0;
 
-	simulated_want(simulated, "cha.*,numa.remote", KINDS_ALL, 0.01);
+	simulated_set_metrics(simulated, "cha.*,numa.remote", KINDS_ALL, 0.01);
 	for (int i = 0; i < 12; i++) {
 		struct value value;
 
@@ -156,7 +157,7 @@ static void energy_is_right_over_the_longest_interval(void **state)
 	struct simulated *simulated = simulated_new("gnr:healthy");
 
 	(void)state;
-	simulated_want(simulated, "power.package", KINDS_ALL, 3600);
+	simulated_set_metrics(simulated, "power.package", KINDS_ALL, 3600);
 	simulated_run(simulated, 1);
 	assert_right(simulated, "power.package", "socket0");
 	simulated_free(simulated);
@@ -171,29 +172,31 @@ static void too_few_descriptors_are_counted_and_not_called_permissions(void **st
 	assert_right(simulated, "cpu.ipc", "system");
 	assert_missing(simulated, "tma.backend", "system",
 		       "file descriptors, and the limit leaves");
-	assert_int_equal(sim_usage(simulated->kernel).refusals, 0);
+	assert_int_equal(sim_usage(simulated->kernel).open_errors, 0);
 }
 
 static void an_event_named_outright_gets_its_descriptors_first(void **state)
 {
 	struct simulated *simulated = *state;
 	struct catalog *catalog = simulated->catalog;
-	struct want want = { 0 };
+	struct metric_set metrics = { 0 };
 	struct error err;
 
 	sim_set_descriptor_limit(simulated->kernel, 600);
-	assert_int_equal(want_add_globs(&want, catalog, "*", KINDS_COARSE, &err), 0);
-	want_add(&want, catalog_event_metric(catalog, "mine", "branches", &err), KINDS_COARSE)
+	assert_int_equal(metric_set_add_globs(&metrics, catalog, "*", KINDS_COARSE, &err), 0);
+	metric_set_add(&metrics, catalog_event_metric(catalog, "mine", "branches", &err),
+		       KINDS_COARSE)
 		->first = true;
-	model_expect(simulated->model, &want);
-	collector_ask(simulated->collector,
-		      want_request(&want, catalog, simulated->platform, simulated->machine),
-		      (struct pace){ .interval_ns = NS_PER_S });
+	model_expect(simulated->model, &metrics);
+	collector_set_request(
+		simulated->collector,
+		metric_set_request(&metrics, catalog, simulated->platform, simulated->machine),
+		(struct timing){ .interval_ns = NS_PER_S });
 	simulated_run(simulated, 1);
-	assert_true(value_ok(model_value(simulated->model, want.items[want.count - 1].metric,
+	assert_true(value_ok(model_value(simulated->model, metrics.items[metrics.count - 1].metric,
 					 model_machine(simulated->model)->places)));
 	assert_missing(simulated, "tma.backend", "system", "file descriptors");
-	want_clear(&want);
+	metric_set_clear(&metrics);
 }
 
 static void files_count_against_the_descriptor_limit_too(void **state)
@@ -201,11 +204,11 @@ static void files_count_against_the_descriptor_limit_too(void **state)
 	struct simulated *simulated = *state;
 	size_t needed;
 
-	simulated_want(simulated, "cpu.ipc,cpu.busy", KINDS_ALL, 1);
+	simulated_set_metrics(simulated, "cpu.ipc,cpu.busy", KINDS_ALL, 1);
 	simulated_run(simulated, 1);
 	needed = sim_usage(simulated->kernel).descriptors;
 	sim_set_descriptor_limit(simulated->kernel, needed - 1);
-	simulated_want(simulated, "cpu.ipc,cpu.busy", KINDS_ALL, 2);
+	simulated_set_metrics(simulated, "cpu.ipc,cpu.busy", KINDS_ALL, 2);
 	simulated_run(simulated, 1);
 	assert_right(simulated, "cpu.ipc", "system");
 	assert_missing(simulated, "cpu.busy", "system", "file descriptors, and the limit leaves");
@@ -272,17 +275,18 @@ static void dead_boxes_are_not_idle_and_phantoms_are_not_members(void **state)
 
 static void count_events(struct simulated *simulated, const char *const *specs)
 {
-	struct want want = { 0 };
+	struct metric_set metrics = { 0 };
 	struct error err;
 
 	for (; *specs; specs++)
-		want_add(&want, catalog_event_metric(simulated->catalog, *specs, *specs, &err),
-			 KINDS_ALL);
-	collector_ask(
-		simulated->collector,
-		want_request(&want, simulated->catalog, simulated->platform, simulated->machine),
-		(struct pace){ .interval_ns = NS_PER_S });
-	want_clear(&want);
+		metric_set_add(&metrics,
+			       catalog_event_metric(simulated->catalog, *specs, *specs, &err),
+			       KINDS_ALL);
+	collector_set_request(simulated->collector,
+			      metric_set_request(&metrics, simulated->catalog, simulated->platform,
+						 simulated->machine),
+			      (struct timing){ .interval_ns = NS_PER_S });
+	metric_set_clear(&metrics);
 	simulated_run(simulated, 1);
 }
 
@@ -309,7 +313,7 @@ static void a_group_that_the_kernel_refuses_is_split(void **state)
 	for (size_t i = 0; i < simulated->platform->unit_count; i++)
 		simulated->platform->units[i].constraints.count = 0;
 	count_events(simulated, specs);
-	assert_true(sim_usage(simulated->kernel).refusals > 0);
+	assert_true(sim_usage(simulated->kernel).open_errors > 0);
 	for (size_t i = 0; specs[i]; i++)
 		assert_true(value_estimated(simulated_value(simulated, specs[i], "system")));
 }
@@ -321,7 +325,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		watched(an_interval_costs_one_read_a_group_and_no_open),
 		watched(other_units_keep_their_counters_through_a_change),
-		watched(turns_that_do_not_fit_the_interval_are_pending),
+		watched(mux_that_do_not_fit_the_interval_are_pending),
 		watched(groups_shrink_to_what_a_rival_leaves),
 		watched(cpus_sockets_and_devices_come_and_go),
 		watched(counters_lost_to_a_brief_hotplug_are_opened_again),

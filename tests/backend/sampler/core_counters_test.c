@@ -52,7 +52,8 @@ static void restart(struct simulated *simulated, const char *task)
 	machine_unref(simulated->machine);
 	simulated->machine = simulated->kernel->ops->describe(simulated->kernel, &err);
 	if (task)
-		*APPEND(simulated->machine->tasks, simulated->machine->task_count) = xstrdup(task);
+		*APPEND(simulated->machine->targets, simulated->machine->target_count) =
+			xstrdup(task);
 	machine_index_places(simulated->machine);
 	simulated->catalog = catalog_new(simulated->platform, simulated->machine);
 	simulated->model = model_new(simulated->catalog, simulated->platform, simulated->machine);
@@ -100,7 +101,7 @@ static void turning_smt_off_in_linux_adds_no_counters(void **state)
 	}
 	restart(simulated, NULL);
 	assert_false(machine_has_smt(simulated->machine));
-	simulated_want(simulated, CORE_SET, KINDS_ALL, 1);
+	simulated_set_metrics(simulated, CORE_SET, KINDS_ALL, 1);
 	simulated_run(simulated, 1);
 	assert_int_equal(simulated->snapshot.plan->core_counters, 4);
 	assert_right(simulated, "cpu.ipc");
@@ -122,7 +123,7 @@ static void a_pinned_fixed_counter_costs_only_its_own_metrics(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		struct simulated *simulated = start("icx:healthy");
 
-		simulated_want(simulated, CORE_SET, KINDS_ALL, 1);
+		simulated_set_metrics(simulated, CORE_SET, KINDS_ALL, 1);
 		simulated_run(simulated, 1);
 		sim_pin_core_event(simulated->kernel, cases[i].event);
 		simulated_run(simulated, 2);
@@ -145,7 +146,7 @@ static void a_counter_pinned_before_the_start_costs_ipc_no_interval(void **state
 
 	(void)state;
 	sim_pin_core_event(simulated->kernel, REF_CYCLES);
-	simulated_want(simulated, CORE_SET, KINDS_ALL, 1);
+	simulated_set_metrics(simulated, CORE_SET, KINDS_ALL, 1);
 	simulated_run(simulated, 1);
 	assert_right(simulated, "cpu.ipc");
 	assert_right(simulated, "tma.backend");
@@ -160,7 +161,7 @@ static void a_shortage_of_general_counters_is_not_blamed_on_a_fixed_one(void **s
 
 	(void)state;
 	sim_pin_core_event(simulated->kernel, INSTRUCTIONS);
-	simulated_want(simulated, CORE_SET, KINDS_ALL, 1);
+	simulated_set_metrics(simulated, CORE_SET, KINDS_ALL, 1);
 	simulated_run(simulated, 2);
 	assert_every_group_ran(simulated);
 	assert_right(simulated, "cpu.freq");
@@ -172,21 +173,21 @@ static void the_sibling_erratum_starves_no_group(void **state)
 	struct simulated *simulated = start("ivb:healthy");
 
 	(void)state;
-	simulated_want(simulated, "tma.*,l3.*", KINDS_ALL, 1);
+	simulated_set_metrics(simulated, "tma.*,l3.*", KINDS_ALL, 1);
 	simulated_run(simulated, 1);
 	assert_every_group_ran(simulated);
 	simulated_free(simulated);
 }
 
 /* With the watchdog on fixed counter 1, only instructions and ref-cycles need no general one. */
-static void counter_3_is_left_alone_where_it_aborts_transactions(void **state)
+static void counter_3_is_skipped_cpus_where_it_aborts_transactions(void **state)
 {
 	struct simulated *simulated = start("skx:healthy");
 	const struct plan *plan;
 
 	(void)state;
 	sim_add_tsx_force_abort(simulated->kernel);
-	simulated_want(simulated, "cpu.ipc,tma.*", KINDS_ALL, 1);
+	simulated_set_metrics(simulated, "cpu.ipc,tma.*", KINDS_ALL, 1);
 	simulated_run(simulated, 1);
 	plan = simulated->snapshot.plan;
 	for (const struct plan_group *group = plan->groups;
@@ -211,7 +212,7 @@ static struct seats *count_a_thread_beside(struct simulated *simulated, const ch
 	struct seats *seats =
 		seats_new(simulated->kernel, simulated->platform, simulated->machine, &everywhere);
 
-	simulated_want(simulated, globs, KINDS_ALL, 1);
+	simulated_set_metrics(simulated, globs, KINDS_ALL, 1);
 	simulated_run(simulated, 1);
 	seats_assign(seats, threads);
 	simulated_run(simulated, 1);
@@ -229,8 +230,8 @@ static void threads_fit_beside_our_own_per_cpu_groups(void **state)
 		struct simulated *simulated = start(machines[i]);
 		struct seats *seats = count_a_thread_beside(simulated, "cpu.ipc");
 
-		assert_true(value_ok(seats_value(seats, 0, FIGURE_IPC)));
-		assert_true(value_ok(seats_value(seats, 0, FIGURE_MPKI)));
+		assert_true(value_ok(seats_value(seats, 0, FIELD_IPC)));
+		assert_true(value_ok(seats_value(seats, 0, FIELD_MPKI)));
 		seats_free(seats);
 		simulated_free(simulated);
 	}
@@ -242,9 +243,9 @@ static void threads_lose_only_top_down_while_slots_are_counted_per_cpu(void **st
 	struct seats *seats = count_a_thread_beside(simulated, CORE_SET);
 
 	(void)state;
-	assert_true(value_ok(seats_value(seats, 0, FIGURE_IPC)));
-	assert_true(value_ok(seats_value(seats, 0, FIGURE_MPKI)));
-	assert_int_equal(seats_value(seats, 0, FIGURE_RETIRING).state, VALUE_UNAVAILABLE);
+	assert_true(value_ok(seats_value(seats, 0, FIELD_IPC)));
+	assert_true(value_ok(seats_value(seats, 0, FIELD_MPKI)));
+	assert_int_equal(seats_value(seats, 0, FIELD_RETIRING).state, VALUE_UNAVAILABLE);
 	seats_free(seats);
 	simulated_free(simulated);
 }
@@ -258,7 +259,7 @@ static void a_process_opens_no_event_of_a_metric_that_it_cannot_have(void **stat
 	(void)state;
 	snprintf(task, sizeof(task), "pid%d", getpid());
 	restart(simulated, task);
-	simulated_want(simulated, CORE_SET, KINDS_ALL, 1);
+	simulated_set_metrics(simulated, CORE_SET, KINDS_ALL, 1);
 	simulated_run(simulated, 1);
 	assert_true(value_ok(simulated_value(simulated, "cpu.freq", task)));
 	assert_near(simulated_value(simulated, "cpu.freq", task).coverage, 1, 0);
@@ -288,15 +289,16 @@ static void a_thread_on_a_hybrid_cpu_is_counted_once(void **state)
 	struct thread_list threads = { .ids = &(int){ 3 }, .count = 1 };
 	struct negotiator negotiator = { .planner = { .scope = &everywhere, .threads = &threads } };
 	struct snapshot snapshot = { 0 };
-	struct want want = { 0 };
+	struct metric_set metrics = { 0 };
 	struct request *request;
 	struct plan *plan;
 
 	(void)state;
 	restart(simulated, "pid2147483647");
 	make_hybrid(simulated->machine);
-	want_add(&want, catalog_metric(simulated->catalog, "cpu.instructions"), KINDS_ALL);
-	request = want_request(&want, simulated->catalog, simulated->platform, simulated->machine);
+	metric_set_add(&metrics, catalog_metric(simulated->catalog, "cpu.instructions"), KINDS_ALL);
+	request = metric_set_request(&metrics, simulated->catalog, simulated->platform,
+				     simulated->machine);
 	negotiator.planner.platform = simulated->platform;
 	negotiator.planner.machine = simulated->machine;
 	plan = planner_plan(&negotiator.planner, request);
@@ -304,7 +306,7 @@ static void a_thread_on_a_hybrid_cpu_is_counted_once(void **state)
 	snapshot_use_plan(&snapshot, plan);
 	for (size_t i = 0; i < 2; i++)
 		snapshot.words[plan->groups[i].offset + READING_COUNT] = 1;
-	model_feed(simulated->model, &snapshot);
+	model_update(simulated->model, &snapshot);
 	for (uint64_t big_ms = 250; big_ms <= 1000; big_ms += 750) {
 		struct open_group open[2] = { 0 };
 		struct value value;
@@ -320,7 +322,7 @@ static void a_thread_on_a_hybrid_cpu_is_counted_once(void **state)
 			open[i] = (struct open_group){ .enabled_ns = NS_PER_S,
 						       .ran_at_ns = ms ? NS_PER_S : 0 };
 		}
-		model_feed(simulated->model, &snapshot);
+		model_update(simulated->model, &snapshot);
 		value = simulated_value(simulated, "cpu.instructions", "system");
 		assert_true(value_ok(value) && !value_estimated(value));
 		assert_near(value.number, big_ms == 250 ? 1500 : 3000, 1e-6);
@@ -330,7 +332,7 @@ static void a_thread_on_a_hybrid_cpu_is_counted_once(void **state)
 	snapshot_clear(&snapshot);
 	plan_unref(plan);
 	request_free(request);
-	want_clear(&want);
+	metric_set_clear(&metrics);
 	simulated_free(simulated);
 }
 
@@ -342,7 +344,7 @@ int main(void)
 		cmocka_unit_test(a_counter_pinned_before_the_start_costs_ipc_no_interval),
 		cmocka_unit_test(a_shortage_of_general_counters_is_not_blamed_on_a_fixed_one),
 		cmocka_unit_test(the_sibling_erratum_starves_no_group),
-		cmocka_unit_test(counter_3_is_left_alone_where_it_aborts_transactions),
+		cmocka_unit_test(counter_3_is_skipped_cpus_where_it_aborts_transactions),
 		cmocka_unit_test(threads_fit_beside_our_own_per_cpu_groups),
 		cmocka_unit_test(threads_lose_only_top_down_while_slots_are_counted_per_cpu),
 		cmocka_unit_test(a_process_opens_no_event_of_a_metric_that_it_cannot_have),

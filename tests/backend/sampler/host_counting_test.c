@@ -26,17 +26,18 @@ static struct run start(struct fake_kernel *fake, struct machine *machine, const
 			unsigned int kinds)
 {
 	struct run run = { .fake = fake, .platform = platform_for(machine) };
-	struct want want = { 0 };
+	struct metric_set metrics = { 0 };
 	struct error err;
 
 	run.catalog = catalog_new(run.platform, machine);
 	run.model = model_new(run.catalog, run.platform, machine);
 	run.collector = collector_new(fake->kernel, run.platform, machine, NULL);
-	assert_int_equal(want_add_globs(&want, run.catalog, globs, kinds, &err), 0);
-	model_expect(run.model, &want);
-	collector_ask(run.collector, want_request(&want, run.catalog, run.platform, machine),
-		      (struct pace){ .interval_ns = 3600 * NS_PER_S });
-	want_clear(&want);
+	assert_int_equal(metric_set_add_globs(&metrics, run.catalog, globs, kinds, &err), 0);
+	model_expect(run.model, &metrics);
+	collector_set_request(run.collector,
+			      metric_set_request(&metrics, run.catalog, run.platform, machine),
+			      (struct timing){ .interval_ns = 3600 * NS_PER_S });
+	metric_set_clear(&metrics);
 	machine_unref(machine);
 	return run;
 }
@@ -46,7 +47,7 @@ static void count_an_interval(struct run *run)
 	do {
 		collector_cut(run->collector);
 		assert_true(collector_step(run->collector, &run->snapshot));
-	} while (!model_feed(run->model, &run->snapshot));
+	} while (!model_update(run->model, &run->snapshot));
 }
 
 static struct value value_at(struct run *run, const char *metric, const char *name)

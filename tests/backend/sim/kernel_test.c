@@ -114,7 +114,7 @@ static void mistakes_name_the_nearest(void **state)
 	assert_contains(err.text, "platform 'ixc'");
 	assert_null(sim_kernel_new("ICX:healty", &err));
 	assert_contains(err.text, "'healthy'");
-	assert_int_equal(err.code, -EINVAL);
+	assert_int_equal(err.code, ERROR_USAGE);
 }
 
 static void shapes_are_as_named(void **state)
@@ -200,7 +200,7 @@ static void refuses_what_linux_refuses(void **state)
 	sim_set_descriptor_limit(f.kernel, sim_usage(f.kernel).descriptors);
 	assert_int_equal(open_event(&f, "msr", 0, -1), -EMFILE);
 	assert_int_equal(f.kernel->ops->open_file(f.kernel, "/proc/stat"), -EMFILE);
-	assert_int_equal(sim_usage(f.kernel).refusals, 14);
+	assert_int_equal(sim_usage(f.kernel).open_errors, 14);
 	finish(&f);
 }
 

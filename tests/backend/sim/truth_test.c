@@ -67,7 +67,7 @@ static void recovers_the_truth(void **state)
 
 		assert_string_equal(simulated->platform->id, id);
 		for (size_t i = 0; (name = sim_truth_metric(i)); i++) {
-			simulated_want(simulated, name, KINDS_ALL, 0.5);
+			simulated_set_metrics(simulated, name, KINDS_ALL, 0.5);
 			simulated_run(simulated, 2);
 			wrong += check_metric(simulated, name);
 		}

@@ -23,17 +23,17 @@ static void a_report_holds_this_machine_and_replaces_no_file(void **state)
 	char *path = xasprintf("%s/report", tree->root);
 	struct machine *machine;
 	struct error err;
-	json_t *report;
+	json_t *bug_report;
 
 	assert_shell(tree, "echo mine > report; uncoretop doctor -o report; cat report", 0, "mine");
 	assert_shell(tree, "uncoretop doctor -o report --force; true", 0, "Wrote the bug report");
-	report = json_load_file(path, 0, NULL);
-	machine = machine_from_json(json_object_get(report, "machine"), &err);
+	bug_report = json_load_file(path, 0, NULL);
+	machine = machine_from_json(json_object_get(bug_report, "machine"), &err);
 	assert_non_null(machine);
 	assert_int_equal(machine->cpu_count, sysconf(_SC_NPROCESSORS_ONLN));
 	assert_string_equal(machine->host_name, "");
 	machine_unref(machine);
-	json_decref(report);
+	json_decref(bug_report);
 	free(path);
 }
 

@@ -21,37 +21,38 @@
 /* Reports and records the same snapshots, as no one command does. */
 static void report_and_record(const struct tree *tree, struct options *options)
 {
-	struct problems problems = { 0 };
-	struct want want = { 0 };
+	struct warnings warnings = { 0 };
+	struct metric_set metrics = { 0 };
 	struct reporter reporter;
 	struct error err;
-	struct monitor *monitor = launch_monitor(options, options->demo, &problems, &err);
+	struct monitor *monitor = launch_monitor(options, options->demo, &warnings, &err);
 	char *report = xasprintf("%s/live", tree->root), *path = xasprintf("%s/run", tree->root);
-	struct tape tape = tape_of_descriptor(file_open_output(path, O_WRONLY, &err), path);
+	struct stream stream = stream_of_descriptor(file_open_output(path, O_WRONLY, &err), path);
 	struct writer *writer;
 
 	options->format = "json";
 	options->output = report;
 	options->count = 4;
-	assert_int_equal(launch_want(options, monitor, "*", KINDS_ALL, &want, &err), 0);
-	assert_int_equal(reporter_open(&reporter, options, monitor, &want, &err), 0);
-	writer = writer_new(&tape, &want);
-	monitor_want(monitor, &want, (struct pace){ .interval_ns = options->interval_ns });
+	assert_int_equal(launch_metrics(options, monitor, "*", KINDS_ALL, &metrics, &err), 0);
+	assert_int_equal(reporter_open(&reporter, options, monitor, &metrics, &err), 0);
+	writer = writer_new(&stream, &metrics);
+	monitor_set_metrics(monitor, &metrics,
+			    (struct timing){ .interval_ns = options->interval_ns });
 	for (int done = 0; !done;) {
-		int news;
+		int result;
 
-		poll(&(struct pollfd){ .fd = monitor->feed->fd, .events = POLLIN }, 1, -1);
-		if ((news = monitor_next(monitor, &err)) != MONITOR_NOTHING)
+		poll(&(struct pollfd){ .fd = monitor->source->fd, .events = POLLIN }, 1, -1);
+		if ((result = monitor_next(monitor, &err)) != MONITOR_NOTHING)
 			assert_int_equal(writer_add(writer, &monitor->snapshot, &err), 0);
-		done = news == MONITOR_INTERVAL && reporter_write(&reporter, &err);
+		done = result == MONITOR_INTERVAL && reporter_write(&reporter, &err);
 	}
 	assert_int_equal(writer_finish(writer, &err), 0);
 	writer_free(writer);
-	close(tape.fd);
+	close(stream.fd);
 	reporter_close(&reporter);
-	want_clear(&want);
+	metric_set_clear(&metrics);
 	monitor_close(monitor);
-	problems_clear(&problems);
+	warnings_clear(&warnings);
 	free(report);
 	free(path);
 }

@@ -33,7 +33,7 @@ static void a_cha_event_becomes_the_heatmap(void **state)
 	screen_keys(screen, "Space Down Space");
 	screen_expect(screen, "icx-80x24-picker");
 	screen_keys(screen, "Esc");
-	assert_int_equal(screen->ui->source.extra.count, 0);
+	assert_int_equal(screen->ui->session.extra.count, 0);
 	screen_keys(screen, "e tor_inserts.ia_miss_drd_remote Enter");
 	assert_shows(screen, "1 change waiting");
 	screen_keys(screen, "Enter");
@@ -193,16 +193,16 @@ static void intels_files_arrive_later_and_count_only_when_unfolded(void **state)
 	screen = screen_with(&(struct options){ .events_dir = tree->root, .view = "topdown" });
 	screen_keys(screen, "e deep.x");
 	assert_shows(screen, "reading Intel's files");
-	ui_take_library(screen->ui);
+	ui_take_external_events(screen->ui);
 	assert_shows(screen, "[ ] DEEP.X");
-	deep = catalog_metric(screen->ui->source.monitor->catalog, "intel.depths");
+	deep = catalog_metric(screen->ui->session.monitor->catalog, "intel.depths");
 	screen_keys(screen, "Esc / DRAM Enter");
-	assert_false(want_has(&screen->ui->wanted, deep));
+	assert_false(metric_set_has(&screen->ui->wanted, deep));
 	screen_keys(screen, "Space Down");
 	screen_wait(screen, 2);
 	assert_contains(screen_row(screen, "└ Depths"), "40 ▲");
 	screen_keys(screen, "Up Space");
-	assert_false(want_has(&screen->ui->wanted, deep));
+	assert_false(metric_set_has(&screen->ui->wanted, deep));
 	screen_free(screen);
 }
 
@@ -215,7 +215,7 @@ static void intels_metrics_have_graphs_in_the_past(void **state)
 
 	write_intel_files(tree);
 	screen = screen_with(&(struct options){ .events_dir = tree->root });
-	ui_take_library(screen->ui);
+	ui_take_external_events(screen->ui);
 	screen_keys(screen, "e intel.depths Space Enter");
 	screen_wait(screen, 6);
 	screen_keys(screen, "p");

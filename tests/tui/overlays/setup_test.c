@@ -35,14 +35,14 @@ static void the_command_line_wins_and_is_not_saved(void **state)
 	assert_shows(screen, " 2 s ");
 	assert_string_equal(screen->ui->themes.items[screen->ui->theme].name, "light");
 	assert_false(screen->ui->settings.mouse);
-	assert_string_equal(screen->ui->source.extra.items->metric->name, "cycles");
+	assert_string_equal(screen->ui->session.extra.items->metric->name, "cycles");
 	screen_free(screen);
 
 	screen = start(*state, NULL, &options);
 	assert_shows(screen, "[4 IO]");
 	assert_shows(screen, " 0.5 s ");
-	assert_int_equal(screen->ui->source.extra.count, 1);
-	assert_string_equal(screen->ui->source.extra.items->metric->name, "page-faults");
+	assert_int_equal(screen->ui->session.extra.count, 1);
+	assert_string_equal(screen->ui->session.extra.items->metric->name, "page-faults");
 	screen_keys(screen, "F2 W");
 	assert_contains(screen_row(screen, "Theme"), "mono");
 	assert_shows(screen, "No option has been changed");
@@ -81,7 +81,7 @@ static void a_set_is_saved_counted_and_removed(void **state)
 		.metrics = (char[]){ "l2.hit" },
 	};
 	struct screen *screen = start(*state, NULL, &options);
-	const struct want *chosen;
+	const struct metric_set *chosen;
 
 	screen_keys(screen, "F2 End Enter a] Enter");
 	assert_shows(screen, "one word");
@@ -92,7 +92,7 @@ static void a_set_is_saved_counted_and_removed(void **state)
 	screen_free(screen);
 
 	screen = start(*state, NULL, &(struct options){ .view = "events" });
-	chosen = &screen->ui->source.extra;
+	chosen = &screen->ui->session.extra;
 	assert_int_equal(chosen->count, 4);
 	assert_true(chosen->items[0].group > 0 && chosen->items[0].group == chosen->items[1].group);
 	assert_string_equal(chosen->items[2].metric->name, "tor");
@@ -132,11 +132,11 @@ static void each_mistake_is_named_and_the_rest_loads(void **state)
 		"view = events\nset = s\n[metirc a]\nformula = 1\nunit = W\n[set]\nevents = x\n"
 		"[set s]\nevents = cycels, cycles\nmetrics = mem.raed mine\n",
 		NULL);
-	for (size_t i = 0; i < screen->ui->problems.count; i++)
-		text_printf(&all, "%s\n", screen->ui->problems.texts[i]);
+	for (size_t i = 0; i < screen->ui->warnings.count; i++)
+		text_printf(&all, "%s\n", screen->ui->warnings.texts[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(mistakes); i++)
 		assert_contains(all.bytes, mistakes[i]);
-	assert_int_equal(screen->ui->problems.count, ARRAY_SIZE(mistakes));
+	assert_int_equal(screen->ui->warnings.count, ARRAY_SIZE(mistakes));
 	assert_shows(screen, mistakes[0]);
 	assert_shows(screen, ">cycles");
 	assert_shows(screen, " mine");

@@ -4,13 +4,13 @@
 #include "tests/support/tree.h"
 
 static const struct theme *load(const struct tree *tree, const char *name, struct themes *themes,
-				struct problems *problems)
+				struct warnings *warnings)
 {
 	struct error err;
 	int position;
 
 	setenv("XDG_CONFIG_HOME", tree->root, 1);
-	themes_load(themes, problems);
+	themes_load(themes, warnings);
 	position = themes_find(themes, name, &err);
 	assert_true(position >= 0);
 	return &themes->items[position];
@@ -18,12 +18,12 @@ static const struct theme *load(const struct tree *tree, const char *name, struc
 
 static void the_built_in_ones_load_cleanly(void **state)
 {
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct themes themes = { 0 };
-	const struct theme *mono = load(*state, "MONO", &themes, &problems);
+	const struct theme *mono = load(*state, "MONO", &themes, &warnings);
 	struct error err;
 
-	assert_int_equal(problems.count, 0);
+	assert_int_equal(warnings.count, 0);
 	assert_string_equal(themes.items[0].name, "dark");
 	assert_true(themes_find(&themes, "colorblind", &err) > 0);
 	for (int palette = 0; palette < PALETTES; palette++) {
@@ -39,14 +39,14 @@ static void the_built_in_ones_load_cleanly(void **state)
 
 static void a_users_theme_starts_from_the_default(void **state)
 {
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct themes themes = { 0 };
 	const struct theme *theme;
 
 	tree_text(*state, "[Full]\r\n\r\nREAD = #FF8700 ON Blue, bold # mine\r\n",
 		  "/uncoretop/themes/my.ini");
-	theme = load(*state, "my", &themes, &problems);
-	assert_int_equal(problems.count, 0);
+	theme = load(*state, "my", &themes, &warnings);
+	assert_int_equal(warnings.count, 0);
 	assert_int_equal(theme->looks[PALETTE_FULL][ROLE_READ].foreground, COLOR_RGB + 0xff8700);
 	assert_int_equal(theme->looks[PALETTE_FULL][ROLE_READ].background, 4);
 	assert_int_equal(theme->looks[PALETTE_FULL][ROLE_READ].attributes, LOOK_BOLD);
@@ -67,7 +67,7 @@ static void mistakes_name_their_line_and_the_rest_holds(void **state)
 		"dark.ini:11: [none] takes no colour",
 		"dark.ini:13: unknown section 'ful'; did you mean 'full'?",
 	};
-	struct problems problems = { 0 };
+	struct warnings warnings = { 0 };
 	struct themes themes = { 0 };
 	const struct theme *theme;
 
@@ -75,12 +75,12 @@ static void mistakes_name_their_line_and_the_rest_holds(void **state)
 		  "[full]\nraed = red\nread = #12345\nkey = blod\ntext = red on\nlabel = red blue\n"
 		  "write = red\n[basic]\nread = #123456\n[none]\nread = red\n[ful]\nread = red\n",
 		  "/uncoretop/themes/dark.ini");
-	theme = load(*state, "dark", &themes, &problems);
-	assert_int_equal(problems.count, ARRAY_SIZE(causes));
+	theme = load(*state, "dark", &themes, &warnings);
+	assert_int_equal(warnings.count, ARRAY_SIZE(causes));
 	for (size_t i = 0; i < ARRAY_SIZE(causes); i++)
-		assert_contains(problems.texts[i], causes[i]);
+		assert_contains(warnings.texts[i], causes[i]);
 	assert_int_equal(theme->looks[PALETTE_FULL][ROLE_WRITE].foreground, 1);
-	problems_clear(&problems);
+	warnings_clear(&warnings);
 	themes_clear(&themes);
 }
 
