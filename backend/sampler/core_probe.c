@@ -46,7 +46,7 @@ int core_probe_counters(struct kernel *kernel, const struct plan_group *group, i
 	for (int i = count; i-- > 0;)
 		kernel->ops->close(kernel, fds[i]);
 	free(fds);
-	return fd >= 0 || fd == ERROR_USAGE ? count : 0;
+	return fd >= 0 || fd == -EINVAL ? count : 0;
 }
 
 /* The kernel schedules a CPU's groups in order, and stops at the first that does not fit. */
