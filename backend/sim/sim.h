@@ -1,7 +1,10 @@
 /* A simulated Xeon server behind the kernel's table of calls. See docs/demo.md. */
 #pragma once
 
-#include "backend/kernel/kernel.h"
+#include "backend/kernel/host.h"
+
+/* Returns the demo that `spec` names. The string must outlive the host. */
+struct host sim_host(const char *spec);
 
 /* `spec` is "", "PLATFORM" or "PLATFORM:SCENARIO". A mistake names the nearest valid one. */
 struct kernel *sim_kernel_new(const char *spec, struct error *err);
