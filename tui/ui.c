@@ -73,12 +73,73 @@ static void narrow_to_scope(struct ui *ui)
 		snprintf(ui->socket, sizeof(ui->socket), "socket%d", first);
 }
 
+static void on_go_to(const struct view_context *context, const char *view, struct focus focus)
+{
+	ui_go(ui_of(context), view, focus);
+}
+
+static void on_narrow(const struct view_context *context, const struct place *socket)
+{
+	ui_narrow(ui_of(context), socket);
+}
+
+static void on_message(const struct view_context *context, const char *text)
+{
+	ui_message(ui_of(context), "%s", text);
+}
+
+static void on_close_overlay(const struct view_context *context)
+{
+	ui_close_overlay(ui_of(context));
+}
+
+static struct focus on_selection(const struct view_context *context)
+{
+	return ui_focus(ui_of(context));
+}
+
+static void on_list_drawn(const struct view_context *context, struct figures *drawn)
+{
+	struct ui *ui = ui_of(context);
+	struct view_context recording = *context;
+	struct surface scratch = { 0 };
+
+	recording.drawn = drawn;
+	surface_resize(&scratch, ui->surface.width, int_max(context->height, 1));
+	ui->pane->ops->draw(ui->pane->state, &recording, surface_begin(&scratch));
+	surface_clear(&scratch);
+}
+
+static void on_choose_metrics(const struct view_context *context, const struct metric_set *chosen)
+{
+	user_metrics_apply(ui_of(context), chosen);
+}
+
+static const struct metric *on_event_metric(const struct view_context *context, const char *spec)
+{
+	struct error ignored;
+
+	return user_metrics_event(ui_of(context), spec, &ignored);
+}
+
+static const struct view_controller controller = {
+	.go_to = on_go_to,
+	.narrow = on_narrow,
+	.message = on_message,
+	.close_overlay = on_close_overlay,
+	.selection = on_selection,
+	.list_drawn = on_list_drawn,
+	.choose_metrics = on_choose_metrics,
+	.event_metric = on_event_metric,
+};
+
 struct ui *ui_new(const struct options *options, struct monitor *monitor,
 		  const struct metric_set *extra, const struct warnings *warnings,
 		  struct error *err)
 {
 	struct ui *ui = xcalloc(1, sizeof(*ui));
 
+	ui->controller = controller;
 	ui->options = options;
 	source_open(&ui->session, monitor, ui);
 	metric_set_copy(&ui->session.extra, extra);
@@ -124,7 +185,9 @@ struct view_context ui_context(struct ui *ui)
 	const struct place *socket = machine_place(machine, ui->socket);
 
 	return (struct view_context){
-		.ui = ui,
+		.controller = &ui->controller,
+		.view_name = ui->pane->ops->name,
+		.open_error = ui->session.pending.refusal,
 		.model = model,
 		.baseline = ui->session.changes ? ui->session.timeline->baseline->model : NULL,
 		.history = past ? past->history : ui->session.history,
@@ -324,27 +387,6 @@ struct focus ui_focus(struct ui *ui)
 	if (!ui->pane->ops->focus)
 		return (struct focus){ 0 };
 	return ui->pane->ops->focus(ui->pane->state, &context);
-}
-
-const char *ui_view_name(const struct ui *ui)
-{
-	return ui->pane->ops->name;
-}
-
-const struct warnings *ui_warnings(const struct ui *ui)
-{
-	return &ui->warnings;
-}
-
-void ui_find_figures(struct ui *ui, struct figures *figures)
-{
-	struct view_context context = ui_context(ui);
-	struct surface scratch = { 0 };
-
-	context.drawn = figures;
-	surface_resize(&scratch, ui->surface.width, int_max(context.height, 1));
-	ui->pane->ops->draw(ui->pane->state, &context, surface_begin(&scratch));
-	surface_clear(&scratch);
 }
 
 static bool open_other(struct ui *ui)

@@ -32,6 +32,7 @@ struct pane {
 };
 
 struct ui {
+	struct view_controller controller; /* must be the first member; see ui_of() */
 	const struct options *options;
 	struct settings settings;
 	struct session session;
@@ -101,6 +102,18 @@ void ui_draw(struct ui *ui);
 /* The rest is shared by the files that make up the state machine. */
 
 struct view_context ui_context(struct ui *ui);
+
+/* Returns the controller that made a context. */
+static inline struct ui *ui_of(const struct view_context *context)
+{
+	return (struct ui *)context->controller;
+}
+
+void ui_go(struct ui *ui, const char *view, struct focus focus);
+void ui_narrow(struct ui *ui, const struct place *socket);
+PRINTF_LIKE(2, 3) void ui_message(struct ui *ui, const char *format, ...);
+struct focus ui_focus(struct ui *ui);
+void ui_close_overlay(struct ui *ui);
 
 /* The overlay, or else the view. */
 struct pane *ui_front(struct ui *ui);

@@ -280,7 +280,7 @@ static bool cores_act(void *state, const struct view_context *context, struct in
 	else if (input.action == ACTION_TREE)
 		table->flat = !table->flat;
 	else if (table_opens(table, input))
-		ui_go(context->ui, "procs", cores_focus(cores, context));
+		context->controller->go_to(context, "procs", cores_focus(cores, context));
 	else if (input.action == ACTION_TILE)
 		table_select(table, context->machine->places[input.argument].name);
 	else

@@ -1,7 +1,6 @@
 /* Whatever the user has chosen: a row for each, and the selected one across its places. */
 #include <string.h>
 
-#include "tui/user_metrics.h"
 #include "views/draw/frame.h"
 #include "views/widgets/breakdown.h"
 #include "views/widgets/columns.h"
@@ -38,11 +37,9 @@ static const struct place *whole_of(const struct view_context *context, const st
 
 static void find_starters(struct events_view *view, const struct view_context *context)
 {
-	struct error ignored;
-
 	for (size_t i = 0; i < ARRAY_SIZE(starters); i++) {
 		const struct metric *metric =
-			user_metrics_event(context->ui, starters[i], &ignored);
+			context->controller->event_metric(context, starters[i]);
 
 		if (metric)
 			metric_set_add(&view->starters, metric, KINDS_FREE);
@@ -173,7 +170,7 @@ static void events_draw(void *state, const struct view_context *context, struct 
 	struct focus focus = events_focus(view, context);
 	int rows;
 
-	draw_refusal(&canvas, user_metrics_error(context->ui));
+	draw_refusal(&canvas, context->open_error);
 	rows = int_min(view->table.count, int_max(canvas.height / 3 - 1, LEAST_ROWS));
 	draw_list(canvas_take_top(&canvas, rows + LIST_FRAME_HEIGHT), view, context);
 	if (!focus.metric)
@@ -194,7 +191,7 @@ static void remove_selected(struct events_view *view, const struct view_context 
 
 	metric_set_copy(&rest, context->extra);
 	metric_set_remove(&rest, table_item(&view->table));
-	user_metrics_apply(context->ui, &rest);
+	context->controller->choose_metrics(context, &rest);
 	metric_set_clear(&rest);
 }
 

@@ -21,13 +21,13 @@ struct explainer {
 /* The selection leads, or else the first figure at the selected place. */
 static void find_figures(struct explainer *explainer, const struct view_context *context)
 {
-	struct focus focus = ui_focus(context->ui);
+	struct focus focus = context->controller->selection(context);
 	struct figures *figures = &explainer->figures;
 	const struct metric *metric = focus.metric ? view_metric(context, focus.metric) : NULL;
 
 	if (metric)
 		figures_add(figures, metric, focus.place ? focus.place : context->whole);
-	ui_find_figures(context->ui, figures);
+	context->controller->list_drawn(context, figures);
 	for (size_t i = figures->count; !metric && focus.place && i-- > 0;)
 		if (strcmp(figures->items[i].place, focus.place->name) == 0)
 			explainer->current = i;
@@ -157,7 +157,7 @@ static bool explainer_act(void *state, const struct view_context *context, struc
 	bool any = explainer->figures.count > 0;
 
 	if (input.key == 'q' || action == ACTION_OPEN)
-		ui_close_overlay(context->ui);
+		context->controller->close_overlay(context);
 	else if (any && (action == ACTION_NEXT_METRIC || action == ACTION_PREVIOUS_METRIC))
 		step_figure(explainer, action == ACTION_NEXT_METRIC ? 1 : -1, false);
 	else if (any && (action == ACTION_RIGHT || action == ACTION_LEFT))

@@ -31,18 +31,19 @@ int leading_finding(const struct view_context *context)
 
 		if (socket && context->whole->socket && socket != context->whole)
 			continue;
-		if (strcasecmp(finding->rule->view, ui_view_name(context->ui)) == 0)
+		if (strcasecmp(finding->rule->view, context->view_name) == 0)
 			return i;
 		leader = leader < 0 ? i : leader;
 	}
 	return leader;
 }
 
-static void go_to(struct ui *ui, const struct rule *rule, const char *metric,
+static void go_to(const struct view_context *context, const struct rule *rule, const char *metric,
 		  const struct place *place)
 {
-	ui_close_overlay(ui);
-	ui_go(ui, rule->view, (struct focus){ *metric ? metric : NULL, place });
+	context->controller->close_overlay(context);
+	context->controller->go_to(context, rule->view,
+				   (struct focus){ *metric ? metric : NULL, place });
 }
 
 void go_to_finding(const struct view_context *context, int position)
@@ -50,7 +51,7 @@ void go_to_finding(const struct view_context *context, int position)
 	const struct finding *finding = finding_in(context, position);
 
 	if (finding)
-		go_to(context->ui, finding->rule, finding->metric, finding->place);
+		go_to(context, finding->rule, finding->metric, finding->place);
 }
 
 static bool has_raised(const struct findings *findings, const struct rule *rule)
@@ -217,7 +218,7 @@ static void open_selection(const struct list *list, const struct view_context *c
 	if (finding_in(context, list->table.cursor))
 		go_to_finding(context, list->table.cursor);
 	else
-		go_to(context->ui, quiet, quiet->metric, NULL);
+		go_to(context, quiet, quiet->metric, NULL);
 }
 
 static bool list_act(void *state, const struct view_context *context, struct input input)
@@ -225,7 +226,7 @@ static bool list_act(void *state, const struct view_context *context, struct inp
 	struct list *list = state;
 
 	if (input.key == 'q')
-		ui_close_overlay(context->ui);
+		context->controller->close_overlay(context);
 	else if (table_opens(&list->table, input))
 		open_selection(list, context);
 	else

@@ -361,7 +361,8 @@ static bool topdown_act(void *state, const struct view_context *context, struct 
 	int lead = lead_of(table_item(table));
 
 	if (table_opens(table, input) && lead >= 0) {
-		ui_go(context->ui, leads[lead].view, (struct focus){ .place = context->whole });
+		context->controller->go_to(context, leads[lead].view,
+					   (struct focus){ .place = context->whole });
 		return true;
 	}
 	if (table_opens(table, input))

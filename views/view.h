@@ -8,11 +8,12 @@
 struct figures;
 struct process_table;
 struct scan_request;
-struct ui;
+struct view_controller;
 
 /* All that a view may look at. It holds for one call: keep names, not pointers. */
 struct view_context {
-	struct ui *ui; /* for the calls below */
+	const struct view_controller *controller;
+	const char *view_name; /* the current view, even while an overlay covers it */
 	struct model *model;
 	struct model *baseline; /* of which figures are to be shown as changes, or NULL */
 	const struct history *history;
@@ -23,6 +24,7 @@ struct view_context {
 	const struct place *whole; /* the system, or the socket that the screens are narrowed to */
 	const struct place *lit;   /* the slice that a probe has just found, or NULL */
 	const struct metric_set *extra; /* what the user has added to every view's own metrics */
+	const char *open_error;		/* why the last change to `extra` was undone, or "" */
 	const struct query *query;
 	struct figures *drawn; /* is told of each figure that is drawn; or NULL */
 	int height; /* of the canvas that draw() will get, as what fits may decide what is wanted */
@@ -34,6 +36,27 @@ struct view_context {
 struct focus {
 	const char *metric;
 	const struct place *place;
+};
+
+/* A view changes anything outside its own state only through these callbacks. */
+struct view_controller {
+	/* Switches to the named view and selects `focus` there. Esc then returns to this view. */
+	void (*go_to)(const struct view_context *context, const char *view, struct focus focus);
+	/* Narrows every view to one socket, or shows all sockets again if `socket` is NULL. */
+	void (*narrow)(const struct view_context *context, const struct place *socket);
+	/* Shows `text` on the status line until the next key. */
+	void (*message)(const struct view_context *context, const char *text);
+	/* Closes the overlay and frees its state, which the caller must not use afterwards. */
+	void (*close_overlay)(const struct view_context *context);
+	/* Returns what is selected in the view under the overlay. */
+	struct focus (*selection)(const struct view_context *context);
+	/* Adds to `drawn` every value that the view under the overlay draws. */
+	void (*list_drawn)(const struct view_context *context, struct figures *drawn);
+	/* Replaces the metrics that the user has chosen, which are the context's `extra`. */
+	void (*choose_metrics)(const struct view_context *context, const struct metric_set *chosen);
+	/* Returns the metric for the rate of an event in perf's syntax, or NULL if it is unknown.
+	 */
+	const struct metric *(*event_metric)(const struct view_context *context, const char *spec);
 };
 
 /*
@@ -85,25 +108,3 @@ int view_find(const char *name, struct error *err);
  */
 void view_add_metrics(const struct view_context *context, struct metric_set *metrics,
 		      const char *globs, unsigned int kinds);
-
-/* Goes to a figure on the view so named, from which Esc comes back. */
-void ui_go(struct ui *ui, const char *view, struct focus focus);
-
-/* Narrows every screen to a socket, or with NULL widens them. */
-void ui_narrow(struct ui *ui, const struct place *socket);
-
-/* Puts a message on the status line until the next key. */
-PRINTF_LIKE(2, 3) void ui_message(struct ui *ui, const char *format, ...);
-
-/* What the view, not an overlay above it, has selected. */
-struct focus ui_focus(struct ui *ui);
-
-const char *ui_view_name(const struct ui *ui);
-
-/* Adds every figure that the view draws. */
-void ui_find_figures(struct ui *ui, struct figures *figures);
-
-/* The mistakes met so far in the user's files, and the like. */
-const struct warnings *ui_warnings(const struct ui *ui);
-
-void ui_close_overlay(struct ui *ui);

@@ -126,7 +126,7 @@ static bool help_act(void *state, const struct view_context *context, struct inp
 
 	/* Those who press q to leave the help do not mean to leave the program. */
 	if (input.key == 'q' || input.action == ACTION_OPEN) {
-		ui_close_overlay(context->ui);
+		context->controller->close_overlay(context);
 		return true;
 	}
 	help->top = int_clamp(help->top + step, 0, help->rows);

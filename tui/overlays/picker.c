@@ -28,7 +28,7 @@ int picker_changes(const struct picker *picker, const struct view_context *conte
 /* The CHA screen draws its own events; any other goes to the Events screen. */
 static void find_newest(struct picker *picker, const struct view_context *context)
 {
-	bool on_cha = strcmp(ui_view_name(context->ui), "cha") == 0;
+	bool on_cha = strcmp(context->view_name, "cha") == 0;
 
 	picker->newest = NULL;
 	for (size_t i = 0; i < picker->draft.count; i++)
@@ -49,11 +49,11 @@ static const struct pmu_family *family_of(const struct view_context *context,
 	if (offer->unavailable)
 		return NULL;
 	if (offer->event)
-		return user_metrics_family(context->ui, offer->event);
+		return user_metrics_family(ui_of(context), offer->event);
 	if (metric && !metric->unavailable)
 		uses_add(&uses, metric);
 	for (size_t i = 0; i < uses.event_count && !family; i++)
-		family = user_metrics_family(context->ui, uses.events[i].event);
+		family = user_metrics_family(ui_of(context), uses.events[i].event);
 	uses_clear(&uses);
 	return family;
 }
@@ -62,8 +62,8 @@ static void work_out_cost(struct picker *picker, const struct view_context *cont
 {
 	if (!picker->family)
 		return;
-	picker->now = user_metrics_cost(context->ui, context->extra, true, picker->family);
-	picker->after = user_metrics_cost(context->ui, &picker->draft, !picker->leaves_view,
+	picker->now = user_metrics_cost(ui_of(context), context->extra, true, picker->family);
+	picker->after = user_metrics_cost(ui_of(context), &picker->draft, !picker->leaves_view,
 					  picker->family);
 }
 
@@ -97,7 +97,7 @@ static void select_offer(struct picker *picker, const struct view_context *conte
 
 	picker->cursor = int_clamp(index, 0, picker->offers.shown_count - 1);
 	offer = picker_selection(picker);
-	picker->family = offer && !ui_is_replay(context->ui) ? family_of(context, offer) : NULL;
+	picker->family = offer && !ui_is_replay(ui_of(context)) ? family_of(context, offer) : NULL;
 	if (offer)
 		describe(&picker->detail, context, offer);
 	if (picker->family != before)
@@ -118,12 +118,12 @@ static bool picker_refresh(void *state, const struct view_context *context)
 
 	if (picker->complete)
 		return false;
-	picker->complete = user_metrics_load_all(context->ui);
+	picker->complete = user_metrics_load_all(ui_of(context));
 	if (!opening && !picker->complete)
 		return false;
 	picker_items_list(&picker->offers, model_catalog(context->model), context->extra);
 	if (opening)
-		picker->category = category_of_view(ui_view_name(context->ui));
+		picker->category = category_of_view(context->view_name);
 	if (!picker->offers.countable[picker->category])
 		picker->category = CATEGORY_ALL;
 	if (!picker->newest)
@@ -136,7 +136,7 @@ static const char *why_not(const struct view_context *context, const struct metr
 {
 	if (metric->unavailable)
 		return metric->unavailable;
-	if (ui_is_replay(context->ui) && !model_counts(context->model, metric))
+	if (ui_is_replay(ui_of(context)) && !model_counts(context->model, metric))
 		return "it is not in this recording";
 	return NULL;
 }
@@ -149,12 +149,12 @@ static void toggle(struct picker *picker, const struct view_context *context)
 
 	if (!offer)
 		return;
-	if (!metric && !(metric = user_metrics_event(context->ui, offer->name, &err))) {
-		ui_message(context->ui, "%s", err.text);
+	if (!metric && !(metric = user_metrics_event(ui_of(context), offer->name, &err))) {
+		ui_message(ui_of(context), "%s", err.text);
 	} else if (metric_set_has(&picker->draft, metric)) {
 		metric_set_remove(&picker->draft, metric);
 	} else if (why_not(context, metric)) {
-		ui_message(context->ui, "Unavailable: %s.", why_not(context, metric));
+		ui_message(ui_of(context), "Unavailable: %s.", why_not(context, metric));
 	} else {
 		metric_set_add(&picker->draft, metric, KINDS_FREE);
 	}
@@ -171,15 +171,15 @@ static void apply(struct picker *picker, const struct view_context *context)
 	const struct metric *newest = picker->newest;
 
 	if (picker_changes(picker, context) > 0) {
-		user_metrics_apply(context->ui, &picker->draft);
+		user_metrics_apply(ui_of(context), &picker->draft);
 	} else if (*picker->query && offer &&
 		   !metric_set_has(&picker->draft, picker_item_metric(context, offer))) {
 		toggle(picker, context);
 		return;
 	}
-	ui_close_overlay(context->ui);
+	ui_close_overlay(ui_of(context));
 	if (newest)
-		ui_go(context->ui, view, (struct focus){ .metric = newest->name });
+		ui_go(ui_of(context), view, (struct focus){ .metric = newest->name });
 }
 
 static void step_category(struct picker *picker, int step)

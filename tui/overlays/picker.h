@@ -2,8 +2,7 @@
 #pragma once
 
 #include "tui/overlays/picker_items.h"
-#include "tui/user_metrics.h"
-#include "views/view.h"
+#include "tui/ui.h"
 
 struct picker {
 	struct picker_items offers;

@@ -59,7 +59,7 @@ static void draw_query(struct canvas row, const struct picker *picker)
 static void line_counters(struct line *line, const struct view_context *context,
 			  const struct event *event)
 {
-	const struct pmu_family *family = user_metrics_family(context->ui, event);
+	const struct pmu_family *family = user_metrics_family(ui_of(context), event);
 	const struct pmu_limits *unit =
 		family ? platform_pmu_limits(model_platform(context->model), family) : NULL;
 	uint32_t mask = unit ? counters_for_event(unit, &event->encoding) : 0;

@@ -3,9 +3,8 @@
 
 #include "backend/config/config.h"
 #include "tui/named_sets.h"
-#include "tui/settings.h"
+#include "tui/ui.h"
 #include "views/draw/frame.h"
-#include "views/view.h"
 
 enum { TITLE_WIDTH = 20, VALUE_WIDTH = 21 };
 
@@ -31,7 +30,8 @@ static bool setup_refresh(void *state, const struct view_context *context)
 
 	if (!setup->path)
 		setup->path = config_path(CONFIG_FILE);
-	for (setup->count = ROW_FIRST_SET; named_set_at(context->ui, setup->count - ROW_FIRST_SET);)
+	for (setup->count = ROW_FIRST_SET;
+	     named_set_at(ui_of(context), setup->count - ROW_FIRST_SET);)
 		setup->count++;
 	setup->cursor = int_clamp(setup->cursor, 0, setup->count - 1);
 	return false;
@@ -138,13 +138,13 @@ static void setup_draw(void *state, const struct view_context *context, struct c
 	frame_titles(canvas, canvas.height - 1, NULL, &note);
 	draw_warnings(canvas_part(inside, 0, height + 1, inside.width,
 				  int_max(inside.height - height - 1, 0)),
-		      ui_warnings(context->ui));
+		      &ui_of(context)->warnings);
 	inside = canvas_part(inside, 0, -setup->top, inside.width, height);
 	canvas_text(inside, 1, 0, ROLE_TITLE, "Options");
 	canvas_text(inside, 1, y_of(ROW_NEW_SET) - 1, ROLE_TITLE, "Event sets");
 	for (int i = 0; i < setup->count; i++)
 		if (canvas_visible(canvas_row(inside, y_of(i))))
-			draw_row(canvas_row(inside, y_of(i)), setup, context->ui, i);
+			draw_row(canvas_row(inside, y_of(i)), setup, ui_of(context), i);
 }
 
 static void report(const struct setup *setup, struct ui *ui, int status, const struct error *err)
@@ -232,21 +232,21 @@ static bool setup_act(void *state, const struct view_context *context, struct in
 	enum action action = input.action;
 
 	setup->removing = false;
-	if (setup->typing && typing_act(setup, context->ui, input))
+	if (setup->typing && typing_act(setup, ui_of(context), input))
 		return true;
 	if (input.key == 'q')
-		ui_close_overlay(context->ui);
+		ui_close_overlay(ui_of(context));
 	else if (action == ACTION_OPEN || action == ACTION_FOLD ||
 		 (action == ACTION_SELECT && input.argument == setup->cursor))
-		open_row(setup, context->ui);
+		open_row(setup, ui_of(context));
 	else if (action == ACTION_SELECT)
 		setup->cursor = input.argument;
 	else if ((action == ACTION_LEFT || action == ACTION_RIGHT) && has_choices)
-		setting_step(context->ui, setup->cursor, action == ACTION_LEFT ? -1 : 1);
+		setting_step(ui_of(context), setup->cursor, action == ACTION_LEFT ? -1 : 1);
 	else if (action == ACTION_SAVE)
-		save(setup, context->ui);
+		save(setup, ui_of(context));
 	else if (action == ACTION_REMOVE && setup->cursor >= ROW_FIRST_SET)
-		remove_set(setup, context->ui, removing);
+		remove_set(setup, ui_of(context), removing);
 	else if (step)
 		setup->cursor += step;
 	else

@@ -312,8 +312,8 @@ static void toggle_die(struct cha *cha, const struct view_context *context)
 	cha->opened = false;
 	cha->as_die = !cha->as_die;
 	if (!die_is_known(context->machine, view_sockets(context)))
-		ui_message(
-			context->ui,
+		context->controller->message(
+			context,
 			"Tiles stay in slice order: this die's layout is unconfirmed, or takes root.");
 }
 

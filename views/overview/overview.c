@@ -307,9 +307,9 @@ static void open_selection(struct overview *overview, const struct view_context 
 	struct focus focus = overview_focus(overview, context);
 
 	if (view_sockets(context).count > 1 && overview->section == 0)
-		ui_narrow(context->ui, focus.place);
+		context->controller->narrow(context, focus.place);
 	else
-		ui_go(context->ui, sections[overview->section]->view, focus);
+		context->controller->go_to(context, sections[overview->section]->view, focus);
 }
 
 /* Panels number their clicks below zero, as the table's rows take the rest. */
@@ -345,7 +345,7 @@ static bool overview_act(void *state, const struct view_context *context, struct
 	} else if (input.action == ACTION_LEFT || input.action == ACTION_RIGHT) {
 		table_move(table, input.action == ACTION_LEFT ? -1 : 1);
 		if (context->whole->kind == PLACE_SOCKET)
-			ui_narrow(context->ui, table_item(table));
+			context->controller->narrow(context, table_item(table));
 	} else if (!overview->in_rows &&
 		   (input.action == ACTION_UP || input.action == ACTION_DOWN)) {
 		step_section(overview, input.action == ACTION_UP ? -1 : 1);
