@@ -1,11 +1,14 @@
+/* Opens and closes a monitor, and applies snapshots to its model. */
 #include "backend/monitor/monitor.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "backend/kernel/target.h"
+#include "backend/procs/procs.h"
 
-/* Of several names for the same target, only the first is not nested. */
+/* Returns true if another target contains this one. Of identical targets, the first is outermost.
+ */
 static bool is_nested(const struct machine *machine, size_t inner)
 {
 	char *const *targets = machine->targets;
@@ -82,10 +85,25 @@ struct monitor *monitor_open(struct kernel *kernel, const struct scope *scope,
 	return NULL;
 }
 
+struct monitor *monitor_open_host(struct host host, const struct ini *config,
+				  const struct scope *scope, const char *const *targets,
+				  struct error *err)
+{
+	struct kernel *kernel = host.new_kernel(&host, config, err);
+	struct monitor *monitor = kernel ? monitor_open(kernel, scope, targets, err) : NULL;
+
+	if (!monitor)
+		return NULL;
+	monitor->host = host;
+	monitor->procs = procs_new(monitor, host.spec);
+	return monitor;
+}
+
 void monitor_close(struct monitor *monitor)
 {
 	if (!monitor)
 		return;
+	procs_free(monitor->procs);
 	if (monitor->source)
 		monitor->source->ops->free(monitor->source);
 	for (size_t i = 0; monitor->task_watches && i < monitor->machine->target_count; i++)
@@ -103,7 +121,7 @@ void monitor_close(struct monitor *monitor)
 	free(monitor);
 }
 
-/* The latest snapshot knows of a new machine one interval before the model does. */
+/* A changed machine reaches the latest snapshot one interval before it reaches the model. */
 static struct machine *latest_machine(const struct monitor *monitor)
 {
 	return monitor->snapshot.plan ? monitor->snapshot.plan->machine : monitor->machine;
@@ -134,23 +152,21 @@ void monitor_set_metrics(struct monitor *monitor, const struct metric_set *metri
 	send_request(monitor, catalog_for(monitor->catalog, latest_machine(monitor)));
 }
 
-/* The formulas for a changed machine may need other events. */
-static void follow_machine(struct monitor *monitor)
-{
-	const struct catalog *catalog = catalog_for(monitor->catalog, latest_machine(monitor));
-
-	if (monitor->requested && catalog != monitor->requested)
-		send_request(monitor, catalog);
-}
-
 int monitor_next(struct monitor *monitor, struct error *err)
 {
 	int taken = monitor->source->ops->take(monitor->source, &monitor->snapshot, err);
 
+	monitor->ended = taken == SOURCE_END;
 	if (taken <= 0)
 		return taken < 0 ? taken : MONITOR_NOTHING;
+	procs_tick(monitor->procs, monitor->snapshot.monotonic_ns);
 	if (!model_update(monitor->model, &monitor->snapshot)) {
-		follow_machine(monitor);
+		const struct catalog *catalog =
+			catalog_for(monitor->catalog, latest_machine(monitor));
+
+		/* If the machine has changed, its formulas may need different events. */
+		if (monitor->requested && catalog != monitor->requested)
+			send_request(monitor, catalog);
 		return MONITOR_NEW_PLAN;
 	}
 	findings_update(monitor->findings, monitor->model);
@@ -164,7 +180,8 @@ void monitor_tell_endings(struct monitor *monitor, struct warnings *warnings)
 			continue;
 		close(monitor->task_watches[i]);
 		monitor->task_watches[i] = -1;
-		warnings_add(warnings, "%s has ended; only children that it left still count",
+		warnings_add(warnings,
+			     "%s has ended; only its remaining children are still counted",
 			     monitor->machine->targets[i]);
 	}
 }

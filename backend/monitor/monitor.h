@@ -1,53 +1,78 @@
-/* One machine being watched: a feed, and all that makes sense of its snapshots. */
+/*
+ * A monitor watches one machine. It joins a source of snapshots (the sampler or a recording) to the
+ * catalog, the model and the findings that interpret them, and it owns the process table.
+ *
+ * monitor.c opens a monitor and applies each snapshot to it. loop.c is the event loop, which passes
+ * the results to the outputs. Every command that counts is a monitor plus a list of outputs.
+ */
 #pragma once
 
 #include "backend/importers/external_events.h"
+#include "backend/kernel/host.h"
 #include "backend/model/findings.h"
 #include "backend/sampler/source.h"
 
 struct monitor {
-	struct machine *machine; /* as it was at the start; the model has the latest */
+	struct host host;	 /* set only by monitor_open_host() */
+	struct machine *machine; /* the machine at the start; model_machine() has the latest */
 	struct platform *platform;
-	struct catalog *catalog; /* likewise */
-	struct external_events
-		*external; /* NULL until its owner makes one; freed with the monitor */
+	struct catalog *catalog;	  /* the metrics of the machine at the start */
+	struct external_events *external; /* set by the caller, and freed with the monitor */
 	struct model *model;
 	struct findings *findings;
+	struct procs *procs; /* the process table, or NULL if there is no host */
 	struct scope scope;
 	struct snapshot_source *source;
-	struct metric_set metrics; /* as last given to monitor_set_metrics() */
+	bool ended;		   /* true once the source has no more snapshots */
+	struct metric_set metrics; /* the last set passed to monitor_set_metrics() */
 	struct timing timing;
-	const struct catalog *requested; /* the version that the feed's request was made from */
-	struct snapshot snapshot;	 /* the last one taken */
-	int *task_watches; /* one for each task of a live machine; -1 once its end is told */
+	const struct catalog *requested; /* the catalog version behind the source's request */
+	struct snapshot snapshot;	 /* the last snapshot taken */
+	int *task_watches; /* one descriptor per target; -1 once its exit has been reported */
+};
+
+/* These are the things that can happen to a monitor. */
+enum monitor_event {
+	MONITOR_NOTHING,   /* No snapshot is waiting. Outputs never see this. */
+	MONITOR_NEW_PLAN,  /* A snapshot began a new plan, so it completes no interval. */
+	MONITOR_INTERVAL,  /* The model and the findings hold a new interval. */
+	MONITOR_PROCESSES, /* procs_table() returns a new table. */
+	MONITOR_END,	   /* The source has no more snapshots. */
 };
 
 /*
- * Watches what `kernel` describes, and takes it over even on failure. `targets` lists places to
- * follow instead of whole CPUs, such as "pid42", and ends with NULL; it may itself be NULL.
+ * Starts a sampler on `kernel`, which the monitor owns from now on, even on failure. `targets` is
+ * NULL, or a NULL-terminated list of processes and cgroups (such as "pid42") to count instead of
+ * whole CPUs. Returns NULL on failure.
  */
 struct monitor *monitor_open(struct kernel *kernel, const struct scope *scope,
 			     const char *const *targets, struct error *err);
 
-/* Watches any other feed, such as a recording of `machine`, and takes it over. */
+/* Calls monitor_open() on a new kernel of `host`, and adds the host's process table. */
+struct monitor *monitor_open_host(struct host host, const struct ini *config,
+				  const struct scope *scope, const char *const *targets,
+				  struct error *err);
+
+/* Opens a monitor on another source, such as a recording of `machine`, and owns that source. */
 struct monitor *monitor_open_source(struct snapshot_source *source, struct machine *machine);
 
 void monitor_close(struct monitor *monitor);
 
 /*
- * Counts this from now on, with whatever events it needs as the machine changes. The interval in
- * progress ends first. Never waits; asking again for the same changes nothing.
+ * Ends the current interval and counts `metrics` from now on, changing events if the machine
+ * changes. It never blocks, and repeating the same request has no effect.
  */
 void monitor_set_metrics(struct monitor *monitor, const struct metric_set *metrics,
 			 struct timing timing);
 
-enum monitor_event { MONITOR_NOTHING, MONITOR_NEW_PLAN, MONITOR_INTERVAL };
-
-/* Feeds the model one snapshot if there is one: enum monitor_event, SOURCE_END or -errno. */
+/*
+ * Applies the next snapshot, if one is waiting. Returns MONITOR_NOTHING, MONITOR_NEW_PLAN,
+ * MONITOR_INTERVAL, SOURCE_END or -errno. Commands do not call this; they use loop_run().
+ */
 int monitor_next(struct monitor *monitor, struct error *err);
 
-/* Notes, once each, the followed processes that have ended. */
+/* Adds one warning for each target process that has exited since the last call. */
 void monitor_tell_endings(struct monitor *monitor, struct warnings *warnings);
 
-/* "live", "replay" or "demo"; a replayed demo stays "demo". */
+/* Returns "live", "replay" or "demo". A recording of the demo is labelled "demo". */
 const char *monitor_label(const struct monitor *monitor);

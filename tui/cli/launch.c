@@ -8,7 +8,7 @@
 #include "backend/config/config.h"
 #include "backend/machine/stacks.h"
 #include "backend/record/replay.h"
-#include "backend/sim/sim.h"
+#include "tui/cli/hosts.h"
 
 static void equip(struct monitor *monitor, const struct options *options, const struct ini *config,
 		  struct warnings *warnings)
@@ -29,15 +29,12 @@ static void equip(struct monitor *monitor, const struct options *options, const 
 struct monitor *launch_monitor(const struct options *options, const char *demo,
 			       struct warnings *warnings, struct error *err)
 {
-	struct monitor *monitor = NULL;
+	struct monitor *monitor;
 	struct ini config = { 0 };
-	struct kernel *kernel;
 
 	config_load(&config, warnings);
-	kernel = demo ? sim_kernel_new(demo, err) : host_kernel_new(&config);
-	if (kernel)
-		monitor = monitor_open(kernel, &options->scope,
-				       demo ? NULL : (const char *const *)options->targets, err);
+	monitor = monitor_open_host(host_named(demo), &config, &options->scope,
+				    demo ? NULL : (const char *const *)options->targets, err);
 	if (monitor)
 		equip(monitor, options, &config, warnings);
 	if (monitor && !demo)
