@@ -4,123 +4,124 @@
 
 enum { FIRST_FIXED = 16, COUNTER_LIMIT = 32, CYCLES = 0x3c, UNCORE_FIXED = 0xff };
 
-/* A PMU's counters as they fill up. */
-struct seating {
-	const struct box *box;
-	const struct sim_counter *events[COUNTER_LIMIT]; /* NULL for those of others */
+/* This tracks which event has which counter while groups are put on a PMU. */
+struct assignment {
+	const struct sim_pmu *box;
+	const struct sim_counter *events[COUNTER_LIMIT]; /* NULL for another program's event */
 	uint32_t choices[COUNTER_LIMIT];
 	int count;
-	int holder[COUNTER_LIMIT]; /* of each counter, from 1 */
+	int holder[COUNTER_LIMIT]; /* for each counter, 1 + the index of its event */
 	uint32_t taken;
 };
 
-bool box_choices(const struct box *box, uint64_t config, uint32_t *choices)
+bool box_choices(const struct sim_pmu *box, uint64_t config, uint32_t *choices)
 {
-	const struct pmu_limits *unit = box->unit;
+	const struct pmu_limits *limits = box->limits;
 	uint32_t all = (1U << box->counters) - 1;
-	int fixed = (int)code_rules_value(&unit->fixed, config, -1);
+	int fixed = (int)code_rules_value(&limits->fixed, config, -1);
 
 	*choices = 0;
-	if (box->counters == 0 || code_rules_value(&unit->followers, config, -1) >= 0)
+	if (box->counters == 0 || code_rules_value(&limits->followers, config, -1) >= 0)
 		return true;
 	/* Event 0 on a core, and 0xff elsewhere, stands for a fixed counter. */
 	if (box->place->kind == PLACE_CPU ? (uint8_t)config != 0 : config != UNCORE_FIXED)
-		*choices = (uint32_t)code_rules_value(&unit->constraints, config, all) & all;
+		*choices = (uint32_t)code_rules_value(&limits->constraints, config, all) & all;
 	if (fixed >= 0)
 		*choices |= 1U << (FIRST_FIXED + fixed);
 	return *choices != 0;
 }
 
-/* Finds an event a counter, fixed ones first, moving others along if that helps. */
-static bool find_seat(struct seating *seating, int event, uint32_t *tried)
+/* Finds a counter for an event, trying fixed counters first and moving other events if need be. */
+static bool find_counter(struct assignment *assignment, int event, uint32_t *tried)
 {
-	for (uint32_t left; (left = seating->choices[event] & ~*tried);) {
-		uint32_t vacant = left & ~seating->taken;
+	for (uint32_t left; (left = assignment->choices[event] & ~*tried);) {
+		uint32_t vacant = left & ~assignment->taken;
 		int counter = 31 - __builtin_clz(vacant ? vacant : left);
 
 		*tried |= 1U << counter;
-		if (vacant || find_seat(seating, seating->holder[counter] - 1, tried)) {
-			seating->holder[counter] = event + 1;
-			seating->taken |= 1U << counter;
+		if (vacant || find_counter(assignment, assignment->holder[counter] - 1, tried)) {
+			assignment->holder[counter] = event + 1;
+			assignment->taken |= 1U << counter;
 			return true;
 		}
 	}
 	return false;
 }
 
-static bool seat(struct seating *seating, const struct sim_counter *event, uint32_t choices)
+static bool assign(struct assignment *assignment, const struct sim_counter *event, uint32_t choices)
 {
 	uint32_t tried = 0;
 
-	seating->events[seating->count] = event;
-	seating->choices[seating->count] = choices;
-	return find_seat(seating, seating->count++, &tried);
+	assignment->events[assignment->count] = event;
+	assignment->choices[assignment->count] = choices;
+	return find_counter(assignment, assignment->count++, &tried);
 }
 
-static bool filters_clash(const struct pmu_limits *unit, uint64_t a, uint64_t b)
+static bool filters_clash(const struct pmu_limits *limits, uint64_t a, uint64_t b)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(unit->filters); i++)
-		if (a & unit->filters[i] && b & unit->filters[i] && (a ^ b) & unit->filters[i])
+	for (size_t i = 0; i < ARRAY_SIZE(limits->filters); i++)
+		if (a & limits->filters[i] && b & limits->filters[i] &&
+		    (a ^ b) & limits->filters[i])
 			return true;
 	return false;
 }
 
-/* Whether the box's shared registers can hold what the event needs too. */
-static bool registers_allow(const struct seating *seating, const struct sim_counter *event)
+/* Returns whether the box's shared filter and offcore registers have room for the event. */
+static bool registers_allow(const struct assignment *assignment, const struct sim_counter *event)
 {
-	const struct pmu_limits *unit = seating->box->unit;
+	const struct pmu_limits *limits = assignment->box->limits;
 	uint64_t values[COUNTER_LIMIT] = { event->config[1] };
 	int count = 1;
 
-	for (int i = 0; i < seating->count; i++) {
-		const struct sim_counter *other = seating->events[i];
+	for (int i = 0; i < assignment->count; i++) {
+		const struct sim_counter *other = assignment->events[i];
 		int known = 0;
 
 		if (!other || !other->config[1])
 			continue;
-		if (filters_clash(unit, event->config[1], other->config[1]))
+		if (filters_clash(limits, event->config[1], other->config[1]))
 			return false;
 		while (known < count && values[known] != other->config[1])
 			known++;
 		if (known == count && (uint8_t)other->config[0] == (uint8_t)event->config[0])
 			values[count++] = other->config[1];
 	}
-	return count <= code_rules_value(&unit->registers, event->config[0], COUNTER_LIMIT);
+	return count <= code_rules_value(&limits->registers, event->config[0], COUNTER_LIMIT);
 }
 
-static bool seat_group(struct seating *seating, const struct sim_counter *leader)
+static bool assign_group(struct assignment *assignment, const struct sim_counter *leader)
 {
 	FOR_EACH_MEMBER(member, leader) {
 		if (!member->choices || (!member->on && member != leader))
 			continue;
-		if ((member->config[1] && !registers_allow(seating, member)) ||
-		    !seat(seating, member, member->choices))
+		if ((member->config[1] && !registers_allow(assignment, member)) ||
+		    !assign(assignment, member, member->choices))
 			return false;
 	}
 	return true;
 }
 
-bool box_validates(const struct box *box, const struct sim_counter *leader)
+bool box_validates(const struct sim_pmu *box, const struct sim_counter *leader)
 {
-	struct seating seating = { .box = box };
+	struct assignment assignment = { .box = box };
 
-	return seat_group(&seating, leader);
+	return assign_group(&assignment, leader);
 }
 
 /*
- * The erratum workaround, which validation knows nothing of: half of the counters while either
- * sibling counts certain events. Siblings multiplex out of step, so this takes the worst case, in
- * which any such event that the sibling has enabled is on a counter.
+ * From Sandy Bridge to Haswell, Linux works around an erratum by using only half of the counters
+ * while either sibling counts certain events. It does not check that when a group is opened.
+ * Siblings multiplex out of step, so this assumes that the sibling's events are always counting.
  */
-static bool breaks_halving(const struct seating *seating)
+static bool breaks_halving(const struct assignment *assignment)
 {
-	const struct box *box = seating->box;
-	const struct code_rules *halving = &box->unit->halving;
-	int general = __builtin_popcount(seating->taken & ((1U << FIRST_FIXED) - 1));
+	const struct sim_pmu *box = assignment->box;
+	const struct code_rules *halving = &box->limits->halving;
+	int general = __builtin_popcount(assignment->taken & ((1U << FIRST_FIXED) - 1));
 
-	for (int i = 0; box->smt && halving->count && i < seating->count; i++)
-		if (seating->events[i] &&
-		    general > code_rules_value(halving, seating->events[i]->config[0], general))
+	for (int i = 0; box->smt && halving->count && i < assignment->count; i++)
+		if (assignment->events[i] &&
+		    general > code_rules_value(halving, assignment->events[i]->config[0], general))
 			return true;
 	if (!box->sibling)
 		return false;
@@ -132,64 +133,65 @@ static bool breaks_halving(const struct seating *seating)
 	return false;
 }
 
-static bool seat_rival(struct seating *seating)
+static bool assign_rival(struct assignment *assignment)
 {
-	for (int i = 0; i < seating->box->rival_counters && i < seating->box->counters; i++)
-		if (!seat(seating, NULL, 1U << i))
+	for (int i = 0; i < assignment->box->rival_counters && i < assignment->box->counters; i++)
+		if (!assign(assignment, NULL, 1U << i))
 			return false;
 	return true;
 }
 
-/* Puts a group on the counters, or the rival's if it is NULL, for `share` of the time. */
-static bool run_group(struct seating *seating, struct sim_counter *leader, double share)
+/* Runs a group for `share` of the time, if it fits. NULL stands for the other program's group. */
+static bool run_group(struct assignment *assignment, struct sim_counter *leader, double share)
 {
 	if (!leader)
-		return seat_rival(seating);
-	if (!seat_group(seating, leader) || breaks_halving(seating))
+		return assign_rival(assignment);
+	if (!assign_group(assignment, leader) || breaks_halving(assignment))
 		return false;
 	FOR_EACH_MEMBER(member, leader)
 		member->share += member->on * share;
 	return true;
 }
 
-static void seat_pinned(struct seating *seating)
+static void assign_pinned(struct assignment *assignment)
 {
-	const struct box *box = seating->box;
+	const struct sim_pmu *box = assignment->box;
 	uint32_t choices;
 
 	if (box->rival == SIM_RIVAL_PINNED)
-		seat_rival(seating);
-	if (box->watchdog && box_choices(box, CYCLES, &choices) && !seat(seating, NULL, choices))
-		seating->count--;
+		assign_rival(assignment);
+	if (box->watchdog && box_choices(box, CYCLES, &choices) &&
+	    !assign(assignment, NULL, choices))
+		assignment->count--;
 	if (box->rival_event && box_choices(box, box->rival_event, &choices) &&
-	    !seat(seating, NULL, choices))
-		seating->count--;
+	    !assign(assignment, NULL, choices))
+		assignment->count--;
 	FOR_EACH_GROUP(leader, box) {
-		struct seating trial;
+		struct assignment attempt;
 
 		if (!leader->pinned || !leader->on || leader->lost)
 			continue;
-		trial = *seating;
-		if (run_group(&trial, leader, 1))
-			*seating = trial;
+		attempt = *assignment;
+		if (run_group(&attempt, leader, 1))
+			*assignment = attempt;
 	}
 }
 
-/* Groups that the kernel multiplexes among themselves. */
+/* The kernel multiplexes these groups, which are not pinned, among themselves. */
 struct flexible {
 	struct sim_counter *groups[256];
 	size_t count;
 };
 
-/* Takes the groups in order, from `first`, until one does not fit. */
-static void run_flexible(struct seating *seating, const struct flexible *list, size_t first,
+/* Runs the groups in order, starting at `first`, until one does not fit. */
+static void run_flexible(struct assignment *assignment, const struct flexible *list, size_t first,
 			 double share)
 {
 	for (size_t i = 0; i < list->count; i++) {
-		struct seating before = *seating;
+		struct assignment before = *assignment;
 
-		if (!run_group(seating, list->groups[(first + i) % list->count], share)) {
-			*seating = before;
+		if (!run_group(assignment, list->groups[(first + i) % list->count], share)) {
+			*assignment = before;
 			return;
 		}
 	}
@@ -199,12 +201,12 @@ static void run_flexible(struct seating *seating, const struct flexible *list, s
  * The kernel rotates the CPU's list of groups, and the running thread's. The thread's groups get
  * only what the CPU's leave. Every group gets at once the share that a whole rotation would give.
  */
-static void schedule(struct box *box)
+static void schedule(struct sim_pmu *box)
 {
 	struct flexible of_cpu = { .count = 0 };
 	struct flexible of_thread = { .count = 0 };
-	struct seating pinned = { .box = box };
-	size_t turns;
+	struct assignment pinned = { .box = box };
+	size_t rotations;
 
 	if (box->rival == SIM_RIVAL_MULTIPLEXED && box->rival_counters > 0)
 		of_cpu.groups[of_cpu.count++] = NULL;
@@ -217,35 +219,36 @@ static void schedule(struct box *box)
 		    list->count < ARRAY_SIZE(list->groups))
 			list->groups[list->count++] = leader;
 	}
-	seat_pinned(&pinned);
-	turns = of_cpu.count ? of_cpu.count : 1;
-	for (size_t first = 0; first < turns; first++) {
-		struct seating seating = pinned;
+	assign_pinned(&pinned);
+	rotations = of_cpu.count ? of_cpu.count : 1;
+	for (size_t first = 0; first < rotations; first++) {
+		struct assignment assignment = pinned;
 
-		run_flexible(&seating, &of_cpu, first, 1 / (double)turns);
+		run_flexible(&assignment, &of_cpu, first, 1 / (double)rotations);
 		for (size_t i = 0; i < of_thread.count; i++) {
-			struct seating rest = seating;
+			struct assignment rest = assignment;
 
-			run_flexible(&rest, &of_thread, i, 1 / (double)(turns * of_thread.count));
+			run_flexible(&rest, &of_thread, i,
+				     1 / (double)(rotations * of_thread.count));
 		}
 	}
 }
 
-void box_schedule(struct box *box)
+void box_schedule(struct sim_pmu *box)
 {
 	schedule(box);
 	if (box->sibling)
 		schedule(box->sibling);
 }
 
-static double tally_at(struct tally tally, double other, double factor)
+static double total_at(struct scaled_total total, double other, double factor)
 {
-	return tally.sum + (other - tally.mark) * factor;
+	return total.sum + (other - total.mark) * factor;
 }
 
-static void tally_settle(struct tally *tally, double other, double factor)
+static void total_settle(struct scaled_total *total, double other, double factor)
 {
-	*tally = (struct tally){ .sum = tally_at(*tally, other, factor), .mark = other };
+	*total = (struct scaled_total){ .sum = total_at(*total, other, factor), .mark = other };
 }
 
 static double counting(const struct sim_counter *counter)
@@ -258,21 +261,21 @@ static bool is_enabled(const struct sim_counter *counter)
 	return counter->on && counter->leader->on && !counter->lost;
 }
 
-static void settle(struct box *box, const struct workload *workload)
+static void settle(struct sim_pmu *box, const struct workload *workload)
 {
 	double now_ns = (double)workload->now_ns;
 
 	FOR_EACH_GROUP(leader, box) {
 		FOR_EACH_MEMBER(member, leader) {
-			tally_settle(&member->count, probe_total(&member->probe, workload),
+			total_settle(&member->count, flow_sum_total(&member->flows, workload),
 				     counting(member));
-			tally_settle(&member->enabled_ns, now_ns, is_enabled(member));
-			tally_settle(&member->running_ns, now_ns, member->share);
+			total_settle(&member->enabled_ns, now_ns, is_enabled(member));
+			total_settle(&member->running_ns, now_ns, member->share);
 		}
 	}
 }
 
-void box_settle(struct box *box, const struct workload *workload)
+void box_settle(struct sim_pmu *box, const struct workload *workload)
 {
 	settle(box, workload);
 	if (box->sibling)
@@ -281,8 +284,8 @@ void box_settle(struct box *box, const struct workload *workload)
 
 static uint64_t count_of(const struct sim_counter *counter, const struct workload *workload)
 {
-	double count =
-		tally_at(counter->count, probe_total(&counter->probe, workload), counting(counter));
+	double count = total_at(counter->count, flow_sum_total(&counter->flows, workload),
+				counting(counter));
 
 	return (uint64_t)(int64_t)count + counter->error;
 }
@@ -308,10 +311,10 @@ ssize_t sim_counter_read(const struct sim_counter *counter, const struct workloa
 	words[0] = whole ? values : count_of(first, workload);
 	if (counter->read_format & PERF_FORMAT_TOTAL_TIME_ENABLED)
 		words[length++] =
-			(uint64_t)(tally_at(first->enabled_ns, now_ns, is_enabled(first)) + 0.5);
+			(uint64_t)(total_at(first->enabled_ns, now_ns, is_enabled(first)) + 0.5);
 	if (counter->read_format & PERF_FORMAT_TOTAL_TIME_RUNNING)
 		words[length++] =
-			(uint64_t)(tally_at(first->running_ns, now_ns, first->share) + 0.5);
+			(uint64_t)(total_at(first->running_ns, now_ns, first->share) + 0.5);
 	for (; values > 0; values--, first = first->next)
 		words[length++] = count_of(first, workload);
 	return (ssize_t)(length * sizeof(*words));

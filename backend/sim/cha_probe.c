@@ -80,7 +80,7 @@ static struct sim_probe *sim_of(struct cha_probe *probe)
 	return (struct sim_probe *)probe;
 }
 
-/* Pages lie all over memory, as on a host that has been up for long. No two share a frame. */
+/* Pages are scattered over memory, as on a host that has run for long. No two share a frame. */
 static uint64_t address_of(const struct sim_probe *sim, size_t offset)
 {
 	const uint64_t frames = UINT64_C(1) << (MEMORY_BITS - PAGE_BITS);
@@ -116,7 +116,7 @@ static void sim_touch(struct cha_probe *probe, size_t offset, unsigned int repea
 	sim_wait(probe, (int64_t)repeats * TOUCH_NS);
 }
 
-/* Arrivals are random, at a rate that differs between slices and swells and ebbs over all. */
+/* Background requests arrive at random. Their rate differs by slice and drifts over time. */
 static uint64_t background(struct sim_probe *sim, size_t slice, uint64_t ns)
 {
 	double swell = 1 + DRIFT * sin(2 * M_PI * (double)sim->now_ns / DRIFT_PERIOD_NS);
@@ -172,7 +172,7 @@ static struct cha_probe *start(struct sim_probe *sim, const struct sim_socket *s
 		sim->probe.slices[i] = (uint8_t)i;
 		sim->weights[i] = 0.8 + 0.4 * erand48(sim->random);
 	}
-	sim->weights[socket->slice_count / 2] *= 3; /* a contended line lives here */
+	sim->weights[socket->slice_count / 2] *= 3; /* This slice holds a contended line. */
 	return &sim->probe;
 }
 

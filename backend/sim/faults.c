@@ -1,8 +1,8 @@
-/* What tests can do to a simulated server. */
+/* Tests use these calls to change or break a simulated server while it runs. */
 
 #include "backend/sim/server.h"
 
-/* About what a phantom channel has been seen to read, with room to go on counting. */
+/* A channel that does not exist has been seen to read about this. It leaves room to count on. */
 #define HUGE_COUNT (UINT64_MAX - (UINT64_C(1) << 50))
 
 typedef void change_fn(struct server *server, struct sim_counter *counter, const void *detail);
@@ -10,9 +10,9 @@ typedef void change_fn(struct server *server, struct sim_counter *counter, const
 static void change_boxes_at(struct server *server, const struct place *place, change_fn *change,
 			    const void *detail)
 {
-	for (struct box *box = server->boxes[place->index]; box; box = box->next) {
+	for (struct sim_pmu *box = server->boxes[place->index]; box; box = box->next) {
 		box_settle(box, &server->workload);
-		server_furnish(server, box);
+		server_update_box(server, box);
 		FOR_EACH_GROUP(leader, box)
 			FOR_EACH_MEMBER(member, leader)
 				if (change)
@@ -72,7 +72,7 @@ static void set_member(struct idset *set, int id, bool member)
 		set->words[id / 64] ^= UINT64_C(1) << id % 64;
 }
 
-/* A socket's boxes are read by its first online CPU. */
+/* Returns whether the CPU is its socket's first online one, which owns the uncore events. */
 static bool reads_boxes(const struct server *server, const struct place *cpu)
 {
 	FOR_EACH_PLACE(other, places_in(server->machine, cpu->socket, PLACE_CPU))
@@ -82,7 +82,7 @@ static bool reads_boxes(const struct server *server, const struct place *cpu)
 	return true;
 }
 
-/* Uncore events move to another CPU of the socket if there is one, and that enables them. */
+/* When a CPU goes offline, Linux moves its uncore events to another CPU and enables them all. */
 static void take_offline(struct server *server, struct sim_counter *counter, const void *detail)
 {
 	const struct place *gone = detail;

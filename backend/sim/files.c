@@ -1,4 +1,4 @@
-/* The simulated /proc and /sys: each file is written from the os_counters that name it. */
+/* This simulates /proc and /sys. Each file is generated from the os_counters that name it. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,14 +6,14 @@
 
 struct file_number {
 	const struct os_counter *counter;
-	struct probe probe;
+	struct flow_sum flows;
 };
 
 struct sim_file *sim_file_open(const struct server *server, const char *path)
 {
 	const struct machine *machine = server->machine;
 	struct sim_file file = { 0 };
-	struct signal signal;
+	struct quantity_sum sum;
 
 	if (server->tsx_force_abort &&
 	    strcmp(path, "/sys/bus/event_source/devices/cpu/allow_tsx_force_abort") == 0)
@@ -26,9 +26,9 @@ struct sim_file *sim_file_open(const struct server *server, const char *path)
 			continue;
 		number = APPEND(file.numbers, file.count);
 		number->counter = counter;
-		signals_named(&server->signals, counter->name, &signal);
-		probe_add(&number->probe, &server->workload, &signal,
-			  machine_place(machine, counter->place), 1 / (double)counter->scale);
+		decoder_find(&server->decoder, counter->name, &sum);
+		flow_sum_add(&number->flows, &server->workload, &sum,
+			     machine_place(machine, counter->place), 1 / (double)counter->scale);
 	}
 	return file.count ? xmemdup(&file, sizeof(file)) : NULL;
 }
@@ -48,13 +48,14 @@ static void add_number(struct text *text, uint64_t number)
 static uint64_t value_of_number(const struct file_number *number, const struct workload *workload)
 {
 	const struct os_counter *counter = number->counter;
-	uint64_t value = (uint64_t)(counter->is_gauge ? probe_sum(&number->probe, workload->rates)
-						      : probe_total(&number->probe, workload));
+	uint64_t value =
+		(uint64_t)(counter->is_gauge ? flow_sum_over(&number->flows, workload->rates)
+					     : flow_sum_total(&number->flows, workload));
 
 	return counter->wrap ? value % counter->wrap : value;
 }
 
-/* Counters with one key share a line. Each one's last field makes up the sum that is due. */
+/* Counters with the same key share a line. The last field of each is set to give the right sum. */
 void sim_file_write(struct sim_file *file, const struct workload *workload)
 {
 	const char *key = NULL;
@@ -84,7 +85,7 @@ void sim_file_write(struct sim_file *file, const struct workload *workload)
 void sim_file_close(struct sim_file *file)
 {
 	for (size_t i = 0; i < file->count; i++)
-		free(file->numbers[i].probe.taps);
+		free(file->numbers[i].flows.terms);
 	free(file->numbers);
 	text_clear(&file->text);
 	free(file);

@@ -1,4 +1,4 @@
-/* The simulated perf_event_open(2), which refuses what Linux 6.12 refuses. */
+/* This simulates perf_event_open(2), and refuses what Linux 6.12 refuses. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -6,9 +6,9 @@
 
 enum { CODE_BITS = 0xffff };
 
-#define TASK_SHARE 0.25 /* of each CPU's counts, for a cgroup; a thread has one CPU's */
+#define TASK_SHARE 0.25 /* A cgroup gets this share of each CPU's counts. */
 
-/* Intel's architectural events, and loads that reach and miss the last level. */
+/* The kernel maps perf's generic events to these raw codes. */
 static const struct {
 	uint32_t type;
 	uint64_t config;
@@ -51,7 +51,7 @@ static const struct pmu *find_pmu(const struct machine *machine, uint32_t type,
 	return NULL;
 }
 
-static bool is_software(const struct box *box)
+static bool is_software(const struct sim_pmu *box)
 {
 	return box->family->pmus[0].type == PERF_TYPE_SOFTWARE;
 }
@@ -64,7 +64,7 @@ bool server_has_cpu_online(const struct server *server, const struct place *sock
 	return false;
 }
 
-void server_furnish(const struct server *server, struct box *box)
+void server_update_box(const struct server *server, struct sim_pmu *box)
 {
 	const struct rival *rival = &server->rivals[box->family - server->machine->families];
 
@@ -75,10 +75,11 @@ void server_furnish(const struct server *server, struct box *box)
 	box->dead = server->dead[box->place->index];
 }
 
-static void pair_with_sibling(struct server *server, struct box *box)
+static void pair_with_sibling(struct server *server, struct sim_pmu *box)
 {
 	FOR_EACH_PLACE(cpu, places_in(server->machine, box->place->parent, PLACE_CPU)) {
-		for (struct box *other = server->boxes[cpu->index]; other; other = other->next) {
+		for (struct sim_pmu *other = server->boxes[cpu->index]; other;
+		     other = other->next) {
 			if (other != box && other->family == box->family) {
 				other->sibling = box;
 				box->sibling = other;
@@ -87,11 +88,11 @@ static void pair_with_sibling(struct server *server, struct box *box)
 	}
 }
 
-/* The number of counters is the one at boot, whichever CPUs have gone offline since. */
-static struct box *find_box(struct server *server, const struct pmu_family *family,
-			    const struct place *place)
+/* Creates the box on first use. As in Linux, taking SMT siblings offline adds no counters. */
+static struct sim_pmu *find_box(struct server *server, const struct pmu_family *family,
+				const struct place *place)
 {
-	struct box *box = server->boxes[place->index];
+	struct sim_pmu *box = server->boxes[place->index];
 
 	while (box && box->family != family)
 		box = box->next;
@@ -101,14 +102,14 @@ static struct box *find_box(struct server *server, const struct pmu_family *fami
 	box->next = server->boxes[place->index];
 	box->place = place;
 	box->family = family;
-	box->unit = platform_pmu_limits(server->platform, family);
+	box->limits = platform_pmu_limits(server->platform, family);
 	box->smt = machine_has_smt(server->machine);
-	box->counters = !box->smt && box->unit->counters_without_smt
-				? box->unit->counters_without_smt
-				: box->unit->counters;
-	server_furnish(server, box);
+	box->counters = !box->smt && box->limits->counters_without_smt
+				? box->limits->counters_without_smt
+				: box->limits->counters;
+	server_update_box(server, box);
 	server->boxes[place->index] = box;
-	if (box->unit->halving.count > 0)
+	if (box->limits->halving.count > 0)
 		pair_with_sibling(server, box);
 	return box;
 }
@@ -126,8 +127,8 @@ static int check_target(const struct perf_event_attr *attr, const struct pmu *pm
 
 static int check_group(const struct sim_counter *counter, const struct sim_counter *leader)
 {
-	const struct box *box = counter->box;
-	double needs = code_rules_value(&box->unit->followers, counter->config[0], -1);
+	const struct sim_pmu *box = counter->box;
+	double needs = code_rules_value(&box->limits->followers, counter->config[0], -1);
 
 	if (needs >= 0 && (!leader || (double)(leader->config[0] & CODE_BITS) != needs ||
 			   counter->config[0] > CODE_BITS || counter->config[1]))
@@ -141,7 +142,7 @@ static int check_group(const struct sim_counter *counter, const struct sim_count
 	return box == leader->box || is_software(box) || is_software(leader->box) ? 0 : -EINVAL;
 }
 
-static void link_group(struct sim_counter *leader, struct box *box)
+static void link_group(struct sim_counter *leader, struct sim_pmu *box)
 {
 	struct sim_counter **end = &box->groups;
 
@@ -204,10 +205,10 @@ static struct sim_counter *make_counter(struct server *server, const struct sim_
 	encoding.config[0] = draft->config[0];
 	encoding.config[1] = draft->config[1];
 	counter->leader = counter;
-	signals_probe(&server->signals, &server->workload, draft->box->family, &encoding,
-		      draft->box->place, &counter->probe);
-	for (size_t i = 0; on_cgroup && i < counter->probe.count; i++)
-		counter->probe.taps[i].weight *= TASK_SHARE;
+	decoder_add_flows(&server->decoder, &server->workload, draft->box->family, &encoding,
+			  draft->box->place, &counter->flows);
+	for (size_t i = 0; on_cgroup && i < counter->flows.count; i++)
+		counter->flows.terms[i].weight *= TASK_SHARE;
 	return counter;
 }
 
@@ -249,11 +250,11 @@ int sim_counter_open(struct server *server, const struct perf_event_attr *attr, 
 	return install(*opened, leader, &server->workload);
 }
 
-/* The members of a leader that is closed first carry on, each by itself. */
+/* If a leader is closed before its members, each of them becomes a group of its own. */
 void sim_counter_close(struct sim_counter *counter, const struct workload *workload)
 {
 	struct sim_counter *before = counter->leader;
-	struct box *box = counter->box;
+	struct sim_pmu *box = counter->box;
 
 	box_settle(box, workload);
 	if (before == counter) {
@@ -269,7 +270,7 @@ void sim_counter_close(struct sim_counter *counter, const struct workload *workl
 			before = before->next;
 		before->next = counter->next;
 	}
-	free(counter->probe.taps);
+	free(counter->flows.terms);
 	free(counter);
 	box_schedule(box);
 }

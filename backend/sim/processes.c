@@ -1,6 +1,6 @@
 /*
- * The demo's /proc. The simulator counts thread N as CPU N modulo the number of CPUs, so each CPU
- * is given one thread, and the processes add up to what the other screens show.
+ * This is the demo's /proc. The simulator counts thread N as CPU N modulo the number of CPUs, so
+ * each CPU is given one thread, and the processes add up to what the other screens show.
  */
 #include <math.h>
 #include <stdio.h>
@@ -16,18 +16,18 @@
 #define ID(digits) digits digits digits digits digits digits digits digits
 #define DOCKER(digits) "/system.slice/docker-" ID(digits) ".scope"
 
-/* Those that have a share divide their socket's CPUs among them; the rest sleep. */
+/* Programs with a `share` divide their socket's CPUs among themselves. The others sleep. */
 static const struct program {
 	const char *name;
 	const char *user;
 	const char *command;
 	const char *cgroup;
 	const char *container;
-	int parent; /* position here */
+	int parent; /* an index into this table */
 	int socket; /* 0, or 1 for all the others */
 	double share;
 	double gigabytes;
-	double remote; /* share of its memory */
+	double remote; /* the share of its memory that is on another node */
 } programs[] = {
 	{ "systemd", "root", "/sbin/init", "/init.scope", NULL, -1, 0, 0, 0.013, 0.1 },
 	{ "sshd", "root", "sshd: /usr/sbin/sshd -D", "/system.slice/ssh.service", NULL, 0, 1, 0,
@@ -117,7 +117,7 @@ static double busy_seconds(const struct simulated_files *demo, size_t cpu)
 	       (double)(now_ns - demo->start_ns) / NS_PER_S;
 }
 
-/* Of one thread, or with 0 of the whole process. */
+/* Writes the stat file of one thread, or of the whole process if `thread` is 0. */
 static void write_stat(const struct simulated_files *demo, int index, int thread, struct text *text)
 {
 	const struct program *program = &programs[index];
@@ -140,7 +140,7 @@ static void write_stat(const struct simulated_files *demo, int index, int thread
 	text_printf(text, " 0 0 0 0 0 0 0 0 0 0 0 0 0 0 %d 0\n", cpu_of(demo, id)->id);
 }
 
-/* As memory.numa_stat has it, which will do for numa_maps too. */
+/* Writes the format of memory.numa_stat, which the reader of numa_maps accepts too. */
 static void write_nodes(const struct simulated_files *demo, int index, struct text *text)
 {
 	const struct machine *machine = demo->machine;

@@ -1,83 +1,83 @@
 /*
- * What really happens on the simulated server, each as X(NAME, KIND of place). A quantity has a
- * rate a second and a running total. signals.ini says which of them each event counts.
+ * These are the things that really happen on the simulated server, as X(NAME, KIND of place). Each
+ * has a rate per second and a running total. events.ini says which of them each event counts.
  */
 #pragma once
 
-#define QUANTITIES(X)                                                           \
-	X(SECONDS, SYSTEM)                                                      \
-	X(PACKAGE_JOULES, SOCKET)                                               \
-	X(DRAM_JOULES, SOCKET)                                                  \
-	X(UNCORE_CLOCK, SOCKET)                                                 \
-	X(MEMORY_BYTES, NODE) /* a level, kept as a rate, as is the next */     \
-	X(FREE_BYTES, NODE)                                                     \
-	X(CPU_SECONDS, CPU)                                                     \
-	X(BUSY_SECONDS, CPU)                                                    \
-	X(ALONE_SECONDS, CPU) /* busy while the sibling is not */               \
-	X(CORE_SECONDS, CPU)  /* with either sibling busy */                    \
-	X(SPLIT_SECONDS, CPU) /* those, shared out among the busy siblings */   \
-	X(TSC, CPU)                                                             \
-	X(REF_CYCLES, CPU)                                                      \
-	X(CORE_REF_CYCLES, CPU)                                                 \
-	X(CYCLES, CPU)                                                          \
-	X(CORE_CYCLES, CPU)                                                     \
-	X(SPLIT_CYCLES, CPU)                                                    \
-	X(INSTRUCTIONS, CPU)                                                    \
-	X(SLOTS, CPU)                                                           \
-	X(RETIRING, CPU)                                                        \
-	X(FRONTEND, CPU)                                                        \
-	X(BAD_SPECULATION, CPU)                                                 \
-	X(BACKEND, CPU)                                                         \
-	X(MEMORY_BOUND, CPU)                                                    \
-	X(STARVED_CYCLES, CPU) /* in which the front end delivers nothing */    \
-	X(RECOVERY_CYCLES, CPU)                                                 \
-	X(CORE_RECOVERY_CYCLES, CPU)                                            \
-	X(EXECUTION_STALLS, CPU)                                                \
-	X(CACHE_STALLS, CPU) /* on loads that a cache serves, and on stores */  \
-	X(DRAM_STALLS, CPU)                                                     \
-	X(L3_HITS, CPU) /* lines, as are the next four */                       \
-	X(LOCAL_READS, CPU)                                                     \
-	X(REMOTE_READS, CPU)                                                    \
-	X(LOCAL_WRITES, CPU)                                                    \
-	X(REMOTE_WRITES, CPU)                                                   \
-	X(CHA_CLOCK, CHA)                                                       \
-	X(HITS, CHA)                                                            \
-	X(LOCAL_MISSES, CHA)                                                    \
-	X(REMOTE_MISSES, CHA)                                                   \
-	X(LOCAL_WAIT, CHA) /* clocks that those misses spend in flight */       \
-	X(REMOTE_WAIT, CHA)                                                     \
-	X(MISS_NS, CHA)                                                         \
-	X(SF_EVICTIONS, CHA)                                                    \
-	X(VISITING_READS, CHA) /* of this socket's memory, by another socket */ \
-	X(HOME_WRITES, CHA)                                                     \
-	X(VISITING_WRITES, CHA)                                                 \
-	X(IO_READS, CHA)                                                        \
-	X(IO_READ_MISSES, CHA)                                                  \
-	X(IO_WRITES, CHA)                                                       \
-	X(IO_WRITE_MISSES, CHA)                                                 \
-	X(DRAM_CLOCK, IMC)                                                      \
-	X(CAS_READS, IMC)                                                       \
-	X(CAS_WRITES, IMC)                                                      \
-	X(ACTIVATES, IMC)                                                       \
-	X(QUEUE_WAIT, IMC)                                                      \
-	X(LINK_CLOCK, UPI)                                                      \
-	X(LINK_SLOTS, UPI) /* that could be sent; flits, on QPI */              \
-	X(LINES_SENT, UPI)                                                      \
-	X(LINES_RECEIVED, UPI)                                                  \
-	X(DATA_SLOTS, UPI)                                                      \
-	X(PROTOCOL_SLOTS, UPI)                                                  \
-	X(DMA_READ, DEVICE) /* bytes, as are the next seven */                  \
-	X(DMA_WRITE, DEVICE)                                                    \
-	X(MMIO_READ, DEVICE)                                                    \
-	X(MMIO_WRITE, DEVICE)                                                   \
-	X(PEER_READ, DEVICE)                                                    \
-	X(PEER_WRITE, DEVICE)                                                   \
-	X(READ_BY_PEERS, DEVICE)                                                \
-	X(WRITTEN_BY_PEERS, DEVICE)                                             \
-	X(IOTLB_HITS, DEVICE)                                                   \
+#define QUANTITIES(X)                                                               \
+	X(SECONDS, SYSTEM)                                                          \
+	X(PACKAGE_JOULES, SOCKET)                                                   \
+	X(DRAM_JOULES, SOCKET)                                                      \
+	X(UNCORE_CLOCK, SOCKET)                                                     \
+	X(MEMORY_BYTES, NODE) /* This and the next are gauges, stored as rates. */  \
+	X(FREE_BYTES, NODE)                                                         \
+	X(CPU_SECONDS, CPU)                                                         \
+	X(BUSY_SECONDS, CPU)                                                        \
+	X(ALONE_SECONDS, CPU) /* busy while the sibling is not */                   \
+	X(CORE_SECONDS, CPU)  /* time with either sibling busy */                   \
+	X(SPLIT_SECONDS, CPU) /* that time, divided among the busy siblings */      \
+	X(TSC, CPU)                                                                 \
+	X(REF_CYCLES, CPU)                                                          \
+	X(CORE_REF_CYCLES, CPU)                                                     \
+	X(CYCLES, CPU)                                                              \
+	X(CORE_CYCLES, CPU)                                                         \
+	X(SPLIT_CYCLES, CPU)                                                        \
+	X(INSTRUCTIONS, CPU)                                                        \
+	X(SLOTS, CPU)                                                               \
+	X(RETIRING, CPU)                                                            \
+	X(FRONTEND, CPU)                                                            \
+	X(BAD_SPECULATION, CPU)                                                     \
+	X(BACKEND, CPU)                                                             \
+	X(MEMORY_BOUND, CPU)                                                        \
+	X(STARVED_CYCLES, CPU) /* cycles in which the front end delivers nothing */ \
+	X(RECOVERY_CYCLES, CPU)                                                     \
+	X(CORE_RECOVERY_CYCLES, CPU)                                                \
+	X(EXECUTION_STALLS, CPU)                                                    \
+	X(CACHE_STALLS, CPU) /* stalls on stores, and on loads that hit a cache */  \
+	X(DRAM_STALLS, CPU)                                                         \
+	X(L3_HITS, CPU) /* This and the next four count cache lines. */             \
+	X(LOCAL_READS, CPU)                                                         \
+	X(REMOTE_READS, CPU)                                                        \
+	X(LOCAL_WRITES, CPU)                                                        \
+	X(REMOTE_WRITES, CPU)                                                       \
+	X(CHA_CLOCK, CHA)                                                           \
+	X(HITS, CHA)                                                                \
+	X(LOCAL_MISSES, CHA)                                                        \
+	X(REMOTE_MISSES, CHA)                                                       \
+	X(LOCAL_WAIT, CHA) /* clocks that those misses spend in flight */           \
+	X(REMOTE_WAIT, CHA)                                                         \
+	X(MISS_NS, CHA)                                                             \
+	X(SF_EVICTIONS, CHA)                                                        \
+	X(VISITING_READS, CHA) /* another socket's reads of this socket's memory */ \
+	X(HOME_WRITES, CHA)                                                         \
+	X(VISITING_WRITES, CHA)                                                     \
+	X(IO_READS, CHA)                                                            \
+	X(IO_READ_MISSES, CHA)                                                      \
+	X(IO_WRITES, CHA)                                                           \
+	X(IO_WRITE_MISSES, CHA)                                                     \
+	X(DRAM_CLOCK, IMC)                                                          \
+	X(CAS_READS, IMC)                                                           \
+	X(CAS_WRITES, IMC)                                                          \
+	X(ACTIVATES, IMC)                                                           \
+	X(QUEUE_WAIT, IMC)                                                          \
+	X(LINK_CLOCK, UPI)                                                          \
+	X(LINK_SLOTS, UPI) /* the link's capacity in slots, or in flits on QPI */   \
+	X(LINES_SENT, UPI)                                                          \
+	X(LINES_RECEIVED, UPI)                                                      \
+	X(DATA_SLOTS, UPI)                                                          \
+	X(PROTOCOL_SLOTS, UPI)                                                      \
+	X(DMA_READ, DEVICE) /* This and the next seven count bytes. */              \
+	X(DMA_WRITE, DEVICE)                                                        \
+	X(MMIO_READ, DEVICE)                                                        \
+	X(MMIO_WRITE, DEVICE)                                                       \
+	X(PEER_READ, DEVICE)                                                        \
+	X(PEER_WRITE, DEVICE)                                                       \
+	X(READ_BY_PEERS, DEVICE)                                                    \
+	X(WRITTEN_BY_PEERS, DEVICE)                                                 \
+	X(IOTLB_HITS, DEVICE)                                                       \
 	X(IOTLB_MISSES, DEVICE)
 
-/* Those of one kind of place are together. */
+/* The quantities of one kind of place must be next to each other. */
 enum quantity {
 #define AS_ENUM(name, kind) Q_##name,
 	QUANTITIES(AS_ENUM)

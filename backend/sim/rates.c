@@ -1,7 +1,7 @@
 /*
- * From a scenario's load to every rate. Cores and devices make requests, and slices, channels and
- * links carry exactly those, so figures from different boxes add up. Sockets work in pairs: what is
- * remote to one is the other's memory.
+ * This computes every rate from a scenario's load. Cores and devices make requests, and slices,
+ * channels and links carry exactly those, so figures from different boxes add up. Sockets work in
+ * pairs: what is remote to one is the other's memory.
  */
 #include <math.h>
 
@@ -13,13 +13,13 @@ enum { LINE_BYTES = 64, PAGE_BYTES = 4096, HOT_SLICE = 17, HOT_CHANNEL = 1 };
 #define MOST_BUSY 0.99
 #define MOST_LINK_USE 0.93
 #define MOST_CHANNEL_USE 0.92
-#define PROTOCOL_SLOTS_A_LINE 1.5 /* in each direction, whichever way the line goes */
-#define LOOKUPS_A_PAGE 10.3	  /* as measured by xlab-uiuc for a NIC */
-#define IDLE_LINK_SLOTS 3e5	  /* of protocol per second, as in the sample of Intel's pcm-raw */
+#define PROTOCOL_SLOTS_PER_LINE 1.5 /* A line costs this in both directions. */
+#define LOOKUPS_PER_PAGE 10.3 /* xlab-uiuc measured this many IOTLB lookups per page on a NIC. */
+#define IDLE_LINK_SLOTS 3e5   /* An idle link sends this per second in Intel's pcm-raw sample. */
 #define HOP_NS 62
 
-/* One socket's traffic, in lines a second. */
-struct traffic {
+/* One socket's traffic, in cache lines per second. */
+struct socket_load {
 	const struct place *socket;
 	double knobs[KNOBS];
 	double busy; /* share of the time of all its CPUs */
@@ -32,7 +32,7 @@ struct traffic {
 	double queue_ns;
 };
 
-/* From -1 to 1, and always the same for one place and `salt` (the mixer of SplitMix64). */
+/* Returns a repeatable random number from -1 to 1 for a place and a salt, by SplitMix64's mixer. */
 static double scatter(const struct place *place, uint64_t salt)
 {
 	uint64_t bits = (place->index + 1) * 0x9e3779b97f4a7c15 + salt * 0xd1342543de82ef95;
@@ -42,16 +42,16 @@ static double scatter(const struct place *place, uint64_t salt)
 	return (double)(int32_t)(bits >> 32) / 0x1p31;
 }
 
-/* Near 1: a place's lasting lean, plus its noise in this step. */
-static double vary(const struct workload *workload, const struct place *place, double lean,
+/* Returns a factor near 1, made of a constant bias for the place and noise for this step. */
+static double vary(const struct workload *workload, const struct place *place, double bias,
 		   double noise)
 {
-	return 1 + lean * scatter(place, 0) +
+	return 1 + bias * scatter(place, 0) +
 	       noise * scatter(place, (uint64_t)workload->start_ns + 1);
 }
 
-/* Near 1: a slow swell, which is what makes a graph look alive. */
-static double swell(const struct workload *workload, const struct place *place, double size)
+/* Returns a factor that drifts slowly around 1, so that graphs are not flat. */
+static double drift(const struct workload *workload, const struct place *place, double size)
 {
 	double seconds = (double)workload->start_ns / NS_PER_S + 100 * scatter(place, 0);
 
@@ -74,27 +74,27 @@ static double at_most(double number, double limit)
 	return number < limit ? number : limit;
 }
 
-static void run_device(struct workload *workload, struct traffic *traffic,
+static void run_device(struct workload *workload, struct socket_load *traffic,
 		       const struct place *place, double load)
 {
-	static const double reads_a_write[DEVICE_ROLES] = { 0.3, 0.2, 6 };
+	static const double reads_per_write[DEVICE_ROLES] = { 0.3, 0.2, 6 };
 	const struct device *device = &workload->machine->devices[place->item];
 	enum device_role role = device_role(device);
-	double busier = pci_link_capacity(device->link) * load * swell(workload, place, 0.03);
+	double busier = pci_link_capacity(device->link) * load * drift(workload, place, 0.03);
 	double *rate = rates_at(workload, place);
 	double pages;
 
 	if (idset_has(&workload->changes->unplugged, (int)place->item))
 		busier = 0;
-	rate[Q_DMA_WRITE] = busier / fmax(1, reads_a_write[role]);
-	rate[Q_DMA_READ] = rate[Q_DMA_WRITE] * reads_a_write[role];
+	rate[Q_DMA_WRITE] = busier / fmax(1, reads_per_write[role]);
+	rate[Q_DMA_READ] = rate[Q_DMA_WRITE] * reads_per_write[role];
 	rate[Q_MMIO_WRITE] = busier / 900;
 	rate[Q_MMIO_READ] = busier / 40000;
 	pages = (rate[Q_DMA_READ] + rate[Q_DMA_WRITE]) / PAGE_BYTES;
 	if (device->iommu_mode == IOMMU_PASS_THROUGH)
 		pages = 0;
 	rate[Q_IOTLB_MISSES] = pages * traffic->knobs[KNOB_IOTLB_MISSES];
-	rate[Q_IOTLB_HITS] = pages * LOOKUPS_A_PAGE - rate[Q_IOTLB_MISSES];
+	rate[Q_IOTLB_HITS] = pages * LOOKUPS_PER_PAGE - rate[Q_IOTLB_MISSES];
 	traffic->io_reads += rate[Q_DMA_READ] / LINE_BYTES;
 	traffic->io_writes += rate[Q_DMA_WRITE] / LINE_BYTES;
 }
@@ -115,7 +115,7 @@ static void run_peers(struct workload *workload, const struct place *disk, const
 }
 
 /* The first device of each kind takes the load, and the others a little. */
-static void run_devices(struct workload *workload, struct traffic *traffic)
+static void run_devices(struct workload *workload, struct socket_load *traffic)
 {
 	const struct place *first[DEVICE_ROLES] = { NULL };
 
@@ -133,12 +133,13 @@ static void run_devices(struct workload *workload, struct traffic *traffic)
 }
 
 /* As Linux does, it fills one thread of a core before it uses the other. */
-static void schedule_core(struct workload *workload, struct traffic *traffic,
+static void schedule_core(struct workload *workload, struct socket_load *traffic,
 			  struct place_range cpus)
 {
 	double busy = traffic->knobs[KNOB_BUSY];
-	double spread = busy < 0.45 ? 0.45 : 0.06;
-	double wanted = busy * (double)cpus.count * vary(workload, cpus.first, spread, spread / 4);
+	double variation = busy < 0.45 ? 0.45 : 0.06;
+	double demand_left =
+		busy * (double)cpus.count * vary(workload, cpus.first, variation, variation / 4);
 	double idle = 1;
 
 	FOR_EACH_PLACE(cpu, cpus) {
@@ -146,8 +147,9 @@ static void schedule_core(struct workload *workload, struct traffic *traffic,
 		bool online = !idset_has(&workload->changes->offline, cpu->number);
 
 		rate[Q_CPU_SECONDS] = online;
-		rate[Q_BUSY_SECONDS] = online * at_most(wanted * 0.97 + 0.001, MOST_BUSY);
-		wanted = wanted > rate[Q_BUSY_SECONDS] ? wanted - rate[Q_BUSY_SECONDS] : 0;
+		rate[Q_BUSY_SECONDS] = online * at_most(demand_left * 0.97 + 0.001, MOST_BUSY);
+		demand_left =
+			demand_left > rate[Q_BUSY_SECONDS] ? demand_left - rate[Q_BUSY_SECONDS] : 0;
 		idle *= 1 - rate[Q_BUSY_SECONDS];
 		traffic->busy += rate[Q_BUSY_SECONDS];
 	}
@@ -168,14 +170,15 @@ static struct place_range cpus_of_core(struct place_range all, size_t cores, siz
 	return (struct place_range){ all.first + core * threads, threads };
 }
 
-static void demand(struct workload *workload, struct traffic *traffic)
+/* Sets what the socket's cores and devices would like to move, before the links limit it. */
+static void demand(struct workload *workload, struct socket_load *traffic)
 {
 	const struct hardware *hardware = &workload->hardware;
 	struct place_range cpus = places_in(workload->machine, traffic->socket, PLACE_CPU);
 	size_t cores = places_in(workload->machine, traffic->socket, PLACE_CORE).count;
 	double peak = hardware->channel_count * hardware->dram_hz * 16 / LINE_BYTES;
 	double *knobs = traffic->knobs;
-	double timing = swell(workload, traffic->socket, 0.045);
+	double timing = drift(workload, traffic->socket, 0.045);
 	double lines;
 
 	scenario_knobs(workload->scenario, traffic->socket->number,
@@ -190,19 +193,19 @@ static void demand(struct workload *workload, struct traffic *traffic)
 	run_devices(workload, traffic);
 }
 
-static double remote(const struct traffic *traffic, double lines)
+static double remote(const struct socket_load *traffic, double lines)
 {
 	return lines * traffic->knobs[KNOB_REMOTE];
 }
 
-static double lines_sent(const struct traffic *from, const struct traffic *to)
+static double lines_sent(const struct socket_load *from, const struct socket_load *to)
 {
 	return remote(from, from->writes) + remote(to, to->reads);
 }
 
-static double protocol_slots(const struct traffic *a, const struct traffic *b)
+static double protocol_slots(const struct socket_load *a, const struct socket_load *b)
 {
-	return PROTOCOL_SLOTS_A_LINE * (lines_sent(a, b) + lines_sent(b, a));
+	return PROTOCOL_SLOTS_PER_LINE * (lines_sent(a, b) + lines_sent(b, a));
 }
 
 static size_t connected_links(const struct workload *workload, const struct place *socket)
@@ -214,17 +217,17 @@ static size_t connected_links(const struct workload *workload, const struct plac
 	return count;
 }
 
-/* Cores get no more than the links can bring them. */
-static void throttle(const struct workload *workload, struct traffic pair[2])
+/* Scales the cores' traffic down to what the links between the sockets can carry. */
+static void throttle(const struct workload *workload, struct socket_load pair[2])
 {
 	const struct hardware *hardware = &workload->hardware;
 	size_t links = connected_links(workload, pair[0].socket);
 	double lines = fmax(lines_sent(&pair[0], &pair[1]), lines_sent(&pair[1], &pair[0]));
-	double use = (lines * hardware->slots_a_line + protocol_slots(&pair[0], &pair[1])) /
+	double use = (lines * hardware->slots_per_line + protocol_slots(&pair[0], &pair[1])) /
 		     (hardware->link_slots * (double)links);
-	double most = MOST_LINK_USE * swell(workload, pair[0].socket, 0.02);
+	double most = MOST_LINK_USE * drift(workload, pair[0].socket, 0.02);
 
-	for (struct traffic *traffic = pair; traffic < pair + 2; traffic++) {
+	for (struct socket_load *traffic = pair; traffic < pair + 2; traffic++) {
 		size_t slices = places_in(workload->machine, traffic->socket, PLACE_CHA).count;
 		double l3_hit = traffic->knobs[KNOB_L3_HIT];
 
@@ -238,8 +241,8 @@ static void throttle(const struct workload *workload, struct traffic pair[2])
 	}
 }
 
-static void run_links(struct workload *workload, const struct traffic *own,
-		      const struct traffic *other)
+static void run_links(struct workload *workload, const struct socket_load *own,
+		      const struct socket_load *other)
 {
 	double links = (double)connected_links(workload, own->socket);
 	double from_middle = (links - 1) / 2;
@@ -255,17 +258,17 @@ static void run_links(struct workload *workload, const struct traffic *own,
 		rate[Q_LINK_SLOTS] = workload->hardware.link_slots;
 		rate[Q_LINES_SENT] = lines_sent(own, other) * share;
 		rate[Q_LINES_RECEIVED] = lines_sent(other, own) * share;
-		rate[Q_DATA_SLOTS] = rate[Q_LINES_SENT] * workload->hardware.slots_a_line;
+		rate[Q_DATA_SLOTS] = rate[Q_LINES_SENT] * workload->hardware.slots_per_line;
 		rate[Q_PROTOCOL_SLOTS] = protocol_slots(own, other) * share + IDLE_LINK_SLOTS;
 	}
 }
 
-static double io_read_miss(const struct traffic *traffic)
+static double io_read_miss(const struct socket_load *traffic)
 {
 	return at_most(1.5 * traffic->knobs[KNOB_DDIO_MISS], 0.9);
 }
 
-static double channel_weight(const struct workload *workload, const struct traffic *traffic,
+static double channel_weight(const struct workload *workload, const struct socket_load *traffic,
 			     const struct place *channel)
 {
 	if (!idset_has(&workload->hardware.channels, channel->number))
@@ -275,8 +278,8 @@ static double channel_weight(const struct workload *workload, const struct traff
 }
 
 /* Returns the share of the socket's peak that is used. */
-static double run_channels(struct workload *workload, struct traffic *own,
-			   const struct traffic *other)
+static double run_channels(struct workload *workload, struct socket_load *own,
+			   const struct socket_load *other)
 {
 	struct place_range channels = places_in(workload->machine, own->socket, PLACE_IMC);
 	double hz = workload->hardware.dram_hz;
@@ -311,8 +314,8 @@ static double slice_weight(const struct workload *workload, const struct place *
 	return vary(workload, slice, 0.04, 0.02) - (slice->number % 11 == 9 ? 0.17 : 0);
 }
 
-static void run_slices(struct workload *workload, const struct traffic *own,
-		       const struct traffic *other)
+static void run_slices(struct workload *workload, const struct socket_load *own,
+		       const struct socket_load *other)
 {
 	struct place_range slices = places_in(workload->machine, own->socket, PLACE_CHA);
 	double hz = rates_at(workload, own->socket)[Q_UNCORE_CLOCK];
@@ -350,7 +353,7 @@ static void run_slices(struct workload *workload, const struct traffic *own,
 }
 
 /* `luck` is near 1, and says how well this core's code runs. */
-static void run_pipeline(double *rate, const struct traffic *traffic, double width, double luck)
+static void run_pipeline(double *rate, const struct socket_load *traffic, double width, double luck)
 {
 	const double *knobs = traffic->knobs;
 	double retiring = knobs[KNOB_RETIRING] * luck;
@@ -374,7 +377,7 @@ static void run_pipeline(double *rate, const struct traffic *traffic, double wid
 	rate[Q_CACHE_STALLS] = memory_stalls - rate[Q_DRAM_STALLS];
 }
 
-static void run_cpus(struct workload *workload, const struct traffic *traffic)
+static void run_cpus(struct workload *workload, const struct socket_load *traffic)
 {
 	const struct hardware *hardware = &workload->hardware;
 	struct place_range cpus = places_in(workload->machine, traffic->socket, PLACE_CPU);
@@ -402,14 +405,14 @@ static void run_cpus(struct workload *workload, const struct traffic *traffic)
 	}
 }
 
-static void run_package(struct workload *workload, const struct traffic *traffic, double memory_use)
+static void run_package(struct workload *workload, const struct socket_load *traffic,
+			double memory_use)
 {
 	const struct hardware *hardware = &workload->hardware;
 	double *rate = rates_at(workload, traffic->socket);
 	struct place_range nodes = places_in(workload->machine, traffic->socket, PLACE_NODE);
 	double node_bytes = hardware->memory_bytes / (double)nodes.count;
-	/* Each socket's uncore follows its own load, from half its top clock, in steps of 100 MHz.
-	 */
+	/* The uncore clock follows the load, from half speed up, in steps of 100 MHz. */
 	double speed = at_most(0.5 + 1.7 * traffic->knobs[KNOB_BUSY], 1);
 
 	rate[Q_UNCORE_CLOCK] = round(hardware->uncore_hz * speed / 1e8) * 1e8;
@@ -429,8 +432,8 @@ void workload_set_rates(struct workload *workload)
 
 	rates_at(workload, workload->machine->places)[Q_SECONDS] = 1;
 	for (size_t even = 0; even + 1 < sockets.count; even += 2) {
-		struct traffic pair[2] = { { .socket = &sockets.first[even] },
-					   { .socket = &sockets.first[even + 1] } };
+		struct socket_load pair[2] = { { .socket = &sockets.first[even] },
+					       { .socket = &sockets.first[even + 1] } };
 
 		demand(workload, &pair[0]);
 		demand(workload, &pair[1]);

@@ -31,7 +31,7 @@ static const char *const knob_names[KNOBS] = {
 	[KNOB_IOTLB_MISSES] = "iotlb_misses",
 };
 
-/* One number is for the even sockets alone; a second is for the odd ones. */
+/* A key's first number applies to the even sockets, and a second number to the odd ones. */
 static void apply_load(struct phase *phase, const struct ini *ini, const char *load)
 {
 	char section[NAME_SIZE];

@@ -1,9 +1,9 @@
-/* What a simulated server is asked to do: a [scenario NAME] section of scenarios.ini. */
+/* A scenario is the load on the simulated server: a [scenario NAME] section of scenarios.ini. */
 #pragma once
 
 #include "backend/sim/shape.h"
 
-/* The keys of a [load NAME] section, which scenarios.ini explains. */
+/* These are the keys of a [load NAME] section, which scenarios.ini explains. */
 enum knob {
 	KNOB_BUSY,
 	KNOB_RETIRING,
@@ -18,7 +18,7 @@ enum knob {
 	KNOB_HOT_SLICE,
 	KNOB_SF_EVICTIONS,
 	KNOB_HOT_CHANNEL,
-	KNOB_NIC, /* these three in the order of enum device_role */
+	KNOB_NIC, /* This and the next two follow the order of enum device_role. */
 	KNOB_DISK,
 	KNOB_GPU,
 	KNOB_PEER,
@@ -32,13 +32,13 @@ struct phase {
 };
 
 struct scenario {
-	struct setup setup;
-	struct phase *phases; /* they repeat; the caller frees them */
+	struct device_setup setup;
+	struct phase *phases; /* They repeat in a cycle. The caller frees them. */
 	size_t phase_count;
 };
 
 int scenario_load(struct scenario *scenario, const char *name, struct error *err);
 
-/* The load on a socket at a moment. One phase fades into the next. */
+/* Fills in the load on a socket at a given time. Each phase fades into the next. */
 void scenario_knobs(const struct scenario *scenario, int socket, double seconds,
 		    double knobs[KNOBS]);

@@ -59,7 +59,7 @@ double shape_number(const struct ini *shape, const char *key)
 	return parse_double(shape_text(shape, key), &number) ? number : 0;
 }
 
-/* Numbered as most firmware does: every core's first thread, and then every second one. */
+/* CPUs are numbered as most firmware does: every core's first thread, then every second thread. */
 static void add_cpus(struct machine *machine, const struct ini *shape, const struct idset *offline)
 {
 	int sockets = (int)shape_number(shape, "sockets");
@@ -86,7 +86,7 @@ static void add_cpus(struct machine *machine, const struct ini *shape, const str
 	}
 }
 
-/* From a list such as "event:0-7 umask:8-15,32-57". */
+/* Parses a list such as "event:0-7 umask:8-15,32-57". */
 static void add_formats(struct pmu_family *family, int word, const char *list)
 {
 	char name[WORD_SIZE];
@@ -101,7 +101,7 @@ static void add_formats(struct pmu_family *family, int word, const char *list)
 			};
 }
 
-/* From "TERMS [SCALE UNIT]". */
+/* Parses "TERMS [SCALE UNIT]". */
 static void add_alias(struct pmu_family *family, const char *name, const char *value)
 {
 	char terms[WORD_SIZE];
@@ -118,7 +118,7 @@ static void add_alias(struct pmu_family *family, const char *name, const char *v
 	parse_double(scale, &alias->scale);
 }
 
-/* The kernel names the first online CPU of each socket. */
+/* An uncore PMU's cpumask has the first online CPU of each socket. */
 static void add_cpumask(struct pmu *pmu, const struct machine *machine, const struct pmu *twin)
 {
 	struct idset seen = { 0 };
@@ -192,8 +192,8 @@ static void add_tiles(struct machine *machine, uint32_t capid6)
 	platform_free(platform);
 }
 
-struct machine *shape_describe(const struct ini *shape, const struct setup *setup,
-			       const struct changes *changes)
+struct machine *shape_describe(const struct ini *shape, const struct device_setup *setup,
+			       const struct machine_changes *changes)
 {
 	struct machine *machine = machine_new();
 	uint32_t next_type = FIRST_DYNAMIC_TYPE;

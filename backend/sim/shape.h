@@ -1,4 +1,4 @@
-/* What a simulated server is made of: a file of machines/, and the files that it includes. */
+/* A shape is a simulated server's hardware: a file in machines/, and the files that it includes. */
 #pragma once
 
 #include "backend/base/ini.h"
@@ -6,38 +6,39 @@
 
 enum device_role { DEVICE_NIC, DEVICE_DISK, DEVICE_GPU, DEVICE_ROLES };
 
-/* How a scenario has set the machine up. */
-struct setup {
-	enum iommu_mode iommu_mode; /* of NICs and disks; the GPU is passed through */
-	int gpu_lanes;		    /* at which it trained, or 0 for all */
-	double gpu_gts;		    /* likewise */
+/* A scenario can configure these parts of the machine. */
+struct device_setup {
+	enum iommu_mode iommu_mode; /* for NICs and disks; the GPU is passed through */
+	int gpu_lanes;	/* the width at which the GPU's link trained, or 0 for its best */
+	double gpu_gts; /* the speed at which it trained, or 0 for its best */
 };
 
-/* What has changed since the machine started. */
-struct changes {
+/* Tests make these changes while the machine runs. */
+struct machine_changes {
 	struct idset offline;	/* CPUs */
 	struct idset unplugged; /* devices, by their position when all are there */
 	bool no_watchdog;
 };
 
-/* Adds a file of this folder, such as "machines/icx", after those it includes. False if none. */
+/* Reads a file such as "machines/icx", after those that it includes. Returns false if it is
+ * missing. */
 bool shape_add_file(struct ini *ini, const char *name);
 
 int shape_load(struct ini *shape, const char *id, struct error *err);
 
-/* A key of the [machine] section; "" or 0 if it is missing. */
+/* These return a key of the [machine] section, or "" or 0 if it is missing. */
 const char *shape_text(const struct ini *shape, const char *key);
 double shape_number(const struct ini *shape, const char *key);
 
-/* Its places are not yet indexed. */
-struct machine *shape_describe(const struct ini *shape, const struct setup *setup,
-			       const struct changes *changes);
+/* Returns the machine's description, with its places not yet indexed. */
+struct machine *shape_describe(const struct ini *shape, const struct device_setup *setup,
+			       const struct machine_changes *changes);
 
-/* The stacks, ports and devices of that description. */
-void shape_add_pci(struct machine *machine, const struct ini *shape, const struct setup *setup,
-		   const struct changes *changes);
+/* Adds the PCIe stacks, root ports and devices to a description. */
+void shape_add_pci(struct machine *machine, const struct ini *shape,
+		   const struct device_setup *setup, const struct machine_changes *changes);
 
-/* Its os_counters, once the rest is there. */
+/* Adds the counts that the kernel keeps in text files. Call it last. */
 void shape_add_files(struct machine *machine, const struct ini *shape);
 
 enum device_role device_role(const struct device *device);

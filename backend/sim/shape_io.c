@@ -1,4 +1,4 @@
-/* The simulated server's PCI tree, and the files in which its kernel keeps counts. */
+/* This builds the simulated server's PCI tree, and the files in which its kernel keeps counts. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 #include "backend/base/text.h"
 #include "backend/sim/shape.h"
 
-enum { NAME_SIZE = 96, SECTOR_BYTES = 512, BUSES_A_SOCKET = 0x80 };
+enum { NAME_SIZE = 96, SECTOR_BYTES = 512, BUSES_PER_SOCKET = 0x80 };
 
 static const struct {
 	const char *name;
@@ -20,16 +20,16 @@ static const struct {
 	[DEVICE_GPU] = { "gpu", 0x030200, NULL, NULL },
 };
 
-/* Where the next card goes, and what it is called. */
-struct fitter {
+/* This tracks where the next card goes and what it is called. */
+struct pci_builder {
 	struct machine *machine;
 	const struct ini *shape;
-	const struct setup *setup;
-	const struct changes *changes;
+	const struct device_setup *setup;
+	const struct machine_changes *changes;
 	int socket;
 	size_t first_stack;
 	size_t bus_count;
-	int cards_on[16]; /* each of this socket's buses */
+	int cards_on[16]; /* the number of cards on each of this socket's buses */
 	int labels[DEVICE_ROLES];
 	int position;
 };
@@ -43,12 +43,12 @@ enum device_role device_role(const struct device *device)
 	return role;
 }
 
-static void add_stack(struct fitter *fitter, char *bus, int box)
+static void add_stack(struct pci_builder *builder, char *bus, int box)
 {
-	bool by_kernel = strcmp(shape_text(fitter->shape, "mapping"), "kernel") == 0;
-	struct stack *stack = APPEND(fitter->machine->stacks, fitter->machine->stack_count);
+	bool by_kernel = strcmp(shape_text(builder->shape, "mapping"), "kernel") == 0;
+	struct stack *stack = APPEND(builder->machine->stacks, builder->machine->stack_count);
 
-	stack->socket = fitter->socket;
+	stack->socket = builder->socket;
 	stack->bus = bus;
 	stack->box = box;
 	if (*bus && box >= 0)
@@ -56,114 +56,114 @@ static void add_stack(struct fitter *fitter, char *bus, int box)
 }
 
 /* Two sockets share a PCI segment. IIO boxes that `buses` leaves out serve no bus. */
-static void add_stacks(struct fitter *fitter)
+static void add_stacks(struct pci_builder *builder)
 {
-	const struct pmu_family *iio = machine_family(fitter->machine, "uncore_iio");
-	const char *list = shape_text(fitter->shape, "buses");
+	const struct pmu_family *iio = machine_family(builder->machine, "uncore_iio");
+	const char *list = shape_text(builder->shape, "buses");
 	struct idset mapped = { 0 };
 	char word[NAME_SIZE];
 
-	fitter->first_stack = fitter->machine->stack_count;
-	for (fitter->bus_count = 0; next_word(&list, word, sizeof(word)); fitter->bus_count++) {
+	builder->first_stack = builder->machine->stack_count;
+	for (builder->bus_count = 0; next_word(&list, word, sizeof(word)); builder->bus_count++) {
 		char *rest;
-		long bus = strtol(word, &rest, 16) + fitter->socket % 2 * BUSES_A_SOCKET;
+		long bus = strtol(word, &rest, 16) + builder->socket % 2 * BUSES_PER_SOCKET;
 		int box = *rest ? (int)strtol(rest + 1, NULL, 10) : -1;
 
-		add_stack(fitter, xasprintf("%04x:%02lx", fitter->socket / 2, bus), box);
+		add_stack(builder, xasprintf("%04x:%02lx", builder->socket / 2, bus), box);
 		idset_add(&mapped, box);
 	}
 	for (size_t i = 0; iio && i < iio->pmu_count; i++)
 		if (!idset_has(&mapped, iio->pmus[i].number))
-			add_stack(fitter, xstrdup(""), iio->pmus[i].number);
+			add_stack(builder, xstrdup(""), iio->pmus[i].number);
 }
 
-static int card_number(const struct fitter *fitter, const char *card, const char *key)
+static int card_number(const struct pci_builder *builder, const char *card, const char *key)
 {
-	return (int)strtol(ini_get(fitter->shape, card, key), NULL, 10);
+	return (int)strtol(ini_get(builder->shape, card, key), NULL, 10);
 }
 
-static const struct port *add_port(struct fitter *fitter, const char *card, enum device_role role,
-				   size_t stack, int part)
+static const struct port *add_port(struct pci_builder *builder, const char *card,
+				   enum device_role role, size_t stack, int part)
 {
-	struct machine *machine = fitter->machine;
+	struct machine *machine = builder->machine;
 	struct port *port = APPEND(machine->ports, machine->port_count);
 
 	port->address = xasprintf("%s:%02x.0", machine->stacks[stack].bus,
-				  (int)shape_number(fitter->shape, "first_port") + part);
+				  (int)shape_number(builder->shape, "first_port") + part);
 	port->stack = stack;
 	port->part = machine->stacks[stack].box < 0 ? -1 : part;
 	port->best.gts =
-		fmin(card_number(fitter, card, "gts"), shape_number(fitter->shape, "pcie_gts"));
-	port->best.lanes = card_number(fitter, card, "lanes");
+		fmin(card_number(builder, card, "gts"), shape_number(builder->shape, "pcie_gts"));
+	port->best.lanes = card_number(builder, card, "lanes");
 	port->link = port->best;
-	if (role == DEVICE_GPU && fitter->setup->gpu_lanes)
-		port->link.lanes = fitter->setup->gpu_lanes;
-	if (role == DEVICE_GPU && fitter->setup->gpu_gts > 0)
-		port->link.gts = fitter->setup->gpu_gts;
+	if (role == DEVICE_GPU && builder->setup->gpu_lanes)
+		port->link.lanes = builder->setup->gpu_lanes;
+	if (role == DEVICE_GPU && builder->setup->gpu_gts > 0)
+		port->link.gts = builder->setup->gpu_gts;
 	return port;
 }
 
-static void add_card(struct fitter *fitter, const char *card, enum device_role role)
+static void add_card(struct pci_builder *builder, const char *card, enum device_role role)
 {
-	struct machine *machine = fitter->machine;
-	size_t slot = (size_t)card_number(fitter, card, "slot") % fitter->bus_count;
-	size_t stack = fitter->first_stack + slot;
+	struct machine *machine = builder->machine;
+	size_t slot = (size_t)card_number(builder, card, "slot") % builder->bus_count;
+	size_t stack = builder->first_stack + slot;
 	const char *bus = machine->stacks[stack].bus;
-	int part = fitter->cards_on[slot]++;
-	int label = fitter->labels[role]++;
+	int part = builder->cards_on[slot]++;
+	int label = builder->labels[role]++;
 	const struct port *port;
 
-	if (idset_has(&fitter->changes->unplugged, fitter->position++))
+	if (idset_has(&builder->changes->unplugged, builder->position++))
 		return;
-	port = add_port(fitter, card, role, stack, part);
+	port = add_port(builder, card, role, stack, part);
 	*APPEND(machine->devices, machine->device_count) = (struct device){
 		.address = xasprintf("%.5s%02lx:00.0", bus, strtol(bus + 5, NULL, 16) + 1 + part),
-		.vendor = xstrdup(ini_get(fitter->shape, card, "vendor")),
-		.model = xstrdup(ini_get(fitter->shape, card, "model")),
+		.vendor = xstrdup(ini_get(builder->shape, card, "vendor")),
+		.model = xstrdup(ini_get(builder->shape, card, "model")),
 		.label = role == DEVICE_GPU ? xstrdup("")
 					    : xasprintf("%s%d%s", roles[role].label_stem, label,
 							roles[role].label_end),
-		.driver = xstrdup(ini_get(fitter->shape, card, "driver")),
+		.driver = xstrdup(ini_get(builder->shape, card, "driver")),
 		.class_code = roles[role].class_code,
 		.stack = stack,
 		.port = (int)(port - machine->ports),
 		.link = port->link,
-		.iommu_mode = role == DEVICE_GPU ? IOMMU_PASS_THROUGH : fitter->setup->iommu_mode,
+		.iommu_mode = role == DEVICE_GPU ? IOMMU_PASS_THROUGH : builder->setup->iommu_mode,
 		.iommu = (int)stack,
 	};
 }
 
-static void add_cards(struct fitter *fitter)
+static void add_cards(struct pci_builder *builder)
 {
-	const struct ini *shape = fitter->shape;
+	const struct ini *shape = builder->shape;
 
-	memset(fitter->cards_on, 0, sizeof(fitter->cards_on));
+	memset(builder->cards_on, 0, sizeof(builder->cards_on));
 	for (const struct ini_entry *at = shape->entries; at < shape->entries + shape->count;
 	     at++) {
 		if (strcmp(at->key, "role") != 0 ||
-		    card_number(fitter, at->section, "socket") != fitter->socket % 2)
+		    card_number(builder, at->section, "socket") != builder->socket % 2)
 			continue;
 		for (enum device_role role = DEVICE_NIC; role < DEVICE_ROLES; role++)
 			if (strcmp(at->value, roles[role].name) == 0)
-				add_card(fitter, at->section, role);
+				add_card(builder, at->section, role);
 	}
 }
 
-void shape_add_pci(struct machine *machine, const struct ini *shape, const struct setup *setup,
-		   const struct changes *changes)
+void shape_add_pci(struct machine *machine, const struct ini *shape,
+		   const struct device_setup *setup, const struct machine_changes *changes)
 {
-	struct fitter fitter = {
+	struct pci_builder builder = {
 		.machine = machine, .shape = shape, .setup = setup, .changes = changes
 	};
 
-	for (; fitter.socket < (int)shape_number(shape, "sockets"); fitter.socket++) {
-		add_stacks(&fitter);
-		if (fitter.bus_count > 0)
-			add_cards(&fitter);
+	for (; builder.socket < (int)shape_number(shape, "sockets"); builder.socket++) {
+		add_stacks(&builder);
+		if (builder.bus_count > 0)
+			add_cards(&builder);
 	}
 }
 
-/* It is the file's first number until the caller says otherwise. */
+/* The new counter reads the file's first number, unless the caller changes `fields`. */
 static struct os_counter *add_count(struct machine *machine, const char *name, const char *place,
 				    char *path, const char *key)
 {
@@ -189,7 +189,7 @@ static void add_cpu_counts(struct machine *machine, int id)
 	add_count(machine, "os.cpu_time", place, xstrdup("/proc/stat"), key)->fields |= 1 << 3;
 }
 
-static void add_memory_level(struct machine *machine, int node, const char *name, const char *key)
+static void add_memory_gauge(struct machine *machine, int node, const char *name, const char *key)
 {
 	char *path = xasprintf("/sys/devices/system/node/node%d/meminfo", node);
 	struct os_counter *counter;
@@ -252,8 +252,8 @@ void shape_add_files(struct machine *machine, const struct ini *shape)
 	for (size_t i = 0; i < machine->node_count; i++) {
 		const struct node *node = &machine->nodes[i];
 
-		add_memory_level(machine, node->id, "os.memory_total", "MemTotal:");
-		add_memory_level(machine, node->id, "os.memory_free", "\nMemFree:");
+		add_memory_gauge(machine, node->id, "os.memory_total", "MemTotal:");
+		add_memory_gauge(machine, node->id, "os.memory_free", "\nMemFree:");
 		if (node->socket >= 0)
 			idset_add(&sockets, node->socket);
 	}

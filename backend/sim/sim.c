@@ -9,7 +9,7 @@
 
 enum { DESCRIPTOR_LIMIT = 1 << 19 };
 
-/* Where a manual wall clock starts, so that tests see the same times: 2027-01-02 14:02:00 UTC. */
+/* A manual wall clock starts at 2027-01-02 14:02:00 UTC, so that tests see the same times. */
 #define MANUAL_EPOCH_NS (INT64_C(1798898520) * NS_PER_S)
 
 void server_catch_up(struct server *server)
@@ -57,7 +57,7 @@ static int prepare_to_open(struct server *server)
 {
 	if (!server->platform) {
 		server->platform = platform_for(server->machine);
-		signals_init(&server->signals, server->platform, server->machine);
+		decoder_init(&server->decoder, server->platform, server->machine);
 	}
 	server_catch_up(server);
 	return server->usage.descriptors < server->descriptor_limit ? 0 : -EMFILE;
@@ -205,11 +205,11 @@ static void sim_free(struct kernel *kernel)
 	for (size_t i = server->descriptor_count; i-- > 0;)
 		sim_close(kernel, SIM_FIRST_FD + (int)i);
 	for (size_t i = 0; server->machine && i < server->machine->place_count; i++) {
-		for (struct box *box; (box = server->boxes[i]); free(box))
+		for (struct sim_pmu *box; (box = server->boxes[i]); free(box))
 			server->boxes[i] = box->next;
 	}
 	if (server->platform) {
-		signals_clear(&server->signals);
+		decoder_clear(&server->decoder);
 		platform_free(server->platform);
 	}
 	workload_clear(&server->workload);

@@ -1,4 +1,4 @@
-/* The metrics as the workload knows them, with no event or platform formula in between. */
+/* This gives tests each metric straight from the workload, with no event or formula in between. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,18 +79,18 @@ void sim_start_truth(struct kernel *kernel)
 
 static double amount(const struct server *server, const char *text, const struct place *place)
 {
-	struct probe probe = { 0 };
-	struct signal signal;
+	struct flow_sum flows = { 0 };
+	struct quantity_sum sum;
 	double total;
 
-	signal_parse(&signal, text);
-	probe_add(&probe, &server->workload, &signal, place, 1);
-	if (probe.count == 0)
+	quantity_sum_parse(&sum, text);
+	flow_sum_add(&flows, &server->workload, &sum, place, 1);
+	if (flows.count == 0)
 		return NAN;
-	total = probe_total(&probe, &server->workload);
+	total = flow_sum_total(&flows, &server->workload);
 	if (server->truth_start)
-		total -= probe_sum(&probe, server->truth_start);
-	free(probe.taps);
+		total -= flow_sum_over(&flows, server->truth_start);
+	free(flows.terms);
 	return total;
 }
 

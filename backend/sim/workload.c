@@ -45,9 +45,9 @@ static void read_hardware(struct hardware *hardware, const struct ini *shape)
 		.dram_hz = shape_number(shape, "dimm_mts") * 1e6 / 2,
 		.link_hz =
 			shape_number(shape, "link_gts") * 1e9 / shape_number(shape, "link_divider"),
-		.slots_a_line = shape_number(shape, "link_slots_a_line"),
+		.slots_per_line = shape_number(shape, "link_slots_per_line"),
 	};
-	hardware->link_slots = hardware->link_hz * shape_number(shape, "link_slots_a_clock");
+	hardware->link_slots = hardware->link_hz * shape_number(shape, "link_slots_per_clock");
 	read_iio_numbers(hardware, shape_text(shape, "iio_of_free_running"));
 	idset_parse(&hardware->channels, shape_text(shape, "channels"));
 	FOR_EACH_ID(channel, &hardware->channels)
@@ -55,7 +55,7 @@ static void read_hardware(struct hardware *hardware, const struct ini *shape)
 	idset_parse(&hardware->unconnected_links, shape_text(shape, "unconnected_links"));
 }
 
-/* The first QUANTITY_COUNT flows are spare, so that no row starts before the array. */
+/* The first QUANTITY_COUNT flows are unused, so that no place's row starts before the array. */
 static void lay_out_flows(struct workload *workload)
 {
 	const struct machine *machine = workload->machine;
@@ -77,7 +77,7 @@ static void lay_out_flows(struct workload *workload)
 
 void workload_init(struct workload *workload, const struct machine *machine,
 		   const struct ini *shape, const struct scenario *scenario,
-		   const struct changes *changes)
+		   const struct machine_changes *changes)
 {
 	*workload = (struct workload){
 		.machine = machine, .scenario = scenario, .changes = changes, .end_ns = STEP_NS
@@ -106,7 +106,7 @@ static void start_step(struct workload *workload, int64_t start_ns)
 	workload_set_rates(workload);
 }
 
-/* A long gap is crossed in a few long steps. */
+/* A long gap is crossed in a few long steps, to bound the work. */
 void workload_advance(struct workload *workload, int64_t now_ns)
 {
 	int64_t steps = (now_ns - workload->end_ns) / (STEP_NS * MOST_STEPS_AT_ONCE) + 1;
@@ -126,7 +126,7 @@ void workload_refresh(struct workload *workload)
 	start_step(workload, workload->now_ns);
 }
 
-static bool parse_term(struct signal *signal, char *word)
+static bool parse_term(struct quantity_sum *sum, char *word)
 {
 	char *star = strchr(word, '*');
 	enum quantity quantity = 0;
@@ -136,30 +136,30 @@ static bool parse_term(struct signal *signal, char *word)
 		*star = '\0';
 	while (quantity < QUANTITY_COUNT && strcasecmp(quantities[quantity].name, word) != 0)
 		quantity++;
-	if (quantity == QUANTITY_COUNT || signal->count == ARRAY_SIZE(signal->terms) ||
+	if (quantity == QUANTITY_COUNT || sum->count == ARRAY_SIZE(sum->terms) ||
 	    (star && !parse_double(star + 1, &weight)))
 		return false;
-	signal->terms[signal->count].quantity = quantity;
-	signal->terms[signal->count++].weight = weight;
+	sum->terms[sum->count].quantity = quantity;
+	sum->terms[sum->count++].weight = weight;
 	return true;
 }
 
-bool signal_parse(struct signal *signal, const char *text)
+bool quantity_sum_parse(struct quantity_sum *sum, const char *text)
 {
 	char word[64];
 
-	signal->count = 0;
+	sum->count = 0;
 	while (next_word(&text, word, sizeof(word)))
-		if (!parse_term(signal, word))
+		if (!parse_term(sum, word))
 			return false;
 	return true;
 }
 
-void probe_add(struct probe *probe, const struct workload *workload, const struct signal *signal,
-	       const struct place *place, double weight)
+void flow_sum_add(struct flow_sum *flow_sum, const struct workload *workload,
+		  const struct quantity_sum *sum, const struct place *place, double weight)
 {
-	for (size_t i = 0; i < signal->count; i++) {
-		enum quantity quantity = signal->terms[i].quantity;
+	for (size_t i = 0; i < sum->count; i++) {
+		enum quantity quantity = sum->terms[i].quantity;
 		enum place_kind kind = quantity_kind(quantity);
 		struct place_range sources = { place, 1 };
 
@@ -168,25 +168,26 @@ void probe_add(struct probe *probe, const struct workload *workload, const struc
 		else if (kind != place->kind)
 			sources = places_in(workload->machine, place, kind);
 		FOR_EACH_PLACE(source, sources)
-			*APPEND(probe->taps, probe->count) = (struct tap){
+			*APPEND(flow_sum->terms, flow_sum->count) = (struct flow_term){
 				.flow = workload->rows[source->index] + quantity,
-				.weight = signal->terms[i].weight * weight,
+				.weight = sum->terms[i].weight * weight,
 			};
 	}
 }
 
-double probe_sum(const struct probe *probe, const double *flows)
+double flow_sum_over(const struct flow_sum *flow_sum, const double *flows)
 {
 	double sum = 0;
 
-	for (size_t i = 0; i < probe->count; i++)
-		sum += probe->taps[i].weight * flows[probe->taps[i].flow];
+	for (size_t i = 0; i < flow_sum->count; i++)
+		sum += flow_sum->terms[i].weight * flows[flow_sum->terms[i].flow];
 	return sum;
 }
 
-double probe_total(const struct probe *probe, const struct workload *workload)
+double flow_sum_total(const struct flow_sum *flow_sum, const struct workload *workload)
 {
 	double seconds = (double)(workload->now_ns - workload->start_ns) / NS_PER_S;
 
-	return probe_sum(probe, workload->totals) + probe_sum(probe, workload->rates) * seconds;
+	return flow_sum_over(flow_sum, workload->totals) +
+	       flow_sum_over(flow_sum, workload->rates) * seconds;
 }

@@ -1,10 +1,10 @@
-/* The one model from which every simulated count comes. Rates change twice a second. */
+/* Every simulated count comes from this one model, whose rates change twice per second. */
 #pragma once
 
 #include "backend/sim/quantities.h"
 #include "backend/sim/scenario.h"
 
-/* The shape's figures, read once. */
+/* The shape's numbers are parsed once, into this. */
 struct hardware {
 	double tsc_hz;
 	double turbo_hz;
@@ -15,17 +15,17 @@ struct hardware {
 	double dram_hz;
 	double link_hz;
 	double link_slots;
-	double slots_a_line;
+	double slots_per_line;
 	struct idset channels; /* the IMC boxes that have memory */
 	int channel_count;
-	struct idset unconnected_links; /* their clocks tick, but they lead nowhere */
+	struct idset unconnected_links; /* Their clocks tick, but they lead nowhere. */
 	int iio_of_free_running[16];	/* the programmable box of the same stack, or -1 */
 };
 
 struct workload {
 	const struct machine *machine; /* with nothing offline or unplugged */
 	const struct scenario *scenario;
-	const struct changes *changes;
+	const struct machine_changes *changes;
 	struct hardware hardware;
 
 	/* A flow is one quantity at one place. Totals are as of `start_ns`. */
@@ -38,25 +38,25 @@ struct workload {
 	int64_t now_ns; /* since the server started */
 };
 
-/* The arguments, but for `shape`, must outlast it. */
+/* Every argument except `shape` must outlive the workload. */
 void workload_init(struct workload *workload, const struct machine *machine,
 		   const struct ini *shape, const struct scenario *scenario,
-		   const struct changes *changes);
+		   const struct machine_changes *changes);
 void workload_clear(struct workload *workload);
 
-/* Time never goes back. */
+/* Moves the workload forward to `now_ns`. An earlier time changes nothing. */
 void workload_advance(struct workload *workload, int64_t now_ns);
 
-/* Takes in a change to the machine. */
+/* Recomputes the rates after a change to the machine. */
 void workload_refresh(struct workload *workload);
 
-/* Works out every rate for the step that begins at `start_ns`. */
+/* Computes every rate for the step that begins at `start_ns`. */
 void workload_set_rates(struct workload *workload);
 
 enum place_kind quantity_kind(enum quantity quantity);
 
 /* A weighted sum of quantities. */
-struct signal {
+struct quantity_sum {
 	struct {
 		enum quantity quantity;
 		double weight;
@@ -64,22 +64,22 @@ struct signal {
 	size_t count;
 };
 
-/* From "NAME NAME*WEIGHT ...", in any letter case. False if it is anything else. */
-bool signal_parse(struct signal *signal, const char *text);
+/* Parses "NAME NAME*WEIGHT ...", in any letter case. Returns false for anything else. */
+bool quantity_sum_parse(struct quantity_sum *sum, const char *text);
 
-/* A weighted sum of flows: a signal at some places. Starts zeroed; the caller frees `taps`. */
-struct probe {
-	struct tap {
+/* A weighted sum of flows, which is what one counter counts. The owner frees `terms`. */
+struct flow_sum {
+	struct flow_term {
 		size_t flow;
 		double weight;
-	} * taps;
+	} * terms;
 	size_t count;
 };
 
-/* Adds a signal, summed over whatever lies in `place`. */
-void probe_add(struct probe *probe, const struct workload *workload, const struct signal *signal,
-	       const struct place *place, double weight);
+/* Adds the quantities of `sum` at `place` and at every place inside it. */
+void flow_sum_add(struct flow_sum *flow_sum, const struct workload *workload,
+		  const struct quantity_sum *sum, const struct place *place, double weight);
 
-/* The sum over an array of flows, such as the rates. */
-double probe_sum(const struct probe *probe, const double *flows);
-double probe_total(const struct probe *probe, const struct workload *workload);
+/* Evaluates the sum over an array with a number for each flow, such as the rates. */
+double flow_sum_over(const struct flow_sum *flow_sum, const double *flows);
+double flow_sum_total(const struct flow_sum *flow_sum, const struct workload *workload);

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "backend/base/text.h"
-#include "backend/sim/signals.h"
+#include "backend/sim/decoder.h"
 #include "tests/support/generation.h"
 #include "tests/support/simulated.h"
 #include "tests/support/test.h"
@@ -78,7 +78,7 @@ static void recovers_the_truth(void **state)
 	assert_int_equal(wrong, 0);
 }
 
-/* An event that signals.ini forgot would tick at a steady rate, and mislead. */
+/* An event that events.ini forgot would tick at a steady rate, and mislead. */
 static void every_built_in_event_has_a_signal(void **state)
 {
 	char *ids = generation_ids();
@@ -89,21 +89,21 @@ static void every_built_in_event_has_a_signal(void **state)
 	(void)state;
 	while (next_word(&rest, id, sizeof(id))) {
 		struct simulated *simulated = simulated_new(id);
-		struct signals signals;
-		struct signal signal;
+		struct decoder decoder;
+		struct quantity_sum sum;
 
-		signals_init(&signals, simulated->platform, simulated->machine);
-		for (size_t i = 0; i < events_count(signals.events); i++) {
-			const struct event *event = events_at(signals.events, i);
+		decoder_init(&decoder, simulated->platform, simulated->machine);
+		for (size_t i = 0; i < events_count(decoder.events); i++) {
+			const struct event *event = events_at(decoder.events, i);
 
 			if (event->origin != EVENT_BUILT_IN ||
-			    (!event->unavailable && signals_named(&signals, event->name, &signal)))
+			    (!event->unavailable && decoder_find(&decoder, event->name, &sum)))
 				continue;
 			print_error("%s: %s %s\n", id, event->name,
 				    event->unavailable ? event->unavailable : "has no signal");
 			missing++;
 		}
-		signals_clear(&signals);
+		decoder_clear(&decoder);
 		simulated_free(simulated);
 	}
 	free(ids);
