@@ -18,6 +18,12 @@ ALL_CFLAGS = -std=c11 -pthread -fPIE $(WARNINGS) $(HARDENING) $(CFLAGS)
 ALL_LDFLAGS = -pthread -pie -Wl,--as-needed,-z,relro,-z,now $(CFLAGS) $(LDFLAGS)
 LDLIBS = $(LIBRARY_LDLIBS) -lm
 
+# Each step prints one short line. `make V=1` prints the commands, and `make -s` nothing.
+SILENT = $(findstring s,$(firstword -$(MAKEFLAGS)))
+step = $(if $(V),,@$(if $(SILENT),,printf '  %-5s %s\n' $1 $2;))
+COMPILE = $(call step,CC,$<)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS)
+LINK = $(call step,LINK,$@)$(CC) $(ALL_LDFLAGS)
+
 SOURCES := $(sort $(shell find backend tui views -name '*.c'))
 EMBEDDED := $(sort $(shell find backend themes -name '*.ini'))
 OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out tui/cli/main.c,$(SOURCES))) $(BUILD)/embedded.o
@@ -40,10 +46,10 @@ run: uncoretop
 	@tools/start $(ARGS)
 
 uncoretop: $(BUILD)/uncoretop
-	cp -f $< $@
+	@cp -f $< $@
 
 $(BUILD)/uncoretop: $(BUILD)/tui/cli/main.o $(ARCHIVE)
-	$(CC) $(ALL_LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(LINK) -o $@ $^ $(LDLIBS)
 
 $(ARCHIVE): $(OBJECTS)
 	@rm -f $@
@@ -51,14 +57,14 @@ $(ARCHIVE): $(OBJECTS)
 
 $(BUILD)/%.o: %.c | libraries
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+	$(COMPILE) -MMD -MP -c -o $@ $<
 
 $(BUILD)/embedded.c: tools/embed $(EMBEDDED) $(sort $(dir $(EMBEDDED)))
 	@mkdir -p $(@D)
-	tools/embed $(EMBEDDED) > $@
+	$(call step,EMBED,$@)tools/embed $(EMBEDDED) > $@
 
 $(BUILD)/embedded.o: $(BUILD)/embedded.c | libraries
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -c -o $@ $<
+	$(COMPILE) -c -o $@ $<
 
 clean:
 	rm -rf build uncoretop

@@ -7,7 +7,7 @@ TEST_LDLIBS = $(LDLIBS) $(shell $(PKG_CONFIG) --libs cmocka)
 # `make test ONLY=backend/base` runs the suites whose path starts so.
 TESTS = $(patsubst %.c,$(BUILD)/%,$(filter tests/$(ONLY)%,$(SUITES)))
 
-.PHONY: test test-asan test-tsan coverage lint format
+.PHONY: test test-asan test-tsan coverage lint lint-includes format
 .SECONDARY: $(SUITES:%.c=$(BUILD)/%.o)
 
 $(SUPPORT): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
@@ -15,7 +15,7 @@ $(SUPPORT): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 	@$(AR) rcsT $@ $^
 
 $(BUILD)/tests/%_test: $(BUILD)/tests/%_test.o $(SUPPORT) $(ARCHIVE)
-	$(CC) $(ALL_LDFLAGS) -o $@ $^ $(TEST_LDLIBS)
+	$(LINK) -o $@ $^ $(TEST_LDLIBS)
 
 test: $(TESTS) $(BUILD)/uncoretop
 	@UNCORETOP=$(abspath $(BUILD)/uncoretop) tests/run $(TESTS)
@@ -45,7 +45,13 @@ build/tidy/%.c.ok: %.c .clang-tidy
 	@clang-tidy --quiet $< -- $(ALL_CPPFLAGS) -std=c11 2>$@.log || { cat $@.log; false; }
 	@touch $@
 
-lint: $(TIDIED)
+# All headers must compile in one file, which they do not if two of them define the same name.
+lint-includes:
+	@tools/check-includes
+	@find backend tui views -name '*.h' | sort | sed 's/.*/#include "&"/' | \
+		$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Werror -fsyntax-only -x c -
+
+lint: $(TIDIED) $(if $(filter command,$(origin FILES)),,lint-includes)
 	@clang-format --dry-run --Werror $(FILES)
 	@shellcheck $(SCRIPTS)
 

@@ -5,7 +5,7 @@ BENCH_TOOLS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 .PHONY: bench
 
 $(BENCH_TOOLS): %: %.o $(SUPPORT) $(ARCHIVE)
-	$(CC) $(ALL_LDFLAGS) -o $@ $^ $(TEST_LDLIBS)
+	$(LINK) -o $@ $^ $(TEST_LDLIBS)
 
 bench: $(BENCH_TOOLS) $(BUILD)/uncoretop
 	@tests/bench/run $(abspath $(BUILD)) $(PARTS)

@@ -22,7 +22,7 @@ $(BUILD)/tests/encodings/encodings_test: | $(PERF_TABLES)
 $(BUILD)/tests/encodings/opcodes_test: TEST_LDLIBS += -lpfm
 
 $(BUILD)/check-encodings: $(BUILD)/tests/encodings/check.o $(SUPPORT) $(ARCHIVE)
-	$(CC) $(ALL_LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(LINK) -o $@ $^ $(LDLIBS)
 
 check-encodings: $(BUILD)/check-encodings
 	@$< $(PERFMON)

@@ -18,10 +18,10 @@ test: $(SHORT_RUNS)
 
 $(BUILD)/tests/fuzz/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(BUILD)/tests/fuzz/short_run.o $(SUPPORT) \
 		$(ARCHIVE)
-	$(CC) $(ALL_LDFLAGS) -o $@ $^ $(TEST_LDLIBS)
+	$(LINK) -o $@ $^ $(TEST_LDLIBS)
 
 $(BUILD)/tests/fuzz/%_libfuzzer: $(BUILD)/tests/fuzz/%_fuzz.o $(SUPPORT) $(ARCHIVE)
-	$(CC) $(ALL_LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(TEST_LDLIBS)
+	$(LINK) -fsanitize=fuzzer -o $@ $^ $(TEST_LDLIBS)
 
 # The corpus, and any input that finds a fault, are kept in $(FUZZ_WORK).
 fuzz: $(BUILD)/tests/fuzz/$(TARGET)_fuzz

@@ -9,7 +9,7 @@ SOAK = HOME=$(abspath build/asan/home) XDG_CONFIG_HOME= SOAK_SECONDS=$(SOAK_SECO
 .PHONY: soak soak-program soak-day soak-keys
 
 $(BUILD)/tests/soak/soak: $(BUILD)/tests/soak/soak.o $(SUPPORT) $(ARCHIVE)
-	$(CC) $(ALL_LDFLAGS) -o $@ $^ $(TEST_LDLIBS)
+	$(LINK) -o $@ $^ $(TEST_LDLIBS)
 
 soak: soak-day soak-keys
 
