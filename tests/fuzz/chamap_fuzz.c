@@ -1,4 +1,4 @@
-/* The input is read as a map, and, parted at its first '@', as a hash's two tables. */
+/* The input is read as a map, and then, split at its first '@', as a hash's two tables. */
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>

@@ -1,4 +1,4 @@
-/* The input, parted at form feeds, is the files that tell of a process, in the order of `names`. */
+/* The input is split at form feeds into a process's files, in the order of `names`. */
 #include <string.h>
 
 #include "backend/base/clock.h"
@@ -13,7 +13,7 @@
 static const char *const names[] = { "/stat", "/cgroup", "/cmdline", "/cpu.stat", ".json" };
 
 struct parts {
-	struct proc_files files; /* first, so that it leads to its parts */
+	struct proc_files files; /* This is first, so that it can be cast to the whole. */
 	const char *texts[ARRAY_SIZE(names)];
 };
 

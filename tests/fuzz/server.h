@@ -2,7 +2,7 @@
 
 #include "tests/support/simulated.h"
 
-/* A simulated Skylake, made once, as that takes far longer than any input. */
+/* Returns a simulated Skylake. It is built once, as that takes far longer than any input. */
 static inline const struct simulated *fuzz_server(void)
 {
 	static struct simulated *server;

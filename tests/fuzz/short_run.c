@@ -32,7 +32,7 @@ static void mutate(struct text *input, unsigned short *random)
 	}
 }
 
-/* From a block of just its size, so that a sanitizer sees any read past it. */
+/* The input is copied to a block of its exact size, so a sanitizer sees any read past it. */
 static void run(const struct text *input)
 {
 	uint8_t *bytes = xmemdup(input->bytes, input->length);

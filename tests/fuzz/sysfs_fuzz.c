@@ -10,7 +10,7 @@
 #define IIO SYSFS_PMUS "/uncore_iio_1"
 #define PORT SYSFS_PCI "/0000:30:02.0"
 
-/* Each with its usual content, which is also a seed. */
+/* Each file is listed with its usual content, which is also a seed. */
 static const char *const files[][2] = {
 	{ "/proc/cpuinfo", "vendor_id\t: GenuineIntel\ncpu family\t: 6\nmodel\t\t: 106\n"
 			   "model name\t: Xeon\nstepping\t: 6\nflags\t\t: fpu hypervisor\n" },

@@ -6,7 +6,7 @@
 
 #define ENCODING_SETTINGS "tests/encodings/perf_tables.ini"
 
-/* How often each phrase was added. Starts zeroed, and keeps the pointers that it is given. */
+/* This counts how often each phrase was added. It keeps the pointers that it is given. */
 struct phrase_counts {
 	struct phrase_count {
 		const char *phrase;

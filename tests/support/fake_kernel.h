@@ -1,4 +1,4 @@
-/* The host kernel on a fixture tree, with counters that a test winds by hand. */
+/* This is the host kernel on a fixture tree, with counters whose values a test sets. */
 #pragma once
 
 #include "backend/kernel/kernel.h"
@@ -17,7 +17,7 @@ struct fake_counter {
 };
 
 struct fake_kernel {
-	struct kernel_ops ops; /* first, so that a kernel leads to its fake */
+	struct kernel_ops ops; /* This is first, so that a kernel can be cast to its fake. */
 	struct kernel *kernel;
 	const struct kernel_ops *real;
 	bool iio_stopped; /* the free-running IIO clocks, which otherwise tick at each read */
@@ -34,7 +34,7 @@ struct fake_kernel *fake_kernel_new(const struct tree *tree, const struct ini *c
 /* Fails the test if a counter was left open. */
 void fake_kernel_free(struct fake_kernel *fake);
 
-/* With its places indexed. */
+/* Returns the machine, with its places indexed. */
 struct machine *fake_kernel_describe(struct fake_kernel *fake);
 
 size_t fake_kernel_open_count(const struct fake_kernel *fake);

@@ -1,4 +1,4 @@
-/* Formulas with no machine behind them. */
+/* These helpers compile and run formulas without a machine. */
 #pragma once
 
 #include "backend/metrics/formula.h"

@@ -1,4 +1,4 @@
-/* A machine of any Xeon generation, with its platform and catalogue. */
+/* This builds a machine of any Xeon generation, with its platform and catalogue. */
 #pragma once
 
 #include "backend/metrics/catalog.h"
@@ -10,7 +10,7 @@ struct generation {
 	struct events *events; /* the catalogue's */
 };
 
-/* The ids of the generations, oldest first, split by spaces. The caller frees them. */
+/* Returns the generations' ids, oldest first, separated by spaces. The caller frees them. */
 char *generation_ids(void);
 
 /* The simulator's machine for a platform id. */
@@ -19,7 +19,7 @@ struct generation generation_open(const char *id);
 /* The lowest CPU model, from `from` on, whose platform has this id; or -1. */
 int generation_next_model(const char *id, int from);
 
-/* That machine under another of the platform's models. */
+/* Returns the same machine under another of the platform's CPU model numbers. */
 struct generation generation_open_model(const char *id, int model);
 
 void generation_close(struct generation *generation);

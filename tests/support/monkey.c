@@ -14,7 +14,7 @@ static bool rewinds(const struct binding *binding)
 	return binding->group && strcmp(binding->group, "Rewind") == 0;
 }
 
-/* Any bound key but those that reach outside the simulator. Seeks are slow, so they are rarer. */
+/* Picks any key that stays inside the simulator. Seeks are slow, so it picks them less often. */
 static int random_key(unsigned int *seed)
 {
 	int count = 1;
@@ -56,7 +56,7 @@ void monkey_step(struct screen *screen, unsigned int *seed)
 	} else if (dice < 14) {
 		screen_wait(screen, 1);
 	} else if (dice < 26) {
-		/* Not on the key bar, which has the demo's key. */
+		/* The click avoids the key bar, which has the key that leaves the demo. */
 		ui_click(screen->ui, below(seed, surface->width),
 			 below(seed, surface->height + 1) - 2);
 	} else if (dice < 40) {

@@ -2,5 +2,5 @@
 
 #include "tests/support/screen.h"
 
-/* One seeded key, click, resize, interval or hotplug; then it draws, and checks every cell. */
+/* Makes one random key, click, resize, interval or hotplug, then draws and checks every cell. */
 void monkey_step(struct screen *screen, unsigned int *seed);

@@ -1,4 +1,4 @@
-/* Made-up processes in a struct tree, and the real scanner on them with a simulator's counters. */
+/* This runs the real scanner on made-up processes in a struct tree, with simulated counters. */
 #pragma once
 
 #include "backend/procs/scanner.h"
@@ -18,7 +18,7 @@ struct fake_task {
 	const char *cgroup; /* the text of that file, if not the root's */
 };
 
-/* Writes its files, or writes them again. */
+/* Writes the process's files, replacing any that exist. */
 void tree_task(const struct tree *tree, struct fake_task task);
 
 /* The simulator counts thread N as its CPU number N modulo 160. */
@@ -36,8 +36,8 @@ struct scanning {
 struct scanning *scanning_new(const struct tree *tree, const char *spec, size_t descriptors);
 void scanning_free(struct scanning *scanning);
 
-/* Scans a second after the last time. sim_truth() then speaks of that second. */
+/* Scans one second after the last scan. sim_truth() then covers that second. */
 void scanning_step(struct scanning *scanning);
 
-/* The first row so named; fails the test if there is none. */
+/* Returns the first row with this name, and fails the test if there is none. */
 const struct process_row *scanning_row(const struct scanning *scanning, const char *name);

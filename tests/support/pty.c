@@ -20,7 +20,7 @@ static void become_program(const struct pty *pty, const char *command)
 	ioctl(pty->slave, TIOCSCTTY, 0);
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		dup2(pty->slave, fd);
-	/* A shell leaves some ignored in its background jobs. */
+	/* A shell leaves some signals ignored in its background jobs. */
 	for (int number = 1; number < SIGRTMIN; number++)
 		signal(number, SIG_DFL);
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });

@@ -1,4 +1,4 @@
-/* The program under test, running on a pseudo-terminal. Each wait fails the test after 30 s. */
+/* This runs the program on a pseudo-terminal. Each wait fails the test after 30 s. */
 #pragma once
 
 #include <sys/types.h>
@@ -12,7 +12,7 @@ struct pty {
 	int slave;
 	struct termios modes; /* before the program started */
 	struct text output;
-	size_t seen; /* of the output, by pty_expect() */
+	size_t seen; /* the bytes of output that pty_expect() has consumed */
 };
 
 /*
@@ -37,7 +37,7 @@ void pty_expect_shown(struct pty *pty, const char *text);
 /* Closes the terminal under the program. */
 void pty_hang_up(struct pty *pty);
 
-/* Waits for the end, and gives the exit status, or 128 plus the signal. */
+/* Waits for the program to end, and returns its exit status, or 128 plus the signal. */
 int pty_finish(struct pty *pty);
 
 /* Whether the modes, the cursor, the mouse and the screen are as they were. */

@@ -71,7 +71,7 @@ static void replan(struct sample_run *run)
 	machine_unref(machine);
 }
 
-/* Rates wander by a tenth. A group is refused, a read fails now and then, and a level falls. */
+/* Rates vary by a tenth. One group is refused, some reads fail, and a gauge falls. */
 static void read_group(struct sample_run *run, const struct plan_group *group)
 {
 	uint64_t *words = run->snapshot.words + group->offset;

@@ -1,42 +1,42 @@
-/* The screen with no terminal or thread, on a simulated server whose clock moves only when told. */
+/* This drives the screen with no terminal or thread, on a simulated server with a manual clock. */
 #pragma once
 
 #include "tests/support/simulated.h"
 #include "tui/ui.h"
 
 struct screen {
-	struct snapshot_source source; /* first, so that it leads to its screen */
+	struct snapshot_source source; /* This is first, so that it can be cast to its screen. */
 	struct simulated *simulated;
 	struct options options;
 	struct ui *ui;
-	bool due; /* the feed is to give one snapshot */
+	bool due; /* The source should give one snapshot. */
 	struct text text;
 };
 
 /* `spec` is as for --demo. No interval has passed yet. */
 struct screen *screen_new(const char *spec, int width, int height);
 
-/* The same on a server that the test has set up, which it takes over. `options` may be NULL. */
+/* Opens the screen on a server that the test has set up, and takes that server over. */
 struct screen *screen_on(struct simulated *simulated, const struct options *options, int width,
 			 int height);
 void screen_free(struct screen *screen);
 
 void screen_resize(struct screen *screen, int width, int height);
 
-/* Words split by blanks. A key's name, such as "F3" or "Esc", is pressed; the rest is typed. */
+/* Presses each word that names a key, such as "F3" or "Esc", and types the other words. */
 void screen_keys(struct screen *screen, const char *keys);
 
 /* Clicks where the text first shows; fails the test if it does not. */
 void screen_click(struct screen *screen, const char *text);
 
-/* Runs so many intervals. sim_truth() then speaks of the last of them. */
+/* Runs this many intervals. sim_truth() then covers the last of them. */
 void screen_wait(struct screen *screen, int intervals);
 
-/* Draws, and gives all the rows or the first that holds `part`. Valid until the next call. */
+/* These draw, and return all rows or the first that holds `part`, until the next call. */
 const char *screen_text(struct screen *screen);
 const char *screen_row(struct screen *screen, const char *part);
 
-/* The rows of a surface as UTF-8, without blanks at their ends. */
+/* Returns the rows of a surface as UTF-8, without trailing blanks. */
 const char *surface_text(const struct surface *surface, int first, int count, struct text *text);
 
 /*

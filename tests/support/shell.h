@@ -9,5 +9,5 @@
  */
 char *shell_run(const struct tree *tree, const char *script, int status);
 
-/* Likewise, and `part` must be in the output. */
+/* Runs a script as shell_run() does, and checks that `part` is in the output. */
 void assert_shell(const struct tree *tree, const char *script, int status, const char *part);

@@ -1,4 +1,4 @@
-/* The real collector and model on a simulated server, stepped by a manual clock with no thread. */
+/* This steps the real collector and model on a simulated server, with no thread. */
 #pragma once
 
 #include "backend/model/model.h"
@@ -26,7 +26,7 @@ void simulated_set_metrics(struct simulated *simulated, const char *globs, unsig
 /* Runs to the next snapshot and feeds it to the model. True if it ended an interval. */
 bool simulated_step(struct simulated *simulated);
 
-/* Runs so many intervals. sim_truth() then speaks of the last of them. */
+/* Runs this many intervals. sim_truth() then covers the last of them. */
 void simulated_run(struct simulated *simulated, int intervals);
 
 struct value simulated_value(struct simulated *simulated, const char *metric, const char *place);

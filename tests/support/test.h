@@ -1,4 +1,4 @@
-/* cmocka, with the headers that it needs first. */
+/* This includes cmocka after the headers that it needs. */
 #pragma once
 
 #include <math.h>

@@ -1,4 +1,4 @@
-/* A made-up /sys and /proc in a temporary folder. Paths are printf formats from its root. */
+/* This builds a /sys and /proc in a temporary folder. Paths are printf formats from its root. */
 #pragma once
 
 #include <stdint.h>
@@ -28,29 +28,29 @@ void tree_remove(const struct tree *tree, const char *path);
 
 void tree_cpu(const struct tree *tree, int id, int socket, int die, int core);
 
-/* An Intel CPU of family 6: CPUs 0 and 1 in socket and node 0, CPUs 2 and 3 in the other. */
+/* Adds an Intel CPU of family 6, with CPUs 0 and 1 in socket 0, and CPUs 2 and 3 in socket 1. */
 void tree_server(const struct tree *tree, int model);
 
-/* With `event` and `umask` formats. `cpumask` may be NULL. */
+/* Adds a PMU with `event` and `umask` formats. `cpumask` may be NULL. */
 void tree_pmu(const struct tree *tree, const char *name, int type, const char *cpumask);
 
-/* A root bus such as "0000:30", near these CPUs. */
+/* Adds a root bus such as "0000:30", near these CPUs. */
 void tree_bus(const struct tree *tree, const char *bus, const char *cpus);
 
-/* A PCI function at "pci0000:30/0000:30:02.0" below /sys/devices. `id` is 0xVVVVDDDD. */
+/* Adds a PCI function at a path such as "pci0000:30/0000:30:02.0". `id` is 0xVVVVDDDD. */
 void tree_function(const struct tree *tree, const char *path, uint32_t id, uint32_t class_code);
 void tree_register(const struct tree *tree, const char *address, long offset, uint32_t value);
 
-/* A root port at `slot` of `bus` with a NIC behind it on bus `below`, whose counts are 0. */
+/* Adds a root port at `slot` of `bus`, and behind it, on bus `below`, an idle NIC. */
 void tree_nic(const struct tree *tree, const char *bus, int slot, int below, const char *name);
 
 enum { TREE_FREE_RUNNING_TYPE = 40 }; /* of box 0's free-running PMU */
 
-/* An Ice Lake stack in socket 0 that only its register maps, and the PMUs of an IIO box. */
+/* Adds an Ice Lake stack that only its register maps, and the PMUs of its IIO box. */
 void tree_register_stack(const struct tree *tree, const char *bus, int number, int box);
 
-/* An Ice Lake tree_server() with uncore_iio_1, and on its bus a NIC whose name is not UTF-8. */
+/* Builds an Ice Lake with uncore_iio_1, and on its bus a NIC whose name is not UTF-8. */
 void tree_small_xeon(const struct tree *tree);
 
-/* The machine that the host kernel finds there, with its places indexed. `config` may be NULL. */
+/* Returns the machine that the host kernel finds there, indexed. `config` may be NULL. */
 struct machine *tree_machine(const struct tree *tree, const char *config);

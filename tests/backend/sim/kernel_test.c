@@ -1,4 +1,4 @@
-/* The simulated kernel's calls, against what Linux is known to do. */
+/* These tests hold the simulated kernel's calls against what Linux is known to do. */
 #include <errno.h>
 #include <stdio.h>
 

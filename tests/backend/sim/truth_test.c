@@ -7,7 +7,7 @@
 #include "tests/support/simulated.h"
 #include "tests/support/test.h"
 
-/* What every generation can measure, so that a metric cannot pass by going missing. */
+/* Every generation must measure these, so that a metric cannot pass by going missing. */
 #define EVERYWHERE                                                                             \
 	"cpu.busy cpu.freq cpu.ipc tma.frontend tma.bad_speculation tma.backend tma.retiring " \
 	"mem.read mem.write mem.util cha.requests cha.miss_latency upi.tx power.package"
@@ -20,13 +20,13 @@ static double tolerance(const struct metric *metric, const struct place *place, 
 	/* On ring parts Intel's formula is itself a rough estimate. */
 	if (strcmp(metric->name, "tma.backend.memory") == 0)
 		return 0.06;
-	/* Before Haswell no event lets it take out what devices write. */
+	/* Before Haswell, no event separates what devices write from what cores write. */
 	if (strcmp(metric->name, "core.mem.write") == 0)
 		return 0.1 * truth;
 	return 0.02 * truth + (strcmp(metric->unit, "share") == 0 ? 0.005 : 1);
 }
 
-/* Returns at how many places it is wrong or missing. */
+/* Returns the number of places at which the metric is wrong or missing. */
 static int check_metric(struct simulated *simulated, const char *name)
 {
 	const struct metric *metric = catalog_metric(simulated->catalog, name);
@@ -51,7 +51,7 @@ static int check_metric(struct simulated *simulated, const char *name)
 	return wrong;
 }
 
-/* One family of metrics at a time, as a screen asks for them. */
+/* It counts one family of metrics at a time, as a screen does. */
 static void recovers_the_truth(void **state)
 {
 	char *ids = generation_ids();
