@@ -7,6 +7,7 @@
 #include "backend/doctor/doctor.h"
 #include "backend/record/replay.h"
 #include "tui/chrome.h"
+#include "tui/cli/hosts.h"
 #include "tui/cli/launch.h"
 #include "views/widgets/figure.h"
 
@@ -32,8 +33,15 @@ static void source_open(struct session *session, struct monitor *monitor, struct
 		.monitor = monitor,
 		.history = history_new(),
 		.timeline = timeline_new(monitor, &ui->warnings),
-		.procs = procs_new(monitor, ui->options->demo),
 	};
+	if (!monitor->source->recorded) {
+		const char *demo = ui->options->demo ? ui->options->demo : "";
+		struct host host =
+			host_named(monitor->machine->origin == ORIGIN_HOST ? NULL : demo);
+
+		session->procs =
+			procs_new(&host, monitor->platform, monitor->machine, &monitor->scope);
+	}
 	model_allow_partial_sums(monitor->model);
 	if (monitor->machine->origin == ORIGIN_HOST && !monitor->source->recorded)
 		session->missing = doctor_summary(monitor->machine);
@@ -285,7 +293,7 @@ int ui_take(struct ui *ui, struct error *err)
 			timeline_add(ui->session.timeline, result);
 		else if (replay_reader(monitor->source))
 			reader_faults(replay_reader(monitor->source), &ui->warnings);
-		procs_tick(ui->session.procs, monitor->snapshot.monotonic_ns);
+		procs_tick(ui->session.procs, &monitor->snapshot);
 		if (result == MONITOR_INTERVAL) {
 			history_add(ui->session.history, monitor->model, &ui->wanted);
 			monitor_tell_endings(monitor, &ui->warnings);

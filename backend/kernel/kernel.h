@@ -1,4 +1,12 @@
-/* The system calls that counting needs. The host answers them, or the simulator does. */
+/*
+ * This folder holds everything that talks to the running kernel about counters.
+ *
+ * A `struct kernel` is the table of system calls that counting needs; host_kernel.c implements it
+ * for Linux, and the simulator implements it for the demo. When host_kernel.c describes the
+ * machine, it measures what sysfs cannot tell, with the counters of raw_counter.c: iio_pairing.c
+ * finds which IIO box counts each PCI bus, and iio_map_check.c checks that map against the
+ * drivers' byte counts. target.c looks up the processes and cgroups of -p and -G.
+ */
 #pragma once
 
 #include <linux/perf_event.h>
@@ -9,30 +17,38 @@
 
 struct kernel;
 
-/* Failure is -errno. One thread at a time may use a kernel. */
+/* The words that read(2) returns for a perf group. All but the first are cumulative. */
+enum {
+	READING_COUNT, /* number of values; if it is not the group's size, the reading is invalid */
+	READING_ENABLED_NS,
+	READING_RUNNING_NS,
+	READING_VALUES,
+};
+
+/* These calls return -errno on failure. Only one thread at a time may use a kernel. */
 struct kernel_ops {
-	/* The machine as it is now, with its stacks mapped but its places not yet indexed. */
+	/* Returns the machine as it is now. Its stacks are mapped, but its places not indexed. */
 	struct machine *(*describe)(struct kernel *kernel, struct error *err);
-	/* Whether describe() would now say something else. Cheap enough for every interval. */
+	/* Returns true if describe() would now differ. It is cheap enough for every interval. */
 	bool (*changed)(struct kernel *kernel);
 
-	/* As perf_event_open(2); descriptors are closed on exec. */
+	/* Calls perf_event_open(2), with close-on-exec set. */
 	int (*open)(struct kernel *kernel, const struct perf_event_attr *attr, int pid, int cpu,
 		    int leader, unsigned long flags);
 	int (*enable)(struct kernel *kernel, int fd, bool on);
 	ssize_t (*read)(struct kernel *kernel, int fd, void *buffer, size_t size);
 
 	int (*open_file)(struct kernel *kernel, const char *path);
-	/* As pread(2); reading from offset 0 gives fresh contents. */
+	/* Calls pread(2). A read from offset 0 returns fresh contents. */
 	ssize_t (*read_file)(struct kernel *kernel, int fd, char *buffer, size_t size,
 			     off_t offset);
 
 	void (*close)(struct kernel *kernel, int fd);
-	/* How many descriptors counters may take in all, the soft limit having been raised. */
+	/* Raises the soft limit on descriptors, and returns how many the counters may use. */
 	size_t (*descriptor_limit)(struct kernel *kernel);
-	/* Moves the calling thread onto those of `cpus` that the process started with, if any. */
+	/* Moves the calling thread to those of `cpus` that its original affinity allows, if any. */
 	void (*move_to)(struct kernel *kernel, const struct idset *cpus);
-	/* CLOCK_MONOTONIC or CLOCK_REALTIME. */
+	/* Returns the time on CLOCK_MONOTONIC or CLOCK_REALTIME. */
 	int64_t (*now_ns)(struct kernel *kernel, clockid_t clock);
 
 	void (*free)(struct kernel *kernel);
@@ -44,5 +60,5 @@ struct kernel {
 
 struct ini;
 
-/* The running kernel. It copies the [stacks] section of `config`, which may be NULL. */
+/* Returns the running kernel. It copies the [stacks] section of `config`, which may be NULL. */
 struct kernel *host_kernel_new(const struct ini *config);

@@ -95,7 +95,7 @@ struct monitor *monitor_open_host(struct host host, const struct ini *config,
 	if (!monitor)
 		return NULL;
 	monitor->host = host;
-	monitor->procs = procs_new(monitor, host.spec);
+	monitor->procs = procs_new(&host, monitor->platform, monitor->machine, &monitor->scope);
 	return monitor;
 }
 
@@ -159,7 +159,7 @@ int monitor_next(struct monitor *monitor, struct error *err)
 	monitor->ended = taken == SOURCE_END;
 	if (taken <= 0)
 		return taken < 0 ? taken : MONITOR_NOTHING;
-	procs_tick(monitor->procs, monitor->snapshot.monotonic_ns);
+	procs_tick(monitor->procs, &monitor->snapshot);
 	if (!model_update(monitor->model, &monitor->snapshot)) {
 		const struct catalog *catalog =
 			catalog_for(monitor->catalog, latest_machine(monitor));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/events/encoding.h"
+#include "backend/kernel/kernel.h"
 
 enum { MUX_SLOT_LIMIT = 64 };
 
@@ -73,14 +74,6 @@ struct idset plan_counted(const struct plan *plan, enum place_kind kind);
 
 /* The share of the time that a group is given; the kernel may give it less. */
 double plan_group_share(const struct plan_group *group);
-
-/* The words of a group's reading, as read(2) gives them. All but the first are cumulative. */
-enum {
-	READING_COUNT, /* of values; anything but the group's `count` means that there are none */
-	READING_ENABLED_NS,
-	READING_RUNNING_NS,
-	READING_VALUES,
-};
 
 /* The reading of a group that could not be opened has this in READING_COUNT. */
 #define READING_REFUSED UINT64_MAX

@@ -1,3 +1,4 @@
+/* Runs the scanner on a thread of its own, and hands its tables to the caller's thread. */
 #include "backend/procs/procs.h"
 
 #include <pthread.h>
@@ -8,82 +9,63 @@
 #include "backend/base/clock.h"
 #include "backend/base/thread.h"
 #include "backend/procs/scanner.h"
-#include "backend/sim/sim.h"
 
-/* The kernel accounts CPU time too coarsely for scans to come any closer. */
-#define LEAST_PERIOD_NS (100 * NS_PER_MS)
+/* The kernel accounts CPU time in ticks, so scans closer together than this would show noise. */
+#define MIN_PERIOD_NS (100 * NS_PER_MS)
 
-enum { JOB_REST = 1, JOB_RELIST = 2, JOB_SCAN = 4, JOB_STOP = 8 };
+enum { JOB_PAUSE = 1, JOB_RELIST = 2, JOB_SCAN = 4, JOB_STOP = 8 };
 
-struct job_sheet {
+/* The work that the scanning thread has yet to start. */
+struct scan_work {
 	unsigned int jobs;
-	struct scan_request order;
-	int64_t first_ns; /* of the monitor's snapshots */
-	int64_t last_ns;
-	struct machine *machine; /* the monitor's latest; the sheet holds a reference */
+	struct scan_request request;
+	int64_t first_ns;	 /* time of the first snapshot */
+	int64_t last_ns;	 /* time of the latest snapshot */
+	struct machine *machine; /* a reference to the latest snapshot's machine */
 };
 
 struct procs {
-	const struct monitor *monitor;
-	const char *demo;
-	bool simulated; /* and so on the clock of the snapshots */
+	struct host host;
+	const struct platform *platform;
+	const struct scope *scope;
+	struct machine *first_machine;
 	int fd;
 	pthread_t thread;
 	bool started;
-	bool wanted;
+	bool requested;
 	int64_t scanned_ns;
 	struct process_table taken;
 
-	/* The thread's own. */
+	/* Only the scanning thread uses these. */
 	struct scanner *scanner;
-	struct machine *machine; /* the one that the scanner uses */
-	struct kernel *simulator;
+	struct machine *machine;
+	struct kernel *kernel; /* owned by the scanner */
 	struct process_table draft;
 
-	pthread_mutex_t lock; /* over the rest */
-	pthread_cond_t work;
-	struct job_sheet sheet;
+	/* The lock protects the remaining fields. */
+	pthread_mutex_t lock;
+	pthread_cond_t wakeup;
+	struct scan_work work;
 	bool working;
 	bool finished;
 	struct process_table ready;
 };
 
-struct procs *procs_new(const struct monitor *monitor, const char *demo)
+struct procs *procs_new(const struct host *host, const struct platform *platform,
+			struct machine *machine, const struct scope *scope)
 {
-	struct procs *procs;
+	struct procs *procs = xcalloc(1, sizeof(*procs));
 
-	if (monitor->source->recorded)
-		return NULL;
-	procs = xcalloc(1, sizeof(*procs));
-	procs->monitor = monitor;
-	procs->machine = machine_ref(monitor->machine);
-	procs->sheet.machine = machine_ref(monitor->machine);
-	procs->demo = demo ? demo : "";
-	procs->simulated = monitor->machine->origin == ORIGIN_SIMULATED;
+	procs->host = *host;
+	procs->platform = platform;
+	procs->scope = scope;
+	procs->first_machine = machine_ref(machine);
+	procs->machine = machine_ref(machine);
+	procs->work.machine = machine_ref(machine);
 	procs->fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	pthread_mutex_init(&procs->lock, NULL);
-	pthread_cond_init(&procs->work, NULL);
+	pthread_cond_init(&procs->wakeup, NULL);
 	return procs;
-}
-
-/* A kernel serves one thread, so the demo's is a twin of the sampler's, kept to the same clock. */
-static void open_scanner(struct procs *procs, int64_t first_ns)
-{
-	const struct monitor *monitor = procs->monitor;
-	bool simulated = procs->simulated;
-	struct error ignored;
-	struct kernel *kernel =
-		simulated ? sim_kernel_new(procs->demo, &ignored) : host_kernel_new(NULL);
-
-	if (!kernel)
-		return;
-	if (simulated)
-		sim_set_time(kernel, first_ns);
-	procs->scanner = scanner_new(kernel,
-				     simulated ? proc_files_simulated(kernel, monitor->machine)
-					       : proc_files_below(""),
-				     monitor->platform, monitor->machine, &monitor->scope);
-	procs->simulator = simulated && procs->scanner ? kernel : NULL;
 }
 
 static void swap(struct process_table *a, struct process_table *b)
@@ -94,27 +76,36 @@ static void swap(struct process_table *a, struct process_table *b)
 	*b = kept;
 }
 
-/* True if that made a census. */
-static bool carry_out(struct procs *procs, const struct job_sheet *sheet)
+/* Returns true if the work produced a new table in `draft`. */
+static bool do_work(struct procs *procs, const struct scan_work *work)
 {
-	if (!procs->scanner)
-		open_scanner(procs, sheet->first_ns);
-	if (!procs->scanner)
-		return false;
-	if (sheet->machine != procs->machine) {
-		scanner_use_machine(procs->scanner, procs->monitor->platform, sheet->machine);
-		machine_unref(procs->machine);
-		procs->machine = machine_ref(sheet->machine);
+	const struct host *host = &procs->host;
+	struct error ignored;
+
+	if (!procs->scanner) {
+		procs->kernel = host->new_kernel(host, NULL, &ignored);
+		if (!procs->kernel)
+			return false;
+		host->sync_clock(procs->kernel, work->first_ns);
+		procs->scanner = scanner_new(
+			procs->kernel, host->new_proc_files(procs->kernel, procs->first_machine),
+			procs->platform, procs->machine, procs->scope);
+		if (!procs->scanner)
+			return false;
 	}
-	if (procs->simulator)
-		sim_set_time(procs->simulator, sheet->last_ns);
-	if (sheet->jobs & JOB_REST)
+	if (work->machine != procs->machine) {
+		scanner_use_machine(procs->scanner, procs->platform, work->machine);
+		machine_unref(procs->machine);
+		procs->machine = machine_ref(work->machine);
+	}
+	host->sync_clock(procs->kernel, work->last_ns);
+	if (work->jobs & JOB_PAUSE)
 		scanner_rest(procs->scanner);
-	if (sheet->jobs & JOB_SCAN)
-		scanner_scan(procs->scanner, &sheet->order, &procs->draft);
-	else if (sheet->jobs & JOB_RELIST)
-		scanner_relist(procs->scanner, &sheet->order, &procs->draft);
-	return sheet->jobs & (JOB_SCAN | JOB_RELIST);
+	if (work->jobs & JOB_SCAN)
+		scanner_scan(procs->scanner, &work->request, &procs->draft);
+	else if (work->jobs & JOB_RELIST)
+		scanner_relist(procs->scanner, &work->request, &procs->draft);
+	return work->jobs & (JOB_SCAN | JOB_RELIST);
 }
 
 static void *run(void *context)
@@ -122,20 +113,20 @@ static void *run(void *context)
 	struct procs *procs = context;
 
 	pthread_mutex_lock(&procs->lock);
-	while (!(procs->sheet.jobs & JOB_STOP)) {
-		struct job_sheet sheet = procs->sheet;
+	while (!(procs->work.jobs & JOB_STOP)) {
+		struct scan_work work = procs->work;
 		bool made;
 
-		if (!sheet.jobs) {
-			pthread_cond_wait(&procs->work, &procs->lock);
+		if (!work.jobs) {
+			pthread_cond_wait(&procs->wakeup, &procs->lock);
 			continue;
 		}
-		procs->sheet.jobs = 0;
+		procs->work.jobs = 0;
 		procs->working = true;
-		machine_ref(sheet.machine);
+		machine_ref(work.machine);
 		pthread_mutex_unlock(&procs->lock);
-		made = carry_out(procs, &sheet);
-		machine_unref(sheet.machine);
+		made = do_work(procs, &work);
+		machine_unref(work.machine);
 		pthread_mutex_lock(&procs->lock);
 		if (made)
 			swap(&procs->draft, &procs->ready);
@@ -147,15 +138,15 @@ static void *run(void *context)
 	return NULL;
 }
 
-/* Adds jobs, and frees the lock. Resting cancels the others. */
-static void hand_over(struct procs *procs, unsigned int jobs)
+/* Queues jobs for the thread and releases the lock. JOB_PAUSE cancels the jobs already queued. */
+static void submit(struct procs *procs, unsigned int jobs)
 {
-	procs->sheet.jobs = jobs == JOB_REST ? jobs : procs->sheet.jobs | jobs;
+	procs->work.jobs = jobs == JOB_PAUSE ? jobs : procs->work.jobs | jobs;
 	if (jobs && !procs->started && jobs != JOB_STOP)
 		procs->started = thread_start(&procs->thread, run, procs) == 0;
 	pthread_mutex_unlock(&procs->lock);
 	if (jobs)
-		pthread_cond_signal(&procs->work);
+		pthread_cond_signal(&procs->wakeup);
 }
 
 void procs_free(struct procs *procs)
@@ -163,71 +154,73 @@ void procs_free(struct procs *procs)
 	if (!procs)
 		return;
 	pthread_mutex_lock(&procs->lock);
-	hand_over(procs, JOB_STOP);
+	submit(procs, JOB_STOP);
 	if (procs->started)
 		pthread_join(procs->thread, NULL);
 	scanner_free(procs->scanner);
+	machine_unref(procs->first_machine);
 	machine_unref(procs->machine);
-	machine_unref(procs->sheet.machine);
+	machine_unref(procs->work.machine);
 	process_table_clear(&procs->taken);
 	process_table_clear(&procs->ready);
 	process_table_clear(&procs->draft);
-	pthread_cond_destroy(&procs->work);
+	pthread_cond_destroy(&procs->wakeup);
 	pthread_mutex_destroy(&procs->lock);
 	if (procs->fd >= 0)
 		close(procs->fd);
 	free(procs);
 }
 
-/* Before the monitor's first snapshot there is no clock to scan by, and that will come soon. */
-static unsigned int jobs_for(const struct procs *procs, const struct scan_request *order)
+void procs_request(struct procs *procs, const struct scan_request *request)
 {
-	if (!procs->sheet.first_ns)
-		return 0;
-	if (!order)
-		return JOB_REST;
-	if (!procs->wanted)
-		return JOB_SCAN;
-	return scan_filter_equal(&order->subject, &procs->sheet.order.subject) ? 0 : JOB_RELIST;
-}
+	struct scan_work *work;
+	unsigned int jobs = 0;
 
-void procs_request(struct procs *procs, const struct scan_request *order)
-{
-	unsigned int jobs;
-
-	if (!procs || (!order && !procs->wanted))
+	if (!procs || (!request && !procs->requested))
 		return;
 	pthread_mutex_lock(&procs->lock);
-	jobs = jobs_for(procs, order);
-	procs->wanted = order != NULL;
-	if (order)
-		procs->sheet.order = *order;
+	work = &procs->work;
+	if (!request)
+		jobs = JOB_PAUSE;
+	else if (!procs->requested)
+		jobs = JOB_SCAN;
+	else if (!scan_filter_equal(&request->subject, &work->request.subject))
+		jobs = JOB_RELIST;
+	/* Scans follow the clock of the snapshots, so the first scan waits for the first of them.
+	 */
+	if (!work->first_ns)
+		jobs = 0;
+	procs->requested = request != NULL;
+	if (request)
+		work->request = *request;
+	/* A simulated clock stands still between snapshots. */
 	if (jobs == JOB_SCAN)
-		procs->scanned_ns =
-			procs->simulated ? procs->sheet.last_ns : clock_ns(CLOCK_MONOTONIC);
-	hand_over(procs, jobs);
+		procs->scanned_ns = work->machine->origin == ORIGIN_SIMULATED
+					    ? work->last_ns
+					    : clock_ns(CLOCK_MONOTONIC);
+	submit(procs, jobs);
 }
 
-void procs_tick(struct procs *procs, int64_t monotonic_ns)
+void procs_tick(struct procs *procs, const struct snapshot *snapshot)
 {
 	bool due;
 
 	if (!procs)
 		return;
-	due = procs->wanted && monotonic_ns - procs->scanned_ns >= LEAST_PERIOD_NS;
+	due = procs->requested && snapshot->monotonic_ns - procs->scanned_ns >= MIN_PERIOD_NS;
 	if (due)
-		procs->scanned_ns = monotonic_ns;
+		procs->scanned_ns = snapshot->monotonic_ns;
 	pthread_mutex_lock(&procs->lock);
-	if (!procs->sheet.first_ns)
-		procs->sheet.first_ns = monotonic_ns;
-	procs->sheet.last_ns = monotonic_ns;
-	if (procs->monitor->snapshot.plan) {
-		struct machine *latest = machine_ref(procs->monitor->snapshot.plan->machine);
+	if (!procs->work.first_ns)
+		procs->work.first_ns = snapshot->monotonic_ns;
+	procs->work.last_ns = snapshot->monotonic_ns;
+	if (snapshot->plan) {
+		struct machine *latest = machine_ref(snapshot->plan->machine);
 
-		machine_unref(procs->sheet.machine);
-		procs->sheet.machine = latest;
+		machine_unref(procs->work.machine);
+		procs->work.machine = latest;
 	}
-	hand_over(procs, due ? JOB_SCAN : 0);
+	submit(procs, due ? JOB_SCAN : 0);
 }
 
 int procs_fd(const struct procs *procs)
@@ -259,7 +252,7 @@ bool procs_busy(struct procs *procs)
 	if (!procs)
 		return false;
 	pthread_mutex_lock(&procs->lock);
-	busy = procs->started && (procs->sheet.jobs || procs->working || procs->finished);
+	busy = procs->started && (procs->work.jobs || procs->working || procs->finished);
 	pthread_mutex_unlock(&procs->lock);
 	return busy;
 }

@@ -1,37 +1,40 @@
 /*
- * Watches processes on a thread of its own, which starts when they are first wanted and has no
- * timer: it works only when told to. None of these calls waits for it.
+ * This folder builds the process table: htop's list, with perf counters on the rows of interest.
+ *
+ * procs.c runs a scanner (scanner.c) on a thread of its own. In each scan, process_cache.c and
+ * cgroups.c read /proc and /sys/fs/cgroup through files.c; rows.c turns that into the rows of a
+ * process_table; counting.c chooses which threads get counters; and task_counters.c counts them.
+ *
+ * The thread starts at the first request and has no timer. No function here waits for a scan, and
+ * all but procs_new() do nothing if `procs` is NULL.
  */
 #pragma once
 
-#include "backend/monitor/monitor.h"
+#include "backend/kernel/host.h"
+#include "backend/plan/planner.h"
 #include "backend/procs/process_table.h"
 
 struct procs;
 
-/*
- * The processes of the monitor's machine; NULL for a recording, which has none. `demo` names a
- * simulated one as --demo does. The monitor and `demo` must outlast it.
- */
-struct procs *procs_new(const struct monitor *monitor, const char *demo);
-
-/* The rest do nothing with NULL. */
+/* It copies `host`. `platform` and `scope` must outlive the result. */
+struct procs *procs_new(const struct host *host, const struct platform *platform,
+			struct machine *machine, const struct scope *scope);
 void procs_free(struct procs *procs);
 
-/* What to list from now on; with NULL, nothing is read or counted. */
-void procs_request(struct procs *procs, const struct scan_request *order);
+/* Sets what to list from now on. With a NULL request, nothing is read or counted. */
+void procs_request(struct procs *procs, const struct scan_request *request);
 
-/* Call at each of the monitor's snapshots: that is when processes are scanned, if wanted. */
-void procs_tick(struct procs *procs, int64_t monotonic_ns);
+/* Call this at each snapshot. It starts a scan if there is a request. */
+void procs_tick(struct procs *procs, const struct snapshot *snapshot);
 
-/* Readable when there is something for procs_take(); or -1. */
+/* Returns a descriptor that is readable when procs_take() has something to do, or -1. */
 int procs_fd(const struct procs *procs);
 
-/* True if procs_table() now gives another. */
+/* Makes the newest finished table the one that procs_table() returns. Returns false if none is. */
 bool procs_take(struct procs *procs);
 
-/* Whether anything that was asked for has yet to be taken. */
+/* Returns true while a scan is pending, running, or finished but not yet taken. */
 bool procs_busy(struct procs *procs);
 
-/* The last one taken, whose number is 0 before the first. */
+/* Returns the last table taken. Its `number` is 0 until the first scan has been taken. */
 const struct process_table *procs_table(const struct procs *procs);

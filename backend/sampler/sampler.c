@@ -14,8 +14,8 @@
 
 enum { QUEUE_LENGTH = 8 };
 
-/* What the consumer has asked for since the thread last looked. */
-struct orders {
+/* What the consumer has requested since the thread last woke. */
+struct sampler_commands {
 	struct request *request;
 	struct timing timing;
 	bool cut;
@@ -28,11 +28,13 @@ struct sampler {
 	struct collector *collector;
 	pthread_t thread;
 	int wake_fd;
-	bool cut; /* the thread's own: its next snapshot is its last */
+	bool last; /* set by the thread when its next snapshot is to be its last */
 
-	pthread_mutex_t lock; /* over the rest */
-	struct orders orders;
-	struct snapshot queue[QUEUE_LENGTH]; /* the oldest first; past `queued`, spare buffers */
+	/* The lock protects the remaining fields. */
+	pthread_mutex_t lock;
+	struct sampler_commands commands;
+	struct snapshot
+		queue[QUEUE_LENGTH]; /* oldest first; those past `queued` are free buffers */
 	size_t queued;
 };
 
@@ -44,7 +46,8 @@ static void swap(struct snapshot *a, struct snapshot *b)
 	*b = kept;
 }
 
-/* Counts are cumulative, so when the queue is full the newest can stand for the last one too. */
+/* If the queue is full, this replaces the newest snapshot. Counts are cumulative, so none is lost.
+ */
 static void publish(struct sampler *sampler, struct snapshot *snapshot)
 {
 	pthread_mutex_lock(&sampler->lock);
@@ -75,39 +78,39 @@ static int take(struct snapshot_source *source, struct snapshot *snapshot, struc
 	return any;
 }
 
-static void give_orders(struct sampler *sampler, struct orders given)
+static void send_commands(struct sampler *sampler, struct sampler_commands given)
 {
-	struct orders *orders = &sampler->orders;
+	struct sampler_commands *commands = &sampler->commands;
 
 	pthread_mutex_lock(&sampler->lock);
 	if (given.request) {
-		request_free(orders->request);
-		orders->request = given.request;
-		orders->timing = given.timing;
+		request_free(commands->request);
+		commands->request = given.request;
+		commands->timing = given.timing;
 	}
-	orders->cut |= given.cut;
-	orders->stop |= given.stop;
+	commands->cut |= given.cut;
+	commands->stop |= given.stop;
 	pthread_mutex_unlock(&sampler->lock);
 	eventfd_write(sampler->wake_fd, 1);
 }
 
-/* False if they are to stop. */
-static bool follow_orders(struct sampler *sampler)
+/* Passes the pending commands to the collector. Returns false if the thread must stop. */
+static bool run_commands(struct sampler *sampler)
 {
-	struct orders orders;
+	struct sampler_commands commands;
 	eventfd_t count;
 
 	eventfd_read(sampler->wake_fd, &count);
 	pthread_mutex_lock(&sampler->lock);
-	orders = sampler->orders;
-	sampler->orders = (struct orders){ 0 };
+	commands = sampler->commands;
+	sampler->commands = (struct sampler_commands){ 0 };
 	pthread_mutex_unlock(&sampler->lock);
-	if (orders.request)
-		collector_set_request(sampler->collector, orders.request, orders.timing);
-	if (orders.cut)
+	if (commands.request)
+		collector_set_request(sampler->collector, commands.request, commands.timing);
+	if (commands.cut)
 		collector_cut(sampler->collector);
-	sampler->cut |= orders.cut;
-	return !orders.stop;
+	sampler->last |= commands.cut;
+	return !commands.stop;
 }
 
 static void *run(void *context)
@@ -122,27 +125,28 @@ static void *run(void *context)
 		struct timespec wait = timespec_from_ns(MAX(left_ns, 0));
 		struct pollfd wake = { .fd = sampler->wake_fd, .events = POLLIN };
 
-		if (ppoll(&wake, 1, &wait, NULL) > 0 && !follow_orders(sampler))
+		if (ppoll(&wake, 1, &wait, NULL) > 0 && !run_commands(sampler))
 			break;
 		if (!collector_step(sampler->collector, &snapshot))
 			continue;
 		publish(sampler, &snapshot);
-		if (sampler->cut)
+		if (sampler->last)
 			break;
 	}
 	snapshot_clear(&snapshot);
 	return NULL;
 }
 
-static void ask(struct snapshot_source *source, struct request *request, struct timing timing)
+static void set_request(struct snapshot_source *source, struct request *request,
+			struct timing timing)
 {
-	give_orders((struct sampler *)source,
-		    (struct orders){ .request = request, .timing = timing });
+	send_commands((struct sampler *)source,
+		      (struct sampler_commands){ .request = request, .timing = timing });
 }
 
-void sampler_cut(struct snapshot_source *source)
+static void cut(struct snapshot_source *source)
 {
-	give_orders((struct sampler *)source, (struct orders){ .cut = true });
+	send_commands((struct sampler *)source, (struct sampler_commands){ .cut = true });
 }
 
 static void release(struct sampler *sampler)
@@ -163,7 +167,7 @@ static void stop(struct snapshot_source *source)
 {
 	struct sampler *sampler = (struct sampler *)source;
 
-	give_orders(sampler, (struct orders){ .stop = true });
+	send_commands(sampler, (struct sampler_commands){ .stop = true });
 	pthread_join(sampler->thread, NULL);
 	release(sampler);
 }
@@ -172,7 +176,9 @@ struct snapshot_source *sampler_start(struct kernel *kernel, const struct platfo
 				      struct machine *machine, const struct scope *scope,
 				      struct error *err)
 {
-	static const struct source_ops ops = { .take = take, .set_request = ask, .free = stop };
+	static const struct source_ops ops = {
+		.take = take, .set_request = set_request, .cut = cut, .free = stop
+	};
 	struct sampler *sampler = xcalloc(1, sizeof(*sampler));
 	int status;
 

@@ -140,7 +140,7 @@ static void *attend(void *context)
 
 	pass_on_signals(child);
 	child->end_ns = clock_ns(CLOCK_MONOTONIC);
-	sampler_cut(child->source);
+	child->source->ops->cut(child->source);
 	sem_post(&child->ended);
 	obey_signal(child);
 	return NULL;

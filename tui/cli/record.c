@@ -157,7 +157,7 @@ static int follow(struct recorder *recorder, int signals, struct error *err)
 			if (ending ||
 			    clock_ns(CLOCK_MONOTONIC) - recorder->written_ns < SHORTEST_NS)
 				return 0;
-			sampler_cut(recorder->monitor->source);
+			recorder->monitor->source->ops->cut(recorder->monitor->source);
 			ending = true;
 		}
 		result = monitor_next(recorder->monitor, err);

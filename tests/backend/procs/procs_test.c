@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 #include "backend/base/clock.h"
+#include "backend/monitor/monitor.h"
 #include "tests/support/test.h"
+#include "tui/cli/hosts.h"
 
 static const struct process_table *settle(struct procs *procs)
 {
@@ -26,32 +28,34 @@ static const struct process_row *own_row(const struct process_table *processes)
 	return NULL;
 }
 
-static void it_finds_this_process_and_works_only_when_wanted(void **state)
+static void it_finds_this_process_and_works_only_on_request(void **state)
 {
 	struct error err;
+	struct host host = host_named(NULL);
 	struct monitor *monitor = monitor_open(host_kernel_new(NULL), NULL, NULL, &err);
-	struct scan_request order = { 0 };
+	struct scan_request request = { 0 };
 	const struct process_table *processes;
 	struct procs *procs;
 
 	(void)state;
 	assert_non_null(monitor);
 	prctl(PR_SET_NAME, ") 1 \n(\xff");
-	procs = procs_new(monitor, NULL);
-	procs_tick(procs, clock_ns(CLOCK_MONOTONIC));
+	procs = procs_new(&host, monitor->platform, monitor->machine, &monitor->scope);
+	procs_tick(procs, &(struct snapshot){ .monotonic_ns = clock_ns(CLOCK_MONOTONIC) });
 	assert_int_equal(settle(procs)->number, 0);
 
-	procs_request(procs, &order);
+	procs_request(procs, &request);
 	processes = settle(procs);
 	assert_string_equal(process_table_text(processes, own_row(processes)->name), ") 1 \n(\xff");
-	order.subject = (struct scan_filter){ SCAN_THREADS, .within = own_row(processes)->id };
-	procs_request(procs, &order);
+	request.subject = (struct scan_filter){ SCAN_THREADS, .within = own_row(processes)->id };
+	procs_request(procs, &request);
 	processes = settle(procs);
 	assert_true(processes->count >= 3);
 	assert_int_equal(processes->count, own_row(processes)->members);
 
 	procs_request(procs, NULL);
-	procs_tick(procs, clock_ns(CLOCK_MONOTONIC) + NS_PER_S);
+	procs_tick(procs,
+		   &(struct snapshot){ .monotonic_ns = clock_ns(CLOCK_MONOTONIC) + NS_PER_S });
 	assert_int_equal(settle(procs)->number, 2);
 	procs_free(procs);
 	monitor_close(monitor);
@@ -60,7 +64,7 @@ static void it_finds_this_process_and_works_only_when_wanted(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(it_finds_this_process_and_works_only_when_wanted),
+		cmocka_unit_test(it_finds_this_process_and_works_only_on_request),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
