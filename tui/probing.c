@@ -26,8 +26,8 @@ void probing_start(struct ui *ui, struct input input)
 		probing->socket = place->socket->number;
 		probing->simulated = monitor->machine->origin == ORIGIN_SIMULATED;
 		probing->offset += LINE_BYTES;
-		probing->lookup =
-			lookup_start(monitor->machine, probing->socket, probing->offset, &err);
+		probing->lookup = lookup_start(&monitor->host, monitor->machine, probing->socket,
+					       probing->offset, &err);
 	}
 	ui_message(ui, "%s", probing->lookup ? "Probing a line…" : err.text);
 }

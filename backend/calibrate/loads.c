@@ -8,8 +8,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "backend/base/region.h"
 #include "backend/base/thread.h"
-#include "backend/chamap/region.h"
 
 #ifdef __x86_64__
 #include <emmintrin.h>

@@ -3,21 +3,19 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
+#include "backend/base/background.h"
 #include "backend/base/clock.h"
-#include "backend/base/thread.h"
 
 enum { BUSY_TRIES = 10, BUSY_WAIT_NS = 30 * NS_PER_MS };
 
 struct lookup {
+	struct host host;
 	struct cha_probe_site site;
 	size_t offset;
-	pthread_t thread;
-	int done_fd;
+	struct background job;
 	struct found_line line;
-	struct error err; /* its code is 0 on success */
+	struct error err; /* The code is 0 on success. */
 };
 
 static int find(struct lookup *lookup, struct cha_probe *probe, struct error *err)
@@ -37,16 +35,18 @@ static int find(struct lookup *lookup, struct cha_probe *probe, struct error *er
 	return 0;
 }
 
-static void *run(void *argument)
+static void run(void *context)
 {
-	struct lookup *lookup = argument;
-	struct platform *platform = platform_for(lookup->site.machine);
-	struct kernel *kernel = host_kernel_new(NULL);
+	struct lookup *lookup = context;
+	struct kernel *kernel = lookup->host.new_kernel(&lookup->host, NULL, &lookup->err);
+	struct platform *platform;
 	struct cha_probe *probe;
 
-	lookup->site.platform = platform;
+	if (!kernel)
+		return;
+	lookup->site.platform = platform = platform_for(lookup->site.machine);
 	lookup->site.kernel = kernel;
-	probe = cha_probe_open(&lookup->site, &lookup->err);
+	probe = lookup->host.open_cha_probe(&lookup->site, &lookup->err);
 	if (probe) {
 		for (int try = 0; try < BUSY_TRIES && find(lookup, probe, &lookup->err) == -EBUSY;
 		     try++)
@@ -55,48 +55,39 @@ static void *run(void *argument)
 	}
 	kernel->ops->free(kernel);
 	platform_free(platform);
-	eventfd_write(lookup->done_fd, 1);
-	return NULL;
 }
 
-static void lookup_free(struct lookup *lookup)
-{
-	if (lookup->done_fd >= 0)
-		close(lookup->done_fd);
-	machine_unref(lookup->site.machine);
-	free(lookup);
-}
-
-struct lookup *lookup_start(struct machine *machine, int socket, size_t offset, struct error *err)
+struct lookup *lookup_start(const struct host *host, struct machine *machine, int socket,
+			    size_t offset, struct error *err)
 {
 	struct lookup *lookup = xcalloc(1, sizeof(*lookup));
-	int code;
+	int status;
 
-	lookup->site = (struct cha_probe_site){
-		.machine = machine_ref(machine),
-		.socket = socket,
-		.size = PAGE_BYTES,
+	*lookup = (struct lookup){
+		.host = *host,
+		.site = { .machine = machine_ref(machine), .socket = socket, .size = PAGE_BYTES },
+		.offset = offset % PAGE_BYTES,
 	};
-	lookup->offset = offset % PAGE_BYTES;
-	lookup->done_fd = eventfd(0, EFD_CLOEXEC);
-	code = lookup->done_fd < 0 ? errno : -thread_start(&lookup->thread, run, lookup);
-	if (code == 0)
+	status = background_start(&lookup->job, run, lookup);
+	if (status == 0)
 		return lookup;
-	lookup_free(lookup);
-	error_fill(err, -code, "cannot start the probe: %s", strerror(code));
+	machine_unref(machine);
+	free(lookup);
+	error_fill(err, status, "cannot start the probe: %s", strerror(-status));
 	return NULL;
 }
 
 int lookup_fd(const struct lookup *lookup)
 {
-	return lookup->done_fd;
+	return lookup->job.fd;
 }
 
 int lookup_finish(struct lookup *lookup, struct found_line *line, struct error *err)
 {
-	pthread_join(lookup->thread, NULL);
+	background_clear(&lookup->job);
 	*line = lookup->line;
 	*err = lookup->err;
-	lookup_free(lookup);
+	machine_unref(lookup->site.machine);
+	free(lookup);
 	return err->code;
 }

@@ -1,18 +1,20 @@
-/* Finds the owner of one line on a thread of its own, for a screen that must not wait. */
+/* A lookup finds the owner of one line in the background, so that the screen does not wait. */
 #pragma once
 
 #include "backend/chamap/survey.h"
+#include "backend/kernel/host.h"
 
 struct lookup;
 
 /*
- * Probes the line at `offset` of a fresh page on the socket. The caller stops its own CHA
- * counters at the same time; the lookup waits a little for them to go.
+ * Starts to probe the line at `offset` of a new page on the socket. The caller must stop its own
+ * CHA counters; the lookup retries briefly while they are still open. Returns NULL on failure.
  */
-struct lookup *lookup_start(struct machine *machine, int socket, size_t offset, struct error *err);
+struct lookup *lookup_start(const struct host *host, struct machine *machine, int socket,
+			    size_t offset, struct error *err);
 
-/* Readable once lookup_finish() would not wait. */
+/* Returns a descriptor that becomes readable when lookup_finish() would not block. */
 int lookup_fd(const struct lookup *lookup);
 
-/* Waits for the result and frees the lookup. The address is 0 where pagemap is not allowed. */
+/* Waits for the result and frees the lookup. The address is 0 if pagemap cannot be read. */
 int lookup_finish(struct lookup *lookup, struct found_line *line, struct error *err);

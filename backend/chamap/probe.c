@@ -2,15 +2,15 @@
 
 #include <errno.h>
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
 #include "backend/base/clock.h"
-#include "backend/chamap/region.h"
 #include "backend/events/events.h"
-#include "backend/plan/plan.h"
-#include "backend/sim/cha_probe.h"
 
 #define SECTION "cha-map"
 
@@ -31,9 +31,27 @@ static int host_locate(struct cha_probe *probe, size_t offset, uint64_t *address
 	return region_locate(&host_of(probe)->region, offset, address, err);
 }
 
+static void flush_line(const char *line)
+{
+#ifdef __x86_64__
+	_mm_mfence();
+	_mm_clflush(line);
+	_mm_mfence();
+#else
+	(void)line; /* check_clflush() fails on other architectures. */
+#endif
+}
+
 static void host_touch(struct cha_probe *probe, size_t offset, unsigned int repeats)
 {
-	region_touch(&host_of(probe)->region, offset, repeats);
+	const char *line = host_of(probe)->region.start + offset;
+
+	flush_line(
+		line); /* Otherwise the first load could hit in a cache and never reach the CHA. */
+	for (unsigned int i = 0; i < repeats; i++) {
+		(void)*(const volatile char *)line;
+		flush_line(line);
+	}
 }
 
 static int host_read(struct cha_probe *probe, struct slice_reading *readings, struct error *err)
@@ -41,18 +59,13 @@ static int host_read(struct cha_probe *probe, struct slice_reading *readings, st
 	struct host_probe *host = host_of(probe);
 
 	for (size_t i = 0; i < probe->slice_count; i++) {
-		uint64_t words[READING_VALUES + 1];
-		ssize_t got =
-			host->kernel->ops->read(host->kernel, host->fds[i], words, sizeof(words));
+		struct raw_reading raw;
+		int status = raw_counter_read(host->kernel, host->fds[i], &raw);
 
-		if (got != sizeof(words))
+		if (status < 0)
 			return error_set(err, -EIO, "cannot read the counter of CHA %d: %s",
-					 probe->slices[i], strerror(got < 0 ? (int)-got : ENODATA));
-		readings[i] = (struct slice_reading){
-			.count = words[READING_VALUES],
-			.enabled_ns = words[READING_ENABLED_NS],
-			.running_ns = words[READING_RUNNING_NS],
-		};
+					 probe->slices[i], strerror(-status));
+		readings[i] = (struct slice_reading){ raw.count, raw.enabled_ns, raw.running_ns };
 	}
 	return 0;
 }
@@ -85,14 +98,18 @@ static const struct cha_probe_ops host_ops = {
 
 static int check_clflush(struct kernel *kernel, struct error *err)
 {
-	char cpuinfo[8192] = ""; /* the first CPU's flags come well within this */
+	char cpuinfo[8192] = ""; /* This is enough to include the first CPU's flags. */
 	int fd = kernel->ops->open_file(kernel, "/proc/cpuinfo");
+	char *flags;
 
 	if (fd < 0)
 		return error_set(err, fd, "cannot read /proc/cpuinfo: %s", strerror(-fd));
 	kernel->ops->read_file(kernel, fd, cpuinfo, sizeof(cpuinfo) - 1, 0);
 	kernel->ops->close(kernel, fd);
-	if (!region_can_flush(cpuinfo))
+	flags = strstr(cpuinfo, "\nflags");
+	if (flags)
+		*strchrnul(++flags, '\n') = '\0';
+	if (!has_word(flags, "clflush"))
 		return error_set(err, -ENOTSUP,
 				 "this CPU has no clflush instruction, so its loads cannot be made "
 				 "to reach a CHA");
@@ -149,22 +166,9 @@ static int find_event(const struct cha_probe_site *site, struct encoding *encodi
 	return status;
 }
 
-/* The CPU that stands for the die of `cpu` in a PMU's cpumask, or -1. */
-static int counting_cpu(const struct machine *machine, const struct pmu *pmu, const struct cpu *cpu)
-{
-	for (size_t i = 0; i < pmu->cpu_count; i++) {
-		const struct cpu *other = machine_cpu(machine, pmu->cpus[i]);
-
-		if (other && other->socket == cpu->socket && other->die == cpu->die)
-			return other->id;
-	}
-	return -1;
-}
-
 static int open_counters(struct host_probe *host, const struct cha_probe_site *site,
 			 const struct cpu *cpu, struct error *err)
 {
-	struct kernel *kernel = site->kernel;
 	struct cha_probe *probe = &host->probe;
 	const struct pmu_family *family;
 	struct encoding encoding;
@@ -173,14 +177,13 @@ static int open_counters(struct host_probe *host, const struct cha_probe_site *s
 		return error_code(err);
 	family = machine_family(site->machine, encoding.family);
 	for (const struct pmu *pmu = family->pmus; pmu < family->pmus + family->pmu_count; pmu++) {
-		struct perf_event_attr attr = encoding_attr(&encoding, family, pmu);
-		int on = counting_cpu(site->machine, pmu, cpu);
+		int on = machine_pmu_cpu(site->machine, pmu, cpu->socket, cpu->die);
 		int fd;
 
 		if (on < 0 || pmu->number < 0 || pmu->number >= SLICE_LIMIT)
 			continue;
-		attr.disabled = 0;
-		fd = kernel->ops->open(kernel, &attr, -1, on, -1, 0);
+		fd = raw_counter_open_encoding(site->kernel,
+					       (struct counter_site){ family, pmu, on }, &encoding);
 		if (fd < 0)
 			return error_set(err, -EIO,
 					 "cannot count on %s: %s (run 'uncoretop doctor')",
@@ -191,17 +194,25 @@ static int open_counters(struct host_probe *host, const struct cha_probe_site *s
 	return 0;
 }
 
-static struct cha_probe *host_probe_open(const struct cha_probe_site *site, struct error *err)
+struct cha_probe *cha_probe_open(const struct cha_probe_site *site, struct error *err)
 {
-	const struct cpu *cpu = check_clflush(site->kernel, err) < 0 ? NULL : pin(site, err);
+	const struct cpu *cpu;
 	struct host_probe *host;
 	uint64_t address;
+	bool exists = false;
 
-	if (!cpu)
+	FOR_EACH_PLACE(socket, site->machine->kinds[PLACE_SOCKET])
+		exists |= socket->number == site->socket;
+	if (!exists) {
+		error_fill(err, ERROR_USAGE, "this machine has no socket %d", site->socket);
+		return NULL;
+	}
+	if (check_clflush(site->kernel, err) < 0 || !(cpu = pin(site, err)))
 		return NULL;
 	host = xcalloc(1, sizeof(*host));
 	host->kernel = site->kernel;
-	host->probe = (struct cha_probe){ .ops = &host_ops, .size = site->size };
+	host->probe =
+		(struct cha_probe){ .ops = &host_ops, .size = site->size, .socket = site->socket };
 	if (region_open(&host->region, site->size, cpu->node, err) < 0 ||
 	    (site->physical && region_locate(&host->region, 0, &address, err) < 0) ||
 	    open_counters(host, site, cpu, err) < 0) {
@@ -211,26 +222,4 @@ static struct cha_probe *host_probe_open(const struct cha_probe_site *site, stru
 	host->probe.start = (uintptr_t)host->region.start;
 	host->probe.doubt = ini_get(&site->platform->ini, SECTION, "doubt");
 	return &host->probe;
-}
-
-struct cha_probe *cha_probe_open(const struct cha_probe_site *site, struct error *err)
-{
-	const struct machine *machine = site->machine;
-	struct cha_probe *probe;
-	char name[32];
-	const struct place *socket;
-
-	snprintf(name, sizeof(name), "socket%d", site->socket);
-	socket = machine_place(machine, name);
-	if (!socket) {
-		error_fill(err, ERROR_USAGE, "this machine has no socket %d", site->socket);
-		return NULL;
-	}
-	if (machine->origin == ORIGIN_SIMULATED)
-		probe = sim_probe_demo(places_in(machine, socket, PLACE_CHA).count, site->size);
-	else
-		probe = host_probe_open(site, err);
-	if (probe)
-		probe->socket = site->socket;
-	return probe;
 }

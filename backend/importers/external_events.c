@@ -5,80 +5,54 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "backend/base/background.h"
 #include "backend/base/file.h"
-#include "backend/base/thread.h"
 #include "backend/events/registry.h"
 #include "backend/importers/libpfm.h"
 #include "backend/importers/perfmon.h"
 
-/* How far Intel's files have come. */
-enum stage { STAGE_UNREAD, STAGE_READING, STAGE_EVENTS_ADDED, STAGE_DONE };
+/* Intel's files go through these stages in order. */
+enum intel_stage { STAGE_UNREAD, STAGE_EVENTS_ADDED, STAGE_DONE };
 
 struct external_events {
 	struct catalog *catalog;
 	const struct machine *machine;
-	char *dir; /* NULL if there are no files to read */
-	enum stage stage;
+	char *dir;
+	enum intel_stage stage;
 	bool has_libpfm;
-	struct perfmon perfmon; /* the thread's while STAGE_READING */
-	pthread_t thread;
-	int ready_fd;
+	struct background reader; /* While it runs, it owns the next two fields. */
+	struct perfmon perfmon;
+	bool files_read;
 	struct warnings warnings;
 };
 
-static char *default_dir(void)
-{
-	char *dir = file_in_xdg("XDG_DATA_HOME", ".local/share", "perfmon");
-
-	if (access(dir, F_OK) == 0)
-		return dir;
-	free(dir);
-	return NULL;
-}
-
-/* No shell has seen a config file's "~/". */
-static char *named_dir(const char *dir)
-{
-	return after_prefix(dir, "~/") ? file_in_home(dir + 2) : xstrdup(dir);
-}
-
-static void *read_files(void *context)
+static void read_files(void *context)
 {
 	struct external_events *external = context;
 
+	if (external->files_read)
+		return;
 	perfmon_read(&external->perfmon, external->dir, external->machine);
-	malloc_trim(0); /* the parsed JSON was ten times the size of what is kept */
-	if (external->ready_fd >= 0)
-		eventfd_write(external->ready_fd, 1);
-	return NULL;
+	external->files_read = true;
+	malloc_trim(0); /* The parsed JSON took ten times the memory of what is kept. */
 }
 
 int external_events_start(struct external_events *external)
 {
 	if (external->stage == STAGE_DONE)
 		return -1;
-	if (external->ready_fd >= 0)
-		return external->ready_fd;
-	external->ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	if (external->ready_fd < 0)
+	/* If the files have been read already, the job only makes its descriptor readable. */
+	if (!external->reader.run && background_start(&external->reader, read_files, external) < 0)
 		return -1;
-	if (external->stage == STAGE_UNREAD &&
-	    thread_start(&external->thread, read_files, external) == 0)
-		external->stage = STAGE_READING;
-	else
-		eventfd_write(external->ready_fd,
-			      1); /* external_events_add_intel() does what is left */
-	return external->ready_fd;
+	return external->reader.fd;
 }
 
 static void add_intel_events(struct external_events *external)
 {
+	background_join(&external->reader);
 	if (external->stage >= STAGE_EVENTS_ADDED)
 		return;
-	if (external->stage == STAGE_READING)
-		pthread_join(external->thread, NULL);
-	else
-		read_files(external);
+	read_files(external);
 	external->stage = STAGE_EVENTS_ADDED;
 	perfmon_add_events(&external->perfmon, catalog_events(external->catalog));
 	catalog_share_events(external->catalog);
@@ -101,7 +75,7 @@ static void add_libpfm_events(struct external_events *external)
 	catalog_share_events(external->catalog);
 }
 
-/* This may run in the middle of loading the user's metrics, so it leaves the catalogue alone. */
+/* This can run while the user's metrics are being loaded, so it must not add any metrics. */
 static bool add_more_events(void *context)
 {
 	struct external_events *external = context;
@@ -128,8 +102,8 @@ void external_events_add_intel(struct external_events *external)
 	events_on_miss(events, add_more_events, external);
 	perfmon_clear(&external->perfmon);
 	external->stage = STAGE_DONE;
-	if (external->ready_fd >= 0)
-		eventfd_read(external->ready_fd, &ignored);
+	if (external->reader.run)
+		eventfd_read(external->reader.fd, &ignored);
 }
 
 void external_events_add_all(struct external_events *external)
@@ -149,9 +123,13 @@ struct external_events *external_events_new(struct catalog *catalog, const char 
 
 	external->catalog = catalog;
 	external->machine = events_machine(catalog_events(catalog));
-	external->dir = dir && *dir ? named_dir(dir) : default_dir();
-	external->stage = external->dir ? STAGE_UNREAD : STAGE_DONE;
-	external->ready_fd = -1;
+	if (!dir || !*dir) {
+		external->dir = file_in_xdg("XDG_DATA_HOME", ".local/share", "perfmon");
+		external->stage = access(external->dir, F_OK) == 0 ? STAGE_UNREAD : STAGE_DONE;
+	} else {
+		/* The name may come from a config file, where no shell has expanded "~/". */
+		external->dir = after_prefix(dir, "~/") ? file_in_home(dir + 2) : xstrdup(dir);
+	}
 	events_on_miss(catalog_events(catalog), add_more_events, external);
 	return external;
 }
@@ -160,10 +138,7 @@ void external_events_free(struct external_events *external)
 {
 	if (!external)
 		return;
-	if (external->stage == STAGE_READING)
-		pthread_join(external->thread, NULL);
-	if (external->ready_fd >= 0)
-		close(external->ready_fd);
+	background_clear(&external->reader);
 	events_on_miss(catalog_events(external->catalog), NULL, NULL);
 	perfmon_clear(&external->perfmon);
 	warnings_clear(&external->warnings);

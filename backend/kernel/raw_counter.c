@@ -45,6 +45,14 @@ int raw_counter_open(struct kernel *kernel, struct counter_site site, const char
 	return kernel->ops->open(kernel, &attr, -1, site.cpu, -1, 0);
 }
 
+int raw_counter_open_encoding(struct kernel *kernel, struct counter_site site,
+			      const struct encoding *encoding)
+{
+	struct perf_event_attr attr = encoding_attr(encoding, site.family, site.pmu);
+
+	return kernel->ops->open(kernel, &attr, -1, site.cpu, -1, 0);
+}
+
 void probe_group_open(struct kernel *kernel, struct probe_group *group,
 		      const struct machine *machine, struct counter_site site,
 		      const char *const *events, size_t count, bool pinned)
@@ -139,14 +147,16 @@ bool probe_group_read(struct kernel *kernel, const struct probe_group *group,
 	return true;
 }
 
-bool raw_counter_read(struct kernel *kernel, int fd, struct raw_reading *reading)
+int raw_counter_read(struct kernel *kernel, int fd, struct raw_reading *reading)
 {
 	uint64_t words[READING_VALUES + 1];
+	ssize_t size = kernel->ops->read(kernel, fd, words, sizeof(words));
 
-	if (kernel->ops->read(kernel, fd, words, sizeof(words)) != (ssize_t)sizeof(words))
-		return false;
-	*reading = (struct raw_reading){ words[READING_VALUES], words[READING_RUNNING_NS] };
-	return true;
+	if (size != (ssize_t)sizeof(words))
+		return size < 0 ? (int)size : -ENODATA;
+	*reading = (struct raw_reading){ words[READING_VALUES], words[READING_ENABLED_NS],
+					 words[READING_RUNNING_NS] };
+	return 0;
 }
 
 /* Counts a nanosecond, or 0 if the counter did not run. */
@@ -155,10 +165,10 @@ static double rate_of(struct kernel *kernel, int fd)
 	struct raw_reading first;
 	struct raw_reading last;
 
-	if (!raw_counter_read(kernel, fd, &first))
+	if (raw_counter_read(kernel, fd, &first) < 0)
 		return 0;
 	for (int i = 0; i < PROBE_READS; i++)
-		if (!raw_counter_read(kernel, fd, &last))
+		if (raw_counter_read(kernel, fd, &last) < 0)
 			return 0;
 	if (last.running_ns <= first.running_ns || last.count < first.count)
 		return 0;

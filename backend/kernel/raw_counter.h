@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/base/ini.h"
+#include "backend/events/encoding.h"
 #include "backend/kernel/kernel.h"
 #include "backend/machine/stacks.h"
 
@@ -17,14 +18,17 @@ struct idset probe_neighbours(const struct machine *machine, int cpu);
 
 /* Opens and starts the event that `terms` spell. Returns a descriptor or -errno. */
 int raw_counter_open(struct kernel *kernel, struct counter_site site, const char *terms);
+int raw_counter_open_encoding(struct kernel *kernel, struct counter_site site,
+			      const struct encoding *encoding);
 
 struct raw_reading {
 	uint64_t count;
+	uint64_t enabled_ns;
 	uint64_t running_ns;
 };
 
-/* False if the counter is dead. */
-bool raw_counter_read(struct kernel *kernel, int fd, struct raw_reading *reading);
+/* Returns 0, or -errno if the counter cannot be read. */
+int raw_counter_read(struct kernel *kernel, int fd, struct raw_reading *reading);
 
 enum { PROBE_GROUP_LIMIT = 8 };
 

@@ -14,8 +14,8 @@
 #include "backend/chamap/rows.h"
 #include "backend/chamap/solve.h"
 #include "backend/chamap/survey.h"
-#include "backend/sim/sim.h"
 #include "tui/cli/commands.h"
+#include "tui/cli/hosts.h"
 
 enum {
 	FEW_LINES = 12,
@@ -178,7 +178,8 @@ static int run_survey(struct job *job, struct cha_probe *probe, struct error *er
 	return status;
 }
 
-static int run_on_kernel(struct job *job, struct cha_probe_site *site, struct error *err)
+static int run_on_kernel(struct job *job, const struct host *host, struct cha_probe_site *site,
+			 struct error *err)
 {
 	struct platform *platform;
 	struct cha_probe *probe;
@@ -191,7 +192,7 @@ static int run_on_kernel(struct job *job, struct cha_probe_site *site, struct er
 	site->platform = platform = platform_for(site->machine);
 	if (site->socket < 0)
 		site->socket = site->machine->cpus[0].socket;
-	probe = cha_probe_open(site, err);
+	probe = host->open_cha_probe(site, err);
 	status = probe ? run_survey(job, probe, err) : error_code(err);
 	if (probe)
 		probe->ops->free(probe);
@@ -205,6 +206,7 @@ static int run_job(struct job *job, struct error *err)
 	const struct options *options = job->options;
 	struct cha_probe_site site = { .socket = idset_next(&options->scope.sockets, 0),
 				       .physical = true };
+	const struct host host = host_named(options->demo);
 	int status;
 
 	if (idset_next(&options->scope.sockets, site.socket + 1) >= 0)
@@ -212,10 +214,10 @@ static int run_job(struct job *job, struct error *err)
 	if (parse_size(options, &site.size, err) < 0 ||
 	    (job->path && !options->force && map_file_recall(&job->map, job->path, err) < 0))
 		return error_code(err);
-	site.kernel = options->demo ? sim_kernel_new(options->demo, err) : host_kernel_new(NULL);
+	site.kernel = host.new_kernel(&host, NULL, err);
 	if (!site.kernel)
 		return error_code(err);
-	status = run_on_kernel(job, &site, err);
+	status = run_on_kernel(job, &host, &site, err);
 	site.kernel->ops->free(site.kernel);
 	return status;
 }

@@ -1,4 +1,4 @@
-/* The real probe on real memory, with counters that never move. */
+/* These tests run the real probe on real memory, with fake counters that never advance. */
 #include "tests/support/test.h"
 
 #include <errno.h>
@@ -7,12 +7,10 @@
 #include <stdio.h>
 
 #include "backend/chamap/lookup.h"
-#include "backend/chamap/region.h"
+#include "backend/sim/sim.h"
 #include "tests/support/fake_kernel.h"
 
 enum { CHAS = 6, FIRST_TYPE = 30, ICE_LAKE = 0x6a };
-
-#define CPUINFO "processor\t: 0\nflags\t\t: fpu clflush mmx\n"
 
 static struct fake_kernel *server(const struct tree *tree, int model, int chas)
 {
@@ -41,7 +39,10 @@ static void stay_on_cpu_0(void)
 
 	CPU_ZERO(&cpus);
 	CPU_SET(0, &cpus);
-	if (!region_can_flush(CPUINFO) || sched_setaffinity(0, sizeof(cpus), &cpus) < 0)
+#ifndef __x86_64__
+	skip();
+#endif
+	if (sched_setaffinity(0, sizeof(cpus), &cpus) < 0)
 		skip();
 }
 
@@ -112,19 +113,19 @@ static void a_lookup_answers_through_its_descriptor(void **state)
 {
 	struct fake_kernel *fake = server(*state, ICE_LAKE, CHAS);
 	struct machine *machine = fake_kernel_describe(fake);
+	struct host demo = sim_host("");
 	struct found_line line;
 	struct lookup *lookup;
 	struct error err;
 
-	machine->origin = ORIGIN_SIMULATED;
-	lookup = lookup_start(machine, 1, 0x1c0, &err);
+	lookup = lookup_start(&demo, machine, 1, 0x1c0, &err);
 	assert_non_null(lookup);
 	assert_int_equal(poll(&(struct pollfd){ lookup_fd(lookup), POLLIN, 0 }, 1, -1), 1);
 	assert_int_equal(lookup_finish(lookup, &line, &err), 0);
 	assert_in_range(line.owner.slice, 0, CHAS - 1);
 	assert_int_equal(line.address % PAGE_BYTES, 0x1c0);
 
-	assert_int_equal(lookup_finish(lookup_start(machine, 7, 0, &err), &line, &err),
+	assert_int_equal(lookup_finish(lookup_start(&demo, machine, 7, 0, &err), &line, &err),
 			 ERROR_USAGE);
 	machine_unref(machine);
 	fake_kernel_free(fake);

@@ -1,17 +1,12 @@
-#include "backend/chamap/region.h"
+#include "backend/base/region.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <numa.h>
 #include <numaif.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#ifdef __x86_64__
-#include <emmintrin.h>
-#endif
 
 #define PAGEMAP_PATH "/proc/self/pagemap"
 #define PAGEMAP_PRESENT (UINT64_C(1) << 63)
@@ -20,26 +15,27 @@
 int region_open(struct region *region, size_t size, int node, struct error *err)
 {
 	size_t whole = (size + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
-	long long spare = 0;
+	long long free_bytes = 0;
 	void *mapping;
 
 	*region = (struct region){ .pagemap_fd = open(PAGEMAP_PATH, O_RDONLY | O_CLOEXEC) };
-	if (numa_available() >= 0 && numa_node_size64(node, &spare) > 0 && whole > (size_t)spare)
+	if (numa_available() >= 0 && numa_node_size64(node, &free_bytes) > 0 &&
+	    whole > (size_t)free_bytes)
 		return error_set(err, -ENOMEM, "node %d has only %lld MiB free, and %zu are needed",
-				 node, spare >> 20, whole >> 20);
+				 node, free_bytes >> 20, whole >> 20);
 	mapping = mmap(NULL, whole + PAGE_BYTES, PROT_READ | PROT_WRITE,
 		       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (mapping == MAP_FAILED)
-		return error_set(err, -errno, "cannot take %zu MiB of memory: %s", whole >> 20,
+		return error_set(err, -errno, "cannot allocate %zu MiB of memory: %s", whole >> 20,
 				 strerror(errno));
 	region->mapping = mapping;
 	region->mapping_size = whole + PAGE_BYTES;
 	region->start = (char *)mapping + -(uintptr_t)mapping % PAGE_BYTES;
 
-	/* Each of these only helps: small pages, and pages that move, are noticed later. */
+	/* These calls may fail. Callers that depend on the layout check it with region_locate(). */
 	mbind(region->start, whole, MPOL_LOCAL, NULL, 0, 0);
 	madvise(region->start, whole, MADV_HUGEPAGE);
-	/* Pages that were never written would all be the kernel's one page of zeroes. */
+	/* Every page must be written, or it would map to the kernel's shared zero page. */
 	memset(region->start, 1, whole);
 	mlock(region->start, whole);
 	return 0;
@@ -63,7 +59,7 @@ int region_locate(const struct region *region, size_t offset, uint64_t *address,
 		  (off_t)(virtual / frame_bytes * sizeof(entry))) != sizeof(entry))
 		return error_set(err, -EACCES,
 				 "cannot read physical addresses from " PAGEMAP_PATH
-				 "; it takes root and a kernel with CONFIG_PROC_PAGE_MONITOR");
+				 "; this needs root and a kernel with CONFIG_PROC_PAGE_MONITOR");
 	if (!(entry & PAGEMAP_PRESENT))
 		return error_set(err, -ESTALE,
 				 "a page moved while it was measured: the kernel swapped it out or "
@@ -71,51 +67,7 @@ int region_locate(const struct region *region, size_t offset, uint64_t *address,
 	if (!(entry & PAGEMAP_FRAME))
 		return error_set(err, -EACCES,
 				 "no permission for physical addresses: " PAGEMAP_PATH
-				 " gives 0 without CAP_SYS_ADMIN; run this as root");
+				 " hides them without CAP_SYS_ADMIN; run this as root");
 	*address = (entry & PAGEMAP_FRAME) * frame_bytes + virtual % frame_bytes;
 	return 0;
 }
-
-#ifdef __x86_64__
-
-void region_touch(const struct region *region, size_t offset, unsigned int repeats)
-{
-	const char *line = region->start + offset;
-
-	/* A line that is still in a cache would cost the first load its trip. */
-	_mm_clflush(line);
-	_mm_mfence();
-	for (unsigned int i = 0; i < repeats; i++) {
-		(void)*(const volatile char *)line;
-		_mm_mfence();
-		_mm_clflush(line);
-		_mm_mfence();
-	}
-}
-
-bool region_can_flush(const char *cpuinfo)
-{
-	const char *flags = strstr(cpuinfo, "\nflags");
-	char *line = flags ? xstrndup(flags + 1, strcspn(flags + 1, "\n")) : NULL;
-	bool found = has_word(line, "clflush");
-
-	free(line);
-	return found;
-}
-
-#else
-
-void region_touch(const struct region *region, size_t offset, unsigned int repeats)
-{
-	(void)region;
-	(void)offset;
-	(void)repeats;
-}
-
-bool region_can_flush(const char *cpuinfo)
-{
-	(void)cpuinfo;
-	return false;
-}
-
-#endif
