@@ -1,12 +1,15 @@
-/* Long form, as RFC 4180 quotes it. */
-#include <math.h>
+/* The CSV format has one row per value, and quotes fields as RFC 4180 describes. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "backend/base/format.h"
-#include "backend/report/report.h"
+#include "backend/report/printer.h"
 
-/* A spreadsheet would run a field that starts like a formula, so that gets an apostrophe. */
-void report_add_csv_field(struct text *text, const char *field)
+/*
+ * Appends a field and a comma. A spreadsheet would execute a field that starts like a formula, so
+ * such a field is prefixed with an apostrophe.
+ */
+static void add_field(struct text *text, const char *field)
 {
 	bool quoted = field[strcspn(field, ",\"")] != '\0';
 	size_t start = text->length;
@@ -22,48 +25,101 @@ void report_add_csv_field(struct text *text, const char *field)
 	make_printable(text->bytes + start);
 }
 
-void report_add_csv_figure(struct text *out, const char *place, struct value value,
-			   const char *unit)
+static void add_optional_number(struct text *out, double number)
 {
-	report_add_csv_field(out, place);
-	report_add_number(out, value.number);
+	if (!isnan(number))
+		report_add_number(out, number);
 	text_add(out, ",");
-	report_add_csv_field(out, unit);
-	report_add_number(out, round(value.coverage * 1e4) / 1e4);
+}
+
+/* Appends a whole line. The scratch buffer holds the time and a comma, which start every line. */
+static void add_line(struct printer *printer, const struct report_row *row, const char *name,
+		     double number, const char *unit)
+{
+	struct text *out = printer->out;
+
+	text_add_bytes(out, printer->scratch->bytes, printer->scratch->length);
+	add_field(out, name);
+	add_field(out, row->place);
+	add_optional_number(out, number);
+	add_field(out, unit);
+	report_add_number(out, round_coverage(row->value.coverage));
 	text_add(out, "\n");
 }
 
-static void write_csv(struct report *report)
+static void begin_interval(struct printer *printer)
 {
-	struct text *out = &report->out;
-	struct text *start = &report->scratch;
-	size_t time_length;
+	const struct report *report = printer->interval;
 
 	if (report->count == 0)
-		text_add(out, "time,metric,place,value,unit,coverage\n");
-	start->length = 0;
-	report_add_time(start, model_interval(report->model)->end_realtime_ns);
-	text_add(start, ",");
-	time_length = start->length;
-	/* There is no column for the source, so simulated figures are marked by a row. */
+		text_add(printer->out, "time,metric,place,value,unit,coverage\n");
+	report_add_time(printer->scratch, model_interval(report->model)->end_realtime_ns);
+	text_add(printer->scratch, ",");
+	/* There is no column for the source, so an extra row marks simulated values. */
 	if (strcmp(report->source, "demo") == 0)
-		text_printf(out, "%sdemo,system,1,simulated,1\n", start->bytes);
-	for (size_t i = 0; i < report->metrics->count; i++) {
-		struct value_iter figure = { .model = report->model,
-					     .wanted = &report->metrics->items[i] };
+		text_printf(printer->out, "%sdemo,system,1,simulated,1\n", printer->scratch->bytes);
+}
 
-		start->length = time_length;
-		report_add_csv_field(start, figure.wanted->metric->name);
-		while (value_iter_next(&figure)) {
-			text_add_bytes(out, start->bytes, start->length);
-			report_add_csv_figure(out, figure.place->name, figure.value,
-					      figure.wanted->metric->unit);
-		}
+static bool interval_row(struct printer *printer, const struct report_row *row)
+{
+	add_line(printer, row, row->metric->name, row->value.number, row->metric->unit);
+	return true;
+}
+
+static void begin_summary(struct printer *printer)
+{
+	report_add_time(printer->scratch, printer->summary->summary->end_realtime_ns);
+	text_add(printer->scratch, ",");
+}
+
+static bool summary_row(struct printer *printer, const struct report_row *row)
+{
+	static const char *const suffixes[] = { "mean", "peak", "total" };
+	const double numbers[] = { row->value.number, row->statistics->peak,
+				   row->statistics->total };
+	const char *units[] = { row->metric->unit, row->metric->unit,
+				metric_total_unit(row->metric) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes) && !isnan(numbers[i]); i++) {
+		char *name = xasprintf("%s:%s", row->metric->name, suffixes[i]);
+
+		add_line(printer, row, name, numbers[i], units[i]);
+		free(name);
 	}
+	return true;
+}
+
+static void begin_diff(struct printer *printer)
+{
+	text_add(printer->out, "metric,place,unit,change,a_mean,a_spread,a_peak,a_total,a_source,"
+			       "b_mean,b_spread,b_peak,b_total,b_source,in_spread\n");
+}
+
+static bool diff_row(struct printer *printer, const struct report_row *row)
+{
+	const struct change *change = row->change;
+	struct text *out = printer->out;
+
+	add_field(out, row->metric->name);
+	add_field(out, row->place);
+	add_field(out, row->metric->unit);
+	add_optional_number(out, change->relative);
+	for (int side = 0; side < 2; side++) {
+		add_optional_number(out, change->sides[side].mean.number);
+		add_optional_number(out, change->sides[side].stddev);
+		add_optional_number(out, change->sides[side].peak);
+		add_optional_number(out, change->sides[side].total);
+		add_field(out, printer->diff->sources[side]);
+	}
+	text_printf(out, "%d\n", change->within_stddev);
+	return true;
 }
 
 const struct report_format csv_format = {
 	.name = "csv",
 	.finest_by_default = true,
-	.write = write_csv,
+	.values_only = true,
+	.interval = { .begin = begin_interval, .row = interval_row },
+	.summary = { .begin = begin_summary, .row = summary_row },
+	.diff = { .begin = begin_diff, .row = diff_row },
 };

@@ -1,11 +1,14 @@
-/* One line an interval. Written directly: building a tree for jansson costs more than the rest. */
-#include <math.h>
+/*
+ * The JSON format writes each report as one line. It writes the text directly, because building a
+ * jansson tree would cost more than everything else in an interval.
+ */
+#include <inttypes.h>
 #include <string.h>
 
 #include "backend/base/format.h"
-#include "backend/report/report.h"
+#include "backend/report/printer.h"
 
-void report_add_json_string(struct text *text, const char *string)
+static void add_string(struct text *text, const char *string)
 {
 	text_add(text, "\"");
 	while (*string) {
@@ -30,99 +33,208 @@ void report_add_json_string(struct text *text, const char *string)
 	text_add(text, "\"");
 }
 
-void report_add_json_key(struct text *text, const char *key)
+/* Starts a member of the open object, with a comma before it unless it is the first. */
+static void add_key(struct text *text, const char *key)
 {
 	if (text->bytes[text->length - 1] != '{')
 		text_add(text, ",");
-	report_add_json_string(text, key);
+	add_string(text, key);
 	text_add(text, ":");
 }
 
-void report_add_json_text(struct text *text, const char *key, const char *string)
+static void add_text(struct text *text, const char *key, const char *string)
 {
-	report_add_json_key(text, key);
-	report_add_json_string(text, string);
+	add_key(text, key);
+	add_string(text, string);
 }
 
-void report_add_json_number(struct text *text, const char *key, double number)
+/* JSON has no NAN, so such a member is left out. */
+static void add_number(struct text *text, const char *key, double number)
 {
 	if (isnan(number))
 		return;
-	report_add_json_key(text, key);
+	add_key(text, key);
 	report_add_number(text, number);
 }
 
-/* Adds its coverage, if that is below 1, to the object in `scratch`. */
-static void add_metric(struct report *report, const struct metric_ref *wanted)
+static void add_statistics(struct text *out, const char *key, const struct statistics *statistics)
 {
-	struct value_iter figure = { .model = report->model, .wanted = wanted };
-	struct value least = value_of(0);
-
-	if (!value_iter_next(&figure))
-		return;
-	report_add_json_key(&report->out, wanted->metric->name);
-	text_add(&report->out, "{");
-	do {
-		report_add_json_number(&report->out, figure.place->name, figure.value.number);
-		least = value_from(0, least, figure.value);
-	} while (value_iter_next(&figure));
-	text_add(&report->out, "}");
-	if (value_estimated(least))
-		report_add_json_number(&report->scratch, wanted->metric->name,
-				       round(least.coverage * 1e4) / 1e4);
+	add_key(out, key);
+	text_add(out, "{");
+	add_number(out, "mean", statistics->mean.number);
+	add_number(out, "peak", statistics->peak);
+	add_number(out, "spread", statistics->stddev);
+	add_number(out, "total", statistics->total);
+	if (value_estimated(statistics->mean))
+		add_number(out, "coverage", round_coverage(statistics->mean.coverage));
+	text_add(out, "}");
 }
 
-static void add_unavailable(struct report *report)
+static void add_finding(struct text *out, const char *id, const char *place, const char *text,
+			double seconds)
 {
-	text_add(&report->out, ",\"unavailable\":{");
-	for (size_t i = 0; i < report->metrics->count; i++) {
-		const struct metric_ref *wanted = &report->metrics->items[i];
-		const char *reason = report_missing(report->model, wanted);
-
-		if (reason)
-			report_add_json_text(&report->out, wanted->metric->name, reason);
-	}
-	text_add(&report->out, "}");
+	text_add(out, out->bytes[out->length - 1] == '[' ? "{" : ",{");
+	add_text(out, "id", id);
+	add_text(out, "place", place);
+	add_text(out, "text", text);
+	add_number(out, "seconds", seconds);
+	text_add(out, "}");
 }
 
-static void add_findings(struct text *out, const struct findings *findings)
+static void add_run_findings(struct text *out, const struct summary *summary)
 {
 	text_add(out, ",\"findings\":[");
-	for (size_t i = 0; findings && i < findings_count(findings); i++) {
-		const struct finding *finding = findings_at(findings, i);
+	for (size_t i = 0; i < summary->finding_record_count; i++) {
+		const struct finding_record *record = summary->finding_records[i];
 
-		text_add(out, i ? ",{" : "{");
-		report_add_json_text(out, "id", finding->rule->id);
-		report_add_json_text(out, "place", finding->place->name);
-		report_add_json_text(out, "text", finding->text);
-		text_add(out, "}");
+		add_finding(out, record->id, record->place, record->text.bytes, record->seconds);
 	}
 	text_add(out, "]");
 }
 
-static void write_json(struct report *report)
+static void add_unavailable(struct printer *printer)
 {
-	const struct interval *interval = model_interval(report->model);
-	struct text *out = &report->out;
+	text_add(printer->out, ",\"unavailable\":{");
+	for (size_t i = 0; i < printer->metrics->count; i++) {
+		const struct metric_ref *ref = &printer->metrics->items[i];
+		const char *reason = printer_missing(printer, ref);
+
+		if (reason)
+			add_text(printer->out, ref->metric->name, reason);
+	}
+	text_add(printer->out, "}");
+}
+
+/* In intervals and summaries, each metric is an object with one member per place. */
+static bool metric_row(struct printer *printer, const struct report_row *row)
+{
+	if (row->starts_metric) {
+		add_key(printer->out, row->metric->name);
+		text_add(printer->out, "{");
+	}
+	if (row->statistics)
+		add_statistics(printer->out, row->place, row->statistics);
+	else
+		add_number(printer->out, row->place, row->value.number);
+	return true;
+}
+
+/* An interval's "coverage" object follows its metrics, so it is built in the scratch buffer. */
+static void close_metric(struct printer *printer)
+{
+	struct value least = { .state = VALUE_OK, .coverage = printer->coverage };
+
+	text_add(printer->out, "}");
+	if (printer->interval && value_estimated(least))
+		add_number(printer->scratch, printer->last.metric->name,
+			   round_coverage(least.coverage));
+}
+
+static void begin_interval(struct printer *printer)
+{
+	const struct interval *interval = model_interval(printer->interval->model);
+	struct text *out = printer->out;
 
 	text_add(out, "{\"schema\":1,\"time\":\"");
 	report_add_time(out, interval->end_realtime_ns);
 	text_add(out, "\",\"interval\":");
 	report_add_number(out, interval->seconds);
-	text_printf(out, ",\"source\":\"%s\",\"metrics\":{", report->source);
-	report->scratch.length = 0;
-	text_add(&report->scratch, "{");
-	for (size_t i = 0; i < report->metrics->count; i++)
-		add_metric(report, &report->metrics->items[i]);
-	text_printf(out, "},\"coverage\":%s}", report->scratch.bytes);
-	add_unavailable(report);
-	add_findings(out, report->findings);
-	text_add(out, "}\n");
+	text_printf(out, ",\"source\":\"%s\",\"metrics\":{", printer->interval->source);
+	text_add(printer->scratch, "{");
+}
+
+static void end_interval(struct printer *printer)
+{
+	const struct findings *findings = printer->interval->findings;
+	struct text *out = printer->out;
+
+	text_printf(out, "},\"coverage\":%s}", printer->scratch->bytes);
+	add_unavailable(printer);
+	text_add(out, ",\"findings\":[");
+	for (size_t i = 0; findings && i < findings_count(findings); i++) {
+		const struct finding *finding = findings_at(findings, i);
+
+		add_finding(out, finding->rule->id, finding->place->name, finding->text, NAN);
+	}
+	text_add(out, "]}\n");
+}
+
+static void begin_summary(struct printer *printer)
+{
+	const struct summary_report *report = printer->summary;
+	const struct summary *summary = report->summary;
+	struct text *out = printer->out;
+
+	text_add(out, "{\"schema\":1,\"time\":\"");
+	report_add_time(out, summary->end_realtime_ns);
+	text_printf(out, "\",\"source\":\"%s\",\"summary\":{", report->source);
+	add_text(out, "command", report->command);
+	add_number(out, "status", report->status);
+	add_text(out, "scope", report->scope);
+	text_printf(out, ",\"cut_short\":%s", report->cut_short ? "true" : "false");
+	add_number(out, "seconds", summary->seconds);
+	text_printf(out, ",\"intervals\":%" PRIu64 ",\"metrics\":{", summary->intervals);
+}
+
+static void end_summary(struct printer *printer)
+{
+	text_add(printer->out, "}");
+	add_unavailable(printer);
+	add_run_findings(printer->out, printer->summary->summary);
+	text_add(printer->out, "}}\n");
+}
+
+static void begin_diff(struct printer *printer)
+{
+	const struct diff_report *report = printer->diff;
+	struct text *out = printer->out;
+
+	text_add(out, "{\"schema\":1");
+	for (int side = 0; side < 2; side++) {
+		const struct summary *summary = report->comparison->summaries[side];
+		const struct metric_set *lone = &report->comparison->lone[side];
+
+		text_printf(out, ",\"%c\":{", 'a' + side);
+		add_text(out, "file", report->names[side]);
+		add_text(out, "source", report->sources[side]);
+		add_text(out, "scope", report->scopes[side]);
+		add_number(out, "seconds", summary->seconds);
+		text_printf(out, ",\"intervals\":%" PRIu64 ",\"only\":[", summary->intervals);
+		for (size_t i = 0; i < lone->count; i++) {
+			text_add(out, i ? "," : "");
+			add_string(out, lone->items[i].metric->name);
+		}
+		text_add(out, "]");
+		add_run_findings(out, summary);
+		text_add(out, "}");
+	}
+	text_add(out, ",\"changes\":[");
+}
+
+static bool diff_row(struct printer *printer, const struct report_row *row)
+{
+	struct text *out = printer->out;
+
+	text_add(out, printer->last.metric ? ",{" : "{");
+	add_text(out, "metric", row->metric->name);
+	add_text(out, "place", row->place);
+	add_number(out, "change", row->change->relative);
+	add_statistics(out, "a", &row->change->sides[0]);
+	add_statistics(out, "b", &row->change->sides[1]);
+	text_printf(out, ",\"in_spread\":%s}", row->change->within_stddev ? "true" : "false");
+	return true;
+}
+
+static void end_diff(struct printer *printer)
+{
+	text_add(printer->out, "]}\n");
 }
 
 const struct report_format json_format = {
 	.name = "json",
 	.finest_by_default = true,
 	.gives_reasons = true,
-	.write = write_json,
+	.interval = { begin_interval, metric_row, close_metric, end_interval },
+	.summary = { begin_summary, metric_row, close_metric, end_summary },
+	.diff = { .begin = begin_diff, .row = diff_row, .end = end_diff },
 };

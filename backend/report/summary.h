@@ -1,4 +1,4 @@
-/* The summary of a run, in each format of report. */
+/* The summary report gives each metric's mean, peak and total over the run of a command. */
 #pragma once
 
 #include "backend/model/summary.h"
@@ -6,24 +6,19 @@
 
 #define SUMMARY_CUT_SHORT "counting stopped before the command ended, at -n or on an error"
 
-/* Set all but `out`, which the caller clears. */
 struct summary_report {
 	const struct summary *summary;
-	struct model *model; /* at the last interval */
+	struct model *model; /* holds the run's last interval */
 	const char *source;
 	const char *command;
-	int status;
-	const char *scope; /* whose figures they are: "the whole machine" */
+	int status;	   /* the command's exit status */
+	const char *scope; /* what was counted, such as "the whole machine" */
 	bool cut_short;
 	struct text out;
 };
 
-/* CSV and JSON are written to follow the intervals' reports, so CSV has no header of its own. */
+/*
+ * Appends the summary to `report->out`, which the caller clears. The summary is meant to follow
+ * the interval reports in the same file, so CSV does not repeat its header.
+ */
 void summary_write(struct summary_report *report, const struct report_format *format);
-
-/* For diff as well: a figure in a column, marked with '~' if it is an estimate; "-" for NAN. */
-void summary_add_cell(struct text *out, double number, const char *unit, bool estimated, int width);
-
-/* Likewise: the keys of a JSON object that is open. */
-void summary_add_json_statistics(struct text *out, const struct statistics *statistics);
-void summary_add_json_findings(struct text *out, const struct summary *summary);
