@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "backend/base/file.h"
-#include "backend/base/quantity.h"
+#include "backend/base/format.h"
 
 #define JUMP_NS (60 * NS_PER_S)
 #define SLOWEST 0.125

@@ -1,8 +1,32 @@
 #include "backend/base/format.h"
 
-#include <time.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
 
+#include "backend/base/alloc.h"
 #include "backend/base/clock.h"
+
+const char *format_quantity(char text[FORMAT_SIZE], double number, const char *unit)
+{
+	static const char *const prefixes[] = { "", "k", "M", "G", "T", "P" };
+	size_t prefix = 0;
+	int decimals;
+
+	if (strcmp(unit, "share") == 0) {
+		snprintf(text, FORMAT_SIZE, "%.1f%%", 100 * number);
+		return text;
+	}
+	while (fabs(number) >= 999.5 && prefix + 1 < ARRAY_SIZE(prefixes) &&
+	       strcmp(unit, "ns") != 0) {
+		number /= 1000;
+		prefix++;
+	}
+	decimals = number == 0 || fabs(number) >= 99.95 ? 0 : fabs(number) >= 9.995 ? 1 : 2;
+	snprintf(text, FORMAT_SIZE, "%.*f%s%s%s", decimals, number, *unit || prefix ? " " : "",
+		 prefixes[prefix], unit + (strcmp(unit, "1/s") == 0));
+	return text;
+}
 
 const char *format_clock(char text[FORMAT_SIZE], int64_t realtime_ns, bool dated)
 {
@@ -15,7 +39,7 @@ const char *format_clock(char text[FORMAT_SIZE], int64_t realtime_ns, bool dated
 	return text;
 }
 
-/* Not mbrtowc(), which follows the locale: a report is UTF-8 under any. */
+/* mbrtowc() is not used because it follows the locale, and reports are UTF-8 in every locale. */
 size_t printable_character(const char *text, uint32_t *character)
 {
 	const unsigned char *bytes = (const unsigned char *)text;

@@ -223,6 +223,16 @@ void ini_add_text(struct ini *ini, const char *file, const char *text, struct wa
 	free(plain);
 }
 
+struct ini ini_from_text(const char *text)
+{
+	struct warnings ignored = { 0 };
+	struct ini ini = { 0 };
+
+	ini_add_text(&ini, "", text, &ignored);
+	warnings_clear(&ignored);
+	return ini;
+}
+
 int ini_add_file(struct ini *ini, const char *path, struct warnings *warnings, struct error *err)
 {
 	struct text text = { 0 };

@@ -31,6 +31,9 @@ struct ini {
 /* Adds the entries of `text`. Each bad line is skipped and noted as "FILE:LINE: cause". */
 void ini_add_text(struct ini *ini, const char *file, const char *text, struct warnings *warnings);
 
+/* Returns the entries of `text`, and skips bad lines without a warning. */
+struct ini ini_from_text(const char *text);
+
 /* Likewise from a file. Returns -errno if it cannot be read, is not text or is too large. */
 int ini_add_file(struct ini *ini, const char *path, struct warnings *warnings, struct error *err);
 

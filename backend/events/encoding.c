@@ -174,3 +174,15 @@ struct perf_event_attr encoding_attr(const struct encoding *encoding,
 		attr.config |= (uint64_t)pmu->type << 32;
 	return attr;
 }
+
+unsigned int encoding_splits(const struct pmu_limits *limits, const struct pmu_family *family,
+			     const struct encoding *encoding)
+{
+	const struct pmu_format *ports =
+		limits->all_ports ? family_format(family, "ch_mask") : NULL;
+	const struct pmu_format *by_device = family_format(family, "filter_requester_id_en");
+
+	if (by_device && family_format(family, "filter_requester_id"))
+		return encoding_get(encoding, by_device) ? 0 : KIND(PLACE_DEVICE);
+	return ports && encoding_get(encoding, ports) == limits->all_ports ? KIND(PLACE_PORT) : 0;
+}

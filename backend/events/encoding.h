@@ -5,6 +5,7 @@
 
 #include "backend/base/error.h"
 #include "backend/machine/machine.h"
+#include "backend/platforms/pmu_limits.h"
 
 enum {
 	EXCLUDE_USER = 1 << 0,
@@ -47,3 +48,10 @@ int encoding_add_terms(struct encoding *encoding, const struct pmu_family *famil
 /* A counting attr for one PMU of the family, with the group read format. */
 struct perf_event_attr encoding_attr(const struct encoding *encoding,
 				     const struct pmu_family *family, const struct pmu *pmu);
+
+/*
+ * Returns the kinds of place that a filter can narrow the event to: root ports if it covers all
+ * ports of an IIO stack, devices if it is an IOMMU event with no requester filter, or else none.
+ */
+unsigned int encoding_splits(const struct pmu_limits *limits, const struct pmu_family *family,
+			     const struct encoding *encoding);

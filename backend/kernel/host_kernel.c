@@ -223,6 +223,7 @@ static struct machine *describe(struct kernel *kernel, struct error *err)
 		return NULL;
 	remember_ports(host, machine);
 	platform = platform_for(machine);
+	machine_classify_pmus(machine, &platform->ini);
 	tiles_read(machine, host->fs.root, &platform->ini);
 	try_counters(host, machine, &platform->ini);
 	platform_free(platform);

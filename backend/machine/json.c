@@ -1,4 +1,4 @@
-/* One table of fields for each struct drives both directions. */
+/* Each struct has one table of fields, which drives both writing and reading. */
 #include "backend/machine/json.h"
 
 #include <errno.h>
@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/base/ini.h"
 #include "backend/base/text.h"
 
 enum field_type { END, BOOLEAN, INTEGER, UINT32, INDEX, BITS, REAL, STRING, LIST };
@@ -14,11 +15,11 @@ enum field_type { END, BOOLEAN, INTEGER, UINT32, INDEX, BITS, REAL, STRING, LIST
 struct field {
 	const char *name; /* NULL for the only field of a list of plain values */
 	enum field_type type;
-	bool optional; /* earlier recordings lack it, and it is then zero */
+	bool optional; /* older recordings lack the field, which then keeps its default */
 	size_t offset;
 	double least;
 	double most;
-	/* Of a list. */
+	/* Only lists use the remaining members. */
 	size_t count_offset;
 	size_t item_size;
 	const struct field *item;
@@ -89,6 +90,7 @@ static const struct field pmu_fields[] = {
 
 static const struct field family_fields[] = {
 	FIELD("name", pmu_family, name, STRING),
+	{ NAMED("place", pmu_family, place, STRING), .optional = true },
 	ITEMS("pmus", pmu_family, pmus, pmu_count, pmu_fields),
 	ITEMS("formats", pmu_family, formats, format_count, format_fields),
 	ITEMS("aliases", pmu_family, aliases, alias_count, alias_fields),
@@ -170,6 +172,7 @@ static const struct field machine_fields[] = {
 	FIELD("dimm_type", machine, dimm_type, STRING),
 	{ NAMED("non_ddr_memory", machine, non_ddr_memory, BOOLEAN), .optional = true },
 	{ NAMED("lacks_peer_events", machine, lacks_peer_events, BOOLEAN), .optional = true },
+	{ NAMED("merges_dies", machine, merges_dies, BOOLEAN), .optional = true },
 	ITEMS("cpus", machine, cpus, cpu_count, cpu_fields),
 	ITEMS("nodes", machine, nodes, node_count, node_fields),
 	ITEMS("families", machine, families, family_count, family_fields),
@@ -186,7 +189,7 @@ static const struct field machine_fields[] = {
 	{ 0 },
 };
 
-/* The field's member of the struct at `base`. */
+/* This names the member at `offset` in the struct at `base`. */
 #define MEMBER(type, base, offset) (*(type *)((char *)(base) + (offset)))
 
 /* Interfaces and groups can be named with any bytes, and JSON holds only UTF-8. */
@@ -208,18 +211,11 @@ static json_t *write_string(const char *string)
 
 static json_t *write_item(const void *base, const struct field *fields);
 
-static json_t *write_list(const void *base, const struct field *field)
-{
-	const char *items = MEMBER(void *, base, field->offset);
-	json_t *list = json_array();
-
-	for (size_t i = 0; i < MEMBER(size_t, base, field->count_offset); i++)
-		json_array_append_new(list, write_item(items + i * field->item_size, field->item));
-	return list;
-}
-
 static json_t *write_field(const void *base, const struct field *field)
 {
+	const char *items;
+	json_t *list;
+
 	switch (field->type) {
 	case BOOLEAN:
 		return json_boolean(MEMBER(bool, base, field->offset));
@@ -236,7 +232,12 @@ static json_t *write_field(const void *base, const struct field *field)
 	case STRING:
 		return write_string(MEMBER(char *, base, field->offset));
 	default:
-		return write_list(base, field);
+		items = MEMBER(void *, base, field->offset);
+		list = json_array();
+		for (size_t i = 0; i < MEMBER(size_t, base, field->count_offset); i++)
+			json_array_append_new(
+				list, write_item(items + i * field->item_size, field->item));
+		return list;
 	}
 }
 
@@ -248,7 +249,9 @@ static json_t *write_item(const void *base, const struct field *fields)
 		return write_field(base, fields);
 	object = json_object();
 	for (const struct field *field = fields; field->type != END; field++)
-		json_object_set_new(object, field->name, write_field(base, field));
+		if (!field->optional || field->type != STRING ||
+		    MEMBER(char *, base, field->offset))
+			json_object_set_new(object, field->name, write_field(base, field));
 	return object;
 }
 
@@ -295,7 +298,7 @@ static bool read_value(void *base, const struct field *field, const json_t *json
 	}
 }
 
-/* On failure these leave in `where` the way to the wrong field, such as ".cpus[3].id". */
+/* On failure, `where` holds the path to the bad field, such as ".cpus[3].id". */
 static bool read_item(void *base, const struct field *fields, const json_t *json,
 		      struct error *where);
 
@@ -307,7 +310,7 @@ static bool read_list(void *base, const struct field *field, const json_t *json,
 
 	if (!json_is_array(json) || count > MACHINE_LIST_LIMIT)
 		return false;
-	/* Grown one at a time, so that the owner can APPEND() more. */
+	/* The array grows by one item at a time, as APPEND() expects if more are added later. */
 	for (size_t i = 0; i < count; i++) {
 		items = array_grow(MEMBER(void *, base, field->offset), i, field->item_size);
 		MEMBER(void *, base, field->offset) = items;
@@ -340,8 +343,8 @@ static bool read_item(void *base, const struct field *fields, const json_t *json
 	return true;
 }
 
-/* Each of these names what does not fit together, or gives NULL. */
-static const char *check_cpus(const struct machine *machine)
+/* Returns the first inconsistency between the machine's fields, or NULL if there is none. */
+static const char *find_inconsistency(const struct machine *machine)
 {
 	if (machine->cpu_count == 0)
 		return "it has no CPU";
@@ -351,12 +354,7 @@ static const char *check_cpus(const struct machine *machine)
 	for (size_t i = 0; i < machine->family_count; i++)
 		if (machine->families[i].pmu_count == 0)
 			return "a family has no PMU";
-	return NULL;
-}
-
-static const char *check_pci(const struct machine *machine)
-{
-	/* Finding a device's place takes a pass over the ports. */
+	/* Indexing scans the ports for each device, so too many of them would take minutes. */
 	if (machine->stack_count > PORT_LIMIT || machine->port_count > PORT_LIMIT)
 		return "it has too many stacks or ports";
 	for (size_t i = 0; i < machine->stack_count; i++)
@@ -377,20 +375,41 @@ static const char *check_pci(const struct machine *machine)
 	return NULL;
 }
 
+/*
+ * Older recordings do not store the place of each PMU family. This is the classification that they
+ * were written with, and it must never change: the platform files hold the current one.
+ */
+static void classify_old_recording(struct machine *machine)
+{
+	static const char places[] = "[places]\n"
+				     "cpu = cpu\ncstate_core = cpu\n"
+				     "uncore_cha = cha\nuncore_cbox = cha\nuncore_type_0 = cha\n"
+				     "uncore_imc = imc\nuncore_type_6 = imc\n"
+				     "uncore_upi = upi\nuncore_qpi = upi\nuncore_type_8 = upi\n"
+				     "uncore_iio = stack\nuncore_type_1 = stack\n";
+	struct ini ini = ini_from_text(places);
+
+	machine_classify_pmus(machine, &ini);
+	ini_clear(&ini);
+}
+
 struct machine *machine_from_json(const json_t *json, struct error *err)
 {
 	struct machine *machine = machine_new();
 	struct error where = { 0 };
-	const char *misfit;
+	const char *cause;
 
-	machine->lacks_peer_events = true; /* unless the JSON says otherwise */
-	if (!read_item(machine, machine_fields, json, &where))
+	/* Recordings that are too old to have these two fields need them set. */
+	machine->lacks_peer_events = machine->merges_dies = true;
+	if (!read_item(machine, machine_fields, json, &where)) {
 		error_fill(err, -EBADMSG, "the machine's description is damaged at %s",
 			   where.text + 1);
-	else if ((misfit = check_cpus(machine)) || (misfit = check_pci(machine)))
-		error_fill(err, -EBADMSG, "the machine's description is damaged: %s", misfit);
-	else
+	} else if ((cause = find_inconsistency(machine))) {
+		error_fill(err, -EBADMSG, "the machine's description is damaged: %s", cause);
+	} else {
+		classify_old_recording(machine);
 		return machine;
+	}
 	machine_unref(machine);
 	return NULL;
 }

@@ -1,5 +1,7 @@
+/* This file frees a machine description, and answers questions about one. */
 #include "backend/machine/machine.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,27 +35,10 @@ static void family_clear(struct pmu_family *family)
 		free(family->aliases[i].unit);
 	}
 	free(family->name);
+	free(family->place);
 	free(family->pmus);
 	free(family->formats);
 	free(family->aliases);
-}
-
-static void free_pci(struct machine *machine)
-{
-	for (size_t i = 0; i < machine->stack_count; i++)
-		free(machine->stacks[i].bus);
-	for (size_t i = 0; i < machine->port_count; i++)
-		free(machine->ports[i].address);
-	for (size_t i = 0; i < machine->device_count; i++) {
-		free(machine->devices[i].address);
-		free(machine->devices[i].vendor);
-		free(machine->devices[i].model);
-		free(machine->devices[i].label);
-		free(machine->devices[i].driver);
-	}
-	free(machine->stacks);
-	free(machine->ports);
-	free(machine->devices);
 }
 
 static void free_strings(char **strings, size_t count)
@@ -77,7 +62,17 @@ void machine_unref(struct machine *machine)
 	}
 	for (size_t i = 0; i < machine->place_count; i++)
 		free(machine->places[i].name);
-	free_pci(machine);
+	for (size_t i = 0; i < machine->stack_count; i++)
+		free(machine->stacks[i].bus);
+	for (size_t i = 0; i < machine->port_count; i++)
+		free(machine->ports[i].address);
+	for (size_t i = 0; i < machine->device_count; i++) {
+		free(machine->devices[i].address);
+		free(machine->devices[i].vendor);
+		free(machine->devices[i].model);
+		free(machine->devices[i].label);
+		free(machine->devices[i].driver);
+	}
 	free_strings(machine->groups, machine->group_count);
 	free_strings(machine->targets, machine->target_count);
 	free_strings(machine->nested_tasks, machine->nested_task_count);
@@ -91,6 +86,9 @@ void machine_unref(struct machine *machine)
 	free(machine->nodes);
 	free(machine->tiles);
 	free(machine->families);
+	free(machine->stacks);
+	free(machine->ports);
+	free(machine->devices);
 	free(machine->os_counters);
 	free(machine->places);
 	free(machine);
@@ -171,6 +169,29 @@ int machine_pmu_cpu(const struct machine *machine, const struct pmu *pmu, int so
 	return -1;
 }
 
+const char *os_counter_parse(const struct os_counter *counter, const char *text, uint64_t *number)
+{
+	const char *key = strstr(text, counter->key);
+	const char *at;
+
+	if (!key)
+		return NULL;
+	at = key + strlen(counter->key);
+	*number = 0;
+	for (uint32_t fields = counter->fields; fields; fields >>= 1) {
+		uint64_t field = 0;
+
+		while (*at == ' ' || *at == '\t')
+			at++;
+		if (!isdigit((unsigned char)*at))
+			return NULL;
+		while (*at >= '0' && *at <= '9')
+			field = 10 * field + (uint64_t)(*at++ - '0');
+		*number += fields & 1 ? field : 0;
+	}
+	return key;
+}
+
 const char *family_defect(const struct pmu_family *family)
 {
 	if (!family->aliased)
@@ -193,7 +214,7 @@ bool machine_has_smt(const struct machine *machine)
 
 double pci_link_capacity(struct pci_link link)
 {
-	/* 8b/10b up to Gen2, 128b/130b up to Gen5, and no line coding after. */
+	/* PCIe uses 8b/10b line coding up to Gen2, 128b/130b up to Gen5, and none after that. */
 	double coding = link.gts < 8 ? 0.8 : link.gts < 64 ? 128.0 / 130 : 1;
 
 	return link.gts * 1e9 * link.lanes / 8 * coding;

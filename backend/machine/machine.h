@@ -1,7 +1,12 @@
 /*
- * What a machine is made of: plain data, the same whether it was read from the host, simulated
- * or found in a recording. Once machine_index_places() has run it never changes, so threads share
- * it; hotplug makes a new one.
+ * This folder describes a machine: its CPUs, PMUs, PCI devices and the counters in /proc and /sys.
+ *
+ * host*.c read the description from Linux, with the help of sysfs.c and pci.c. stacks.c maps IIO
+ * boxes to PCI root buses, and tiles.c finds where each CHA is on its die. place.c names the parts
+ * that metrics are reported for, and json.c stores the description in recordings and bug reports.
+ *
+ * A description is plain data, whether it is read, simulated or replayed. It never changes after
+ * machine_index_places(), so threads can share it. A hotplug event produces a new description.
  */
 #pragma once
 
@@ -13,7 +18,7 @@
 #include "backend/base/idset.h"
 #include "backend/machine/place.h"
 
-/* An online CPU. */
+/* Only online CPUs are described. */
 struct cpu {
 	int id;
 	int socket;
@@ -40,30 +45,31 @@ struct pmu_alias {
 	char *terms;
 	char *unit;
 	double scale;
-	bool is_gauge; /* a reading, not a running count */
+	bool is_gauge; /* the value is a current reading and not a running count */
 };
 
 struct pmu {
 	char *name;
-	int number; /* that ends the name, or -1; the position among several core PMUs */
+	int number; /* the number that ends the name, or -1; for hybrid core PMUs, their position */
 	uint32_t type;
-	int *cpus; /* its cpumask or cpus; with none it counts on every CPU */
+	int *cpus; /* from its cpumask or cpus file; empty if it counts on every CPU */
 	size_t cpu_count;
 };
 
-/* The PMUs of one kind. Core PMUs are always the family "cpu", whatever their names. */
+/* A family holds the PMUs of one type. Core PMUs form the family "cpu", whatever their names. */
 struct pmu_family {
-	char *name; /* "uncore_cha", "cpu", "software", "power", "dmar" */
+	char *name;  /* "uncore_cha", "cpu", "software", "power", "dmar" */
+	char *place; /* what each PMU counts: "cpu", "cha", "hbm"; see machine_classify_pmus() */
 	struct pmu *pmus;
 	size_t pmu_count;
 	struct pmu_format *formats;
 	size_t format_count;
 	struct pmu_alias *aliases;
 	size_t alias_count;
-	bool aliased; /* the kernel points all of them at the first box */
+	bool aliased; /* a kernel bug makes all of the PMUs read the first box */
 };
 
-/* Both are 0 where the link is unknown or down. */
+/* Both fields are 0 if the link is unknown or down. */
 struct pci_link {
 	double gts;
 	int lanes;
@@ -79,25 +85,25 @@ enum stack_mapping {
 	MAPPING_PAIRED
 };
 
-/* A root bus, an IIO box, or both where it is known that the one serves the other. */
+/* A stack is a PCI root bus, an IIO box, or both if the box is known to serve that bus. */
 struct stack {
-	int socket; /* -1 for a bus that the firmware places nowhere */
+	int socket; /* -1 if the firmware does not give the socket of the bus */
 	int die;
 	char *bus; /* "0000:30", or "" */
 	int box;   /* the number of its uncore_iio PMU, or -1 */
 	enum stack_mapping mapping;
 };
 
-/* A root port with something behind it. */
+/* Only root ports that have a device behind them are described. */
 struct port {
 	char *address; /* "0000:30:02.0"; "part4", with no link or device, if no bus is known */
 	size_t stack;
 	int part; /* its bit in the IIO box's ch_mask, or -1 if it has none of its own */
 	struct pci_link link;
-	struct pci_link best; /* the most that both ends of the link can do */
+	struct pci_link best; /* the fastest and widest link that both ends support */
 };
 
-/* An endpoint. Every string is there, if only as "". */
+/* A device is a PCI endpoint. Its strings may be empty, but are never NULL. */
 struct device {
 	char *address;
 	char *vendor; /* "Mellanox" */
@@ -108,21 +114,21 @@ struct device {
 	size_t stack;
 	int port; /* index into ports, or -1 for a device on the root bus */
 	struct pci_link link;
-	int switch_lanes; /* of a link below a switch, on its path, that trained too narrow; or 0 */
-	int switch_best_lanes; /* what both ends of that link can do */
+	int switch_lanes;      /* the width of a link below a switch that trained narrow, or 0 */
+	int switch_best_lanes; /* the width that both ends of that link support */
 	enum iommu_mode iommu_mode;
 	int iommu; /* N of dmarN, or -1 */
 };
 
 /*
- * A count that the kernel keeps in a text file: the sum of the chosen numbers that follow `key`,
- * times `scale`. Formulas use it by name, and counters with one name and place add up.
+ * An OS counter is a count that the kernel keeps in a text file. Its value is the sum of the chosen
+ * numbers after `key`, times `scale`. Counters that have the same name and place add up.
  *
- *   os.cpu_busy, os.cpu_time           ticks, a CPU
- *   os.memory_total, os.memory_free    bytes as levels, a node
- *   os.device_read, os.device_write    bytes from and to memory, a device
- *   os.energy_package, os.energy_dram  microjoules, a socket
- *   os.mbm_local, os.mbm_total         bytes, a socket and a resctrl group
+ *   os.cpu_busy, os.cpu_time           ticks, per CPU
+ *   os.memory_total, os.memory_free    bytes (gauges), per node
+ *   os.device_read, os.device_write    bytes read from and written to memory, per device
+ *   os.energy_package, os.energy_dram  microjoules, per socket
+ *   os.mbm_local, os.mbm_total         bytes, per socket and per resctrl group
  */
 struct os_counter {
 	char *name;
@@ -137,7 +143,7 @@ struct os_counter {
 
 enum { TILE_MEMORY = -2, TILE_DISABLED = -1, DIE_SIDE_LIMIT = 16 };
 
-/* A place on a die's grid. A socket has tiles only where its layout is confirmed. */
+/* A tile is one cell of a die's mesh. A socket has tiles only if its layout is confirmed. */
 struct tile {
 	int socket;
 	int row;
@@ -162,9 +168,10 @@ struct machine {
 	int dimm_mts;	     /* the configured speed, or 0 */
 	char *dimm_type;     /* "DDR4", or "" */
 	bool non_ddr_memory; /* it has memory that uncore_imc does not count: HBM, CXL or Optane */
-	bool lacks_peer_events; /* it is from a recording of version 0.1.0, which counted none */
+	bool lacks_peer_events; /* set in recordings of 0.1.0, which counted no peer-to-peer IO */
+	bool merges_dies; /* set in older recordings, where one place holds cha0 of every die */
 
-	struct cpu *cpus; /* by id */
+	struct cpu *cpus; /* sorted by id */
 	size_t cpu_count;
 	struct node *nodes;
 	size_t node_count;
@@ -178,28 +185,28 @@ struct machine {
 	size_t device_count;
 	struct tile *tiles;
 	size_t tile_count;
-	struct os_counter *os_counters; /* those of one file together, in the file's order */
+	struct os_counter *os_counters; /* grouped by file, in the order that the file lists them */
 	size_t os_counter_count;
-	char **groups; /* places of resctrl groups: "group/web" */
+	char **groups; /* the place names of resctrl groups: "group/web" */
 	size_t group_count;
-	char **targets; /* places of what is followed: "pid4242", "cgroup/system.slice" */
+	char **targets; /* the place names of -p and -G targets: "pid4242", "cgroup/system.slice" */
 	size_t target_count;
-	char **nested_tasks; /* those of the tasks that another one already counts */
+	char **nested_tasks; /* the targets that are inside another target */
 	size_t nested_task_count;
 
-	/* Derived from the above by machine_index_places(). */
+	/* machine_index_places() derives these fields from those above. */
 	struct place *places;
 	size_t place_count;
 	struct place_range kinds[PLACE_KINDS];
 	struct hashmap place_names;
 };
 
-/* An empty machine with one reference. It owns, and frees, all that its fields point to. */
+/* Returns an empty machine with one reference. It owns everything that its fields point to. */
 struct machine *machine_new(void);
 struct machine *machine_ref(struct machine *machine);
 void machine_unref(struct machine *machine);
 
-/* These give NULL where there is no such thing. */
+/* These lookups return NULL if there is no match. */
 const struct cpu *machine_cpu(const struct machine *machine, int id);
 const struct pmu_family *machine_family(const struct machine *machine, const char *name);
 const struct pmu_family *machine_family_of_kind(const struct machine *machine,
@@ -209,24 +216,23 @@ struct stack *machine_box_stack(const struct machine *machine, int socket, int d
 const struct pmu_format *family_format(const struct pmu_family *family, const char *name);
 const struct pmu_alias *family_alias(const struct pmu_family *family, const char *name);
 
-/* The CPU of a PMU's cpumask that is on this die, or -1. */
+/* Returns the CPU in a PMU's cpumask that is on the given die, or -1. */
 int machine_pmu_cpu(const struct machine *machine, const struct pmu *pmu, int socket, int die);
 
 /*
- * Finds a counter's number, unscaled, in its file's text. Gives where its key is, from which the
- * search for the file's next counter may start; NULL if there is no such key or too few numbers
- * follow it.
+ * Reads a counter's unscaled value from the text of its file. Returns the position of its key,
+ * where the search for the file's next counter can start, or NULL if the value is not there.
  */
 const char *os_counter_parse(const struct os_counter *counter, const char *text, uint64_t *number);
 
-/* Why no count of the family can be believed, or NULL. */
+/* Returns the reason why the family's counts would be wrong, or NULL if they can be trusted. */
 const char *family_defect(const struct pmu_family *family);
 
-/* Whether the task is inside another, such as its parent cgroup, and so adds nothing to sums. */
+/* Returns whether a target is inside another, such as its parent cgroup. Sums leave it out. */
 bool machine_task_is_nested(const struct machine *machine, const char *task);
 
-/* Whether any core has more than one CPU online. */
+/* Returns whether any core has more than one CPU online. */
 bool machine_has_smt(const struct machine *machine);
 
-/* Bytes a second in each direction, after line coding and before packet overhead. */
+/* Returns bytes per second in each direction, after line coding and before packet overhead. */
 double pci_link_capacity(struct pci_link link);

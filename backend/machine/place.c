@@ -1,9 +1,12 @@
+/* This file names the places of a machine, and arranges them in a tree. */
 #include "backend/machine/place.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
+#include "backend/base/ini.h"
 #include "backend/base/text.h"
 #include "backend/machine/machine.h"
 
@@ -26,19 +29,6 @@ static const char *const kind_names[PLACE_KINDS] = {
 	[PLACE_TARGET] = "task",
 };
 
-/* A kernel that has no name for a box calls it by its type in the discovery table. */
-static const struct {
-	const char *family;
-	enum place_kind kind;
-} family_kinds[] = {
-	{ "cpu", PLACE_CPU },		{ "cstate_core", PLACE_CPU },
-	{ "uncore_cha", PLACE_CHA },	{ "uncore_cbox", PLACE_CHA },
-	{ "uncore_type_0", PLACE_CHA }, { "uncore_imc", PLACE_IMC },
-	{ "uncore_type_6", PLACE_IMC }, { "uncore_upi", PLACE_UPI },
-	{ "uncore_qpi", PLACE_UPI },	{ "uncore_type_8", PLACE_UPI },
-	{ "uncore_iio", PLACE_STACK },	{ "uncore_type_1", PLACE_STACK },
-};
-
 const char *place_kind_name(enum place_kind kind)
 {
 	return kind_names[kind];
@@ -51,14 +41,39 @@ const char *place_short_name(const struct place *place)
 	return slash ? slash + 1 : place->name;
 }
 
+/* A family that no platform file lists is classified by its cpumask and its name. */
+static const char *place_word(const struct pmu_family *family)
+{
+	const char *bare = after_prefix(family->name, "uncore_");
+
+	if (family->place)
+		return family->place;
+	if (family->pmu_count == 0 || family->pmus[0].cpu_count == 0)
+		return "cpu";
+	if (family->pmus[0].number < 0)
+		return "socket";
+	return bare ? bare : family->name;
+}
+
+void machine_classify_pmus(struct machine *machine, const struct ini *platform)
+{
+	for (size_t i = 0; i < machine->family_count; i++) {
+		struct pmu_family *family = &machine->families[i];
+		const char *listed = ini_get(platform, "places", family->name);
+
+		if (!family->place)
+			family->place = xstrdup(listed && *listed ? listed : place_word(family));
+	}
+}
+
 enum place_kind place_kind_of_family(const struct pmu_family *family)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(family_kinds); i++)
-		if (strcasecmp(family_kinds[i].family, family->name) == 0)
-			return family_kinds[i].kind;
-	if (family->pmu_count == 0 || family->pmus[0].cpu_count == 0)
-		return PLACE_CPU;
-	return family->pmus[0].number < 0 ? PLACE_SOCKET : PLACE_BOX;
+	const char *word = place_word(family);
+
+	for (enum place_kind kind = PLACE_SOCKET; kind <= PLACE_STACK; kind++)
+		if (kind != PLACE_NODE && strcmp(word, kind_names[kind]) == 0)
+			return kind;
+	return PLACE_BOX;
 }
 
 const struct place *machine_place(const struct machine *machine, const char *name)
@@ -90,34 +105,58 @@ static const struct place *place_of_item(const struct machine *machine, enum pla
 	return NULL;
 }
 
-static void name_box(char *name, const struct pmu_family *family, enum place_kind kind,
-		     const struct pmu *pmu, int socket)
+static const struct place *core_of(const struct machine *machine, const struct cpu *cpu)
 {
-	const char *bare = after_prefix(family->name, "uncore_");
-	const char *stem = bare ? bare : family->name;
+	char name[NAME_SIZE];
 
-	snprintf(name, NAME_SIZE, "socket%d/%s%d", socket,
-		 kind == PLACE_BOX ? stem : kind_names[kind], pmu->number < 0 ? 0 : pmu->number);
+	snprintf(name, sizeof(name), "socket%d/core%d", cpu->socket, cpu->core);
+	return machine_place(machine, name);
+}
+
+/*
+ * Writes the name of the box that `pmu` counts on `cpu`, and returns the box's number. Each die of
+ * a package has its own cha0, so a box on a later die is named like "socket0/die1_cha0".
+ */
+static int name_box(char name[NAME_SIZE], const struct machine *machine,
+		    const struct pmu_family *family, const struct pmu *pmu, const struct cpu *cpu)
+{
+	const char *word = place_word(family);
+	bool is_die = strcmp(word, "die") == 0;
+	int number = is_die ? cpu->die : MAX(pmu->number, 0);
+
+	if (is_die || cpu->die == 0 || machine->merges_dies)
+		snprintf(name, NAME_SIZE, "socket%d/%s%d", cpu->socket, word, number);
+	else
+		snprintf(name, NAME_SIZE, "socket%d/die%d_%s%d", cpu->socket, cpu->die, word,
+			 number);
+	return number;
 }
 
 const struct place *place_of_pmu(const struct machine *machine, const struct pmu_family *family,
 				 const struct pmu *pmu, int cpu)
 {
-	enum place_kind kind = place_kind_of_family(family);
-	const struct cpu *home = machine_cpu(machine, cpu);
+	const struct cpu *on = machine_cpu(machine, cpu);
 	const struct stack *stack;
 	char name[NAME_SIZE];
 
-	if (!home)
+	if (!on)
 		return NULL;
-	if (kind == PLACE_CPU || kind == PLACE_SOCKET)
-		return numbered(machine, kind, kind == PLACE_CPU ? cpu : home->socket);
-	if (kind != PLACE_STACK) {
-		name_box(name, family, kind, pmu, home->socket);
+	switch (place_kind_of_family(family)) {
+	case PLACE_CPU:
+		return numbered(machine, PLACE_CPU, cpu);
+	case PLACE_CORE:
+		return core_of(machine, on);
+	case PLACE_SOCKET:
+		return numbered(machine, PLACE_SOCKET, on->socket);
+	case PLACE_STACK:
+		stack = machine_box_stack(machine, on->socket, on->die, pmu->number);
+		return stack ? place_of_item(machine, PLACE_STACK,
+					     (size_t)(stack - machine->stacks))
+			     : NULL;
+	default:
+		name_box(name, machine, family, pmu, on);
 		return machine_place(machine, name);
 	}
-	stack = machine_box_stack(machine, home->socket, home->die, pmu->number);
-	return stack ? place_of_item(machine, kind, (size_t)(stack - machine->stacks)) : NULL;
 }
 
 static bool lies_in(const struct place *place, const struct place *whole)
@@ -145,16 +184,17 @@ struct place_range places_in(const struct machine *machine, const struct place *
 	return inside;
 }
 
-/* Places are gathered a kind at a time at the end of the array, and then put in order. */
-static struct place *add(struct machine *machine, const struct place *parent, char *name)
+/* Appends a place. finish_kind() later sorts the places of its kind and removes duplicates. */
+static struct place *add(struct machine *machine, const struct place *parent, size_t item,
+			 int number, char *name)
 {
 	struct place *place = &machine->places[machine->place_count++];
 
-	*place = (struct place){ .name = name, .parent = parent, .number = -1 };
+	*place = (struct place){ .name = name, .parent = parent, .number = number, .item = item };
 	return place;
 }
 
-/* Orders a device on a root bus next to its stack's other devices. */
+/* Devices sort by their stack, whether they are behind a port or on the root bus itself. */
 static size_t branch_of(const struct place *place)
 {
 	const struct place *parent = place->parent;
@@ -172,10 +212,12 @@ static int compare_places(const void *first, const void *second)
 		return branch_of(a) < branch_of(b) ? -1 : 1;
 	if (a->parent != b->parent)
 		return a->parent < b->parent ? -1 : 1;
+	if (a->die != b->die)
+		return a->die < b->die ? -1 : 1;
 	by_name = strverscmp(a->name, b->name);
 	if (by_name == 0)
 		return (a->item > b->item) - (a->item < b->item);
-	/* Addresses are hexadecimal and of one width. */
+	/* PCI addresses are hexadecimal and of a fixed width, so they sort as plain text. */
 	return strchr(a->name, ':') && strchr(b->name, ':') ? strcmp(a->name, b->name) : by_name;
 }
 
@@ -208,49 +250,35 @@ static void finish_kind(struct machine *machine, enum place_kind kind, size_t fi
 static void add_for_cpu(struct machine *machine, enum place_kind kind, size_t item)
 {
 	const struct cpu *cpu = &machine->cpus[item];
-	char core[NAME_SIZE];
 	struct place *place;
 
-	snprintf(core, sizeof(core), "socket%d/core%d", cpu->socket, cpu->core);
 	if (kind == PLACE_SOCKET) {
-		place = add(machine, machine->places, xasprintf("socket%d", cpu->socket));
-		place->number = cpu->socket;
+		add(machine, machine->places, 0, cpu->socket, xasprintf("socket%d", cpu->socket));
 		return;
 	}
 	if (kind == PLACE_CORE)
-		place = add(machine, socket_or_system(machine, cpu->socket), xstrdup(core));
+		place = add(machine, socket_or_system(machine, cpu->socket), item, cpu->core,
+			    xasprintf("socket%d/core%d", cpu->socket, cpu->core));
 	else
-		place = add(machine, machine_place(machine, core), xasprintf("cpu%d", cpu->id));
-	place->number = kind == PLACE_CORE ? cpu->core : cpu->id;
+		place = add(machine, core_of(machine, cpu), item, cpu->id,
+			    xasprintf("cpu%d", cpu->id));
 	place->node = numbered(machine, PLACE_NODE, cpu->node);
-	place->item = item;
 }
 
-static void add_node(struct machine *machine, size_t item)
+static void add_boxes(struct machine *machine, const struct pmu_family *family)
 {
-	const struct node *node = &machine->nodes[item];
-	struct place *place = add(machine, socket_or_system(machine, node->socket),
-				  xasprintf("node%d", node->id));
-
-	place->number = node->id;
-	place->item = item;
-}
-
-static void add_boxes(struct machine *machine, enum place_kind kind,
-		      const struct pmu_family *family)
-{
-	if (place_kind_of_family(family) != kind)
-		return;
 	for (const struct pmu *pmu = family->pmus; pmu < family->pmus + family->pmu_count; pmu++) {
 		for (size_t i = 0; i < pmu->cpu_count; i++) {
 			const struct cpu *cpu = machine_cpu(machine, pmu->cpus[i]);
 			char name[NAME_SIZE];
+			int number;
 
 			if (!cpu)
 				continue;
-			name_box(name, family, kind, pmu, cpu->socket);
-			add(machine, socket_or_system(machine, cpu->socket), xstrdup(name))
-				->number = pmu->number < 0 ? 0 : pmu->number;
+			number = name_box(name, machine, family, pmu, cpu);
+			add(machine, socket_or_system(machine, cpu->socket), 0, number,
+			    xstrdup(name))
+				->die = machine->merges_dies ? 0 : cpu->die;
 		}
 	}
 }
@@ -259,17 +287,15 @@ static void add_stack(struct machine *machine, size_t item)
 {
 	const struct stack *stack = &machine->stacks[item];
 	const struct place *socket = socket_or_system(machine, stack->socket);
-	struct place *place;
+	char *name;
 
 	if (*stack->bus)
-		place = add(machine, socket, xasprintf("%s/pci%s", socket->name, stack->bus));
+		name = xasprintf("%s/pci%s", socket->name, stack->bus);
 	else if (stack->die > 0)
-		place = add(machine, socket,
-			    xasprintf("%s/die%d_iio%d", socket->name, stack->die, stack->box));
+		name = xasprintf("%s/die%d_iio%d", socket->name, stack->die, stack->box);
 	else
-		place = add(machine, socket, xasprintf("%s/iio%d", socket->name, stack->box));
-	place->number = stack->box;
-	place->item = item;
+		name = xasprintf("%s/iio%d", socket->name, stack->box);
+	add(machine, socket, item, stack->box, name);
 }
 
 static void add_port(struct machine *machine, size_t item)
@@ -278,10 +304,10 @@ static void add_port(struct machine *machine, size_t item)
 	const struct place *stack = place_of_item(machine, PLACE_STACK, port->stack);
 
 	if (stack)
-		add(machine, stack, xasprintf("%s/%s", stack->name, port->address))->item = item;
+		add(machine, stack, item, -1, xasprintf("%s/%s", stack->name, port->address));
 }
 
-/* A device goes by its address alone, which is unique and does not depend on any mapping. */
+/* A device is named by its address alone, so the name does not depend on the stack mapping. */
 static void add_device(struct machine *machine, size_t item)
 {
 	const struct device *device = &machine->devices[item];
@@ -290,55 +316,50 @@ static void add_device(struct machine *machine, size_t item)
 				 : place_of_item(machine, PLACE_PORT, (size_t)device->port);
 
 	if (parent)
-		add(machine, parent, xasprintf("device/%s", device->address))->item = item;
-}
-
-static void add_each(struct machine *machine, size_t count,
-		     void (*add_item)(struct machine *, size_t))
-{
-	for (size_t item = 0; item < count; item++)
-		add_item(machine, item);
-}
-
-static void add_names(struct machine *machine, char *const *names, size_t count)
-{
-	for (size_t item = 0; item < count; item++)
-		add(machine, NULL, xstrdup(names[item]))->item = item;
+		add(machine, parent, item, -1, xasprintf("device/%s", device->address));
 }
 
 static void add_kind(struct machine *machine, enum place_kind kind)
 {
 	switch (kind) {
 	case PLACE_SYSTEM:
-		add(machine, NULL, xstrdup("system"));
+		add(machine, NULL, 0, -1, xstrdup("system"));
 		break;
 	case PLACE_SOCKET:
 	case PLACE_CORE:
 	case PLACE_CPU:
-		for (size_t item = 0; item < machine->cpu_count; item++)
-			add_for_cpu(machine, kind, item);
+		for (size_t i = 0; i < machine->cpu_count; i++)
+			add_for_cpu(machine, kind, i);
 		break;
 	case PLACE_NODE:
-		add_each(machine, machine->node_count, add_node);
+		for (size_t i = 0; i < machine->node_count; i++)
+			add(machine, socket_or_system(machine, machine->nodes[i].socket), i,
+			    machine->nodes[i].id, xasprintf("node%d", machine->nodes[i].id));
 		break;
 	case PLACE_STACK:
-		add_each(machine, machine->stack_count, add_stack);
+		for (size_t i = 0; i < machine->stack_count; i++)
+			add_stack(machine, i);
 		break;
 	case PLACE_PORT:
-		add_each(machine, machine->port_count, add_port);
+		for (size_t i = 0; i < machine->port_count; i++)
+			add_port(machine, i);
 		break;
 	case PLACE_DEVICE:
-		add_each(machine, machine->device_count, add_device);
+		for (size_t i = 0; i < machine->device_count; i++)
+			add_device(machine, i);
 		break;
 	case PLACE_RESCTRL_GROUP:
-		add_names(machine, machine->groups, machine->group_count);
+		for (size_t i = 0; i < machine->group_count; i++)
+			add(machine, NULL, i, -1, xstrdup(machine->groups[i]));
 		break;
 	case PLACE_TARGET:
-		add_names(machine, machine->targets, machine->target_count);
+		for (size_t i = 0; i < machine->target_count; i++)
+			add(machine, NULL, i, -1, xstrdup(machine->targets[i]));
 		break;
 	default:
 		for (size_t i = 0; i < machine->family_count; i++)
-			add_boxes(machine, kind, &machine->families[i]);
+			if (place_kind_of_family(&machine->families[i]) == kind)
+				add_boxes(machine, &machine->families[i]);
 	}
 }
 

@@ -1,13 +1,17 @@
-/* Where a figure belongs: the system, a socket, a CPU, a slice, a root port and so on. */
+/*
+ * A place is a part of the machine that a metric can be reported for: the system, a socket, a CPU,
+ * an LLC slice, a root port and so on. Places form a tree, and counts add up towards its root.
+ */
 #pragma once
 
 #include <stddef.h>
 
+struct ini;
 struct machine;
 struct pmu;
 struct pmu_family;
 
-/* A kind's parents come before it. */
+/* Each kind is listed after the kinds that can contain it. */
 enum place_kind {
 	PLACE_SYSTEM,
 	PLACE_SOCKET,
@@ -17,7 +21,7 @@ enum place_kind {
 	PLACE_CHA,
 	PLACE_IMC,
 	PLACE_UPI,
-	PLACE_BOX, /* any other uncore box */
+	PLACE_BOX, /* any other part of a socket that has a PMU: "hbm5", "cxl2", "die1" */
 	PLACE_STACK,
 	PLACE_PORT,
 	PLACE_DEVICE,
@@ -26,7 +30,7 @@ enum place_kind {
 	PLACE_KINDS
 };
 
-/* Sets of kinds. */
+/* A set of kinds is a bit mask. */
 #define KIND(kind) (1U << (kind))
 #define KINDS_ALL (KIND(PLACE_KINDS) - 1)
 #define KINDS_COARSE (KIND(PLACE_SYSTEM) | KIND(PLACE_SOCKET))
@@ -34,15 +38,16 @@ enum place_kind {
 struct place {
 	char *name; /* "socket0/cha17" */
 	enum place_kind kind;
-	int number;   /* that ends the name: a socket's, node's, core's, CPU's or box's; else -1 */
-	size_t index; /* in machine->places */
-	size_t item;  /* in the machine's cpus, nodes, stacks, ports, devices, groups or tasks */
-	const struct place *parent; /* NULL for the system, a group or a task */
-	const struct place *socket; /* that holds it, or is it; else NULL */
-	const struct place *node;   /* of a core or CPU; else NULL */
+	int number;   /* the number of the socket, node, core, CPU or box, or -1 for other kinds */
+	int die;      /* the die of a CHA, IMC, UPI link or other box, or 0 for other kinds */
+	size_t index; /* index in machine->places */
+	size_t item;  /* index in the machine's array for this kind, such as `cpus` or `ports` */
+	const struct place *parent; /* NULL for the system, a resctrl group or a target */
+	const struct place *socket; /* the socket that is or contains this place, or NULL */
+	const struct place *node;   /* the NUMA node of a core or CPU, or NULL */
 };
 
-/* Places of one kind, in order of socket, then parent, then number or address. */
+/* A range holds places of one kind, ordered by socket, then parent, then number or address. */
 struct place_range {
 	const struct place *first;
 	size_t count;
@@ -52,24 +57,31 @@ struct place_range {
 	for (const struct place *(each) = (range).first, *each##_end = (each) + (range).count; \
 	     (each) < each##_end; (each)++)
 
-/* Builds the places from the rest of the description, which must then stay as it is. */
+/*
+ * Sets the `place` of each PMU family from the platform's [places] section, which shared/base.ini
+ * explains. A family that already has one keeps it, so a recording's place names never change.
+ */
+void machine_classify_pmus(struct machine *machine, const struct ini *platform);
+
+/* Builds the places from the rest of the description, which must not change afterwards. */
 void machine_index_places(struct machine *machine);
 
+/* Returns the place with this name, in any letter case, or NULL. */
 const struct place *machine_place(const struct machine *machine, const char *name);
 
-/* The places of one kind inside `whole`: the system, a socket, a core, a stack or a port. */
+/* Returns the places of one kind inside `whole`, which may be a socket, a stack and so on. */
 struct place_range places_in(const struct machine *machine, const struct place *whole,
 			     enum place_kind kind);
 
-/* The place of what `pmu` counts when it is opened on `cpu`, or NULL. */
+/* Returns the place that `pmu` counts when it is opened on `cpu`, or NULL if there is none. */
 const struct place *place_of_pmu(const struct machine *machine, const struct pmu_family *family,
 				 const struct pmu *pmu, int cpu);
 
-/* The finest kind of place that a family counts at. */
+/* Returns the kind of place that each PMU of the family counts. */
 enum place_kind place_kind_of_family(const struct pmu_family *family);
 
-/* "cha", "socket" and so on, as platform files name the kinds. */
+/* Returns the word that platform files use for a kind, such as "cha" or "socket". */
 const char *place_kind_name(enum place_kind kind);
 
-/* The name without its parents: "cha17". */
+/* Returns the last part of a place's name, such as "cha17". */
 const char *place_short_name(const struct place *place);

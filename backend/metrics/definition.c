@@ -215,6 +215,8 @@ static unsigned int kinds_of_event(const struct catalog *catalog, const struct e
 	kind = place_kind_of_family(family);
 	if (kind == PLACE_CPU)
 		return KINDS_OF_CPUS | KIND(PLACE_TARGET);
+	if (kind == PLACE_CORE)
+		return KINDS_OF_CPUS & ~KIND(PLACE_CPU);
 	return KINDS_COARSE | KIND(kind) |
 	       encoding_splits(platform_pmu_limits(catalog->platform, family), family, encoding);
 }

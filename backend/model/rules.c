@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/base/quantity.h"
+#include "backend/base/format.h"
 #include "backend/base/suggest.h"
 #include "backend/base/text.h"
 

@@ -144,14 +144,3 @@ double code_rules_value(const struct code_rules *rules, uint64_t config, double 
 	}
 	return otherwise;
 }
-
-unsigned int encoding_splits(const struct pmu_limits *unit, const struct pmu_family *family,
-			     const struct encoding *encoding)
-{
-	const struct pmu_format *ports = unit->all_ports ? family_format(family, "ch_mask") : NULL;
-	const struct pmu_format *picks = family_format(family, "filter_requester_id_en");
-
-	if (picks && family_format(family, "filter_requester_id"))
-		return encoding_get(encoding, picks) ? 0 : KIND(PLACE_DEVICE);
-	return ports && encoding_get(encoding, ports) == unit->all_ports ? KIND(PLACE_PORT) : 0;
-}

@@ -6,7 +6,6 @@
 
 #include "backend/base/idset.h"
 #include "backend/base/ini.h"
-#include "backend/events/encoding.h"
 
 /* Events whose code lies in a range, and whose umask is `umask` unless that is -1. */
 struct code_rule {
@@ -48,10 +47,3 @@ void pmu_limits_clear(struct pmu_limits *unit);
 
 /* The value of the first rule that matches `config`, or else `otherwise`. */
 double code_rules_value(const struct code_rules *rules, uint64_t config, double otherwise);
-
-/*
- * The kinds of place that an event can be narrowed to: ports, if it covers all of a stack's;
- * devices, if it is an IOMMU's and picks no requester; or none.
- */
-unsigned int encoding_splits(const struct pmu_limits *unit, const struct pmu_family *family,
-			     const struct encoding *encoding);

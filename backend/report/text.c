@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "backend/base/format.h"
-#include "backend/base/quantity.h"
 #include "backend/report/printer.h"
 
 enum { COLUMN_WIDTH = 13, DIFF_WIDTH = 11, MIN_NAME_WIDTH = 24, MAX_NAME_WIDTH = 48 };

@@ -177,15 +177,13 @@ static void add_family(struct machine *machine, const struct ini *shape,
 			add_alias(family, after_prefix(at->key, "alias."), at->value);
 }
 
-static void add_tiles(struct machine *machine, uint32_t capid6)
+static void apply_platform(struct machine *machine, uint32_t capid6)
 {
 	struct idset sockets = { 0 };
-	struct platform *platform;
+	struct platform *platform = platform_for(machine);
 
-	if (!capid6)
-		return;
-	platform = platform_for(machine);
-	for (size_t i = 0; i < machine->cpu_count; i++)
+	machine_classify_pmus(machine, &platform->ini);
+	for (size_t i = 0; capid6 && i < machine->cpu_count; i++)
 		idset_add(&sockets, machine->cpus[i].socket);
 	FOR_EACH_ID(socket, &sockets)
 		tiles_add(machine, &platform->ini, socket, capid6);
@@ -214,7 +212,7 @@ struct machine *shape_describe(const struct ini *shape, const struct device_setu
 		if (strcmp(at->key, "boxes") == 0 && *at->value &&
 		    ini_find(shape, at->section, at->key) == at)
 			add_family(machine, shape, at, &next_type);
-	add_tiles(machine, (uint32_t)shape_number(shape, "capid6"));
+	apply_platform(machine, (uint32_t)shape_number(shape, "capid6"));
 	shape_add_pci(machine, shape, setup, changes);
 	shape_add_files(machine, shape);
 	return machine;

@@ -58,6 +58,7 @@ static void describe(const char *root, const char *content)
 	sysfs_clear(&fs);
 	if (!machine)
 		return;
+	machine_classify_pmus(machine, &fuzz_server()->platform->ini);
 	stacks_map(machine, root, &fuzz_server()->platform->ini, &(struct stack_overrides){ 0 },
 		   NULL);
 	machine_index_places(machine);

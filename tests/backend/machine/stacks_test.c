@@ -134,9 +134,10 @@ static struct machine *map_by(const struct tree *tree, const char *table)
 	struct machine *machine = host_describe(tree->root, &err);
 
 	for (const struct embedded_file *file = embedded_files; file->path; file++)
-		if (strstr(file->path, table))
+		if (strstr(file->path, table) || strstr(file->path, "shared/base.ini"))
 			ini_add_text(&ini, file->path, file->text, &warnings);
 	assert_true(ini.count > 0 && warnings.count == 0);
+	machine_classify_pmus(machine, &ini);
 	pairs = stacks_read_table(machine, tree->root, &ini);
 	stacks_map(machine, tree->root, &ini, &none, &pairs);
 	free(pairs.items);
