@@ -1,4 +1,4 @@
-# `make install`, `make uninstall` and `make dist`. See docs/install.md.
+# `make install`, `make uninstall` and `make dist`. See docs/setup.md.
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin

@@ -137,7 +137,7 @@ static bool table_says(const char *page, const char *metric, int column)
 		if (named)
 			return cell[2] == 'y';
 	}
-	fail_msg("docs/platforms.md has no row for %s", metric);
+	fail_msg("docs/hardware.md has no row for %s", metric);
 	return false;
 }
 
@@ -150,7 +150,7 @@ static void the_docs_say_what_each_can_measure(void **state)
 	char id[8];
 
 	(void)state;
-	assert_int_equal(file_load("docs/platforms.md", 1 << 20, &page, &err), 0);
+	assert_int_equal(file_load("docs/hardware.md", 1 << 20, &page, &err), 0);
 	for (int column = 0; next_word(&rest, id, sizeof(id)); column++) {
 		struct generation generation = generation_open(id);
 
@@ -160,7 +160,7 @@ static void the_docs_say_what_each_can_measure(void **state)
 			if (metric_is_listed(metric) &&
 			    !matches_any(NOT_BY_GENERATION, metric->name) &&
 			    table_says(page.bytes, metric->name, column) != !metric->unavailable)
-				fail_msg("docs/platforms.md is wrong about %s on %s", metric->name,
+				fail_msg("docs/hardware.md is wrong about %s on %s", metric->name,
 					 id);
 		}
 		generation_close(&generation);
