@@ -1,6 +1,6 @@
 # `make deb` leaves a Debian package in build/. It needs dpkg-dev, and no privilege.
 
-# A package must name a maintainer at a real domain, so the default is at one kept for examples.
+# A package must name a maintainer at a real domain, so the default uses a reserved example domain.
 DEBFULLNAME ?= uncoretop local build
 DEBEMAIL ?= uncoretop@example.org
 DEB_UNITDIR = $(or $(shell $(PKG_CONFIG) --variable=systemdsystemunitdir systemd),/usr/lib/systemd/system)

@@ -1,4 +1,4 @@
-# `make install`, `make uninstall` and `make dist`. See docs/setup.md.
+# This file defines `make install`, `make uninstall` and `make dist`. See docs/setup.md.
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
@@ -37,7 +37,7 @@ uninstall:
 		[ ! -d '$(DESTDIR)'"$$folder" ] || rmdir --ignore-fail-on-non-empty '$(DESTDIR)'"$$folder"; \
 	done
 
-# Of the last commit, so that no stray file gets in.
+# The archive is made from the last commit, so that no untracked file gets in.
 dist:
 	@mkdir -p build
 	git archive --prefix=uncoretop-$(VERSION)/ -o build/uncoretop-$(VERSION).tar.gz HEAD

@@ -1,4 +1,4 @@
-/* Runs a line of sh once, and prints what it cost as lines of "NAME NUMBER". */
+/* This program runs a shell command once, and prints its costs as lines of "NAME NUMBER". */
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -54,7 +54,7 @@ static void drain(struct pty *pty, double for_ms)
 		pty_take(pty, (int)(end_ms - now_ms()) + 1);
 }
 
-/* CPU time in ms and output in kB, each for a second of being left alone. */
+/* Prints the CPU time in ms and the output in kB, per second, while no key is pressed. */
 static void measure_idle(struct pty *pty, double seconds)
 {
 	size_t length = pty->output.length;
@@ -69,7 +69,7 @@ static void measure_idle(struct pty *pty, double seconds)
 	       resident_bytes_of(pty->pid) / 1e6);
 }
 
-/* From the key to the last byte of its paint. A key that changes nothing gives 0. */
+/* Returns the ms from sending a key to the last byte of the repaint, or 0 if nothing is drawn. */
 static double press(struct pty *pty, const char *key)
 {
 	double start_ms = now_ms();
@@ -81,7 +81,10 @@ static double press(struct pty *pty, const char *key)
 	return end_ms - start_ms;
 }
 
-/* The slower of a key and its undoing, each at its median. With no undoing, it only presses it. */
+/*
+ * Alternates a key with the key that undoes it, and prints the larger of their median times. If the
+ * second key is empty, the first is pressed once and not timed.
+ */
 static void measure_keys(struct pty *pty, const char *name, char *const keys[2])
 {
 	double times_ms[2][PRESSES];
@@ -97,7 +100,7 @@ static void measure_keys(struct pty *pty, const char *name, char *const keys[2])
 	printf("%s %.3f\n", name, fmax(times_ms[0][PRESSES / 2], times_ms[1][PRESSES / 2]));
 }
 
-/* `words` are FRAME NUMBERS SECONDS [NAME KEY UNDO]... */
+/* Measures a full-screen program. `words` holds FRAME NUMBERS SECONDS [NAME KEY UNDO]... */
 static int measure_screen(const char *command, char *const *words, int count)
 {
 	double start_ms = now_ms();
@@ -126,8 +129,8 @@ int main(int argc, char **argv)
 		return measure_screen(argv[1], argv + 2, argc - 2);
 	fprintf(stderr,
 		"usage: %s COMMAND [FRAME NUMBERS SECONDS [NAME KEY UNDO]...]\n"
-		"With more than COMMAND it runs on a terminal. FRAME is text of its first frame, and\n"
-		"NUMBERS of its first figures. It is left alone for SECONDS, and then keys are timed.\n",
+		"With more arguments, COMMAND runs on a terminal. FRAME is text in its first frame, and\n"
+		"NUMBERS is text in its first values. It idles for SECONDS, and then keys are timed.\n",
 		argv[0]);
 	return EXIT_FAILURE;
 }

@@ -1,4 +1,4 @@
-/* Records a simulated server as fast as it goes, and says what that costs in bytes and in time. */
+/* This program records a simulated server at full speed, and prints the size and CPU time. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -19,7 +19,7 @@ static double cpu_ms(void)
 	return (double)clock_ns(CLOCK_THREAD_CPUTIME_ID) / NS_PER_MS;
 }
 
-/* What `perf stat -x, -A -I 1000` would print, if no event's name were longer than "cycles". */
+/* Returns the bytes that `perf stat -x, -A -I 1000` would print if every event were "cycles". */
 static size_t perf_stat_size(const struct snapshot *before, const struct snapshot *after)
 {
 	size_t size = 0;
@@ -57,7 +57,7 @@ static void record(struct simulated *simulated, uint64_t intervals, struct strea
 	}
 	assert_int_equal(writer_finish(writer, &err), 0);
 	size = (double)stream_end(stream);
-	printf("%zu counters: %.1f MB, %.2f bytes a count, 1/%.1f of perf stat -x,; %.3f ms an interval\n",
+	printf("%zu counters: %.1f MB, %.2f bytes per count, 1/%.1f of perf stat -x,; %.3f ms per interval\n",
 	       before.plan->counter_count, size / 1e6,
 	       size / (double)(intervals * before.plan->counter_count), perf_size / size,
 	       spent_ms / (double)intervals);
@@ -73,7 +73,7 @@ static void settle(struct timeline *timeline)
 	assert_int_equal(warnings.count, 0);
 }
 
-/* As the screen does it: to a moment's figures, graphs and findings. */
+/* Times seeks as the screen makes them, which includes rebuilding the graphs and findings. */
 static void seek(const char *path)
 {
 	double start_ms = cpu_ms(), open_ms, worst_ms = 0;
