@@ -1,3 +1,4 @@
+/* Compares each metric with the bytes that the loads moved. */
 #include "backend/calibrate/calibrate.h"
 
 #include <stdlib.h>
@@ -6,7 +7,7 @@ static const struct {
 	const char *metric;
 	bool reads;
 	bool writes;
-} gauges[CALIBRATED_METRICS] = {
+} metrics[CALIBRATED_METRICS] = {
 	[CALIBRATE_CONTROLLER_READ] = { "mem.read", true, false },
 	[CALIBRATE_CONTROLLER_WRITE] = { "mem.write", false, true },
 	[CALIBRATE_CORE_FETCHED] = { "core.mem.fetched", true, false },
@@ -15,19 +16,20 @@ static const struct {
 	[CALIBRATE_MBM] = { "mbm.total", true, true },
 };
 
-const char *calibrated_metric_name(enum calibrated_metric gauge)
+const char *calibrated_metric_name(enum calibrated_metric which)
 {
-	return gauges[gauge].metric;
+	return metrics[which].metric;
 }
 
-static struct value error_of(enum calibrated_metric gauge, enum load load, double touched,
+static struct value error_of(enum calibrated_metric which, enum load load, double touched,
 			     struct value counted, struct value idle)
 {
 	const struct load_info *info = load_info(load);
-	int trips = (gauges[gauge].reads && info->reads) + (gauges[gauge].writes && info->writes);
+	int trips = (metrics[which].reads && info->reads) + (metrics[which].writes && info->writes);
 	double excess;
 
-	/* A share of no traffic at all has no value, but is no traffic either. */
+	/* An estimate built on a ratio is VALUE_IDLE when there is no traffic, which means 0 B/s.
+	 */
 	if (idle.state == VALUE_IDLE)
 		idle = value_of(0);
 	if (touched <= 0)
@@ -36,25 +38,8 @@ static struct value error_of(enum calibrated_metric gauge, enum load load, doubl
 	return value_from(excess / (touched * (trips ? trips : 1)), counted, idle);
 }
 
-static void judge_cores(struct trial *trial, enum load load, const struct socket_traffic *busy,
-			const struct socket_traffic *idle)
-{
-	for (size_t i = 0; i < busy->thread_count && i < idle->thread_count; i++) {
-		struct value error = error_of(CALIBRATE_MBM, load, busy->threads[i].touched,
-					      busy->threads[i].mbm, idle->threads[i].mbm);
-		bool first = !value_ok(trial->least_core_error);
-
-		if (!value_ok(error))
-			continue;
-		if (first || error.number < trial->least_core_error.number)
-			trial->least_core_error = error;
-		if (first || error.number > trial->most_core_error.number)
-			trial->most_core_error = error;
-	}
-}
-
-static struct trial judge(enum load load, const struct socket_traffic *busy,
-			  const struct socket_traffic *idle)
+static struct trial compare_load(enum load load, const struct socket_traffic *busy,
+				 const struct socket_traffic *idle)
 {
 	struct trial trial = { .ran = true };
 	double touched = 0;
@@ -63,46 +48,47 @@ static struct trial judge(enum load load, const struct socket_traffic *busy,
 		touched += busy->threads[i].touched;
 	trial.read = load_info(load)->reads ? touched : 0;
 	trial.written = load_info(load)->writes ? touched : 0;
-	for (enum calibrated_metric gauge = 0; gauge < CALIBRATED_METRICS; gauge++)
-		trial.errors[gauge] =
-			error_of(gauge, load, touched, busy->gauges[gauge], idle->gauges[gauge]);
-	judge_cores(&trial, load, busy, idle);
+	for (enum calibrated_metric which = 0; which < CALIBRATED_METRICS; which++)
+		trial.errors[which] =
+			error_of(which, load, touched, busy->metrics[which], idle->metrics[which]);
+	for (size_t i = 0; i < busy->thread_count && i < idle->thread_count; i++) {
+		struct value error = error_of(CALIBRATE_MBM, load, busy->threads[i].touched,
+					      busy->threads[i].mbm, idle->threads[i].mbm);
+		bool first = !value_ok(trial.least_core_error);
+
+		if (value_ok(error) && (first || error.number < trial.least_core_error.number))
+			trial.least_core_error = error;
+		if (value_ok(error) && (first || error.number > trial.most_core_error.number))
+			trial.most_core_error = error;
+	}
 	return trial;
 }
 
-static int run_trials(struct bench *bench, struct calibration *calibration, struct error *err)
+int calibrate_socket(struct bench *bench, int socket, struct calibration *calibration,
+		     struct error *err)
 {
-	struct thread_traffic *idle_threads;
-	struct socket_traffic idle, busy;
-	int status = bench->measure(bench, &idle, err);
+	struct socket_traffic idle = { 0 }, busy;
+	struct thread_traffic *idle_threads = NULL;
+	int status = bench->open(bench, socket, err);
 
+	*calibration = (struct calibration){ 0 };
 	if (status < 0)
 		return status;
-	idle.threads = idle_threads =
-		xmemdup(idle.threads, idle.thread_count * sizeof(*idle.threads));
-	value_add(&calibration->idle, idle.gauges[CALIBRATE_CONTROLLER_READ]);
-	value_add(&calibration->idle, idle.gauges[CALIBRATE_CONTROLLER_WRITE]);
+	status = bench->measure(bench, &idle, err);
+	if (status == 0)
+		idle.threads = idle_threads =
+			xmemdup(idle.threads, idle.thread_count * sizeof(*idle.threads));
+	value_add(&calibration->idle, idle.metrics[CALIBRATE_CONTROLLER_READ]);
+	value_add(&calibration->idle, idle.metrics[CALIBRATE_CONTROLLER_WRITE]);
 	for (enum load load = 0; load < LOADS && status == 0; load++) {
 		if (!load_info(load)->built)
 			continue;
 		bench->run(bench, load);
 		status = bench->measure(bench, &busy, err);
 		if (status == 0)
-			calibration->trials[load] = judge(load, &busy, &idle);
+			calibration->trials[load] = compare_load(load, &busy, &idle);
 	}
 	free(idle_threads);
-	return status;
-}
-
-int calibrate_socket(struct bench *bench, int socket, struct calibration *calibration,
-		     struct error *err)
-{
-	int status = bench->open(bench, socket, err);
-
-	*calibration = (struct calibration){ 0 };
-	if (status < 0)
-		return status;
-	status = run_trials(bench, calibration, err);
 	bench->close(bench);
 	return status;
 }

@@ -1,4 +1,11 @@
-/* Holds a socket's counters against loads whose traffic is known. See docs/core-bandwidth.md. */
+/*
+ * Calibration runs loads that move a known number of bytes, and reports how far each memory
+ * bandwidth metric is from that number. docs/hardware.md explains the metrics.
+ *
+ * calibrate.c computes the errors through `struct bench`, so tests can supply the measurements.
+ * host_bench.c is the real bench: it runs the threads of loads.c and reads a monitor.
+ * core_groups.c creates the resctrl groups for --mbm-groups.
+ */
 #pragma once
 
 #include "backend/calibrate/loads.h"
@@ -14,25 +21,25 @@ enum calibrated_metric {
 	CALIBRATED_METRICS
 };
 
-/* The metric that a gauge is. */
-const char *calibrated_metric_name(enum calibrated_metric gauge);
+/* Returns the name in the catalog, such as "mem.read". */
+const char *calibrated_metric_name(enum calibrated_metric which);
 
-/* One thread of a load, in B/s. */
+/* This is the traffic of one load thread, in B/s. */
 struct thread_traffic {
 	double touched;
-	struct value mbm; /* of its core's own resctrl group, if it has one */
+	struct value mbm; /* MBM of its core's resctrl group, if there is one */
 };
 
-/* One interval on one socket, in B/s. The threads last until the next measurement. */
+/* This is one socket's traffic in B/s. `threads` is valid until the next measurement. */
 struct socket_traffic {
-	struct value gauges[CALIBRATED_METRICS];
+	struct value metrics[CALIBRATED_METRICS];
 	const struct thread_traffic *threads;
 	size_t thread_count;
 };
 
-/* The loads and the counters: the host's, or a test's stand-ins. Failure is -errno. */
+/* A bench runs the loads and reads the counters. Its functions return 0 or -errno. */
 struct bench {
-	/* Readies the loads on a socket, which start out idle. */
+	/* Prepares the load threads on a socket. They stay idle until run() is called. */
 	int (*open)(struct bench *bench, int socket, struct error *err);
 	void (*run)(struct bench *bench, enum load load);
 	/* Waits for a whole interval in which the load has been steady. */
@@ -41,16 +48,16 @@ struct bench {
 };
 
 /*
- * An error is (counted - idle) / moved - 1. Where a load moves nothing of what a gauge counts, it
- * is the count as a share of what the load does move.
+ * This is the result of one load. Each error is (counted - idle) / moved - 1. If the load moves
+ * nothing in a metric's direction, the error is (counted - idle) / bytes touched instead.
  */
 struct trial {
 	bool ran;
-	double read;	/* B/s that the load moved */
-	double written; /* likewise */
+	double read;	/* B/s that the load read */
+	double written; /* B/s that the load wrote */
 	struct value errors[CALIBRATED_METRICS];
-	struct value least_core_error; /* of MBM, among the cores with a group of their own */
-	struct value most_core_error;
+	struct value least_core_error; /* the lowest MBM error of any one core */
+	struct value most_core_error;  /* the highest MBM error of any one core */
 };
 
 struct calibration {
@@ -58,5 +65,6 @@ struct calibration {
 	struct trial trials[LOADS];
 };
 
+/* Measures the socket while idle, and then under each load. Returns 0 or -errno. */
 int calibrate_socket(struct bench *bench, int socket, struct calibration *calibration,
 		     struct error *err);

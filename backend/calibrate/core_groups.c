@@ -1,3 +1,4 @@
+/* Creates the per-core resctrl groups, and a child process that removes them afterwards. */
 #include "backend/calibrate/core_groups.h"
 
 #include <errno.h>
@@ -17,7 +18,7 @@
 #define FOLDER SYSFS_RESCTRL "/mon_groups"
 #define STEM "uncoretop-cpu"
 
-struct maker {
+struct resctrl_dir {
 	struct sysfs fs;
 	const struct machine *machine;
 	int folder; /* FOLDER, locked for as long as the groups exist */
@@ -44,10 +45,10 @@ char *core_group_place(const struct machine *machine, const struct cpu *cpu)
 	return xasprintf("group/" STEM "%d", idset_next(&siblings, 0));
 }
 
-/* Only the holder of the lock has groups, so these are its own or those of a run that is over. */
-static void remove_all(const struct maker *maker)
+/* We hold the lock, so any group with our prefix is ours or was left by an earlier run. */
+static void remove_all(const struct resctrl_dir *dir)
 {
-	struct listing names = sysfs_list(&maker->fs, FOLDER);
+	struct listing names = sysfs_list(&dir->fs, FOLDER);
 
 	for (size_t i = 0; i < names.count; i++) {
 		const char *name = listing_name(&names, i);
@@ -55,48 +56,48 @@ static void remove_all(const struct maker *maker)
 
 		if (number_after(name, STEM) < 0)
 			continue;
-		/* resctrl refuses this and needs only the rmdir; other file systems need both. */
+		/* resctrl needs only the rmdir. The unlink is for trees on other file systems. */
 		list = xasprintf("%s/cpus_list", name);
-		unlinkat(maker->folder, list, 0);
-		unlinkat(maker->folder, name, AT_REMOVEDIR);
+		unlinkat(dir->folder, list, 0);
+		unlinkat(dir->folder, name, AT_REMOVEDIR);
 		free(list);
 	}
 	listing_clear(&names);
 }
 
-static int lock_folder(struct maker *maker, struct error *err)
+static int lock_folder(struct resctrl_dir *dir, struct error *err)
 {
-	char *path = sysfs_path(&maker->fs, FOLDER);
+	char *path = sysfs_path(&dir->fs, FOLDER);
 
-	maker->folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	dir->folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	free(path);
-	if (maker->folder < 0 ||
-	    !strstr(sysfs_text(&maker->fs, SYSFS_RESCTRL "/info/L3_MON/mon_features"), "mbm_"))
+	if (dir->folder < 0 ||
+	    !strstr(sysfs_text(&dir->fs, SYSFS_RESCTRL "/info/L3_MON/mon_features"), "mbm_"))
 		return error_set(err, -ENODEV,
 				 "resctrl is not mounted, or has no bandwidth monitoring; "
-				 "'uncoretop doctor' says more");
-	if (flock(maker->folder, LOCK_EX | LOCK_NB) < 0)
+				 "'uncoretop doctor' explains why");
+	if (flock(dir->folder, LOCK_EX | LOCK_NB) < 0)
 		return error_set(err, -EBUSY, "another uncoretop has the cores' resctrl groups");
 	return 0;
 }
 
-/* The kernel would take a CPU from another monitor group without a word. */
-static void find_free_cpus(struct maker *maker)
+/* Finds the CPUs in no other group, because the kernel would silently move any other to ours. */
+static void find_free_cpus(struct resctrl_dir *dir)
 {
-	struct listing names = sysfs_list(&maker->fs, FOLDER);
+	struct listing names = sysfs_list(&dir->fs, FOLDER);
 
-	maker->free_cpus = sysfs_ids(&maker->fs, SYSFS_RESCTRL "/cpus_list");
+	dir->free_cpus = sysfs_ids(&dir->fs, SYSFS_RESCTRL "/cpus_list");
 	for (size_t i = 0; i < names.count; i++) {
 		struct idset taken =
-			sysfs_ids(&maker->fs, FOLDER "/%s/cpus_list", listing_name(&names, i));
+			sysfs_ids(&dir->fs, FOLDER "/%s/cpus_list", listing_name(&names, i));
 
 		for (size_t word = 0; word < ARRAY_SIZE(taken.words); word++)
-			maker->free_cpus.words[word] &= ~taken.words[word];
+			dir->free_cpus.words[word] &= ~taken.words[word];
 	}
 	listing_clear(&names);
 }
 
-static int make_group(struct maker *maker, const struct idset *cpus, struct error *err)
+static int make_group(struct resctrl_dir *dir, const struct idset *cpus, struct error *err)
 {
 	char *list = idset_format(cpus);
 	char name[32], file[48];
@@ -105,16 +106,16 @@ static int make_group(struct maker *maker, const struct idset *cpus, struct erro
 
 	snprintf(name, sizeof(name), STEM "%d", idset_next(cpus, 0));
 	snprintf(file, sizeof(file), "%s/cpus_list", name);
-	if (mkdirat(maker->folder, name, 0755) == 0)
-		fd = openat(maker->folder, file, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644);
+	if (mkdirat(dir->folder, name, 0755) == 0)
+		fd = openat(dir->folder, file, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644);
 	status = fd < 0 ? -errno : file_write(fd, list, strlen(list));
 	if (fd >= 0)
 		close(fd);
 	free(list);
-	/* EBUSY is for ids that are free but still have lines in L3. */
+	/* The kernel returns EBUSY when its free RMIDs still have lines in L3. */
 	if (status == -ENOSPC || status == -EBUSY)
 		return error_set(err, status,
-				 "resctrl has too few monitoring ids for a group a core; "
+				 "resctrl has too few monitoring ids for one group per core; "
 				 "choose fewer cores with -C or -S");
 	if (status < 0)
 		return error_set(err, -EPERM, "cannot make " FOLDER "/%s: %s", name,
@@ -122,38 +123,26 @@ static int make_group(struct maker *maker, const struct idset *cpus, struct erro
 	return 0;
 }
 
-static bool is_chosen(const struct maker *maker, const struct scope *scope,
-		      const struct idset *cpus)
+static int make_groups(struct resctrl_dir *dir, const struct scope *scope,
+		       struct warnings *warnings, struct error *err)
 {
-	FOR_EACH_ID(id, cpus)
-		if (scope_has_cpu(scope, machine_cpu(maker->machine, id)))
-			return true;
-	return false;
-}
-
-static bool is_free(const struct maker *maker, const struct idset *cpus)
-{
-	FOR_EACH_ID(id, cpus)
-		if (!idset_has(&maker->free_cpus, id))
-			return false;
-	return true;
-}
-
-static int make_groups(struct maker *maker, const struct scope *scope, struct warnings *warnings,
-		       struct error *err)
-{
-	const struct machine *machine = maker->machine;
+	const struct machine *machine = dir->machine;
 	size_t taken = 0;
 
-	find_free_cpus(maker);
+	find_free_cpus(dir);
 	for (size_t i = 0; i < machine->cpu_count; i++) {
 		struct idset cpus = siblings_of(machine, &machine->cpus[i]);
+		bool chosen = false, all_free = true;
 
-		if (idset_next(&cpus, 0) != machine->cpus[i].id || !is_chosen(maker, scope, &cpus))
+		FOR_EACH_ID(id, &cpus) {
+			chosen |= scope_has_cpu(scope, machine_cpu(machine, id));
+			all_free &= idset_has(&dir->free_cpus, id);
+		}
+		if (idset_next(&cpus, 0) != machine->cpus[i].id || !chosen)
 			continue;
-		if (!is_free(maker, &cpus))
+		if (!all_free)
 			taken++;
-		else if (make_group(maker, &cpus, err) < 0)
+		else if (make_group(dir, &cpus, err) < 0)
 			return error_code(err);
 	}
 	if (taken)
@@ -162,66 +151,60 @@ static int make_groups(struct maker *maker, const struct scope *scope, struct wa
 	return 0;
 }
 
-/* In its own session and deaf to signals, so that what ends its parent does not end it. */
-static _Noreturn void keep(const struct maker *maker, int lifeline)
-{
-	sigset_t all;
-	char byte;
-
-	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, NULL);
-	setsid();
-	while (read(lifeline, &byte, 1) < 0 && errno == EINTR)
-		continue;
-	remove_all(maker);
-	_exit(0);
-}
-
-static int start_keeper(struct core_groups *groups, const struct maker *maker, struct error *err)
+/* The child has its own session and blocks signals, so that whatever kills us leaves it running. */
+static int start_cleaner(struct core_groups *groups, const struct resctrl_dir *dir,
+			 struct error *err)
 {
 	int ends[2];
 
 	if (pipe2(ends, O_CLOEXEC) < 0)
-		return error_set(err, -errno, "cannot make a pipe: %s", strerror(errno));
-	groups->lifeline = ends[1];
-	groups->keeper = fork();
-	if (groups->keeper == 0) {
+		return error_set(err, -errno, "cannot make a pipe: %m");
+	*groups = (struct core_groups){ .cleaner = fork(), .pipe_fd = ends[1] };
+	if (groups->cleaner == 0) {
+		sigset_t all;
+		char byte;
+
 		close(ends[1]);
-		keep(maker, ends[0]);
+		sigfillset(&all);
+		sigprocmask(SIG_BLOCK, &all, NULL);
+		setsid();
+		TEMP_FAILURE_RETRY(read(ends[0], &byte, 1));
+		remove_all(dir);
+		_exit(0);
 	}
-	if (groups->keeper < 0)
-		error_fill(err, -errno, "cannot start a process: %s", strerror(errno));
+	if (groups->cleaner < 0)
+		error_fill(err, -errno, "cannot start a process: %m");
 	close(ends[0]);
-	return groups->keeper < 0 ? error_code(err) : 0;
+	return groups->cleaner < 0 ? error_code(err) : 0;
 }
 
 int core_groups_create(struct core_groups *groups, const char *root, const struct machine *machine,
 		       const struct scope *scope, struct warnings *warnings, struct error *err)
 {
-	struct maker maker = { .fs = { .root = root }, .machine = machine };
-	int status = lock_folder(&maker, err);
+	struct resctrl_dir dir = { .fs = { .root = root }, .machine = machine };
+	int status = lock_folder(&dir, err);
 
-	*groups = (struct core_groups){ .keeper = -1, .lifeline = -1 };
+	*groups = (struct core_groups){ 0 };
 	if (status == 0) {
-		remove_all(&maker);
-		status = start_keeper(groups, &maker, err);
+		remove_all(&dir);
+		status = start_cleaner(groups, &dir, err);
 	}
 	if (status == 0)
-		status = make_groups(&maker, scope, warnings, err);
+		status = make_groups(&dir, scope, warnings, err);
 	if (status < 0)
 		core_groups_remove(groups);
-	/* The keeper's copy goes on holding the lock. */
-	if (maker.folder >= 0)
-		close(maker.folder);
-	sysfs_clear(&maker.fs);
+	/* The child's copy of this descriptor keeps the lock held. */
+	if (dir.folder >= 0)
+		close(dir.folder);
+	sysfs_clear(&dir.fs);
 	return status;
 }
 
 void core_groups_remove(struct core_groups *groups)
 {
-	if (groups->lifeline >= 0)
-		close(groups->lifeline);
-	while (groups->keeper > 0 && waitpid(groups->keeper, NULL, 0) < 0 && errno == EINTR)
-		continue;
-	*groups = (struct core_groups){ .keeper = -1, .lifeline = -1 };
+	if (groups->cleaner != 0)
+		close(groups->pipe_fd);
+	if (groups->cleaner > 0)
+		TEMP_FAILURE_RETRY(waitpid(groups->cleaner, NULL, 0));
+	*groups = (struct core_groups){ 0 };
 }

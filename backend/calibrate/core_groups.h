@@ -1,6 +1,6 @@
 /*
- * A resctrl monitor group for each physical core, so that MBM counts by core. This is the one thing
- * that uncoretop ever changes on a host, and only when asked.
+ * --mbm-groups creates one resctrl monitoring group per physical core, so that MBM counts per core.
+ * This is the only change that uncoretop ever makes to a host.
  */
 #pragma once
 
@@ -9,24 +9,25 @@
 #include "backend/base/error.h"
 #include "backend/plan/request.h"
 
-struct core_groups {
-	pid_t keeper; /* a child that removes the groups when this process ends, however it does */
-	int lifeline; /* whose closing tells the keeper so */
-};
-
+struct cpu;
 struct machine;
 
+/* A zeroed struct means that there are no groups. */
+struct core_groups {
+	pid_t cleaner; /* a child that removes the groups when we exit, even if we are killed */
+	int pipe_fd;   /* the write end of a pipe; the child removes the groups when it closes */
+};
+
 /*
- * Makes the groups of the cores in `scope`, below the file tree at `root`, or else none. A core
- * that is in another's group is left there, and noted. Call it before starting any thread.
+ * Creates a group for each core in `scope`, in the resctrl tree under `root`. On failure it creates
+ * none. A core in someone else's group stays there, with a warning. It forks, so call it before
+ * starting any thread.
  */
 int core_groups_create(struct core_groups *groups, const char *root, const struct machine *machine,
 		       const struct scope *scope, struct warnings *warnings, struct error *err);
 
-/* Returns once they are gone. */
+/* Removes the groups, and waits until they are gone. */
 void core_groups_remove(struct core_groups *groups);
 
-struct cpu;
-
-/* The name of the place that a CPU's group has if it exists. The caller frees it. */
+/* Returns the place name of the group for this CPU's core. The caller frees it. */
 char *core_group_place(const struct machine *machine, const struct cpu *cpu);

@@ -1,57 +1,62 @@
+/* Runs the loads on this machine, and reads their traffic from a monitor. */
 #include "backend/calibrate/host_bench.h"
 
 #include <errno.h>
 #include <math.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "backend/base/clock.h"
 #include "backend/calibrate/core_groups.h"
 #include "backend/machine/host.h"
+#include "backend/monitor/loop.h"
 
-/* L3 may keep part of a sweep that is larger than itself: at this multiple, 3% of it at most. */
+/* L3 can hold part of a larger buffer. At this multiple of its size, that part is at most 3%. */
 enum { L3_MULTIPLE = 32, UNKNOWN_L3_KIB = 32 * 1024, PROGRESS_MS = 100 };
 
-static const struct metric *metric_of(const struct host_bench *host, enum calibrated_metric gauge)
+static const struct metric *metric_of(const struct host_bench *host, enum calibrated_metric which)
 {
-	return catalog_metric(host->monitor->catalog, calibrated_metric_name(gauge));
+	return catalog_metric(host->monitor->catalog, calibrated_metric_name(which));
 }
 
-/* Feeds the model until an interval ends, which is half of a measurement. */
+/* This is the state of one call to await_interval(). */
+struct interval_wait {
+	struct host_bench *host;
+	int64_t start_ns;
+	double measurements; /* the bench's count when the wait began */
+};
+
+static void report_progress(void *context, struct loop_wait *wait)
+{
+	const struct interval_wait *state = context;
+	struct host_bench *host = state->host;
+	int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+	double share = (double)(now_ns - state->start_ns) / (double)host->interval_ns;
+
+	host->measurements = state->measurements + fmin(share, 1) / 2;
+	if (host->progress)
+		host->progress(host);
+	wait->deadline_ns = now_ns + PROGRESS_MS * NS_PER_MS;
+}
+
+/* Waits until an interval ends. A measurement takes two: one to settle, and one to count. */
 static int await_interval(struct host_bench *host, struct error *err)
 {
-	struct pollfd source = { .fd = host->monitor->source->fd, .events = POLLIN };
-	int64_t start_ns = clock_ns(CLOCK_MONOTONIC);
-	double before = host->measurements;
-	int result;
+	struct interval_wait state = { host, clock_ns(CLOCK_MONOTONIC), host->measurements };
+	struct loop_output output = { .context = &state,
+				      .prepare = report_progress,
+				      .update = loop_stop_at_interval };
+	int status = loop_run(host->monitor, &output, 1, err);
 
-	while ((result = monitor_next(host->monitor, err)) >= 0 && result != MONITOR_INTERVAL) {
-		double waited_ns = (double)(clock_ns(CLOCK_MONOTONIC) - start_ns);
-
-		host->measurements = before + fmin(waited_ns / (double)host->interval_ns, 1) / 2;
-		if (host->progress)
-			host->progress(host);
-		poll(&source, 1, PROGRESS_MS);
-	}
-	host->measurements = before + 0.5;
-	return result < 0 ? result : 0;
+	host->measurements = state.measurements + 0.5;
+	return status;
 }
 
-static int skip_to_fresh_interval(struct host_bench *host, struct error *err)
-{
-	int result;
-
-	while ((result = monitor_next(host->monitor, err)) > MONITOR_NOTHING)
-		continue;
-	return result < 0 ? result : await_interval(host, err);
-}
-
-static struct value value_at(const struct host_bench *host, enum calibrated_metric gauge,
+static struct value value_at(const struct host_bench *host, enum calibrated_metric which,
 			     const char *name, char **reason)
 {
 	struct model *model = host->monitor->model;
-	const struct metric *metric = metric_of(host, gauge);
+	const struct metric *metric = metric_of(host, which);
 	const struct place *place = machine_place(model_machine(model), name);
 	struct value value = place ? model_value(model, metric, place) : (struct value){ 0 };
 
@@ -60,31 +65,20 @@ static struct value value_at(const struct host_bench *host, enum calibrated_metr
 	return value;
 }
 
-static void read_gauges(struct host_bench *host, struct socket_traffic *traffic)
-{
-	char socket[32];
-
-	snprintf(socket, sizeof(socket), "socket%d", host->socket);
-	for (enum calibrated_metric gauge = 0; gauge < CALIBRATED_METRICS; gauge++)
-		traffic->gauges[gauge] =
-			value_at(host, gauge, socket, host->running ? &host->reasons[gauge] : NULL);
-	for (size_t i = 0; i < traffic->thread_count; i++) {
-		char *group = core_group_place(host->monitor->machine, loads_cpu(host->loads, i));
-
-		host->threads[i].mbm = value_at(host, CALIBRATE_MBM, group, NULL);
-		free(group);
-	}
-}
-
 /* The load is steady, so it does not matter that its counts are read just after the counters. */
 static int measure(struct bench *bench, struct socket_traffic *traffic, struct error *err)
 {
 	struct host_bench *host = (struct host_bench *)bench;
 	size_t count = loads_thread_count(host->loads);
 	int64_t start_ns;
+	char socket[32];
 	double seconds;
+	int stale;
 
-	if (skip_to_fresh_interval(host, err) < 0)
+	/* Queued intervals, and the one in progress, began before the load was steady. */
+	while ((stale = monitor_next(host->monitor, err)) > MONITOR_NOTHING)
+		continue;
+	if (stale < 0 || await_interval(host, err) < 0)
 		return error_code(err);
 	start_ns = clock_ns(CLOCK_MONOTONIC);
 	for (size_t i = 0; i < count; i++)
@@ -92,12 +86,20 @@ static int measure(struct bench *bench, struct socket_traffic *traffic, struct e
 	if (await_interval(host, err) < 0)
 		return error_code(err);
 	seconds = (double)(clock_ns(CLOCK_MONOTONIC) - start_ns) / NS_PER_S;
-	for (size_t i = 0; i < count; i++)
-		host->threads[i].touched =
-			((double)loads_touched(host->loads, i) - host->threads[i].touched) /
-			seconds;
+	for (size_t i = 0; i < count; i++) {
+		struct thread_traffic *thread = &host->threads[i];
+		char *group = core_group_place(host->monitor->machine, loads_cpu(host->loads, i));
+
+		thread->touched =
+			((double)loads_touched(host->loads, i) - thread->touched) / seconds;
+		thread->mbm = value_at(host, CALIBRATE_MBM, group, NULL);
+		free(group);
+	}
 	*traffic = (struct socket_traffic){ .threads = host->threads, .thread_count = count };
-	read_gauges(host, traffic);
+	snprintf(socket, sizeof(socket), "socket%d", host->socket);
+	for (enum calibrated_metric which = 0; which < CALIBRATED_METRICS; which++)
+		traffic->metrics[which] =
+			value_at(host, which, socket, host->running ? &host->reasons[which] : NULL);
 	return 0;
 }
 
@@ -151,10 +153,10 @@ static void close_socket(struct bench *bench)
 	free(host->threads);
 }
 
-static bool any_gauge_counts(struct host_bench *host)
+static bool any_metric_counts(struct host_bench *host)
 {
-	for (enum calibrated_metric gauge = 0; gauge < CALIBRATED_METRICS; gauge++)
-		if (value_at(host, gauge, "system", &host->reasons[gauge]).state >= VALUE_PENDING)
+	for (enum calibrated_metric which = 0; which < CALIBRATED_METRICS; which++)
+		if (value_at(host, which, "system", &host->reasons[which]).state >= VALUE_PENDING)
 			return true;
 	return false;
 }
@@ -166,15 +168,15 @@ int host_bench_start(struct host_bench *host, struct error *err)
 	struct metric_set metrics = { 0 };
 
 	host->bench = (struct bench){ open_socket, run, measure, close_socket };
-	for (enum calibrated_metric gauge = 0; gauge < CALIBRATED_METRICS; gauge++)
-		metric_set_add(&metrics, metric_of(host, gauge),
+	for (enum calibrated_metric which = 0; which < CALIBRATED_METRICS; which++)
+		metric_set_add(&metrics, metric_of(host, which),
 			       KINDS_COARSE | KIND(PLACE_RESCTRL_GROUP));
 	monitor_set_metrics(host->monitor, &metrics, timing);
 	metric_set_clear(&metrics);
 	if (await_interval(host, err) < 0)
 		return error_code(err);
 	host->measurements = 0;
-	if (!any_gauge_counts(host))
+	if (!any_metric_counts(host))
 		return error_set(err, -ENODEV, "there is no count of memory traffic to calibrate");
 	host_bench_clear(host);
 	return 0;
@@ -182,8 +184,8 @@ int host_bench_start(struct host_bench *host, struct error *err)
 
 void host_bench_clear(struct host_bench *host)
 {
-	for (enum calibrated_metric gauge = 0; gauge < CALIBRATED_METRICS; gauge++) {
-		free(host->reasons[gauge]);
-		host->reasons[gauge] = NULL;
+	for (enum calibrated_metric which = 0; which < CALIBRATED_METRICS; which++) {
+		free(host->reasons[which]);
+		host->reasons[which] = NULL;
 	}
 }

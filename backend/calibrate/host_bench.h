@@ -1,20 +1,20 @@
-/* The real loads, measured by a monitor. */
+/* This bench runs the real loads, and measures them with a monitor. */
 #pragma once
 
 #include "backend/calibrate/calibrate.h"
 #include "backend/monitor/monitor.h"
 
-/* Set the first four fields after `bench`, zero the rest, and call host_bench_start(). */
+/* Set `monitor`, `interval_ns`, `bytes` and `progress`, zero the rest, and then start it. */
 struct host_bench {
 	struct bench bench;
 	struct monitor *monitor;
 	int64_t interval_ns;
-	size_t bytes; /* that a socket's loads sweep, or 0 for many times its L3 */
-	/* Called some ten times a second while it waits; may be NULL. */
+	size_t bytes; /* buffer size per socket, or 0 for 32 times its L3 */
+	/* The bench calls this about ten times per second while it waits. It may be NULL. */
 	void (*progress)(struct host_bench *host);
 
-	double measurements;		   /* made so far, with a share for the one under way */
-	char *reasons[CALIBRATED_METRICS]; /* why a gauge has had no value under a load, or NULL */
+	double measurements; /* the number done, plus a fraction for the current one */
+	char *reasons[CALIBRATED_METRICS]; /* why a metric had no value under load, or NULL */
 
 	int socket;
 	bool running;
@@ -22,6 +22,6 @@ struct host_bench {
 	struct thread_traffic *threads;
 };
 
-/* Starts counting, and waits for the first values. -ENODEV, with `reasons`, if there are none. */
+/* Starts counting and waits for values. If there are none, it sets `reasons` and fails. */
 int host_bench_start(struct host_bench *host, struct error *err);
 void host_bench_clear(struct host_bench *host);

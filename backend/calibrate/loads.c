@@ -1,3 +1,4 @@
+/* The threads that read, store to or stream to memory during calibration. */
 #include "backend/calibrate/loads.h"
 
 #include <errno.h>
@@ -18,10 +19,10 @@
 /* A thread publishes its count after each chunk, which takes it well under a millisecond. */
 enum { CHUNK_BYTES = 256 * 1024 };
 
-/* What the threads do besides a load. */
-enum { ORDER_WAIT = LOADS, ORDER_END };
+/* A thread's mode is a value of enum load, or one of these. */
+enum { MODE_WAIT = LOADS, MODE_END };
 
-struct worker {
+struct load_worker {
 	struct loads *loads;
 	const struct cpu *cpu;
 	size_t bytes;
@@ -32,10 +33,10 @@ struct worker {
 };
 
 struct loads {
-	struct worker *workers;
+	struct load_worker *workers;
 	size_t count;
 	size_t started;
-	atomic_int order;
+	atomic_int mode;
 	sem_t ready;
 	sem_t go;
 };
@@ -46,7 +47,7 @@ static void read_chunk(char *chunk)
 		(void)*line;
 }
 
-/* One byte a line: from Ice Lake on, a core may skip the read of a line that it stores whole. */
+/* This stores one byte per line, because Ice Lake and later may not read a fully written line. */
 static void store_chunk(char *chunk)
 {
 	for (volatile char *line = chunk; line < chunk + CHUNK_BYTES; line += LINE_BYTES)
@@ -81,41 +82,28 @@ const struct load_info *load_info(enum load load)
 	return &kinds[load].info;
 }
 
-static int move_to_cpu(int cpu, struct error *err)
-{
-	cpu_set_t only[IDSET_LIMIT / CPU_SETSIZE] = { 0 };
-
-	CPU_SET_S(cpu, sizeof(only), only);
-	if (sched_setaffinity(0, sizeof(only), only) < 0)
-		return error_set(err, -EPERM, "cannot run on CPU %d: %s", cpu, strerror(errno));
-	return 0;
-}
-
-static void sweep(struct worker *worker, char *start)
-{
-	int order;
-
-	for (size_t at = 0; (order = worker->loads->order) < LOADS;) {
-		kinds[order].touch(start + at);
-		worker->touched += CHUNK_BYTES;
-		at = (at + CHUNK_BYTES) % worker->bytes;
-	}
-}
-
-/* The thread takes its memory once it is on its CPU, so that the memory is local. */
+/* The thread allocates its memory after moving to its CPU, so that the memory is local. */
 static void *work(void *context)
 {
-	struct worker *worker = context;
+	struct load_worker *worker = context;
 	struct region region = { .pagemap_fd = -1 };
+	cpu_set_t only[IDSET_LIMIT / CPU_SETSIZE] = { 0 };
+	int mode;
 
-	worker->status = move_to_cpu(worker->cpu->id, &worker->err);
-	if (worker->status == 0)
+	CPU_SET_S(worker->cpu->id, sizeof(only), only);
+	if (sched_setaffinity(0, sizeof(only), only) < 0)
+		worker->status = error_set(&worker->err, -EPERM, "cannot run on CPU %d: %m",
+					   worker->cpu->id);
+	else
 		worker->status =
 			region_open(&region, worker->bytes, worker->cpu->node, &worker->err);
 	sem_post(&worker->loads->ready);
-	while (sem_wait(&worker->loads->go) < 0)
-		continue;
-	sweep(worker, region.start);
+	TEMP_FAILURE_RETRY(sem_wait(&worker->loads->go));
+	for (size_t at = 0; (mode = worker->loads->mode) < LOADS;) {
+		kinds[mode].touch(region.start + at);
+		worker->touched += CHUNK_BYTES;
+		at = (at + CHUNK_BYTES) % worker->bytes;
+	}
 	region_close(&region);
 	return NULL;
 }
@@ -137,23 +125,24 @@ static void choose_cpus(struct loads *loads, const struct machine *machine, int 
 	}
 }
 
-static int share_memory(struct loads *loads, struct worker *worker, size_t bytes, struct error *err)
+static int share_memory(struct loads *loads, struct load_worker *worker, size_t bytes,
+			struct error *err)
 {
 	size_t share = bytes / loads->count;
 	size_t neighbours = 1;
-	long long spare = 0;
+	long long free_bytes = 0;
 
-	for (const struct worker *other = loads->workers; other < loads->workers + loads->count;
-	     other++)
+	for (const struct load_worker *other = loads->workers;
+	     other < loads->workers + loads->count; other++)
 		neighbours += other != worker && other->cpu->node == worker->cpu->node;
 	worker->bytes = share;
-	if (numa_available() >= 0 && numa_node_size64(worker->cpu->node, &spare) > 0)
-		worker->bytes = MIN(share, (size_t)spare / 2 / neighbours);
+	if (numa_available() >= 0 && numa_node_size64(worker->cpu->node, &free_bytes) > 0)
+		worker->bytes = MIN(share, (size_t)free_bytes / 2 / neighbours);
 	if (worker->bytes < share / 4)
 		return error_set(
 			err, -ENOMEM,
 			"node %d has %lld MiB free, and needs %zu for loads that miss the caches",
-			worker->cpu->node, spare >> 20, share / 2 * neighbours >> 20);
+			worker->cpu->node, free_bytes >> 20, share / 2 * neighbours >> 20);
 	worker->bytes = (worker->bytes / CHUNK_BYTES + 1) * CHUNK_BYTES;
 	return 0;
 }
@@ -163,7 +152,7 @@ static int start_workers(struct loads *loads, struct error *err)
 	int failure = 0;
 
 	while (loads->started < loads->count && !failure) {
-		struct worker *worker = &loads->workers[loads->started];
+		struct load_worker *worker = &loads->workers[loads->started];
 
 		worker->loads = loads;
 		failure = thread_start(&worker->thread, work, worker);
@@ -187,7 +176,7 @@ struct loads *loads_open(const struct machine *machine, int socket, size_t bytes
 	struct loads *loads = xcalloc(1, sizeof(*loads));
 	int status = 0;
 
-	loads->order = ORDER_WAIT;
+	loads->mode = MODE_WAIT;
 	sem_init(&loads->ready, 0, 0);
 	sem_init(&loads->go, 0, 0);
 	choose_cpus(loads, machine, socket);
@@ -202,9 +191,9 @@ struct loads *loads_open(const struct machine *machine, int socket, size_t bytes
 	return NULL;
 }
 
-static void give_order(struct loads *loads, int order)
+static void set_mode(struct loads *loads, int mode)
 {
-	if (atomic_exchange(&loads->order, order) != ORDER_WAIT)
+	if (atomic_exchange(&loads->mode, mode) != MODE_WAIT)
 		return;
 	for (size_t i = 0; i < loads->started; i++)
 		sem_post(&loads->go);
@@ -214,7 +203,7 @@ void loads_close(struct loads *loads)
 {
 	if (!loads)
 		return;
-	give_order(loads, ORDER_END);
+	set_mode(loads, MODE_END);
 	for (size_t i = 0; i < loads->started; i++)
 		pthread_join(loads->workers[i].thread, NULL);
 	sem_destroy(&loads->ready);
@@ -226,7 +215,7 @@ void loads_close(struct loads *loads)
 void loads_run(struct loads *loads, enum load load)
 {
 	if (kinds[load].info.built)
-		give_order(loads, (int)load);
+		set_mode(loads, (int)load);
 }
 
 size_t loads_thread_count(const struct loads *loads)

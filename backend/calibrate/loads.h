@@ -1,4 +1,4 @@
-/* Threads that move a known number of bytes between one socket's cores and its own memory. */
+/* A load is a set of threads that move a known number of bytes to or from local memory. */
 #pragma once
 
 #include "backend/base/error.h"
@@ -10,7 +10,7 @@ struct load_info {
 	const char *name;
 	bool reads;  /* each line touched is read from memory once */
 	bool writes; /* each line touched is written to memory once */
-	bool built;  /* for this architecture */
+	bool built;  /* true if this architecture supports the load */
 };
 
 const struct load_info *load_info(enum load load);
@@ -18,19 +18,19 @@ const struct load_info *load_info(enum load load);
 struct loads;
 
 /*
- * Starts a thread on each core of the socket that is not quiet and that this process may use.
- * Between them they take `bytes` of memory, or as much of that as they can without taking more
- * than half of what is free; less than a quarter of it is an error. They wait for loads_run().
+ * Starts an idle thread on each core of the socket that is not isolated and is in our affinity
+ * mask. The threads share `bytes` of memory, reduced if necessary to half of the free memory.
+ * Returns NULL if that leaves less than a quarter of `bytes`, or on any other failure.
  */
 struct loads *loads_open(const struct machine *machine, int socket, size_t bytes,
 			 struct error *err);
 void loads_close(struct loads *loads);
 
-/* Has every thread run this load from now on. */
+/* Switches every thread to this load. */
 void loads_run(struct loads *loads, enum load load);
 
 size_t loads_thread_count(const struct loads *loads);
 const struct cpu *loads_cpu(const struct loads *loads, size_t thread);
 
-/* The bytes in the lines that a thread has touched so far. */
+/* Returns the total size of the cache lines that a thread has touched so far. */
 uint64_t loads_touched(const struct loads *loads, size_t thread);

@@ -1,8 +1,8 @@
-#include "backend/doctor/bug_report.h"
-
+/* Builds the anonymous JSON report that `uncoretop doctor -o FILE` writes. */
+#include "backend/doctor/doctor.h"
 #include "backend/machine/json.h"
 
-/* An interface's name can be a site's own, or hold a MAC address. */
+/* Interface names are replaced, because they can identify a site or contain a MAC address. */
 static void hide_interfaces(json_t *json, const struct machine *machine)
 {
 	enum { CLASS_STORAGE = 0x01 };
@@ -14,7 +14,7 @@ static void hide_interfaces(json_t *json, const struct machine *machine)
 					    "label", json_sprintf("net%zu", i));
 }
 
-/* Groups go by their position. The counters' paths would repeat every name. */
+/* Group names are replaced by numbers, and so are the counters' paths, which contain the names. */
 static void hide_groups(json_t *json, const struct machine *machine)
 {
 	for (size_t i = 0; i < machine->group_count; i++)

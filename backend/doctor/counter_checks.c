@@ -1,4 +1,4 @@
-/* The checks on what is counted through perf_event. */
+/* The doctor's checks of the core, uncore and power counters, and of the open file limit. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,10 +6,10 @@
 #include "backend/doctor/checks.h"
 #include "backend/kernel/raw_counter.h"
 
-/* Counters that the screens take at most, over all their turns. */
-enum { COUNTERS_A_CPU = 16, COUNTERS_A_BOX = 12 };
+/* A screen opens at most about this many counters, including those that are multiplexed. */
+enum { COUNTERS_PER_CPU = 16, COUNTERS_PER_BOX = 12 };
 
-static int first_busy_cpu(const struct machine *machine, const struct pmu *pmu)
+static int first_housekeeping_cpu(const struct machine *machine, const struct pmu *pmu)
 {
 	for (size_t i = 0; i < pmu->cpu_count; i++)
 		if (!machine_cpu(machine, pmu->cpus[i])->isolated)
@@ -22,23 +22,23 @@ static int first_busy_cpu(const struct machine *machine, const struct pmu *pmu)
 	return machine->cpus->id;
 }
 
-/* An event that the family surely has: one that sysfs names, or code 0, a clock on most boxes. */
-static const char *sure_event(const struct pmu_family *family)
+/* Returns an event that must exist: a sysfs alias, or code 0, which is the clock on most boxes. */
+static const char *known_event(const struct pmu_family *family)
 {
-	static const char *const favourites[] = { "instructions", "inst_retired", "energy-pkg" };
+	static const char *const preferred[] = { "instructions", "inst_retired", "energy-pkg" };
 
-	for (size_t i = 0; i < ARRAY_SIZE(favourites); i++)
-		if (family_alias(family, favourites[i]))
-			return favourites[i];
+	for (size_t i = 0; i < ARRAY_SIZE(preferred); i++)
+		if (family_alias(family, preferred[i]))
+			return preferred[i];
 	return family->alias_count > 0 ? family->aliases->name : "config=0";
 }
 
-/* Tries the family's first PMU, and notes why if the kernel refuses. */
+/* Opens one counter on the family's first PMU. On failure, it adds a check with the reason. */
 static bool opens(struct doctor_ctx *ctx, const struct pmu_family *family)
 {
 	struct counter_site site = { family, family->pmus,
-				     first_busy_cpu(ctx->machine, family->pmus) };
-	int fd = raw_counter_open(ctx->kernel, site, sure_event(family));
+				     first_housekeeping_cpu(ctx->machine, family->pmus) };
+	int fd = raw_counter_open(ctx->kernel, site, known_event(family));
 	struct denial denial;
 
 	if (fd >= 0) {
@@ -51,7 +51,7 @@ static bool opens(struct doctor_ctx *ctx, const struct pmu_family *family)
 	return false;
 }
 
-/* True, with a note, if there is no PMU at all, not even the one for software events. */
+/* Adds a check and returns true if there is no PMU at all, not even the software one. */
 static bool lacks_perf(struct doctor_ctx *ctx)
 {
 	if (ctx->machine->family_count > 0)
@@ -72,7 +72,7 @@ void check_core(struct doctor_ctx *ctx)
 {
 	const struct machine *machine = ctx->machine;
 	const struct pmu_family *family = machine_family(machine, "cpu");
-	size_t quiet = 0;
+	size_t isolated = 0;
 	char *skipped_cpus;
 
 	if (!family) {
@@ -93,11 +93,11 @@ void check_core(struct doctor_ctx *ctx)
 		return;
 	}
 	for (size_t i = 0; i < machine->cpu_count; i++)
-		quiet += machine->cpus[i].isolated;
-	skipped_cpus =
-		xasprintf("; %zu isolated or nohz_full are left alone unless -C names them", quiet);
-	doctor_note(ctx, VERDICT_OK, NULL, "on %zu CPUs%s%s", machine->cpu_count - quiet,
-		    quiet ? skipped_cpus : "",
+		isolated += machine->cpus[i].isolated;
+	skipped_cpus = xasprintf(
+		"; %zu isolated or nohz_full CPUs are skipped unless -C names them", isolated);
+	doctor_note(ctx, VERDICT_OK, NULL, "on %zu CPUs%s%s", machine->cpu_count - isolated,
+		    isolated ? skipped_cpus : "",
 		    machine->nmi_watchdog ? "; the NMI watchdog holds one counter" : "");
 	free(skipped_cpus);
 }
@@ -121,7 +121,7 @@ static void explain_no_uncore(struct doctor_ctx *ctx)
 			    "the kernel's driver found none, so it is probably older than the CPU");
 }
 
-/* The memory controllers if they are there, as sysfs names their events. */
+/* The memory controllers are preferred, because sysfs names their events. */
 static const struct pmu_family *first_uncore_family(const struct machine *machine)
 {
 	const struct pmu_family *family = machine_family_of_kind(machine, PLACE_IMC);
@@ -144,7 +144,7 @@ static char *list_boxes(const struct machine *machine)
 			text_printf(&list, "%s%zu %s", list.length ? ", " : "", family->pmu_count,
 				    after_prefix(family->name, "uncore_"));
 	}
-	text_add(&list, list.length ? " boxes a socket" : "those that sysfs names");
+	text_add(&list, list.length ? " boxes per socket" : "those that sysfs names");
 	return text_take(&list);
 }
 
@@ -171,7 +171,7 @@ void check_uncore(struct doctor_ctx *ctx)
 	free(boxes);
 }
 
-/* Whether the platform file knows a server's uncore, and some of it can be counted. */
+/* Returns true if the platform is a known server, and its uncore counters can be opened. */
 static bool is_xeon(const struct doctor_ctx *ctx)
 {
 	return ini_get(&ctx->platform->ini, "platform", "server") && ctx->report->uncore;
@@ -209,10 +209,10 @@ void check_links(struct doctor_ctx *ctx)
 	else if (family_defect(family))
 		doctor_note(ctx, VERDICT_MISSING, NULL, "%s", family_defect(family));
 	else
-		doctor_note(ctx, VERDICT_OK, NULL, "up to %zu a socket", family->pmu_count);
+		doctor_note(ctx, VERDICT_OK, NULL, "up to %zu per socket", family->pmu_count);
 }
 
-/* 0 if powercap gives the package's energy, and else -errno. */
+/* Returns 0 if the package's energy file in powercap can be opened, and otherwise -errno. */
 static int try_powercap(const struct doctor_ctx *ctx)
 {
 	for (size_t i = 0; i < ctx->machine->os_counter_count; i++) {
@@ -248,7 +248,7 @@ void check_power(struct doctor_ctx *ctx)
 	else
 		doctor_note(ctx, VERDICT_MISSING,
 			    *ctx->machine->vendor ? "sudo modprobe -a rapl intel_rapl_msr" : NULL,
-			    "the kernel offers neither a power PMU nor powercap");
+			    "the kernel has neither a power PMU nor powercap");
 }
 
 void check_descriptors(struct doctor_ctx *ctx)
@@ -258,16 +258,16 @@ void check_descriptors(struct doctor_ctx *ctx)
 	size_t limit = ctx->kernel->ops->descriptor_limit(ctx->kernel);
 	size_t boxes = kinds[PLACE_CHA].count + kinds[PLACE_IMC].count + kinds[PLACE_UPI].count +
 		       kinds[PLACE_STACK].count;
-	size_t need = machine->cpu_count * COUNTERS_A_CPU + boxes * COUNTERS_A_BOX;
-	char *remedy = xasprintf("sudo prlimit --nofile=%zu uncoretop", 4 * need);
+	size_t needed = machine->cpu_count * COUNTERS_PER_CPU + boxes * COUNTERS_PER_BOX;
+	char *remedy = xasprintf("sudo prlimit --nofile=%zu uncoretop", 4 * needed);
 
-	if (need <= limit)
+	if (needed <= limit)
 		doctor_note(ctx, VERDICT_OK, NULL,
-			    "room for %zu counters; a screen takes about %zu", limit, need);
+			    "room for %zu counters; a screen takes about %zu", limit, needed);
 	else
 		doctor_note(
 			ctx, VERDICT_LIMITED, remedy,
 			"the hard limit leaves room for %zu counters, and a screen takes about %zu",
-			limit, need);
+			limit, needed);
 	free(remedy);
 }

@@ -1,3 +1,4 @@
+/* Runs the doctor's checks in order, and holds the ones that open no counter. */
 #include "backend/doctor/doctor.h"
 
 #include <stdarg.h>
@@ -56,7 +57,7 @@ static void check_iommu(struct doctor_ctx *ctx)
 	else
 		doctor_note(
 			ctx, VERDICT_OK, NULL,
-			"%zu strict, %zu lazy, %zu pass-through and %zu VFIO devices; counted for each %s",
+			"%zu strict, %zu lazy, %zu pass-through and %zu VFIO devices; counted per %s",
 			counts[IOMMU_STRICT], counts[IOMMU_LAZY], counts[IOMMU_PASS_THROUGH],
 			counts[IOMMU_UNMANAGED],
 			machine_family(machine, "dmar") ? "stack and device" : "stack");
@@ -70,7 +71,7 @@ static bool has_os_counter(const struct machine *machine, const char *name)
 	return false;
 }
 
-/* The mount point exists only where both the kernel and the CPU have some feature of resctrl. */
+/* The mount point exists only if both the kernel and the CPU support resctrl. */
 static void check_resctrl(struct doctor_ctx *ctx)
 {
 	const char *boot_option = ini_get(&ctx->platform->ini, "kernel", "mbm_boot_option");
@@ -93,7 +94,7 @@ static void check_resctrl(struct doctor_ctx *ctx)
 			    "the CPU or the kernel has no resctrl monitoring");
 }
 
-static const struct step {
+static const struct doctor_step {
 	const char *subject;
 	void (*run)(struct doctor_ctx *ctx);
 	bool in_summary;
@@ -110,8 +111,8 @@ static const struct step {
 	{ "Open files", check_descriptors, false },
 };
 
-static void examine(const struct doctor_input *input, struct doctor_report *report,
-		    bool summary_only)
+static void run_checks(const struct doctor_input *input, struct doctor_report *report,
+		       bool summary_only)
 {
 	struct doctor_ctx ctx = {
 		.kernel = input->kernel,
@@ -123,7 +124,7 @@ static void examine(const struct doctor_input *input, struct doctor_report *repo
 	};
 
 	ctx.privileges = privileges_read(&ctx.fs);
-	for (const struct step *step = steps; step < steps + ARRAY_SIZE(steps); step++) {
+	for (const struct doctor_step *step = steps; step < steps + ARRAY_SIZE(steps); step++) {
 		ctx.subject = step->subject;
 		if (step->in_summary || !summary_only)
 			step->run(&ctx);
@@ -133,7 +134,7 @@ static void examine(const struct doctor_input *input, struct doctor_report *repo
 
 void doctor_run(const struct doctor_input *input, struct doctor_report *report)
 {
-	examine(input, report, false);
+	run_checks(input, report, false);
 }
 
 void doctor_report_clear(struct doctor_report *report)
@@ -153,7 +154,7 @@ char *doctor_summary_of(const struct doctor_input *input)
 	const struct check *uncore;
 	char *line = NULL;
 
-	examine(input, &report, true);
+	run_checks(input, &report, true);
 	core = &report.checks[0];
 	uncore = &report.checks[1];
 	if (core->verdict == VERDICT_MISSING && uncore->verdict == VERDICT_MISSING)
@@ -168,10 +169,15 @@ char *doctor_summary_of(const struct doctor_input *input)
 
 char *doctor_summary(const struct machine *machine)
 {
-	struct platform *platform = platform_for(machine);
-	struct doctor_input input = { host_kernel_new(NULL), machine, platform, "", 0 };
-	char *line = doctor_summary_of(&input);
+	struct doctor_input input = { .machine = machine, .root = "" };
+	struct platform *platform;
+	char *line;
 
+	if (machine->origin != ORIGIN_HOST)
+		return NULL;
+	input.kernel = host_kernel_new(NULL);
+	input.platform = platform = platform_for(machine);
+	line = doctor_summary_of(&input);
 	input.kernel->ops->free(input.kernel);
 	platform_free(platform);
 	return line;

@@ -1,12 +1,12 @@
-#include "backend/doctor/privileges.h"
-
+/* Reads this process's privileges, and explains why perf_event_open(2) was denied. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "backend/base/caps.h"
+#include "backend/doctor/checks.h"
 
-/* Debian's and Ubuntu's kernels give levels from here up a meaning of their own. */
+/* From this level up, Debian's and Ubuntu's kernels allow perf only with CAP_SYS_ADMIN. */
 enum { PARANOID_ADMIN_ONLY = 3 };
 
 #define OPEN_TO_ALL "sudo sysctl kernel.perf_event_paranoid=0"
@@ -21,7 +21,7 @@ static uint64_t status_field(const char *status, const char *key, int base)
 	return line ? strtoull(line + strlen(key), NULL, base) : 0;
 }
 
-/* The first namespace maps every user id to itself: "0 0 4294967295". */
+/* The initial user namespace maps every user id to itself: "0 0 4294967295". */
 static bool in_user_namespace(struct sysfs *fs)
 {
 	const char *map = sysfs_text(fs, "/proc/self/uid_map");
@@ -65,14 +65,14 @@ static struct denial explain_denial(const struct privileges *privileges)
 		};
 	if (strict)
 		return (struct denial){
-			xasprintf("perf_event_paranoid is %d, which takes CAP_SYS_ADMIN%s",
+			xasprintf("perf_event_paranoid is %d, which requires CAP_SYS_ADMIN%s",
 				  paranoid,
 				  privileges->perfmon ? "; CAP_PERFMON is not enough" : ""),
 			privileges->is_root ? WITH_CAPABILITY("SYS_ADMIN") OR_OPEN_TO_ALL
 					    : AS_ROOT OR_OPEN_TO_ALL,
 		};
 	return (struct denial){
-		xasprintf("perf_event_paranoid is %d, which takes CAP_PERFMON", paranoid),
+		xasprintf("perf_event_paranoid is %d, which requires CAP_PERFMON", paranoid),
 		privileges->is_root ? WITH_CAPABILITY("PERFMON") OR_OPEN_TO_ALL
 				    : AS_ROOT OR_OPEN_TO_ALL,
 	};

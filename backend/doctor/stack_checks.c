@@ -6,7 +6,7 @@
 #include "backend/kernel/iio_map_check.h"
 #include "backend/machine/stacks.h"
 
-/* A table of free-running boxes, where it came from, and its audit. */
+/* This pairs one source's bus-to-box table with the check of that table against real traffic. */
 struct checked_table {
 	enum stack_mapping source;
 	struct stack_table table;
@@ -100,7 +100,7 @@ static void note_unmapped(struct doctor_ctx *ctx, const struct checked_table *re
 		doctor_note(
 			ctx, VERDICT_LIMITED, as_root, "no IIO box is known to count %s: %s",
 			unknown.bytes,
-			as_root ? "the kernel does not say, and the processor's registers take CAP_SYS_ADMIN"
+			as_root ? "the kernel does not say, and the processor's registers require CAP_SYS_ADMIN"
 				: "name the box in the config's [stacks] section");
 	text_clear(&unpaired);
 	text_clear(&unknown);
@@ -116,7 +116,7 @@ static void start_check(struct doctor_ctx *ctx, struct checked_table *checked)
 	checked->table = needs_pairing && from_registers
 				 ? stacks_read_table(ctx->machine, ctx->fs.root, ini)
 				 : stacks_mapped_by(ctx->machine, checked->source);
-	/* The config names programmable boxes, which the free-running ones cannot vouch for. */
+	/* Where box numbers need pairing, only the registers' table can be checked directly. */
 	checked->audit =
 		audit_new(ctx->kernel, ctx->machine, ini,
 			  needs_pairing && !from_registers ? &nothing : &checked->table, NULL);

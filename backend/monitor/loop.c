@@ -111,10 +111,9 @@ int loop_run(struct monitor *monitor, struct loop_output *outputs, size_t count,
 	return status < 0 ? status : 0;
 }
 
-static int stop_at_interval(void *context, enum monitor_event event, struct error *err)
+int loop_stop_at_interval(void *context, enum monitor_event event, struct error *err)
 {
-	(void)context;
-	(void)err;
+	(void)context, (void)err;
 	return event == MONITOR_INTERVAL ? LOOP_STOP : LOOP_CONTINUE;
 }
 
@@ -122,5 +121,5 @@ int loop_count_once(struct monitor *monitor, const struct metric_set *metrics, i
 		    struct error *err)
 {
 	monitor_set_metrics(monitor, metrics, (struct timing){ .interval_ns = interval_ns });
-	return loop_run(monitor, &(struct loop_output){ .update = stop_at_interval }, 1, err);
+	return loop_run(monitor, &(struct loop_output){ .update = loop_stop_at_interval }, 1, err);
 }

@@ -11,7 +11,7 @@
 /* An output's callbacks return one of these, or a negative error code with `err` filled in. */
 enum { LOOP_CONTINUE, LOOP_STOP };
 
-/* This is the most descriptors that all outputs together may wait on. */
+/* All outputs together may wait on at most this many descriptors. */
 enum { LOOP_MAX_FDS = 64 };
 
 /* An output fills this in before each poll() to say what, besides snapshots, should wake it. */
@@ -53,6 +53,9 @@ int loop_run(struct monitor *monitor, struct loop_output *outputs, size_t count,
 /* Runs one iteration of loop_run(). Returns LOOP_CONTINUE, LOOP_STOP or a negative error code. */
 int loop_step(struct monitor *monitor, struct loop_output *outputs, size_t count,
 	      struct error *err);
+
+/* This `update` callback stops the loop at the next interval. */
+int loop_stop_at_interval(void *context, enum monitor_event event, struct error *err);
 
 /* Counts `metrics` until one interval is in the model. Returns 0 or a negative error code. */
 int loop_count_once(struct monitor *monitor, const struct metric_set *metrics, int64_t interval_ns,

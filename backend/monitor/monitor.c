@@ -142,9 +142,28 @@ static void send_request(struct monitor *monitor, const struct catalog *catalog)
 	metric_set_clear(&metrics);
 }
 
+static bool is_current(const struct monitor *monitor, const struct metric_set *metrics,
+		       struct timing timing)
+{
+	if (!monitor->requested || metrics->count != monitor->metrics.count ||
+	    timing.interval_ns != monitor->timing.interval_ns ||
+	    timing.first_ns != monitor->timing.first_ns)
+		return false;
+	for (size_t i = 0; i < metrics->count; i++) {
+		const struct metric_ref *a = &metrics->items[i], *b = &monitor->metrics.items[i];
+
+		if (a->metric->id != b->metric->id || a->kinds != b->kinds ||
+		    a->group != b->group || a->first != b->first)
+			return false;
+	}
+	return true;
+}
+
 void monitor_set_metrics(struct monitor *monitor, const struct metric_set *metrics,
 			 struct timing timing)
 {
+	if (is_current(monitor, metrics, timing))
+		return;
 	metric_set_copy(&monitor->metrics, metrics);
 	monitor->timing = timing;
 	if (!monitor->source->recorded)

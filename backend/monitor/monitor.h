@@ -67,7 +67,7 @@ void monitor_set_metrics(struct monitor *monitor, const struct metric_set *metri
 
 /*
  * Applies the next snapshot, if one is waiting. Returns MONITOR_NOTHING, MONITOR_NEW_PLAN,
- * MONITOR_INTERVAL, SOURCE_END or -errno. Commands do not call this; they use loop_run().
+ * MONITOR_INTERVAL, SOURCE_END or -errno. It never blocks; loop_run() does the waiting.
  */
 int monitor_next(struct monitor *monitor, struct error *err);
 

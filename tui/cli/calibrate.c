@@ -1,7 +1,5 @@
-/* uncoretop calibrate: moves a known number of bytes, and prints each counter's error. */
-#include <errno.h>
+/* `uncoretop calibrate` moves a known number of bytes, and prints each counter's error. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "backend/base/clock.h"
 #include "backend/calibrate/host_bench.h"
@@ -9,14 +7,14 @@
 #include "tui/cli/commands.h"
 #include "tui/cli/launch.h"
 
-/* An idle interval, then each load. */
-enum { MEASUREMENTS_A_SOCKET = 1 + LOADS };
+/* Each socket is measured once while idle, and once under each load. */
+enum { MEASUREMENTS_PER_SOCKET = 1 + LOADS };
 
-/* Other traffic above this share of a load's is unlikely to be steady enough to take out. */
+/* Background traffic above this share of a load is rarely steady enough to subtract. */
 #define NOISY_SHARE 0.1
 
-struct job {
-	struct host_bench host; /* first, so that its callback finds the job */
+struct calibrate_job {
+	struct host_bench host; /* first, so that the progress callback can cast it */
 	size_t socket_count;
 	size_t printed;
 	bool noisy;
@@ -24,15 +22,16 @@ struct job {
 
 static void show_progress(struct host_bench *host)
 {
-	const struct job *job = (const struct job *)host;
+	const struct calibrate_job *job = (const struct calibrate_job *)host;
 	char label[32];
 
 	snprintf(label, sizeof(label), "loading socket%d", host->socket);
-	print_progress(host->measurements / (double)(job->socket_count * MEASUREMENTS_A_SOCKET),
+	print_progress(host->measurements / (double)(job->socket_count * MEASUREMENTS_PER_SOCKET),
 		       label);
 }
 
-static void print_socket(struct job *job, int socket, const struct calibration *calibration)
+static void print_socket(struct calibrate_job *job, int socket,
+			 const struct calibration *calibration)
 {
 	struct text out = { 0 };
 
@@ -46,90 +45,65 @@ static void print_socket(struct job *job, int socket, const struct calibration *
 	fflush(stdout);
 }
 
-static void print_reasons(const struct host_bench *host)
-{
-	for (enum calibrated_metric gauge = 0; gauge < CALIBRATED_METRICS; gauge++)
-		if (host->reasons[gauge])
-			printf("%-17s n/a: %s\n", calibrated_metric_name(gauge),
-			       host->reasons[gauge]);
-}
-
-static void print_notes(const struct job *job)
-{
-	printf("\nEach error is (counted - idle) / moved - 1. Where a load only reads or only writes,\n"
-	       "the other direction is shown as a share of what it moved.\n");
-	if (job->noisy)
-		printf("Other work was using memory, so the errors hold its changes too.\n");
-	print_reasons(&job->host);
-}
-
-static bool is_chosen(const struct options *options, const struct place *socket)
-{
-	return scope_has_socket(&options->scope, socket->number);
-}
-
-/* A socket that cannot be loaded does not stop the rest. */
-static int calibrate_sockets(struct job *job, const struct options *options)
+/* Returns false if a socket could not be loaded. The other sockets are still calibrated. */
+static bool calibrate_sockets(struct calibrate_job *job, const struct scope *scope)
 {
 	struct place_range sockets = job->host.monitor->machine->kinds[PLACE_SOCKET];
-	int exit_status = EXIT_SUCCESS;
+	bool all_loaded = true;
 
 	FOR_EACH_PLACE(socket, sockets)
-		job->socket_count += is_chosen(options, socket);
+		job->socket_count += scope_has_socket(scope, socket->number);
 	job->host.progress = show_progress;
 	FOR_EACH_PLACE(socket, sockets) {
 		struct calibration calibration;
 		struct error err;
 		int status;
 
-		if (!is_chosen(options, socket))
+		if (!scope_has_socket(scope, socket->number))
 			continue;
 		status = calibrate_socket(&job->host.bench, socket->number, &calibration, &err);
 		print_progress_end();
-		if (status == 0) {
+		if (status == 0)
 			print_socket(job, socket->number, &calibration);
-			continue;
-		}
-		print_notice("cannot load %s: %s", socket->name, err.text);
-		exit_status = EXIT_FAILURE;
+		else
+			print_notice("cannot load %s: %s", socket->name, err.text);
+		all_loaded &= status == 0;
 	}
 	if (job->printed)
-		print_notes(job);
-	return exit_status;
+		printf("\nEach error is (counted - idle) / moved - 1. Where a load only reads or only "
+		       "writes,\nthe other direction is shown as a share of what it moved.\n");
+	if (job->noisy)
+		printf("Other work was using memory, so the errors include its variation.\n");
+	return all_loaded;
 }
 
-static int check_call(const struct options *options, const struct machine *machine,
-		      struct error *err)
+static enum exit_status run_calibrate(const struct options *options)
 {
-	if (launch_interval_ns(options) < NS_PER_S / 10)
-		return error_set(err, ERROR_USAGE, "calibrate needs an interval of 0.1 s or more");
-	return scope_check(&options->scope, machine, err);
-}
+	/* -S chooses where the loads run, but the per-core estimate needs every socket counted. */
+	struct launch launch = { .options = options, .all_sockets = true };
+	struct calibrate_job job = { .host.interval_ns = launch_interval_ns(options) };
+	bool all_loaded = false;
+	struct error err;
+	int status = launch_open(&launch, &err);
 
-static int run(const struct options *options, struct error *err)
-{
-	struct job job = { .host.interval_ns = launch_interval_ns(options) };
-	struct options everywhere = *options;
-	struct warnings warnings = { 0 };
-	int status;
-
-	/* -S says where the loads run. The cores' estimate needs every socket counted. */
-	everywhere.scope = (struct scope){ 0 };
-	job.host.monitor = launch_monitor(&everywhere, NULL, &warnings, err);
-	print_warnings(&warnings);
-	if (!job.host.monitor)
-		return error_code(err);
-	status = check_call(options, job.host.monitor->machine, err);
+	job.host.monitor = launch.monitor;
+	if (status == 0 && job.host.interval_ns < NS_PER_S / 10)
+		status = error_set(&err, ERROR_USAGE,
+				   "calibrate needs an interval of 0.1 s or more");
 	if (status == 0)
-		status = host_bench_start(&job.host, err);
+		status = scope_check(&options->scope, launch.monitor->machine, &err);
 	if (status == 0)
-		status = calibrate_sockets(&job, options);
-	else
-		print_reasons(&job.host);
+		status = host_bench_start(&job.host, &err);
+	if (status == 0)
+		all_loaded = calibrate_sockets(&job, &options->scope);
+	for (enum calibrated_metric metric = 0; metric < CALIBRATED_METRICS; metric++)
+		if (job.host.reasons[metric] && (status < 0 || job.printed))
+			printf("%-17s n/a: %s\n", calibrated_metric_name(metric),
+			       job.host.reasons[metric]);
 	fflush(stdout);
 	host_bench_clear(&job.host);
-	monitor_close(job.host.monitor);
-	return status;
+	launch_close(&launch);
+	return status == 0 && !all_loaded ? STATUS_FAILED : exit_status_of(status, &err);
 }
 
 const struct command calibrate_command = {
@@ -137,5 +111,5 @@ const struct command calibrate_command = {
 	.usage = "[-S LIST] [-d SECONDS] [--mbm-groups]",
 	.summary = "move a known number of bytes, and print each counter's error",
 	.options = "interval socket mbm-groups",
-	.run = run,
+	.run = run_calibrate,
 };

@@ -1,4 +1,4 @@
-/* uncoretop cha-map: measures a map, solves one for the hash, or predicts from a hash. */
+/* `uncoretop cha-map` measures a map, solves a map for the hash, or predicts from a hash. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -9,7 +9,6 @@
 #include "backend/base/file.h"
 #include "backend/chamap/rows.h"
 #include "backend/chamap/solve.h"
-#include "tui/cli/cha_measure.h"
 #include "tui/cli/commands.h"
 
 #define RANGE_FORMAT "0x%" PRIx64 " to 0x%" PRIx64
@@ -48,7 +47,7 @@ static int write_tables(const struct options *options, const struct cha_hash *ha
 
 	if (status == 0) {
 		status = write_table(options, masks, hash, cha_hash_format_masks, err);
-		/* Beside the masks of another hash, it would predict wrongly. */
+		/* Next to an older masks file, the new base table would give wrong predictions. */
 		if (status < 0)
 			unlink(base);
 	}
@@ -120,7 +119,7 @@ static void predict_one(struct prediction *prediction, uint64_t address)
 	fputs(prediction->row.bytes, prediction->out);
 }
 
-/* Takes the first field of each row, so a map will do as input. */
+/* Reads an address from the first field of each row, so a map file also works as input. */
 static int predict_input(struct prediction *prediction, struct error *err)
 {
 	struct row_reader rows;
@@ -151,7 +150,8 @@ static int predict_all(struct prediction *prediction, const struct options *opti
 			predict_one(prediction, address);
 	if (!options->argument_count && predict_input(prediction, err) < 0)
 		return error_code(err);
-	if (fflush(prediction->out) != 0 || ferror(prediction->out))
+	/* main() checks standard output. */
+	if (prediction->out != stdout && (fflush(prediction->out) != 0 || ferror(prediction->out)))
 		return error_set(err, -EIO, "cannot write the output: %s", strerror(errno));
 	if (!prediction->refused)
 		return 0;
@@ -201,22 +201,25 @@ static int predict(const struct options *options, struct error *err)
 	return status;
 }
 
-static int run(const struct options *options, struct error *err)
+static enum exit_status run_cha_map(const struct options *options)
 {
 	bool measures =
 		options->size || options->sparse || !idset_is_empty(&options->scope.sockets);
+	struct error err;
+	int status;
 
 	if (measures + !!options->solve + !!options->hash > 1)
-		return error_set(
-			err, ERROR_USAGE,
-			"cha-map does one of three things: measure (--size, --sparse, -S), "
-			"--solve or --hash");
-	if (options->argument_count && !options->hash)
-		return error_set(err, ERROR_USAGE, "addresses such as '%s' go with --hash",
-				 options->arguments[0]);
-	if (options->solve)
-		return solve(options, err);
-	return options->hash ? predict(options, err) : cha_measure(options, err);
+		status = error_set(&err, ERROR_USAGE,
+				   "cha-map does one of three things: measure "
+				   "(--size, --sparse, -S), --solve or --hash");
+	else if (options->argument_count && !options->hash)
+		status = error_set(&err, ERROR_USAGE, "addresses such as '%s' go with --hash",
+				   options->arguments[0]);
+	else if (options->solve)
+		status = solve(options, &err);
+	else
+		status = options->hash ? predict(options, &err) : cha_measure(options, &err);
+	return exit_status_of(status, &err);
 }
 
 const struct command cha_map_command = {
@@ -225,5 +228,5 @@ const struct command cha_map_command = {
 	.summary = "which CHA owns which physical address",
 	.options = "size sparse socket solve hash output force demo",
 	.most_arguments = SIZE_MAX,
-	.run = run,
+	.run = run_cha_map,
 };

@@ -1,5 +1,4 @@
-#include "tui/cli/cha_measure.h"
-
+/* The part of `uncoretop cha-map` that measures which CHA owns each cache line. */
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -21,16 +20,16 @@ enum {
 	FEW_LINES = 12,
 	SPARSE_BYTES = 1 << 30,
 	BAR_PERIOD_NS = 100 * NS_PER_MS,
-	SLICES_A_ROW = 5,
+	SLICES_PER_ROW = 5,
 };
 
 #define SPARSE_LIMIT (UINT64_C(1) << 42)
 
-struct job {
-	struct survey survey; /* first, so that its callback finds the job */
+struct measure_job {
+	struct survey survey; /* first, so that its callback can cast it */
 	const struct options *options;
-	const char *path; /* of the map file, or NULL for standard output */
-	bool table;	  /* a few lines for people, not a map */
+	const char *path; /* the map file, or NULL for standard output */
+	bool table;	  /* true to print a short table instead of a map */
 	struct finder finder;
 	struct cha_map map;
 	int fd;
@@ -39,7 +38,7 @@ struct job {
 	int64_t bar_ns; /* when the bar was last drawn, or 0 */
 };
 
-/* "4096", "64K", "2m", "1.5GiB": units are powers of 1024. */
+/* Parses a size such as "4096", "64K", "2m" or "1.5GiB". The units are powers of 1024. */
 static int parse_size(const struct options *options, size_t *size, struct error *err)
 {
 	static const char *const units[] = { "b", "k kb kib", "m mb mib", "g gb gib", "t tb tib" };
@@ -65,7 +64,7 @@ static int parse_size(const struct options *options, size_t *size, struct error 
 	return 0;
 }
 
-static void draw_bar(struct job *job)
+static void draw_bar(struct measure_job *job)
 {
 	size_t count = job->map.count;
 	size_t goal = job->survey.goal > count ? job->survey.goal : count;
@@ -82,7 +81,7 @@ static void draw_bar(struct job *job)
 static int take_lines(struct survey *survey, const struct found_line *lines, size_t count,
 		      struct error *err)
 {
-	struct job *job = (struct job *)survey;
+	struct measure_job *job = (struct measure_job *)survey;
 	int status;
 
 	for (const struct found_line *line = lines; line < lines + count; line++) {
@@ -108,7 +107,7 @@ static int take_lines(struct survey *survey, const struct found_line *lines, siz
 	return 0;
 }
 
-static int open_output(struct job *job, struct error *err)
+static int open_output(struct measure_job *job, struct error *err)
 {
 	if (job->path) {
 		job->fd = map_file_open(&job->map, job->path, job->options->force, err);
@@ -123,7 +122,7 @@ static int open_output(struct job *job, struct error *err)
 	return 0;
 }
 
-static void print_summary(const struct job *job, FILE *out)
+static void print_summary(const struct measure_job *job, FILE *out)
 {
 	const struct finder_totals *totals = &job->finder.totals;
 	const struct cha_probe *probe = job->finder.probe;
@@ -136,17 +135,17 @@ static void print_summary(const struct job *job, FILE *out)
 		fprintf(out,
 			"this run, on socket %d: %" PRIu64 " lines found, %" PRIu64
 			" hidden by noise\n"
-			"%.2f reads of each counter a line, %.1f%% of rounds retried\n",
+			"%.2f reads of each counter per line, %.1f%% of rounds retried\n",
 			probe->socket, totals->lines, totals->missed,
 			(double)totals->sweeps / (double)totals->lines,
 			100.0 * (double)totals->retries / (double)totals->rounds);
 	fputs("\nlines per slice\n", out);
 	for (size_t i = 0; i < probe->slice_count; i++)
 		fprintf(out, "  cha%-3d %7zu%s", probe->slices[i], lines[probe->slices[i]],
-			(i + 1) % SLICES_A_ROW && i + 1 < probe->slice_count ? "" : "\n");
+			(i + 1) % SLICES_PER_ROW && i + 1 < probe->slice_count ? "" : "\n");
 }
 
-static int run_survey(struct job *job, struct cha_probe *probe, struct error *err)
+static int run_survey(struct measure_job *job, struct cha_probe *probe, struct error *err)
 {
 	int status;
 
@@ -157,7 +156,7 @@ static int run_survey(struct job *job, struct cha_probe *probe, struct error *er
 	if (job->map.count)
 		print_notice("resuming %s, which has %zu lines", job->path, job->map.count);
 
-	/* From here a signal ends the survey between two writes. */
+	/* From here on, a signal stops the measurement only between writes, so rows stay whole. */
 	sigemptyset(&job->stops);
 	sigaddset(&job->stops, SIGINT);
 	sigaddset(&job->stops, SIGTERM);
@@ -178,8 +177,8 @@ static int run_survey(struct job *job, struct cha_probe *probe, struct error *er
 	return status;
 }
 
-static int run_on_kernel(struct job *job, const struct host *host, struct cha_probe_site *site,
-			 struct error *err)
+static int run_on_kernel(struct measure_job *job, const struct host *host,
+			 struct cha_probe_site *site, struct error *err)
 {
 	struct platform *platform;
 	struct cha_probe *probe;
@@ -201,9 +200,15 @@ static int run_on_kernel(struct job *job, const struct host *host, struct cha_pr
 	return status;
 }
 
-static int run_job(struct job *job, struct error *err)
+int cha_measure(const struct options *options, struct error *err)
 {
-	const struct options *options = job->options;
+	bool to_file = options->output && strcmp(options->output, "-") != 0;
+	struct measure_job job = {
+		.options = options,
+		.path = to_file ? options->output : NULL,
+		.table = !options->output && !options->size && !options->sparse,
+		.map.simulated = options->demo != NULL,
+	};
 	struct cha_probe_site site = { .socket = idset_next(&options->scope.sockets, 0),
 				       .physical = true };
 	const struct host host = host_named(options->demo);
@@ -211,28 +216,12 @@ static int run_job(struct job *job, struct error *err)
 
 	if (idset_next(&options->scope.sockets, site.socket + 1) >= 0)
 		return error_set(err, ERROR_USAGE, "cha-map measures one socket at a time");
-	if (parse_size(options, &site.size, err) < 0 ||
-	    (job->path && !options->force && map_file_recall(&job->map, job->path, err) < 0))
-		return error_code(err);
-	site.kernel = host.new_kernel(&host, NULL, err);
-	if (!site.kernel)
-		return error_code(err);
-	status = run_on_kernel(job, &host, &site, err);
-	site.kernel->ops->free(site.kernel);
-	return status;
-}
-
-int cha_measure(const struct options *options, struct error *err)
-{
-	bool to_file = options->output && strcmp(options->output, "-") != 0;
-	struct job job = {
-		.options = options,
-		.path = to_file ? options->output : NULL,
-		.table = !options->output && !options->size && !options->sparse,
-		.map.simulated = options->demo != NULL,
-	};
-	int status = run_job(&job, err);
-
+	if (parse_size(options, &site.size, err) == 0 &&
+	    (!job.path || options->force || map_file_recall(&job.map, job.path, err) >= 0))
+		site.kernel = host.new_kernel(&host, NULL, err);
+	status = site.kernel ? run_on_kernel(&job, &host, &site, err) : error_code(err);
+	if (site.kernel)
+		site.kernel->ops->free(site.kernel);
 	cha_map_clear(&job.map);
 	text_clear(&job.rows);
 	return status;

@@ -1,3 +1,4 @@
+/* Forks, starts and supervises the process of `-- COMMAND`. */
 #include "tui/cli/child.h"
 
 #include <errno.h>
@@ -17,14 +18,14 @@
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALLED = 128 };
 enum { GRACE_MS = 2000 };
 
-static _Noreturn void become(char **words, int gate)
+static _Noreturn void exec_command(char **words, int gate)
 {
 	char go;
 	int cause;
 
 	if (TEMP_FAILURE_RETRY(read(gate, &go, 1)) != 1)
 		_exit(EXIT_CANNOT_RUN);
-	/* exec would drop file capabilities too, but only after using them to reach the program. */
+	/* exec would drop our file capabilities too, but only after using them to open the file. */
 	if (caps_keep(CAPS_NONE))
 		execvp(words[0], words);
 	cause = errno;
@@ -37,7 +38,7 @@ static int cannot_run(const struct child *child, int cause, struct error *err)
 	return error_set(err, -ECHILD, "cannot run %s: %s", child->name, strerror(cause));
 }
 
-static sigset_t attended_signals(void)
+static sigset_t forwarded_signals(void)
 {
 	static const int numbers[] = { SIGCHLD, SIGHUP,	 SIGINT,  SIGQUIT,
 				       SIGTERM, SIGUSR1, SIGUSR2, SIGALRM };
@@ -51,31 +52,31 @@ static sigset_t attended_signals(void)
 
 int child_prepare(struct child *child, char **words, struct error *err)
 {
-	sigset_t attended = attended_signals();
+	sigset_t forwarded = forwarded_signals();
 	int ends[2];
 
-	*child = (struct child){ .gate = -1, .signals = -1, .dismissal = -1, .end_ns = INT64_MAX };
+	*child = (struct child){ .gate = -1, .signals = -1, .stop_fd = -1, .end_ns = INT64_MAX };
 	if (!words)
 		return 0;
 	child->name = words[0];
-	/* Opened now, as the counters may take every descriptor. */
-	child->signals = signalfd(-1, &attended, SFD_CLOEXEC);
-	child->dismissal = eventfd(0, EFD_CLOEXEC);
-	if (child->signals < 0 || child->dismissal < 0 ||
+	/* These are opened now, because the counters may later use up every descriptor. */
+	child->signals = signalfd(-1, &forwarded, SFD_CLOEXEC);
+	child->stop_fd = eventfd(0, EFD_CLOEXEC);
+	if (child->signals < 0 || child->stop_fd < 0 ||
 	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
 		return cannot_run(child, errno, err);
 	child->gate = ends[0];
 	child->pid = fork();
 	if (child->pid == 0) {
 		close(ends[0]);
-		become(words, ends[1]);
+		exec_command(words, ends[1]);
 	}
 	close(ends[1]);
 	if (child->pid < 0) {
 		child->pid = 0;
 		return cannot_run(child, errno, err);
 	}
-	/* Were it ignored, the kernel would throw the exit status away. */
+	/* If SIGCHLD were ignored, the kernel would discard the exit status. */
 	signal(SIGCHLD, SIG_DFL);
 	return 0;
 }
@@ -90,13 +91,10 @@ static void reap(struct child *child, int flags)
 	child->pid = 0;
 }
 
-static void close_gate(struct child *child)
-{
-	close(child->gate);
-	child->gate = -1;
-}
-
-/* A terminal signals the whole group, child too, but tells only a session's leader of hangup. */
+/*
+ * Returns true if the child already has this signal, or sent it. A terminal signals its whole
+ * foreground process group, except that it sends SIGHUP only to the session leader.
+ */
 static bool reached_child(const struct child *child, const struct signalfd_siginfo *signal)
 {
 	if (signal->ssi_code != SI_KERNEL)
@@ -106,8 +104,12 @@ static bool reached_child(const struct child *child, const struct signalfd_sigin
 	return signal->ssi_signo != SIGHUP || getsid(0) != getpid();
 }
 
-static void pass_on_signals(struct child *child)
+static void *supervise(void *context)
 {
+	struct child *child = context;
+	sigset_t forwarded = forwarded_signals();
+	struct pollfd fds[] = { { child->stop_fd, POLLIN, 0 }, { child->signals, POLLIN, 0 } };
+
 	while (child->pid) {
 		struct signalfd_siginfo signal;
 
@@ -118,51 +120,35 @@ static void pass_on_signals(struct child *child)
 		else if (!reached_child(child, &signal))
 			kill(child->pid, (int)signal.ssi_signo);
 	}
-}
-
-/* One that comes now may be meant for the child, so the summary has a moment to get out. */
-static void obey_signal(const struct child *child)
-{
-	struct pollfd watches[] = {
-		{ .fd = child->dismissal, .events = POLLIN },
-		{ .fd = child->signals, .events = POLLIN },
-	};
-	sigset_t attended = attended_signals();
-
-	poll(watches, ARRAY_SIZE(watches), -1);
-	if (poll(watches, 1, GRACE_MS) == 0)
-		pthread_sigmask(SIG_UNBLOCK, &attended, NULL);
-}
-
-static void *attend(void *context)
-{
-	struct child *child = context;
-
-	pass_on_signals(child);
 	child->end_ns = clock_ns(CLOCK_MONOTONIC);
 	child->source->ops->cut(child->source);
 	sem_post(&child->ended);
-	obey_signal(child);
+
+	/* A late signal may have been meant for the child, so the summary gets time to finish. */
+	poll(fds, ARRAY_SIZE(fds), -1);
+	if (poll(fds, 1, GRACE_MS) == 0)
+		pthread_sigmask(SIG_UNBLOCK, &forwarded, NULL);
 	return NULL;
 }
 
 int child_start(struct child *child, struct snapshot_source *source, struct error *err)
 {
-	sigset_t attended = attended_signals();
+	sigset_t forwarded = forwarded_signals();
 	int cause = ESRCH;
 	bool runs;
 
-	pthread_sigmask(SIG_BLOCK, &attended, NULL);
+	pthread_sigmask(SIG_BLOCK, &forwarded, NULL);
 	/* A failed write must not end this process while the command runs. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	runs = send(child->gate, "", 1, MSG_NOSIGNAL) == 1 &&
 	       TEMP_FAILURE_RETRY(read(child->gate, &cause, sizeof(cause))) == 0;
-	close_gate(child);
+	close(child->gate);
+	child->gate = -1;
 	if (runs) {
 		child->source = source;
 		sem_init(&child->ended, 0, 0);
-		cause = -thread_start(&child->attendant, attend, child);
+		cause = -thread_start(&child->supervisor, supervise, child);
 		if (cause == 0)
 			return 0;
 		child->source = NULL;
@@ -178,20 +164,23 @@ void child_wait(struct child *child)
 		TEMP_FAILURE_RETRY(sem_wait(&child->ended));
 }
 
-void child_finish(struct child *child)
+enum exit_status child_finish(struct child *child, enum exit_status own)
 {
+	enum exit_status status = child->status ? (enum exit_status)child->status : own;
+
 	if (child->gate >= 0) {
-		close_gate(child);
+		close(child->gate);
 		if (child->pid)
 			reap(child, 0);
 	}
 	if (child->source) {
-		eventfd_write(child->dismissal, 1);
-		pthread_join(child->attendant, NULL);
+		eventfd_write(child->stop_fd, 1);
+		pthread_join(child->supervisor, NULL);
 		sem_destroy(&child->ended);
 	}
 	if (child->signals >= 0)
 		close(child->signals);
-	if (child->dismissal >= 0)
-		close(child->dismissal);
+	if (child->stop_fd >= 0)
+		close(child->stop_fd);
+	return status;
 }

@@ -1,27 +1,68 @@
+/* The table of commands, and the messages that they all print. */
 #include "tui/cli/commands.h"
 
-extern const struct command watch_command;
-extern const struct command record_command;
-extern const struct command replay_command;
-extern const struct command diff_command;
-extern const struct command serve_command;
-extern const struct command doctor_command;
-extern const struct command calibrate_command;
-extern const struct command list_command;
-extern const struct command explain_command;
-extern const struct command cha_map_command;
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
 
-/* The first is plain `uncoretop`. */
-const struct command *const commands[] = {
-	&watch_command,
-	&record_command,
-	&replay_command,
-	&diff_command,
-	&serve_command,
-	&doctor_command,
-	&calibrate_command,
-	&list_command,
-	&explain_command,
-	&cha_map_command,
-	NULL,
-};
+#include "backend/base/format.h"
+
+enum { LABEL_WIDTH = 36 };
+
+extern const struct command watch_command, record_command, replay_command, diff_command,
+	serve_command, doctor_command, calibrate_command, list_command, explain_command,
+	cha_map_command;
+
+const struct command *const commands[] = { &watch_command,
+					   &record_command,
+					   &replay_command,
+					   &diff_command,
+					   &serve_command,
+					   &doctor_command,
+					   &calibrate_command,
+					   &list_command,
+					   &explain_command,
+					   &cha_map_command,
+					   NULL };
+
+enum exit_status exit_status_of(int result, const struct error *err)
+{
+	if (result >= 0)
+		return STATUS_OK;
+	print_notice("%s", err->text);
+	return result == ERROR_USAGE ? STATUS_USAGE : STATUS_FAILED;
+}
+
+void print_notice(const char *format, ...)
+{
+	char text[1024];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	fprintf(stderr, "uncoretop: %s\n", make_printable(text));
+}
+
+void print_warnings(struct warnings *warnings)
+{
+	for (size_t i = 0; i < warnings->count; i++)
+		print_notice("%s", warnings->texts[i]);
+	warnings_clear(warnings);
+}
+
+void print_progress(double share, const char *label)
+{
+	char bar[] = "..............................";
+
+	for (size_t i = 0; bar[i] && (double)i < share * (double)(sizeof(bar) - 1); i++)
+		bar[i] = '#';
+	if (isatty(STDERR_FILENO))
+		fprintf(stderr, "\r[%s] %3d%%  %-*s", bar, (int)(100 * share), LABEL_WIDTH, label);
+}
+
+void print_progress_end(void)
+{
+	if (isatty(STDERR_FILENO))
+		fprintf(stderr, "\r%79s\r", "");
+}

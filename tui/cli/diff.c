@@ -1,8 +1,7 @@
-/* `uncoretop diff A B`: what changed between two recordings. */
+/* `uncoretop diff A B` compares the summaries of two recordings. */
 #include "backend/report/diff.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,64 +9,61 @@
 #include "backend/model/plan_scope.h"
 #include "backend/record/replay.h"
 #include "tui/cli/commands.h"
-#include "tui/cli/launch.h"
-#include "tui/cli/reporter.h"
+#include "tui/cli/outputs.h"
 
-struct side {
-	struct monitor *monitor;
-	struct metric_set metrics;
+struct diff_side {
+	struct launch launch;
 	struct summary *summary;
+	const struct plan *plan; /* the recording's last plan */
 	char *scope;
 	bool damaged;
 };
 
-static int sum_up(struct side *side, struct error *err)
+static int add_to_summary(void *context, enum monitor_event event, struct error *err)
 {
-	struct monitor *monitor = side->monitor;
-	struct pollfd source = { .fd = monitor->source->fd, .events = POLLIN };
-	int result;
+	const struct diff_side *side = context;
 
-	side->summary = summary_new(&side->metrics);
-	while ((result = monitor_next(monitor, err)) >= 0) {
-		if (result == MONITOR_INTERVAL)
-			summary_add(side->summary, monitor->model, monitor->findings);
-		else if (result == MONITOR_NOTHING)
-			poll(&source, 1, -1);
-	}
-	return result == SOURCE_END ? 0 : result;
+	(void)err;
+	if (event == MONITOR_INTERVAL)
+		summary_add(side->summary, side->launch.monitor->model,
+			    side->launch.monitor->findings);
+	return LOOP_CONTINUE;
 }
 
-static int read_side(const struct options *options, const char *path, struct side *side,
+static int read_side(const struct options *options, const char *path, struct diff_side *side,
 		     struct error *err)
 {
-	struct warnings warnings = { 0 };
-	struct metric_set recorded = { 0 };
+	struct loop_output output = { .context = side, .update = add_to_summary };
+	struct launch *launch = &side->launch;
 	int status;
 
-	side->monitor = launch_recording(options, path, &recorded, &warnings, err);
-	if (!side->monitor)
-		return error_code(err);
-	status = launch_recorded_metrics(options, side->monitor, &recorded,
-					 launch_kinds(options, PER_SOCKET), &side->metrics, err);
-	if (status == 0)
-		status = sum_up(side, err);
-	side->damaged = reader_faults(replay_reader(side->monitor->source), &warnings);
-	print_warnings(&warnings);
-	metric_set_clear(&recorded);
-	if (status == 0 && side->summary->intervals == 0)
+	*launch = (struct launch){ .options = options,
+				   .recording = path,
+				   .default_metrics = DEFAULT_METRICS,
+				   .kinds = launch_kinds(options, KINDS_PER_SOCKET) };
+	status = launch_open(launch, err);
+	if (status < 0)
+		return status;
+	side->summary = summary_new(&launch->metrics);
+	status = loop_run(launch->monitor, &output, 1, err);
+	side->damaged = reader_faults(replay_reader(launch->monitor->source), &launch->warnings);
+	print_warnings(&launch->warnings);
+	if (status < 0)
+		return status;
+	if (side->summary->intervals == 0)
 		return error_set(err, -ENODATA, "%s holds no whole interval", path);
-	if (status == 0)
-		side->scope = plan_scope_describe(model_plan(side->monitor->model));
-	return status;
+	side->plan = model_plan(launch->monitor->model);
+	side->scope = plan_scope_describe(side->plan);
+	return 0;
 }
 
-/* Whole machines are compared even if one is smaller. */
-static void print_unlike(const struct side sides[2], enum place_kind kind, const char *plural)
+/* Whole machines of different sizes are still compared, so this warns about the difference. */
+static void print_unlike(const struct diff_side sides[2], enum place_kind kind, const char *plural)
 {
 	char *lists[2];
 
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
-		struct idset counted = plan_counted(model_plan(sides[i].monitor->model), kind);
+		struct idset counted = plan_counted(sides[i].plan, kind);
 
 		lists[i] = idset_format(&counted);
 	}
@@ -79,23 +75,23 @@ static void print_unlike(const struct side sides[2], enum place_kind kind, const
 }
 
 static int compare(const struct options *options, const struct report_format *format,
-		   const struct side sides[2], struct error *err)
+		   const struct diff_side sides[2], struct error *err)
 {
 	struct comparison comparison = {
 		.summaries = { sides[0].summary, sides[1].summary },
-		.plans = { model_plan(sides[0].monitor->model),
-			   model_plan(sides[1].monitor->model) },
+		.plans = { sides[0].plan, sides[1].plan },
 	};
 	struct diff_report report = {
 		.comparison = &comparison,
 		.names = { options->arguments[0], options->arguments[1] },
-		.sources = { monitor_label(sides[0].monitor), monitor_label(sides[1].monitor) },
+		.sources = { monitor_label(sides[0].launch.monitor),
+			     monitor_label(sides[1].launch.monitor) },
 		.scopes = { sides[0].scope, sides[1].scope },
 	};
-	int status = sides[0].damaged || sides[1].damaged ? EXIT_FAILURE : 0;
+	int status = 0;
 
-	if (!print_skipped_cpus(model_plan(sides[0].monitor->model)))
-		print_skipped_cpus(model_plan(sides[1].monitor->model));
+	if (!print_skipped_cpus(sides[0].plan))
+		print_skipped_cpus(sides[1].plan);
 	comparison_make(&comparison);
 	if (comparison.count > 0) {
 		diff_write(&report, format);
@@ -112,7 +108,7 @@ static int compare(const struct options *options, const struct report_format *fo
 		}
 	} else if (comparison.unlike > 0) {
 		status = error_set(err, -ENODATA,
-				   "no figure can be compared: A is of %.150s; B is of %.150s",
+				   "no value can be compared: A is of %.150s; B is of %.150s",
 				   sides[0].scope, sides[1].scope);
 	} else {
 		status = error_set(err, -ENODATA, "no metric has a value in both %s and %s",
@@ -123,23 +119,25 @@ static int compare(const struct options *options, const struct report_format *fo
 	return status;
 }
 
-static int run_diff(const struct options *options, struct error *err)
+static enum exit_status run_diff(const struct options *options)
 {
-	const struct report_format *format = reporter_format(options, err);
-	struct side sides[2] = { 0 };
+	struct error err;
+	const struct report_format *format = reporter_format(options, &err);
+	struct diff_side sides[2] = { 0 };
 	int status = format ? 0 : ERROR_USAGE;
 
 	for (size_t i = 0; status == 0 && i < ARRAY_SIZE(sides); i++)
-		status = read_side(options, options->arguments[i], &sides[i], err);
+		status = read_side(options, options->arguments[i], &sides[i], &err);
 	if (status == 0)
-		status = compare(options, format, sides, err);
+		status = compare(options, format, sides, &err);
 	for (size_t i = 0; i < ARRAY_SIZE(sides); i++) {
 		free(sides[i].scope);
 		summary_free(sides[i].summary);
-		metric_set_clear(&sides[i].metrics);
-		monitor_close(sides[i].monitor);
+		launch_close(&sides[i].launch);
 	}
-	return status;
+	if (status == 0 && (sides[0].damaged || sides[1].damaged))
+		return STATUS_FAILED;
+	return exit_status_of(status, &err);
 }
 
 const struct command diff_command = {

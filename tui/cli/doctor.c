@@ -1,4 +1,4 @@
-/* uncoretop doctor: what this machine can count, what it cannot, and what mends that. */
+/* `uncoretop doctor` prints what this machine can count, what it cannot, and how to fix that. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,14 +9,13 @@
 #include "backend/base/file.h"
 #include "backend/base/format.h"
 #include "backend/config/config.h"
-#include "backend/doctor/bug_report.h"
-#include "backend/doctor/trial_run.h"
+#include "backend/doctor/doctor.h"
 #include "backend/machine/stacks.h"
 #include "tui/cli/commands.h"
 
 enum { VERDICT_WIDTH = 9, SUBJECT_WIDTH = 17, INDENT = VERDICT_WIDTH + SUBJECT_WIDTH, WIDTH = 80 };
 
-/* Long enough for a NIC at 1 Gb/s to move more than what can be in flight. */
+/* In this time, a 1 Gb/s NIC moves far more bytes than can be in flight at once. */
 #define WATCH_NS (300 * NS_PER_MS)
 
 static void print_machine(const struct machine *machine)
@@ -31,28 +30,20 @@ static void print_machine(const struct machine *machine)
 	       machine->guest ? " in a VM" : "");
 }
 
-static void print_detail(const char *detail)
+/* Prints one check, with its detail wrapped at spaces. */
+static void print_check(const struct check *check)
 {
-	while (strlen(detail) > WIDTH - INDENT) {
-		const char *space = memrchr(detail, ' ', WIDTH - INDENT + 1);
+	const char *detail = check->detail;
+	const char *space;
 
-		if (!space)
-			break;
+	printf("%-*s%-*s", VERDICT_WIDTH, verdict_name(check->verdict), SUBJECT_WIDTH,
+	       check->subject);
+	while (strlen(detail) > WIDTH - INDENT &&
+	       (space = memrchr(detail, ' ', WIDTH - INDENT + 1))) {
 		printf("%.*s\n%*s", (int)(space - detail), detail, INDENT, "");
 		detail = space + 1;
 	}
 	printf("%s\n", detail);
-}
-
-static void print_checks(const struct doctor_report *report)
-{
-	for (size_t i = 0; i < report->count; i++) {
-		const struct check *check = &report->checks[i];
-
-		printf("%-*s%-*s", VERDICT_WIDTH, verdict_name(check->verdict), SUBJECT_WIDTH,
-		       check->subject);
-		print_detail(check->detail);
-	}
 }
 
 static bool remedy_came_before(const struct doctor_report *report, const struct check *check)
@@ -63,7 +54,7 @@ static bool remedy_came_before(const struct doctor_report *report, const struct 
 	return false;
 }
 
-/* Each command once, under all that it mends. */
+/* Prints each command once, under a list of all the subjects that it fixes. */
 static void print_remedies(const struct doctor_report *report)
 {
 	const struct check *end = report->checks + report->count;
@@ -104,48 +95,52 @@ static int write_report(const struct options *options, const struct doctor_input
 	return 0;
 }
 
-static int examine(const struct options *options, const struct ini *config, struct kernel *kernel,
-		   const struct machine *machine, struct error *err)
+static enum exit_status diagnose(const struct options *options, const struct ini *config,
+				 struct kernel *kernel, const struct machine *machine)
 {
 	struct platform *platform = platform_for(machine);
 	struct doctor_input input = { kernel, machine, platform, "", WATCH_NS };
 	struct doctor_report report = { 0 };
+	struct error err;
+	bool has_uncore;
 	int status;
 
 	doctor_run(&input, &report);
-	status = trial_run(host_kernel_new(config), WATCH_NS, &report, err);
+	status = doctor_test_count(host_kernel_new(config), WATCH_NS, &report, &err);
+	has_uncore = report.uncore;
 	print_machine(machine);
-	print_checks(&report);
+	for (size_t i = 0; i < report.count; i++)
+		print_check(&report.checks[i]);
 	print_remedies(&report);
-	if (!report.uncore)
+	if (!has_uncore)
 		printf("\nuncoretop still shows CPU load, memory, devices and processes here.\n"
 		       "uncoretop --demo shows the rest, on a simulated server.\n");
 	if (status == 0 && options->output)
-		status = write_report(options, &input, &report, err);
-	if (status == 0 && !report.uncore)
-		status = EXIT_FAILURE;
+		status = write_report(options, &input, &report, &err);
 	doctor_report_clear(&report);
 	platform_free(platform);
-	return status;
+	return status == 0 && !has_uncore ? STATUS_FAILED : exit_status_of(status, &err);
 }
 
-static int run(const struct options *options, struct error *err)
+static enum exit_status run_doctor(const struct options *options)
 {
 	struct warnings warnings = { 0 };
 	struct ini config = { 0 };
+	enum exit_status status;
 	struct machine *machine;
 	struct kernel *kernel;
-	int status;
+	struct error err;
 
 	config_load(&config, &warnings);
 	kernel = host_kernel_new(&config);
-	machine = kernel->ops->describe(kernel, err);
+	machine = kernel->ops->describe(kernel, &err);
 	if (machine) {
 		machine_index_places(machine);
 		stack_overrides_check(&config, machine, &warnings);
 	}
 	print_warnings(&warnings);
-	status = machine ? examine(options, &config, kernel, machine, err) : error_code(err);
+	status = machine ? diagnose(options, &config, kernel, machine)
+			 : exit_status_of(error_code(&err), &err);
 	machine_unref(machine);
 	kernel->ops->free(kernel);
 	ini_clear(&config);
@@ -155,7 +150,7 @@ static int run(const struct options *options, struct error *err)
 const struct command doctor_command = {
 	.name = "doctor",
 	.usage = "[-o FILE]",
-	.summary = "what this machine can count, what it cannot, and what mends that",
+	.summary = "what this machine can count, what it cannot, and how to fix that",
 	.options = "output force",
-	.run = run,
+	.run = run_doctor,
 };

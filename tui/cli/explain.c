@@ -1,6 +1,5 @@
-/* uncoretop explain: counts one metric or event for a moment, and says all that is known of it. */
+/* `uncoretop explain` counts one metric or event briefly, and prints all that is known of it. */
 #include <errno.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,40 +9,36 @@
 #include "backend/base/suggest.h"
 #include "backend/base/text.h"
 #include "backend/explain/explain.h"
+#include "backend/monitor/loop.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/launch.h"
 
-#define GLANCE_NS (250 * NS_PER_MS)
+#define DEFAULT_INTERVAL_NS (250 * NS_PER_MS)
 
 enum { WIDTH = 100 };
 
-/* Intel's metrics go by their own names too. */
-static const struct metric *known_metric(const struct catalog *catalog, const char *name)
-{
-	char *intel_name = xasprintf(INTEL_PREFIX "%s", name);
-	const struct metric *metric = catalog_metric(catalog, name);
-
-	if (!metric)
-		metric = catalog_metric(catalog, intel_name);
-	free(intel_name);
-	return metric;
-}
-
+/* Looks for a metric, then an event, then one of Intel's metrics with or without its prefix. */
 static const struct metric *find_subject(struct monitor *monitor, const char *name,
 					 struct error *err)
 {
 	struct catalog *catalog = monitor->catalog;
 	struct suggestion suggestion = { .typed = name };
+	const struct metric *metric = catalog_metric(catalog, name);
+	char *intel_name;
 
-	if (catalog_metric(catalog, name))
-		return catalog_metric(catalog, name);
+	if (metric)
+		return metric;
 	if (events_find(catalog_events(catalog), name, err))
 		return catalog_event_metric(catalog, name, name, err);
 	if (err->code != -ENOENT)
 		return NULL;
 	external_events_add_intel(monitor->external);
-	if (known_metric(catalog, name))
-		return known_metric(catalog, name);
+	intel_name = xasprintf(INTEL_PREFIX "%s", name);
+	metric = catalog_metric(catalog, name) ? catalog_metric(catalog, name)
+					       : catalog_metric(catalog, intel_name);
+	free(intel_name);
+	if (metric)
+		return metric;
 	for (size_t id = 0; id < catalog_count(catalog); id++)
 		if (metric_is_listed(catalog_at(catalog, id)))
 			suggest_offer(&suggestion, catalog_at(catalog, id)->name);
@@ -65,24 +60,7 @@ static const struct place *find_place(const struct machine *machine, const char 
 	return place;
 }
 
-static int count_once(struct monitor *monitor, const struct metric *metric, enum place_kind kind,
-		      int64_t interval_ns, struct error *err)
-{
-	struct pollfd source = { .fd = monitor->source->fd, .events = POLLIN };
-	struct metric_set metrics = { 0 };
-	int result = MONITOR_NOTHING;
-
-	metric_set_add(&metrics, metric, KIND(kind));
-	monitor_set_metrics(monitor, &metrics, (struct timing){ .interval_ns = interval_ns });
-	metric_set_clear(&metrics);
-	while (result >= 0 && result != MONITOR_INTERVAL) {
-		poll(&source, 1, -1);
-		result = monitor_next(monitor, err);
-	}
-	return result < 0 ? result : 0;
-}
-
-/* Breaks at blanks. The rest of an equation is indented past its start. */
+/* Wraps a line at spaces. The continuation lines of an equation get a deeper indent. */
 static void print_wrapped(const char *line)
 {
 	int indent = after_prefix(line, "  ") ? 4 : 2;
@@ -128,14 +106,19 @@ static int explain_with(const struct options *options, struct monitor *monitor, 
 	const char *where = options->argument_count > 1 ? options->arguments[1] : "system";
 	const struct metric *metric = find_subject(monitor, options->arguments[0], err);
 	const struct place *place = metric ? find_place(monitor->machine, where, err) : NULL;
-	int64_t interval_ns = options->interval_ns ? options->interval_ns : GLANCE_NS;
+	int64_t interval_ns = options->interval_ns ? options->interval_ns : DEFAULT_INTERVAL_NS;
+	struct metric_set metrics = { 0 };
+	int status;
 
 	print_warnings(external_events_warnings(monitor->external));
 	if (!place)
 		return error_code(err);
-	if (!metric->unavailable && count_once(monitor, metric, place->kind, interval_ns, err) < 0)
-		return error_code(err);
-	/* The machine may have changed meanwhile. */
+	metric_set_add(&metrics, metric, KIND(place->kind));
+	status = metric->unavailable ? 0 : loop_count_once(monitor, &metrics, interval_ns, err);
+	metric_set_clear(&metrics);
+	if (status < 0)
+		return status;
+	/* The machine may have changed during the count, so the place is looked up again. */
 	place = find_place(model_machine(monitor->model), where, err);
 	if (!place)
 		return error_code(err);
@@ -146,16 +129,16 @@ static int explain_with(const struct options *options, struct monitor *monitor, 
 	return 0;
 }
 
-static int run_explain(const struct options *options, struct error *err)
+static enum exit_status run_explain(const struct options *options)
 {
-	struct warnings warnings = { 0 };
-	struct monitor *monitor = launch_monitor(options, options->demo, &warnings, err);
-	int status;
+	struct launch launch = { .options = options };
+	struct error err;
+	int status = launch_open(&launch, &err);
 
-	print_warnings(&warnings);
-	status = monitor ? explain_with(options, monitor, err) : error_code(err);
-	monitor_close(monitor);
-	return status;
+	if (status == 0)
+		status = explain_with(options, launch.monitor, &err);
+	launch_close(&launch);
+	return exit_status_of(status, &err);
 }
 
 const struct command explain_command = {

@@ -1,3 +1,4 @@
+/* Runs libevent's HTTP server from our event loop, and limits its connections and requests. */
 #include "tui/cli/http.h"
 
 #include <errno.h>
@@ -7,22 +8,21 @@
 #include <event2/http.h>
 #include <event2/listener.h>
 #include <netdb.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "backend/base/clock.h"
 
 enum { TOO_MANY_REQUESTS = 429, BACKLOG = 128, ACCEPT_RETRY_MS = 100 };
 
 /*
- * evhttp 2.1 does not count connections, and its timeout starts again with every byte. So each
- * connection's stream is made here, and a reference kept, by which it can be ended.
+ * evhttp 2.1 does not limit connections, and its timeout restarts with every byte. We therefore
+ * create each connection's bufferevent ourselves and keep a reference, so that we can close it.
  */
 struct connection {
 	struct bufferevent *stream; /* NULL if the slot is free */
-	struct event *deadline;
 	int64_t opened_ns;
 };
 
@@ -30,16 +30,16 @@ struct http {
 	struct http_site site;
 	struct event_base *base;
 	struct evhttp *server;
-	struct evconnlistener *listener; /* the server's */
-	struct event *wakers[3];
+	struct evconnlistener *listener; /* owned by `server` */
+	struct event *signals[2];
 	bool stopped;
 	char *url;
 	struct connection connections[HTTP_CONNECTION_LIMIT];
-	int64_t second_ns; /* when the one that `requests` counts began */
+	int64_t second_ns; /* start of the second that `requests` counts */
 	int requests;
 };
 
-/* evhttp takes its callbacks off a stream when it has finished with it. */
+/* evhttp removes its callbacks from a stream when it has finished with the connection. */
 static bool is_open(const struct connection *connection)
 {
 	bufferevent_event_cb on_event = NULL;
@@ -57,26 +57,20 @@ static void end_connection(struct connection *connection)
 		bufferevent_trigger_event(connection->stream, BEV_EVENT_TIMEOUT | BEV_EVENT_READING,
 					  0);
 	bufferevent_decref(connection->stream);
-	event_del(connection->deadline);
-	connection->stream = NULL;
-	connection->opened_ns = 0;
+	*connection = (struct connection){ 0 };
 }
 
-static void on_deadline(evutil_socket_t fd, short what, void *connection)
+static int64_t deadline_ns(const struct http *http, const struct connection *connection)
 {
-	(void)fd;
-	(void)what;
-	end_connection(connection);
+	return connection->opened_ns + http->site.deadline_ms * NS_PER_MS;
 }
 
 static struct bufferevent *on_connection(struct event_base *base, void *context)
 {
 	struct http *http = context;
 	struct connection *oldest = http->connections;
-	struct timeval deadline = { http->site.deadline_ms / 1000,
-				    http->site.deadline_ms % 1000 * 1000L };
 
-	/* One a step, so that a flood keeps neither other clients nor the snapshots waiting. */
+	/* We accept one connection per step, so that a flood cannot delay other work. */
 	evconnlistener_disable(http->listener);
 	for (size_t i = 0; i < HTTP_CONNECTION_LIMIT; i++)
 		if (http->connections[i].opened_ns < oldest->opened_ns)
@@ -87,17 +81,15 @@ static struct bufferevent *on_connection(struct event_base *base, void *context)
 		abort();
 	oldest->opened_ns = clock_ns(CLOCK_MONOTONIC);
 	bufferevent_incref(oldest->stream);
-	/* Or evhttp would store all that a client sends while its reply is being written. */
+	/* Without a limit, evhttp would buffer all that a client sends during the reply. */
 	bufferevent_setwatermark(oldest->stream, EV_READ, 0, 2 * (size_t)HTTP_HEAD_LIMIT);
-	event_add(oldest->deadline, &deadline);
 	return oldest->stream;
 }
 
-/* With no descriptor to be had the listener stays readable, and would be tried without a pause. */
+/* When descriptors run out the listener stays readable, so we pause to avoid a busy loop. */
 static void on_accept_error(struct evconnlistener *listener, void *context)
 {
-	(void)listener;
-	(void)context;
+	(void)listener, (void)context;
 	poll(NULL, 0, ACCEPT_RETRY_MS);
 }
 
@@ -187,31 +179,15 @@ static struct evconnlistener *listen_on(struct event_base *base, const char *lis
 		base, NULL, NULL, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE,
 		BACKLOG, found->ai_addr, (int)found->ai_addrlen);
 	if (!listener)
-		error_fill(err, -EADDRNOTAVAIL, "cannot listen on %.80s: %s", listen,
-			   strerror(errno));
+		error_fill(err, -EADDRNOTAVAIL, "cannot listen on %.80s: %m", listen);
 	freeaddrinfo(found);
 	return listener;
 }
 
-static void on_wake(evutil_socket_t fd, short what, void *http)
+static void on_signal(evutil_socket_t number, short what, void *http)
 {
-	(void)fd;
-	((struct http *)http)->stopped |= (what & EV_SIGNAL) != 0;
-}
-
-static void add_events(struct http *http)
-{
-	struct event_base *base = http->base;
-
-	http->wakers[0] = event_new(base, http->site.wake_fd, EV_READ | EV_PERSIST, on_wake, http);
-	http->wakers[1] = evsignal_new(base, SIGINT, on_wake, http);
-	http->wakers[2] = evsignal_new(base, SIGTERM, on_wake, http);
-	for (size_t i = 0; i < ARRAY_SIZE(http->wakers); i++)
-		event_add(http->wakers[i], NULL);
-	for (size_t i = 0; i < HTTP_CONNECTION_LIMIT; i++)
-		http->connections[i].deadline =
-			evtimer_new(base, on_deadline, &http->connections[i]);
-	signal(SIGPIPE, SIG_IGN);
+	(void)number, (void)what;
+	((struct http *)http)->stopped = true;
 }
 
 struct http *http_open(struct http_site site, struct error *err)
@@ -221,7 +197,7 @@ struct http *http_open(struct http_site site, struct error *err)
 	struct http *http;
 
 	if (!base) {
-		error_fill(err, -EIO, "cannot wait for requests: %s", strerror(errno));
+		error_fill(err, -EIO, "cannot wait for requests: %m");
 		return NULL;
 	}
 	listener = listen_on(base, site.listen, err);
@@ -235,7 +211,11 @@ struct http *http_open(struct http_site site, struct error *err)
 			       .server = evhttp_new(base),
 			       .listener = listener,
 			       .url = url_of(evconnlistener_get_fd(listener)) };
-	add_events(http);
+	for (size_t i = 0; i < ARRAY_SIZE(http->signals); i++) {
+		http->signals[i] = evsignal_new(base, i == 0 ? SIGINT : SIGTERM, on_signal, http);
+		event_add(http->signals[i], NULL);
+	}
+	signal(SIGPIPE, SIG_IGN);
 	evhttp_set_allowed_methods(http->server, EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);
 	evhttp_set_max_headers_size(http->server, HTTP_HEAD_LIMIT);
 	evhttp_set_max_body_size(http->server, 0);
@@ -248,12 +228,10 @@ struct http *http_open(struct http_site site, struct error *err)
 
 void http_close(struct http *http)
 {
-	for (size_t i = 0; i < HTTP_CONNECTION_LIMIT; i++) {
+	for (size_t i = 0; i < HTTP_CONNECTION_LIMIT; i++)
 		end_connection(&http->connections[i]);
-		event_free(http->connections[i].deadline);
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(http->wakers); i++)
-		event_free(http->wakers[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(http->signals); i++)
+		event_free(http->signals[i]);
 	evhttp_free(http->server);
 	event_base_free(http->base);
 	free(http->url);
@@ -280,14 +258,42 @@ static void protect_reply(struct bufferevent *stream)
 	recv(bufferevent_getfd(stream), unread, sizeof(unread), MSG_DONTWAIT);
 }
 
+static int wait_on_event(const struct event_base *base, const struct event *event, void *wait)
+{
+	int pending = event_pending(event, EV_READ | EV_WRITE, NULL);
+
+	(void)base;
+	if (pending)
+		loop_wait_on(wait, event_get_fd(event),
+			     (short)((pending & EV_READ ? POLLIN : 0) |
+				     (pending & EV_WRITE ? POLLOUT : 0)));
+	return 0;
+}
+
+void http_prepare(struct http *http, struct loop_wait *wait)
+{
+	event_base_foreach_event(http->base, wait_on_event, wait);
+	if (event_base_get_num_events(http->base, EVENT_BASE_COUNT_ACTIVE) > 0)
+		wait->deadline_ns = 0;
+	for (size_t i = 0; i < HTTP_CONNECTION_LIMIT; i++)
+		if (http->connections[i].stream)
+			wait->deadline_ns =
+				MIN(wait->deadline_ns, deadline_ns(http, &http->connections[i]));
+}
+
 bool http_step(struct http *http)
 {
-	event_base_loop(http->base, EVLOOP_ONCE);
-	for (size_t i = 0; i < HTTP_CONNECTION_LIMIT; i++)
-		if (is_open(&http->connections[i]))
-			protect_reply(http->connections[i].stream);
+	int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+
+	event_base_loop(http->base, EVLOOP_ONCE | EVLOOP_NONBLOCK);
+	for (size_t i = 0; i < HTTP_CONNECTION_LIMIT; i++) {
+		struct connection *connection = &http->connections[i];
+
+		if (is_open(connection) && now_ns < deadline_ns(http, connection))
+			protect_reply(connection->stream);
 		else
-			end_connection(&http->connections[i]);
+			end_connection(connection);
+	}
 	evconnlistener_enable(http->listener);
 	return !http->stopped;
 }

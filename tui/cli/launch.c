@@ -1,6 +1,6 @@
+/* Turns the options into an open monitor and a set of metrics. */
 #include "tui/cli/launch.h"
 
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,16 +8,17 @@
 #include "backend/config/config.h"
 #include "backend/machine/stacks.h"
 #include "backend/record/replay.h"
+#include "tui/cli/commands.h"
 #include "tui/cli/hosts.h"
 
-static void equip(struct monitor *monitor, const struct options *options, const struct ini *config,
-		  struct warnings *warnings)
+static void apply_config(struct monitor *monitor, const struct options *options,
+			 const struct ini *config, struct warnings *warnings)
 {
 	const struct ini_entry *entry = ini_find(config, "events", "dir");
 	const char *dir = options->events_dir || !entry ? options->events_dir : ini_plain(entry);
 
 	monitor->external = external_events_new(monitor->catalog, dir);
-	/* Events are found as formulas name them, but Intel's metrics must be there first. */
+	/* Events load on demand, but Intel's metrics must load before a formula that uses them. */
 	for (size_t i = 0; i < config->count; i++)
 		if (strcasestr(config->entries[i].value, INTEL_PREFIX) &&
 		    config_holds_formulas(config->entries[i].section))
@@ -29,21 +30,22 @@ static void equip(struct monitor *monitor, const struct options *options, const 
 struct monitor *launch_monitor(const struct options *options, const char *demo,
 			       struct warnings *warnings, struct error *err)
 {
-	struct monitor *monitor;
 	struct ini config = { 0 };
+	struct monitor *monitor;
 
 	config_load(&config, warnings);
 	monitor = monitor_open_host(host_named(demo), &config, &options->scope,
 				    demo ? NULL : (const char *const *)options->targets, err);
-	if (monitor)
-		equip(monitor, options, &config, warnings);
-	if (monitor && !demo)
-		stack_overrides_check(&config, monitor->machine, warnings);
-	if (monitor && demo && options->target_count > 0)
-		warnings_add(warnings, "-p and -G do not narrow the demo");
-	if (monitor && monitor->scope.user_only)
-		warnings_add(warnings,
-			     "only user mode is counted: the kernel's share needs more rights");
+	if (monitor) {
+		apply_config(monitor, options, &config, warnings);
+		if (!demo)
+			stack_overrides_check(&config, monitor->machine, warnings);
+		else if (options->target_count > 0)
+			warnings_add(warnings, "-p and -G have no effect on the demo");
+		if (monitor->scope.user_only)
+			warnings_add(warnings, "only user mode is counted: counting kernel mode "
+					       "needs CAP_PERFMON or a lower perf_event_paranoid");
+	}
 	ini_clear(&config);
 	return monitor;
 }
@@ -55,34 +57,13 @@ struct monitor *launch_source(const struct options *options, struct snapshot_sou
 	struct ini config = { 0 };
 
 	config_load(&config, warnings);
-	equip(monitor, options, &config, warnings);
+	apply_config(monitor, options, &config, warnings);
 	ini_clear(&config);
 	return monitor;
 }
 
-struct monitor *launch_recording(const struct options *options, const char *path,
-				 struct metric_set *recorded, struct warnings *warnings,
-				 struct error *err)
-{
-	struct monitor *monitor;
-	struct reader *reader;
-	struct snapshot_source *source;
-
-	if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO)) {
-		error_fill(err, ERROR_USAGE, "standard input is a terminal; pipe a recording in");
-		return NULL;
-	}
-	reader = reader_open(path, err);
-	source = reader ? replay_source(reader, err) : NULL;
-	if (!source)
-		return NULL;
-	monitor = launch_source(options, source, reader_machine(reader), warnings);
-	reader_recorded_metrics(reader, monitor->catalog, recorded, warnings);
-	return monitor;
-}
-
-static int want_events(const char *list, struct monitor *monitor, unsigned int kinds,
-		       struct metric_set *metrics, struct error *err)
+static int add_events(const char *list, struct monitor *monitor, unsigned int kinds,
+		      struct metric_set *metrics, struct error *err)
 {
 	struct event_specs specs = { 0 };
 	int status = event_specs_add(&specs, list, err);
@@ -93,11 +74,11 @@ static int want_events(const char *list, struct monitor *monitor, unsigned int k
 		const struct event_spec *spec = &specs.items[i];
 		const struct metric *metric =
 			catalog_event_metric(monitor->catalog, spec->name, spec->text, err);
-		struct metric_ref *wanted = metric ? metric_set_add(metrics, metric, kinds) : NULL;
+		struct metric_ref *ref = metric ? metric_set_add(metrics, metric, kinds) : NULL;
 
-		if (wanted)
-			*wanted = (struct metric_ref){ metric, wanted->kinds, spec->group,
-						       .first = true };
+		if (ref)
+			*ref = (struct metric_ref){ metric, ref->kinds, spec->group,
+						    .first = true };
 		else
 			status = ERROR_USAGE;
 	}
@@ -105,28 +86,23 @@ static int want_events(const char *list, struct monitor *monitor, unsigned int k
 	return status;
 }
 
-static bool has_intel_metrics(const struct catalog *catalog)
-{
-	for (size_t id = 0; id < catalog_count(catalog); id++)
-		if (catalog_at(catalog, id)->origin == METRIC_INTEL)
-			return true;
-	return false;
-}
-
-/* Intel's files are read only if a glob matches nothing without them. */
-static int want_metrics(const char *globs, struct monitor *monitor, unsigned int kinds,
-			struct metric_set *metrics, struct error *err)
+/* Intel's files are slow to read, so they are read only if a glob matches nothing without them. */
+static int add_globs(const char *globs, struct monitor *monitor, unsigned int kinds,
+		     struct metric_set *metrics, struct error *err)
 {
 	if (metric_set_add_globs(metrics, monitor->catalog, globs, kinds, err) == 0)
 		return 0;
 	external_events_add_intel(monitor->external);
 	if (metric_set_add_globs(metrics, monitor->catalog, globs, kinds, err) == 0)
 		return 0;
-	if (strcasestr(globs, INTEL_PREFIX) && !has_intel_metrics(monitor->catalog))
-		return error_set(err, ERROR_USAGE,
-				 "the " INTEL_PREFIX
-				 "* metrics need Intel's files for this CPU; see --events-dir");
-	return ERROR_USAGE;
+	if (!strcasestr(globs, INTEL_PREFIX))
+		return ERROR_USAGE;
+	for (size_t id = 0; id < catalog_count(monitor->catalog); id++)
+		if (catalog_at(monitor->catalog, id)->origin == METRIC_INTEL)
+			return ERROR_USAGE;
+	return error_set(err, ERROR_USAGE,
+			 "the %s* metrics need Intel's files for this CPU; see --events-dir",
+			 INTEL_PREFIX);
 }
 
 int launch_metrics(const struct options *options, struct monitor *monitor, const char *fallback,
@@ -135,26 +111,105 @@ int launch_metrics(const struct options *options, struct monitor *monitor, const
 	const char *globs = options->metrics || options->events ? options->metrics : fallback;
 	const char *scenario = options->demo ? strchr(options->demo, ':') : NULL;
 
-	if (globs && want_metrics(globs, monitor, kinds, metrics, err) < 0)
+	if (globs && add_globs(globs, monitor, kinds, metrics, err) < 0)
 		return ERROR_USAGE;
-	/* A scenario that is named after a finding shows it, whatever the screen. */
-	if (scenario && !options->metrics && !options->events &&
-	    monitor->machine->origin == ORIGIN_SIMULATED)
+	/* A demo scenario named after a finding counts that finding's metrics on every screen. */
+	if (scenario && !options->metrics && !options->events)
 		findings_add_metrics(monitor->findings, scenario + 1, metrics,
 				     kinds & ~KINDS_COSTLY);
-	return options->events ? want_events(options->events, monitor, kinds, metrics, err) : 0;
+	return options->events ? add_events(options->events, monitor, kinds, metrics, err) : 0;
 }
 
-int launch_recorded_metrics(const struct options *options, struct monitor *monitor,
-			    const struct metric_set *recorded, unsigned int kinds,
-			    struct metric_set *metrics, struct error *err)
+static int open_recording(struct launch *launch, struct metric_set *recorded, struct error *err)
 {
-	if (options->metrics || options->events || recorded->count == 0)
-		return launch_metrics(options, monitor, DEFAULT_METRICS, kinds, metrics, err);
-	for (size_t i = 0; i < recorded->count; i++)
-		metric_set_add(metrics, recorded->items[i].metric,
-			       options->per ? kinds : kinds & recorded->items[i].kinds);
+	struct snapshot_source *source;
+	struct reader *reader;
+
+	if (strcmp(launch->recording, "-") == 0 && isatty(STDIN_FILENO))
+		return error_set(err, ERROR_USAGE,
+				 "standard input is a terminal; pipe a recording in");
+	reader = reader_open(launch->recording, err);
+	source = reader ? replay_source(reader, err) : NULL;
+	if (!source)
+		return error_code(err);
+	launch->monitor =
+		launch_source(launch->options, source, reader_machine(reader), &launch->warnings);
+	reader_recorded_metrics(reader, launch->monitor->catalog, recorded, &launch->warnings);
 	return 0;
+}
+
+/* The groups come first, because the monitor discovers resctrl groups when it opens. */
+static int open_host(struct launch *launch, struct error *err)
+{
+	struct options options = *launch->options;
+
+	if (options.mbm_groups && options.demo)
+		return error_set(err, ERROR_USAGE, "--mbm-groups is for the host, not for --demo");
+	if (options.mbm_groups) {
+		struct kernel *kernel = host_kernel_new(NULL);
+		struct machine *machine = kernel->ops->describe(kernel, err);
+		int status = machine ? core_groups_create(&launch->groups, "", machine,
+							  &options.scope, &launch->warnings, err)
+				     : error_code(err);
+
+		machine_unref(machine);
+		kernel->ops->free(kernel);
+		if (status < 0)
+			return status;
+	}
+	if (launch->all_sockets)
+		options.scope = (struct scope){ 0 };
+	launch->monitor = launch_monitor(&options, options.demo, &launch->warnings, err);
+	return launch->monitor ? 0 : error_code(err);
+}
+
+/*
+ * Reports of a recording default to the recorded metrics, at the recorded places unless --per is
+ * given. The screen has views for the built-in metrics, so it adds only the other recorded ones.
+ */
+static int select_metrics(struct launch *launch, const struct metric_set *recorded,
+			  struct error *err)
+{
+	const struct options *options = launch->options;
+	bool as_recorded = recorded->count > 0 && !options->metrics && !options->events;
+	int status = launch_metrics(options, launch->monitor,
+				    as_recorded ? NULL : launch->default_metrics, launch->kinds,
+				    &launch->metrics, err);
+
+	for (size_t i = 0; i < recorded->count; i++) {
+		const struct metric_ref *ref = &recorded->items[i];
+
+		if (launch->for_screen && ref->metric->origin != METRIC_BUILT_IN)
+			metric_set_add(&launch->metrics, ref->metric, ref->kinds);
+		else if (!launch->for_screen && as_recorded)
+			metric_set_add(&launch->metrics, ref->metric,
+				       options->per ? launch->kinds : launch->kinds & ref->kinds);
+	}
+	return status;
+}
+
+int launch_open(struct launch *launch, struct error *err)
+{
+	struct metric_set recorded = { 0 };
+	int status =
+		launch->recording ? open_recording(launch, &recorded, err) : open_host(launch, err);
+
+	if (status == 0)
+		status = select_metrics(launch, &recorded, err);
+	if (status < 0 || !launch->for_screen)
+		print_warnings(&launch->warnings);
+	if (launch->monitor && !launch->for_screen)
+		print_warnings(external_events_warnings(launch->monitor->external));
+	metric_set_clear(&recorded);
+	return status;
+}
+
+void launch_close(struct launch *launch)
+{
+	metric_set_clear(&launch->metrics);
+	monitor_close(launch->monitor);
+	warnings_clear(&launch->warnings);
+	core_groups_remove(&launch->groups);
 }
 
 int64_t launch_interval_ns(const struct options *options)
@@ -162,12 +217,14 @@ int64_t launch_interval_ns(const struct options *options)
 	return options->interval_ns ? options->interval_ns : NS_PER_S;
 }
 
-unsigned int launch_kinds(const struct options *options, enum per fallback)
+unsigned int launch_kinds(const struct options *options, unsigned int fallback)
 {
-	enum per per = options->per == PER_DEFAULT ? fallback : options->per;
+	const unsigned int kinds[] = {
+		[PER_DEFAULT] = fallback,
+		[PER_SYSTEM] = KIND(PLACE_SYSTEM) | KIND(PLACE_TARGET),
+		[PER_SOCKET] = KINDS_PER_SOCKET,
+		[PER_ALL] = KINDS_ALL,
+	};
 
-	if (per == PER_ALL)
-		return KINDS_ALL;
-	return KIND(PLACE_SYSTEM) | KIND(PLACE_TARGET) |
-	       (per == PER_SOCKET ? KIND(PLACE_SOCKET) : 0);
+	return kinds[options->per];
 }

@@ -1,51 +1,55 @@
-/* uncoretop list: the names that -m and -e take. */
-#include <errno.h>
+/* `uncoretop list` prints the names that -m and -e accept. */
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "backend/base/format.h"
 #include "backend/base/suggest.h"
 #include "backend/base/text.h"
-#include "backend/importers/external_events.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/launch.h"
 
-enum { NAME_COLUMN_LIMIT = 56 }; /* the few longer names push their own line along */
+/* The few names that are longer than this overflow their column, so the rest stay compact. */
+enum { NAME_COLUMN_LIMIT = 56 };
 
-struct row {
+struct list_row {
 	const char *name;
 	const char *kind; /* a metric's unit, or an event's PMU */
 	const char *meaning;
 	const char *unavailable;
 };
 
-struct listing {
-	struct row *rows;
+struct name_list {
+	struct list_row *rows;
 	size_t count;
 };
 
-static void add_metrics(struct listing *listing, const struct catalog *catalog)
+static void add_metrics(struct name_list *list, struct monitor *monitor)
 {
-	for (size_t i = 0; i < catalog_count(catalog); i++) {
-		const struct metric *metric = catalog_at(catalog, i);
+	external_events_add_intel(monitor->external);
+	for (size_t i = 0; i < catalog_count(monitor->catalog); i++) {
+		const struct metric *metric = catalog_at(monitor->catalog, i);
 
 		if (metric_is_listed(metric))
-			*APPEND(listing->rows, listing->count) =
-				(struct row){ metric->name, *metric->unit ? metric->unit : "-",
-					      metric->meaning, metric->unavailable };
+			*APPEND(list->rows, list->count) =
+				(struct list_row){ metric->name, *metric->unit ? metric->unit : "-",
+						   metric->meaning, metric->unavailable };
 	}
 }
 
-static void add_events(struct listing *listing, const struct events *events)
+static void add_events(struct name_list *list, struct monitor *monitor)
 {
+	const struct events *events = catalog_events(monitor->catalog);
+
+	external_events_add_all(monitor->external);
 	for (size_t i = 0; i < events_count(events); i++) {
 		const struct event *event = events_at(events, i);
 
-		*APPEND(listing->rows, listing->count) =
-			(struct row){ event->name, event->encoding.family, event->meaning,
-				      event->unavailable };
+		*APPEND(list->rows, list->count) =
+			(struct list_row){ event->name, event->encoding.family, event->meaning,
+					   event->unavailable };
 	}
 }
 
@@ -61,39 +65,32 @@ static bool matches(const char *globs, const char *name)
 	return false;
 }
 
-static int keep_matches(struct listing *listing, const char *globs, const char *kind,
+static int keep_matches(struct name_list *list, const char *globs, const char *kind,
 			struct error *err)
 {
 	struct suggestion suggestion = { .typed = globs };
 	size_t kept = 0;
 
-	for (size_t i = 0; i < listing->count; i++)
-		if (matches(globs, listing->rows[i].name))
-			listing->rows[kept++] = listing->rows[i];
-	for (size_t i = 0; !kept && i < listing->count; i++)
-		suggest_offer(&suggestion, listing->rows[i].name);
-	listing->count = kept;
+	for (size_t i = 0; i < list->count; i++)
+		if (matches(globs, list->rows[i].name))
+			list->rows[kept++] = list->rows[i];
+	for (size_t i = 0; !kept && i < list->count; i++)
+		suggest_offer(&suggestion, list->rows[i].name);
+	list->count = kept;
 	return kept ? 0 : suggest_error(&suggestion, kind, err);
 }
 
-static int widen(int width, const char *text)
+static void print_rows(const struct name_list *list)
 {
-	int length = (int)strnlen(text, NAME_COLUMN_LIMIT);
-
-	return length > width ? length : width;
-}
-
-static void print_rows(const struct listing *listing)
-{
-	const struct row *end = listing->rows + listing->count;
+	const struct list_row *end = list->rows + list->count;
 	int name_width = 0, kind_width = 0;
 	struct text line = { 0 };
 
-	for (const struct row *row = listing->rows; row < end; row++) {
-		name_width = widen(name_width, row->name);
-		kind_width = widen(kind_width, row->kind);
+	for (const struct list_row *row = list->rows; row < end; row++) {
+		name_width = MAX(name_width, (int)strnlen(row->name, NAME_COLUMN_LIMIT));
+		kind_width = MAX(kind_width, (int)strnlen(row->kind, NAME_COLUMN_LIMIT));
 	}
-	for (const struct row *row = listing->rows; row < end; row++) {
+	for (const struct list_row *row = list->rows; row < end; row++) {
 		line.length = 0;
 		text_printf(&line, "%-*s  %-*s  %s", name_width, row->name, kind_width, row->kind,
 			    row->meaning);
@@ -104,36 +101,30 @@ static void print_rows(const struct listing *listing)
 	text_clear(&line);
 }
 
-static int run_list(const struct options *options, struct error *err)
+static enum exit_status run_list(const struct options *options)
 {
 	const char *what = options->arguments[0];
 	const char *globs = options->argument_count > 1 ? options->arguments[1] : "*";
 	bool metrics = strcasecmp(what, "metrics") == 0;
-	struct warnings warnings = { 0 };
-	struct listing listing = { 0 };
-	struct monitor *monitor;
+	struct launch launch = { .options = options };
+	struct name_list list = { 0 };
+	struct error err;
 	int status;
 
-	if (!metrics && strcasecmp(what, "events") != 0)
-		return error_set(err, ERROR_USAGE, "list takes 'metrics' or 'events', not '%s'",
-				 what);
-	monitor = launch_monitor(options, options->demo, &warnings, err);
-	print_warnings(&warnings);
-	if (!monitor)
-		return error_code(err);
-	if (metrics) {
-		external_events_add_intel(monitor->external);
-		add_metrics(&listing, monitor->catalog);
-	} else {
-		external_events_add_all(monitor->external);
-		add_events(&listing, catalog_events(monitor->catalog));
+	if (metrics || strcasecmp(what, "events") == 0)
+		status = launch_open(&launch, &err);
+	else
+		status = error_set(&err, ERROR_USAGE, "list takes 'metrics' or 'events', not '%s'",
+				   what);
+	if (status == 0) {
+		(metrics ? add_metrics : add_events)(&list, launch.monitor);
+		print_warnings(external_events_warnings(launch.monitor->external));
+		status = keep_matches(&list, globs, metrics ? "metric" : "event", &err);
+		print_rows(&list);
 	}
-	print_warnings(external_events_warnings(monitor->external));
-	status = keep_matches(&listing, globs, metrics ? "metric" : "event", err);
-	print_rows(&listing);
-	free(listing.rows);
-	monitor_close(monitor);
-	return status;
+	free(list.rows);
+	launch_close(&launch);
+	return exit_status_of(status, &err);
 }
 
 const struct command list_command = {

@@ -1,6 +1,6 @@
+/* Parses the command line from one table of options, which also supplies the --help text. */
 #include "tui/cli/options.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <limits.h>
 #include <math.h>
@@ -11,12 +11,12 @@
 #include "backend/base/clock.h"
 #include "backend/base/suggest.h"
 #include "backend/base/text.h"
-#include "backend/sim/sim.h"
 #include "tui/cli/commands.h"
+#include "tui/cli/hosts.h"
 
 enum { FIRST_LONG_CODE = 256, NOT_AN_OPTION = 1 };
 
-/* Stores an option's argument in `field`, or says what the argument should be. */
+/* A setter stores an argument in `field`. It returns NULL, or a description of valid input. */
 typedef const char *setter(void *field, const char *argument);
 
 static const char *set_flag(void *field, const char *argument)
@@ -79,7 +79,7 @@ static const char *set_ids(void *field, const char *argument)
 	return NULL;
 }
 
-static void add_task(struct options *options, char *place)
+static void add_target(struct options *options, char *place)
 {
 	for (size_t i = 0; i < options->target_count; i++) {
 		if (strcmp(options->targets[i], place) == 0) {
@@ -101,7 +101,7 @@ static const char *add_pids(void *options, const char *argument)
 	while (next_word(&argument, word, sizeof(word))) {
 		if (!parse_u64(word, &pid) || pid == 0 || pid > INT_MAX)
 			return "process ids";
-		add_task(options, xasprintf("pid%d", (int)pid));
+		add_target(options, xasprintf("pid%d", (int)pid));
 	}
 	return pid ? NULL : "process ids";
 }
@@ -115,13 +115,13 @@ static const char *add_cgroup(void *options, const char *argument)
 	path += strspn(path, "/");
 	for (length = strlen(path); length > 0 && path[length - 1] == '/';)
 		length--;
-	add_task(options, xasprintf("cgroup/%.*s", (int)length, path));
+	add_target(options, xasprintf("cgroup/%.*s", (int)length, path));
 	return NULL;
 }
 
 #define AT(field) offsetof(struct options, field)
 
-/* An argument in brackets is optional. */
+/* This table lists every option. An argument name in brackets marks an optional argument. */
 static const struct option_spec {
 	const char *name;
 	char letter;
@@ -183,7 +183,7 @@ static const struct option_spec *spec_of(int code)
 
 static void fill_tables(struct getopt_tables *tables)
 {
-	/* Other words come back in order, and a missing argument as ':'. */
+	/* '-' makes getopt return non-option words in order, and ':' reports a missing argument. */
 	char *end = stpcpy(tables->shorts, "-:");
 
 	for (size_t i = 0; i < ARRAY_SIZE(specs); i++) {
@@ -200,7 +200,7 @@ static void fill_tables(struct getopt_tables *tables)
 	}
 }
 
-static int refuse_option(int code, const char *word, struct error *err)
+static int option_error(int code, const char *word, struct error *err)
 {
 	const struct option_spec *spec = spec_of(optopt);
 	char typed[64];
@@ -223,11 +223,12 @@ static int refuse_option(int code, const char *word, struct error *err)
 	return suggest_error(&suggestion, "option", err);
 }
 
-/* getopt takes an optional argument only after '=', so "--demo icx" leaves a word over. */
+/* getopt accepts an optional argument only after '=', so "--demo icx" looks like a command. */
 static bool is_demo_spec(const char *word)
 {
 	struct error ignored;
-	struct kernel *kernel = *word ? sim_kernel_new(word, &ignored) : NULL;
+	struct host demo = host_named(word);
+	struct kernel *kernel = *word ? demo.new_kernel(&demo, NULL, &ignored) : NULL;
 
 	if (kernel)
 		kernel->ops->free(kernel);
@@ -252,15 +253,7 @@ static int choose_command(struct options *options, const char *name, struct erro
 	return suggest_error(&suggestion, "command", err);
 }
 
-static int take_word(struct options *options, char *word, struct error *err)
-{
-	if (options->command == commands[0])
-		return choose_command(options, word, err);
-	options->arguments[options->argument_count++] = word;
-	return 0;
-}
-
-static int check_call(const struct options *options, const bool *given, struct error *err)
+static int check_usage(const struct options *options, const bool *given, struct error *err)
 {
 	const struct command *command = options->command;
 	const char *space = *command->name ? " " : "";
@@ -296,12 +289,14 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 		const char *expected;
 
 		if (code == NOT_AN_OPTION) {
-			if (take_word(options, optarg, err) < 0)
+			if (options->command != commands[0])
+				options->arguments[options->argument_count++] = optarg;
+			else if (choose_command(options, optarg, err) < 0)
 				return ERROR_USAGE;
 			continue;
 		}
 		if (!spec)
-			return refuse_option(code, argv[optind - 1], err);
+			return option_error(code, argv[optind - 1], err);
 		given[spec - specs] = true;
 		expected = spec->set((char *)options + spec->offset, optarg);
 		if (expected)
@@ -310,7 +305,7 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 	}
 	if (optind > parsed)
 		options->run = argv + optind;
-	return options->help || options->version ? 0 : check_call(options, given, err);
+	return options->help || options->version ? 0 : check_usage(options, given, err);
 }
 
 void options_clear(struct options *options)

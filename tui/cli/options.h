@@ -1,4 +1,4 @@
-/* The command line, parsed. */
+/* These are the parsed command-line options. */
 #pragma once
 
 #include "backend/base/error.h"
@@ -6,7 +6,7 @@
 
 enum per { PER_DEFAULT, PER_SYSTEM, PER_SOCKET, PER_ALL };
 
-/* Strings are NULL, and numbers 0, where the option was not given. */
+/* A field is NULL, 0 or false if its option was not given. */
 struct options {
 	const struct command *command;
 	char **arguments; /* the words after the command's name; ends with NULL */
@@ -18,10 +18,10 @@ struct options {
 	const char *format;
 	const char *output;
 	char *metrics; /* every -m, joined by commas */
-	char *events;  /* every -e, likewise */
+	char *events;  /* every -e, joined by commas */
 	enum per per;
 	struct scope scope;
-	char **targets; /* from -p and -G, as places; ends with NULL */
+	char **targets; /* place names from -p and -G; ends with NULL */
 	size_t target_count;
 	const char *view;
 	const char *demo; /* "" for a plain --demo */
@@ -44,8 +44,8 @@ struct options {
 int options_parse(struct options *options, int argc, char **argv, struct error *err);
 void options_clear(struct options *options);
 
-/* Parses seconds into the int64_t at `field`. Gives NULL, or what the argument should be. */
+/* Parses seconds into the int64_t at `field`. Returns NULL, or a description of valid input. */
 const char *options_set_interval(void *field, const char *argument);
 
-/* Of one command, or of them all for plain `uncoretop`. */
+/* Prints the help for one command, or for all of them if `only` is plain `uncoretop`. */
 void options_print_help(const struct command *only);

@@ -1,61 +1,66 @@
-#include "tui/cli/outcome.h"
-
+/* Decides whether a run can measure anything and whether it did, and prints what is missing. */
 #include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "backend/base/clock.h"
-#include "backend/report/report.h"
+#include "tui/cli/commands.h"
+#include "tui/cli/outputs.h"
 
-/* In a second, this is enough for a clock to seem alive, and below any event's ceiling. */
-enum { TRIAL_COUNT = 100000000 };
+/* Per second, this count is enough for a clock to look alive, and below every event's ceiling. */
+enum { PLAUSIBLE_COUNT = 100000000 };
 
-static bool is_lasting(enum value_cause cause)
+static bool is_permanent(enum value_cause cause)
 {
 	return cause == CAUSE_UNDEFINED || cause == CAUSE_REFUSED || cause == CAUSE_ISOLATED;
 }
 
-/* A metric that is merely absent everywhere may yet appear, as when a stack gets mapped. */
-static bool is_hopeless(struct model *model, const struct metric_ref *wanted)
+/* A metric that is only absent may still appear later, for example when a stack gets mapped. */
+static bool is_uncountable(struct model *model, const struct metric_ref *ref)
 {
 	const struct machine *machine = model_machine(model);
-	bool barred = is_lasting(model_value(model, wanted->metric, machine->places).cause);
+	bool permanent = is_permanent(model_value(model, ref->metric, machine->places).cause);
 
 	for (size_t i = 0; i < machine->place_count; i++) {
-		const struct place *place = &machine->places[i];
 		struct value value;
 
-		if (!(wanted->kinds & KIND(place->kind)))
+		if (!(ref->kinds & KIND(machine->places[i].kind)))
 			continue;
-		value = model_value(model, wanted->metric, place);
-		if (is_lasting(value.cause))
-			barred = true;
+		value = model_value(model, ref->metric, &machine->places[i]);
+		if (is_permanent(value.cause))
+			permanent = true;
 		else if (value.state != VALUE_ABSENT || value.cause != CAUSE_NONE)
 			return false;
 	}
-	return barred;
+	return permanent;
 }
 
-static int give_up(struct model *model, const struct metric_set *metrics, struct error *err)
-{
-	return error_set(err, -ENODEV, "cannot count %s%s: %s", metrics->items[0].metric->name,
-			 metrics->count > 1 ? " or the rest" : "",
-			 report_missing(model, &metrics->items[0]));
-}
-
-int outcome_check_interval(struct model *model, const struct metric_set *metrics, struct error *err)
+static int check_countable(struct model *model, const struct metric_set *metrics, struct error *err)
 {
 	for (size_t i = 0; i < metrics->count; i++)
-		if (!is_hopeless(model, &metrics->items[i]))
+		if (!is_uncountable(model, &metrics->items[i]))
 			return 0;
-	return metrics->count > 0 ? give_up(model, metrics, err) : 0;
+	if (metrics->count == 0)
+		return 0;
+	return error_set(err, -ENODEV, "cannot count %s%s: %s", metrics->items->metric->name,
+			 metrics->count > 1 ? " or the rest" : "",
+			 report_missing(model, metrics->items));
 }
 
-/* A made-up interval, in which every open counter ran and counted, shows what is refused. */
-int outcome_check_start(const struct monitor *monitor, const struct metric_set *metrics,
-			struct error *err)
+int outcome_check_interval(const struct launch *launch, struct error *err)
 {
+	return check_countable(launch->monitor->model, &launch->metrics, err);
+}
+
+/*
+ * The first snapshot completes no interval, so this feeds a scratch model an invented one in which
+ * every open counter ran. A metric that has no value even then can never have one.
+ */
+static int check_start(const struct launch *launch, struct error *err)
+{
+	const struct monitor *monitor = launch->monitor;
 	const struct plan *plan = monitor->snapshot.plan;
-	struct snapshot snapshot = { 0 };
 	struct model *model = model_new(monitor->catalog, monitor->platform, plan->machine);
+	struct snapshot snapshot = { 0 };
 	int status;
 
 	snapshot_copy(&snapshot, &monitor->snapshot);
@@ -65,29 +70,53 @@ int outcome_check_start(const struct monitor *monitor, const struct metric_set *
 		for (size_t word = READING_ENABLED_NS;
 		     word < READING_VALUES + plan->groups[i].count; word++)
 			snapshot.words[plan->groups[i].offset + word] +=
-				word < READING_VALUES ? NS_PER_S : TRIAL_COUNT;
+				word < READING_VALUES ? NS_PER_S : PLAUSIBLE_COUNT;
 	model_update(model, &snapshot);
-	status = outcome_check_interval(model, metrics, err);
+	status = check_countable(model, &launch->metrics, err);
 	model_free(model);
 	snapshot_clear(&snapshot);
 	return status;
 }
 
-void outcome_add(struct outcome *outcome, struct model *model, const struct metric_set *metrics)
+/* An idle ratio has no value, but it counts as a measurement because its counters ran. */
+static bool has_measurement(struct model *model, const struct metric_set *metrics)
 {
 	const struct machine *machine = model_machine(model);
 
-	for (size_t i = 0; !outcome->measured && i < metrics->count; i++)
-		for (size_t at = 0; !outcome->measured && at < machine->place_count; at++)
-			/* A ratio with no traffic has been measured, although it has no value. */
-			outcome->measured =
-				metrics->items[i].kinds & KIND(machine->places[at].kind) &&
-				model_value(model, metrics->items[i].metric, &machine->places[at])
-						.state >= VALUE_IDLE;
-	if (!outcome->measured && metrics->count > 0)
-		error_fill(&outcome->failure, -ENODEV, "nothing was measured; %s: %s",
-			   metrics->items[0].metric->name,
-			   report_missing(model, &metrics->items[0]));
+	for (size_t i = 0; i < metrics->count; i++)
+		for (size_t at = 0; at < machine->place_count; at++)
+			if (metrics->items[i].kinds & KIND(machine->places[at].kind) &&
+			    model_value(model, metrics->items[i].metric, &machine->places[at])
+					    .state >= VALUE_IDLE)
+				return true;
+	return false;
+}
+
+static int update(void *context, enum monitor_event event, struct error *err)
+{
+	struct outcome *outcome = context;
+	struct monitor *monitor = outcome->launch->monitor;
+	const struct metric_set *metrics = &outcome->launch->metrics;
+	struct warnings exits = { 0 };
+
+	if (outcome->check_start && check_start(outcome->launch, err) < 0)
+		return error_code(err);
+	outcome->check_start = false;
+	if (event == MONITOR_INTERVAL && !outcome->measured) {
+		outcome->measured = has_measurement(monitor->model, metrics);
+		if (!outcome->measured && metrics->count > 0)
+			error_fill(&outcome->failure, -ENODEV, "nothing was measured; %s: %s",
+				   metrics->items->metric->name,
+				   report_missing(monitor->model, metrics->items));
+	}
+	monitor_tell_endings(monitor, &exits);
+	print_warnings(&exits);
+	return LOOP_CONTINUE;
+}
+
+struct loop_output outcome_output(struct outcome *outcome)
+{
+	return (struct loop_output){ .context = outcome, .update = update };
 }
 
 int outcome_check_end(const struct outcome *outcome, struct error *err)
@@ -96,4 +125,58 @@ int outcome_check_end(const struct outcome *outcome, struct error *err)
 		return 0;
 	*err = outcome->failure;
 	return error_code(err);
+}
+
+/* Consecutive metrics that are missing for the same reason share one line. */
+void print_missing(const struct launch *launch)
+{
+	const struct metric_set *metrics = &launch->metrics;
+	struct text names = { 0 };
+	const char *previous = NULL;
+
+	for (size_t i = 0; i <= metrics->count; i++) {
+		const struct metric_ref *ref = &metrics->items[i];
+		const char *reason =
+			i < metrics->count ? report_missing(launch->monitor->model, ref) : "";
+
+		if (previous && reason && strcmp(reason, previous) != 0) {
+			print_notice("%.600s: %s", names.bytes, previous);
+			names.length = 0;
+		}
+		if (reason && *reason) {
+			text_add_item(&names, ", ", ref->metric->name);
+			previous = reason;
+		}
+	}
+	text_clear(&names);
+}
+
+bool print_skipped_cpus(const struct plan *plan)
+{
+	char *list;
+
+	if (idset_is_empty(&plan->skipped_cpus))
+		return false;
+	list = idset_format(&plan->skipped_cpus);
+	print_notice("core totals that include the isolated CPUs %s are left out; use -C to name "
+		     "the CPUs to count and add up",
+		     list);
+	free(list);
+	return true;
+}
+
+/* A metric that is missing everywhere is skipped, because print_missing() explains it. */
+void print_skipped_cpus_if_needed(const struct launch *launch)
+{
+	struct model *model = launch->monitor->model;
+
+	for (size_t i = 0; i < launch->metrics.count; i++) {
+		const struct metric_ref *ref = &launch->metrics.items[i];
+		struct value total = model_value(model, ref->metric, model_machine(model)->places);
+
+		if (total.cause == CAUSE_ISOLATED && !report_missing(model, ref)) {
+			print_skipped_cpus(model_plan(model));
+			return;
+		}
+	}
 }

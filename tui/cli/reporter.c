@@ -1,17 +1,13 @@
-#include "tui/cli/reporter.h"
-
+/* The output that writes a text, CSV or JSON report for each interval. */
 #include <errno.h>
-#include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "tui/cli/commands.h"
-#include "tui/cli/launch.h"
-#include "tui/cli/outcome.h"
+#include "tui/cli/outputs.h"
 
-bool reporter_is_wanted(const struct options *options)
+bool reports_requested(const struct options *options)
 {
-	return options->format || options->output || !isatty(STDOUT_FILENO);
+	return options->run || options->format || options->output || !isatty(STDOUT_FILENO);
 }
 
 const struct report_format *reporter_format(const struct options *options, struct error *err)
@@ -25,26 +21,33 @@ const struct report_format *reporter_format(const struct options *options, struc
 	return format ? format : &text_format;
 }
 
-unsigned int reporter_kinds(const struct options *options, const struct report_format *format)
+int reporter_launch(struct launch *launch, struct error *err)
 {
-	return launch_kinds(options, format->finest_by_default ? PER_ALL : PER_SOCKET);
+	const struct report_format *format = reporter_format(launch->options, err);
+
+	if (!format)
+		return ERROR_USAGE;
+	launch->default_metrics = DEFAULT_METRICS;
+	launch->kinds = launch_kinds(launch->options,
+				     format->finest_by_default ? KINDS_ALL : KINDS_PER_SOCKET);
+	return launch_open(launch, err);
 }
 
-int reporter_open(struct reporter *reporter, const struct options *options, struct monitor *monitor,
-		  const struct metric_set *metrics, struct error *err)
+int reporter_open(struct reporter *reporter, const struct launch *launch, struct error *err)
 {
+	const struct options *options = launch->options;
 	bool to_file = options->output && strcmp(options->output, "-") != 0;
 
 	*reporter = (struct reporter){
+		.launch = launch,
 		.report = { .format = reporter_format(options, err),
-			    .model = monitor->model,
-			    .findings = monitor->findings,
-			    .metrics = metrics,
-			    .source = monitor_label(monitor) },
+			    .model = launch->monitor->model,
+			    .findings = launch->monitor->findings,
+			    .metrics = &launch->metrics,
+			    .source = monitor_label(launch->monitor) },
 		.output.name = "the output",
-		/* Standard output is the command's, unless -o asks for it. */
+		/* Standard output belongs to `-- COMMAND`, unless `-o -` claims it. */
 		.output.fd = options->run && !options->output ? STDERR_FILENO : STDOUT_FILENO,
-		.limit = options->count,
 	};
 	if (!reporter->report.format)
 		return ERROR_USAGE;
@@ -57,100 +60,62 @@ void reporter_close(struct reporter *reporter)
 	report_clear(&reporter->report);
 }
 
-/* One line for each run of metrics that share a reason. */
-static void print_missing(const struct report *report)
+static int write_report(void *context, enum monitor_event event, struct error *err)
 {
-	struct text names = { 0 };
-	const char *said = NULL;
-
-	for (size_t i = 0; i <= report->metrics->count; i++) {
-		const struct metric_ref *wanted = &report->metrics->items[i];
-		const char *reason =
-			i < report->metrics->count ? report_missing(report->model, wanted) : "";
-
-		if (said && reason && strcmp(reason, said) != 0) {
-			print_notice("%.600s: %s", names.bytes, said);
-			names.length = 0;
-		}
-		if (reason && *reason) {
-			text_add_item(&names, ", ", wanted->metric->name);
-			said = reason;
-		}
-	}
-	text_clear(&names);
-}
-
-/* A metric that is missing everywhere has its reason given already. */
-void reporter_print_skipped_cpus(struct model *model, const struct metric_set *metrics)
-{
-	const struct place *system = model_machine(model)->places;
-
-	for (const struct metric_ref *wanted = metrics->items;
-	     wanted < metrics->items + metrics->count; wanted++) {
-		if (model_value(model, wanted->metric, system).cause == CAUSE_ISOLATED &&
-		    !report_missing(model, wanted)) {
-			print_skipped_cpus(model_plan(model));
-			return;
-		}
-	}
-}
-
-int reporter_print_missing(struct model *model, const struct metric_set *metrics, struct error *err)
-{
-	const struct report report = { .model = model, .metrics = metrics };
-
-	if (outcome_check_interval(model, metrics, err) < 0)
-		return error_code(err);
-	print_missing(&report);
-	reporter_print_skipped_cpus(model, metrics);
-	return 0;
-}
-
-int reporter_write(struct reporter *reporter, struct error *err)
-{
+	struct reporter *reporter = context;
+	const struct launch *launch = reporter->launch;
 	struct report *report = &reporter->report;
 	bool first = report->count == 0;
-	bool hopeless = first && outcome_check_interval(report->model, report->metrics, err) < 0;
+	bool uncountable;
 	int status;
 
-	/* An empty report is not worth the old file. */
-	if (hopeless && reporter->output.state == OUTPUT_OLD)
+	if (event != MONITOR_INTERVAL)
+		return LOOP_CONTINUE;
+	/* Without -f, `-- COMMAND` prints only its summary, but -n still limits the intervals. */
+	if (launch->options->run && !launch->options->format) {
+		if (first)
+			print_skipped_cpus_if_needed(launch);
+		return ++report->count == launch->options->count ? LOOP_STOP : LOOP_CONTINUE;
+	}
+	uncountable = first && outcome_check_interval(launch, err) < 0;
+	/* A report with no values must not replace an existing file. */
+	if (uncountable && reporter->output.state == OUTPUT_OLD)
 		return error_code(err);
-	if (first && !report->format->gives_reasons && !(hopeless && report->metrics->count == 1))
-		print_missing(report);
+	if (first && !report->format->gives_reasons && !(uncountable && launch->metrics.count == 1))
+		print_missing(launch);
 	if (first)
-		reporter_print_skipped_cpus(report->model, report->metrics);
+		print_skipped_cpus_if_needed(launch);
 	report_write(report);
 	status = output_write(&reporter->output, report->out.bytes, report->out.length, err);
 	if (status < 0)
-		return status == -EPIPE ? 1 : status;
-	if (hopeless)
+		return status == -EPIPE ? LOOP_STOP : status;
+	if (uncountable)
 		return error_code(err);
-	return report->count == reporter->limit;
+	return report->count == launch->options->count ? LOOP_STOP : LOOP_CONTINUE;
 }
 
-/* Each report is one write, and nothing is left to finish, so signals keep their usual effect. */
-int reporter_run(const struct options *options, struct monitor *monitor,
-		 const struct metric_set *metrics, struct error *err)
+struct loop_output reporter_output(struct reporter *reporter)
 {
-	struct pollfd source = { .fd = monitor->source->fd, .events = POLLIN };
-	struct outcome outcome = { 0 };
+	return (struct loop_output){ .context = reporter, .update = write_report };
+}
+
+/* Each report is a single write and needs no trailer, so signals keep their default action. */
+int reporter_run(const struct launch *launch, struct child *child, struct error *err)
+{
+	struct outcome outcome = { .launch = launch };
 	struct reporter reporter;
-	int status = reporter_open(&reporter, options, monitor, metrics, err);
+	int status = reporter_open(&reporter, launch, err);
+	struct loop_output outputs[] = { outcome_output(&outcome), reporter_output(&reporter) };
+	struct run run = { .launch = launch,
+			   .child = child,
+			   .metrics = &launch->metrics,
+			   .format = reporter.report.format,
+			   .output = &reporter.output };
 
-	while (status == 0) {
-		int result;
-
-		poll(&source, 1, -1);
-		result = monitor_next(monitor, err);
-		if (result == MONITOR_INTERVAL) {
-			outcome_add(&outcome, monitor->model, metrics);
-			status = reporter_write(&reporter, err);
-		} else if (result < 0) {
-			status = result == SOURCE_END ? 1 : result;
-		}
-		print_ended_targets(monitor);
-	}
+	if (status == 0 && child)
+		status = run_measure(&run, reporter_output(&reporter), err);
+	else if (status == 0)
+		status = loop_run(launch->monitor, outputs, ARRAY_SIZE(outputs), err);
 	reporter_close(&reporter);
 	return status < 0 ? status : outcome_check_end(&outcome, err);
 }

@@ -1,60 +1,34 @@
-#include "tui/cli/run.h"
-
+/* Measures `-- COMMAND` from its start to its exit, and writes a summary. */
 #include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 
-#include "backend/base/clock.h"
 #include "backend/model/plan_scope.h"
 #include "backend/report/summary.h"
 #include "tui/cli/commands.h"
-#include "tui/cli/outcome.h"
+#include "tui/cli/outputs.h"
 
-static int next_snapshot(struct monitor *monitor, struct error *err)
+/* The first snapshot shows that the counters are open, so that is when the child starts. */
+static int follow_child(void *context, enum monitor_event event, struct error *err)
 {
-	int result;
+	struct run *run = context;
+	struct monitor *monitor = run->launch->monitor;
 
-	do {
-		poll(&(struct pollfd){ .fd = monitor->source->fd, .events = POLLIN }, 1, -1);
-		result = monitor_next(monitor, err);
-	} while (result == MONITOR_NOTHING);
-	return result;
-}
-
-/* Gives 1 if `take` stopped the measuring, 0 if the command ended, or -errno. */
-static int follow(const struct run *run, struct summary *summary, struct outcome *outcome,
-		  struct error *err)
-{
-	struct monitor *monitor = run->monitor;
-	int result = next_snapshot(monitor, err);
-
-	if (result < 0 || outcome_check_start(monitor, run->counted, err) < 0 ||
-	    child_start(run->child, monitor->source, err) < 0)
+	if (run->child->gate >= 0 && child_start(run->child, monitor->source, err) < 0)
 		return error_code(err);
-	for (; result > 0; result = next_snapshot(monitor, err)) {
-		int status;
-
-		if (result == MONITOR_INTERVAL) {
-			summary_add(summary, monitor->model, monitor->findings);
-			outcome_add(outcome, monitor->model, run->counted);
-		}
-		status = run->take(run->context, result, err);
-		if (status >= 0 && monitor->snapshot.monotonic_ns >= run->child->end_ns)
-			return 0;
-		if (status != 0)
-			return status;
-	}
-	return result;
+	if (event == MONITOR_INTERVAL)
+		summary_add(run->summary, monitor->model, monitor->findings);
+	run->complete = monitor->snapshot.monotonic_ns >= run->child->end_ns;
+	return run->complete ? LOOP_STOP : LOOP_CONTINUE;
 }
 
-static int write_summary(const struct run *run, const struct summary *summary, bool cut_short,
-			 struct error *err)
+static int write_summary(const struct run *run, bool cut_short, struct error *err)
 {
-	char *scope = plan_scope_describe(model_plan(run->monitor->model));
+	struct monitor *monitor = run->launch->monitor;
+	char *scope = plan_scope_describe(model_plan(monitor->model));
 	struct summary_report report = {
-		.summary = summary,
-		.model = run->monitor->model,
-		.source = monitor_label(run->monitor),
+		.summary = run->summary,
+		.model = monitor->model,
+		.source = monitor_label(monitor),
 		.command = run->child->name,
 		.status = run->child->status,
 		.scope = scope,
@@ -64,8 +38,8 @@ static int write_summary(const struct run *run, const struct summary *summary, b
 
 	summary_write(&report, run->format);
 	status = output_write(run->output, report.out.bytes, report.out.length, err);
-	/* CSV has no row for words. */
-	if (run->format == &csv_format)
+	/* CSV has no place for the scope, so it goes to standard error. */
+	if (run->format->values_only)
 		print_notice("the summary is of %s%s", scope,
 			     cut_short ? "; " SUMMARY_CUT_SHORT : "");
 	text_clear(&report.out);
@@ -73,29 +47,25 @@ static int write_summary(const struct run *run, const struct summary *summary, b
 	return status == -EPIPE ? 0 : status;
 }
 
-int run_measure(const struct run *run, struct error *err)
+int run_measure(struct run *run, struct loop_output output, struct error *err)
 {
-	struct summary *summary = summary_new(run->metrics);
-	struct child *child = run->child;
-	struct outcome outcome = { 0 };
-	int status = follow(run, summary, &outcome, err);
-	bool started = child->gate < 0;
+	struct outcome outcome = { .launch = run->launch, .check_start = true };
+	struct loop_output outputs[] = { outcome_output(&outcome),
+					 { .context = run, .update = follow_child },
+					 output };
 	struct error unwritten;
+	int status;
 
-	/* Nothing more is wanted, so the counters are given back while the command runs on. */
-	if (child->end_ns == INT64_MAX)
-		monitor_set_metrics(run->monitor, &(struct metric_set){ 0 },
+	run->summary = summary_new(run->metrics);
+	status = loop_run(run->launch->monitor, outputs, ARRAY_SIZE(outputs), err);
+	/* If measuring stopped early, the counters are released while the command keeps running. */
+	if (run->child->end_ns == INT64_MAX)
+		monitor_set_metrics(run->launch->monitor, &(struct metric_set){ 0 },
 				    (struct timing){ .interval_ns = 3600 * NS_PER_S });
-	child_wait(child);
-	if (summary->intervals > 0 && write_summary(run, summary, status != 0, &unwritten) < 0 &&
-	    status >= 0)
+	child_wait(run->child);
+	if (run->summary->intervals > 0 &&
+	    write_summary(run, status < 0 || !run->complete, &unwritten) < 0 && status == 0)
 		status = error_set(err, -EIO, "%s", unwritten.text);
-	summary_free(summary);
-	if (status >= 0)
-		status = outcome_check_end(&outcome, err);
-	if (status < 0 && (!started || child->status == 0))
-		return status;
-	if (status < 0)
-		print_notice("%s", err->text);
-	return child->status;
+	summary_free(run->summary);
+	return status < 0 ? status : outcome_check_end(&outcome, err);
 }

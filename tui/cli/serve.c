@@ -1,19 +1,15 @@
-/* `uncoretop serve`: a Prometheus exporter. Scrapes read the model; only the sampler reads
- * counters. */
-
-#include "backend/base/clock.h"
+/* `uncoretop serve` is a Prometheus exporter. A scrape reads the model, never the counters. */
 #include "backend/report/prometheus.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/http.h"
-#include "tui/cli/launch.h"
-#include "tui/cli/reporter.h"
+#include "tui/cli/outputs.h"
 
 #define DEFAULT_ADDRESS "127.0.0.1:9747"
 
-/* So that the first scrape has figures, however long the interval. */
+/* The first interval is at most this long, so that an early scrape already has values. */
 #define FIRST_NS NS_PER_S
 
-/* The places that name what is at fault, without a series for each CPU, slice and channel. */
+/* These places locate a problem without adding a series per CPU, LLC slice and channel. */
 #define DEFAULT_KINDS                                                            \
 	(KINDS_COARSE | KIND(PLACE_NODE) | KIND(PLACE_UPI) | KIND(PLACE_STACK) | \
 	 KIND(PLACE_DEVICE) | KIND(PLACE_TARGET))
@@ -23,68 +19,87 @@ static const struct text *page(void *exposition)
 	return exposition_page(exposition);
 }
 
-static int take_snapshot(struct monitor *monitor, const struct metric_set *metrics,
-			 struct exposition *exposition, struct error *err)
+int exporter_open(struct exporter *exporter, const struct launch *launch, struct error *err)
 {
-	int result = monitor_next(monitor, err);
-
-	if (result != MONITOR_INTERVAL)
-		return result < 0 ? result : 0;
-	exposition_add(exposition);
-	print_ended_targets(monitor);
-	if (model_interval(monitor->model)->number > 1)
-		return 0;
-	return reporter_print_missing(monitor->model, metrics, err);
-}
-
-static int serve(const struct options *options, struct monitor *monitor,
-		 const struct metric_set *metrics, struct exposition *exposition, struct error *err)
-{
+	const struct monitor *monitor = launch->monitor;
 	struct http_site site = {
-		.listen = options->listen ? options->listen : DEFAULT_ADDRESS,
+		.listen = launch->options->listen ? launch->options->listen : DEFAULT_ADDRESS,
 		.deadline_ms = HTTP_DEADLINE_MS,
 		.page = page,
-		.context = exposition,
-		.wake_fd = monitor->source->fd,
+		.context = exposition_new(monitor->model, monitor->findings, &launch->metrics,
+					  monitor_label(monitor), err),
 	};
-	struct http *http = http_open(site, err);
-	int status = 0;
 
-	if (!http)
-		return error_code(err);
-	monitor_set_metrics(monitor, metrics,
-			    (struct timing){ .interval_ns = launch_interval_ns(options),
-					     .first_ns = FIRST_NS });
-	print_notice("serving %s%s", options->demo ? "simulated figures at " : "", http_url(http));
-	while (status == 0 && http_step(http))
-		status = take_snapshot(monitor, metrics, exposition, err);
-	http_close(http);
-	return status;
+	*exporter = (struct exporter){ launch, site.context,
+				       site.context ? http_open(site, err) : NULL };
+	return exporter->http ? 0 : error_code(err);
 }
 
-static int run_serve(const struct options *options, struct error *err)
+void exporter_close(struct exporter *exporter)
 {
-	struct warnings warnings = { 0 };
-	struct monitor *monitor = launch_monitor(options, options->demo, &warnings, err);
-	struct exposition *exposition = NULL;
-	struct metric_set metrics = { 0 };
-	int status;
+	if (exporter->http)
+		http_close(exporter->http);
+	exposition_free(exporter->exposition);
+}
 
-	print_warnings(&warnings);
-	if (!monitor)
+static int export_interval(void *context, enum monitor_event event, struct error *err)
+{
+	const struct exporter *exporter = context;
+
+	if (event != MONITOR_INTERVAL)
+		return LOOP_CONTINUE;
+	exposition_add(exporter->exposition);
+	if (model_interval(exporter->launch->monitor->model)->number > 1)
+		return LOOP_CONTINUE;
+	if (outcome_check_interval(exporter->launch, err) < 0)
 		return error_code(err);
-	status = launch_metrics(options, monitor, DEFAULT_METRICS,
-				options->per ? launch_kinds(options, options->per) : DEFAULT_KINDS,
-				&metrics, err);
-	print_warnings(external_events_warnings(monitor->external));
+	print_missing(exporter->launch);
+	print_skipped_cpus_if_needed(exporter->launch);
+	return LOOP_CONTINUE;
+}
+
+static void wait_for_requests(void *exporter, struct loop_wait *wait)
+{
+	http_prepare(((struct exporter *)exporter)->http, wait);
+}
+
+static int answer_requests(void *exporter, const struct loop_wait *wait, struct error *err)
+{
+	(void)wait, (void)err;
+	return http_step(((struct exporter *)exporter)->http) ? LOOP_CONTINUE : LOOP_STOP;
+}
+
+struct loop_output exporter_output(struct exporter *exporter)
+{
+	return (struct loop_output){ .context = exporter,
+				     .prepare = wait_for_requests,
+				     .update = export_interval,
+				     .wake = answer_requests };
+}
+
+static enum exit_status run_serve(const struct options *options)
+{
+	struct launch launch = { .options = options,
+				 .default_metrics = DEFAULT_METRICS,
+				 .kinds = launch_kinds(options, DEFAULT_KINDS) };
+	struct timing timing = { .interval_ns = launch_interval_ns(options), .first_ns = FIRST_NS };
+	struct outcome outcome = { .launch = &launch };
+	struct exporter exporter = { 0 };
+	struct loop_output outputs[] = { outcome_output(&outcome), exporter_output(&exporter) };
+	struct error err;
+	int status = launch_open(&launch, &err);
+
 	if (status == 0)
-		exposition = exposition_new(monitor->model, monitor->findings, &metrics,
-					    monitor_label(monitor), err);
-	status = exposition ? serve(options, monitor, &metrics, exposition, err) : error_code(err);
-	exposition_free(exposition);
-	metric_set_clear(&metrics);
-	monitor_close(monitor);
-	return status;
+		status = exporter_open(&exporter, &launch, &err);
+	if (status == 0) {
+		monitor_set_metrics(launch.monitor, &launch.metrics, timing);
+		print_notice("serving %s%s", options->demo ? "simulated values at " : "",
+			     http_url(exporter.http));
+		status = loop_run(launch.monitor, outputs, ARRAY_SIZE(outputs), &err);
+	}
+	exporter_close(&exporter);
+	launch_close(&launch);
+	return exit_status_of(status, &err);
 }
 
 const struct command serve_command = {

@@ -45,13 +45,13 @@ static int measure(struct bench *bench, struct socket_traffic *traffic, struct e
 	fake->threads[1] = (struct thread_traffic){ busy * 20e9, value_of(seen * 20e9) };
 	fake->threads[2] = (struct thread_traffic){ .touched = busy * 20e9 };
 	*traffic = (struct socket_traffic){ .threads = fake->threads, .thread_count = 3 };
-	traffic->gauges[CALIBRATE_CONTROLLER_READ] = value_of(IDLE_READ + reads * 51e9);
-	traffic->gauges[CALIBRATE_CONTROLLER_WRITE] =
+	traffic->metrics[CALIBRATE_CONTROLLER_READ] = value_of(IDLE_READ + reads * 51e9);
+	traffic->metrics[CALIBRATE_CONTROLLER_WRITE] =
 		value_of(IDLE_WRITE + writes * 50e9 + reads * 5e9);
-	traffic->gauges[CALIBRATE_CORE_FETCHED] = value_none(VALUE_UNAVAILABLE, CAUSE_REFUSED);
-	traffic->gauges[CALIBRATE_CORE_READ] =
+	traffic->metrics[CALIBRATE_CORE_FETCHED] = value_none(VALUE_UNAVAILABLE, CAUSE_REFUSED);
+	traffic->metrics[CALIBRATE_CORE_READ] =
 		busy ? value_of(reads * 50e9) : value_none(VALUE_IDLE, CAUSE_NONE);
-	traffic->gauges[CALIBRATE_MBM] = value_of(2e9 + seen * 50e9);
+	traffic->metrics[CALIBRATE_MBM] = value_of(2e9 + seen * 50e9);
 	return 0;
 }
 

@@ -13,12 +13,12 @@
 enum { BYTES = 1 << 20 };
 
 /* A machine of the one CPU that the test is on, in socket 0. */
-static struct machine *this_cpu(bool quiet)
+static struct machine *this_cpu(bool isolated)
 {
 	struct machine *machine = machine_new();
 
 	*APPEND(machine->cpus, machine->cpu_count) =
-		(struct cpu){ .id = sched_getcpu(), .isolated = quiet };
+		(struct cpu){ .id = sched_getcpu(), .isolated = isolated };
 	machine_index_places(machine);
 	return machine;
 }
@@ -47,16 +47,16 @@ static void each_load_counts_what_it_touches(void **state)
 
 static void says_why_it_cannot_load(void **state)
 {
-	struct machine *quiet = this_cpu(true), *machine = this_cpu(false);
+	struct machine *isolated = this_cpu(true), *machine = this_cpu(false);
 	struct error err;
 
 	(void)state;
-	assert_null(loads_open(quiet, 0, BYTES, &err));
+	assert_null(loads_open(isolated, 0, BYTES, &err));
 	assert_contains(err.text, "isolated");
 	assert_null(loads_open(machine, 1, BYTES, &err));
 	assert_null(loads_open(machine, 0, SIZE_MAX / 2, &err));
 	assert_int_equal(err.code, -ENOMEM);
-	machine_unref(quiet);
+	machine_unref(isolated);
 	machine_unref(machine);
 }
 

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 
-#include "backend/doctor/bug_report.h"
 #include "backend/machine/host.h"
 #include "backend/machine/json.h"
 #include "tests/support/fake_kernel.h"
@@ -37,7 +36,7 @@ static void add_xeon(const struct tree *tree)
 }
 
 /* The checks, a line each: "verdict subject: detail $ remedy"; then the summary and `uncore`. */
-static char *examine(struct fake_kernel *fake, const struct tree *tree)
+static char *run_checks(struct fake_kernel *fake, const struct tree *tree)
 {
 	struct machine *machine = fake_kernel_describe(fake);
 	struct platform *platform = platform_for(machine);
@@ -68,7 +67,7 @@ static void assert_says_when_refused(const struct tree *tree, int denial, const 
 	char *text;
 
 	fake->open_error = denial;
-	text = examine(fake, tree);
+	text = run_checks(fake, tree);
 	assert_contains(text, part);
 	free(text);
 }
@@ -192,7 +191,7 @@ static void too_few_descriptors_are_not_blamed_on_permissions(void **state)
 
 	add_xeon(*state);
 	fake->descriptor_limit = 20;
-	text = examine(fake, *state);
+	text = run_checks(fake, *state);
 	assert_contains(text, "limited Open files: the hard limit leaves room for 20 counters");
 	assert_contains(text, "$ sudo prlimit --nofile=");
 	free(text);

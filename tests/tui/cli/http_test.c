@@ -32,8 +32,8 @@ static void start(struct bench *bench, int deadline_ms)
 	*bench = (struct bench){ .timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK) };
 	timerfd_settime(bench->timer, 0, &often, NULL);
 	text_add(&bench->page, "figure 1\n");
-	bench->http = http_open(
-		(struct http_site){ "127.0.0.1:0", deadline_ms, page, bench, bench->timer }, &err);
+	bench->http =
+		http_open((struct http_site){ "127.0.0.1:0", deadline_ms, page, bench }, &err);
 	assert_non_null(bench->http);
 }
 
@@ -45,11 +45,16 @@ static void finish(struct bench *bench)
 	close(bench->timer);
 }
 
-/* True if the timer has ticked. */
+/* Runs the server once. Returns true if the timer has ticked. */
 static bool step(struct bench *bench)
 {
+	struct pollfd fds[LOOP_MAX_FDS];
+	struct loop_wait wait = { fds, .capacity = LOOP_MAX_FDS, .deadline_ns = INT64_MAX };
 	uint64_t ticks;
 
+	loop_wait_on(&wait, bench->timer, POLLIN);
+	http_prepare(bench->http, &wait);
+	poll(fds, wait.count, wait.deadline_ns == 0 ? 0 : -1);
 	assert_true(http_step(bench->http));
 	return read(bench->timer, &ticks, sizeof(ticks)) > 0;
 }

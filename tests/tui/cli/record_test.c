@@ -1,59 +1,140 @@
 /* record and replay, as a user runs them. */
 #include <fcntl.h>
-#include <poll.h>
+#include <netinet/in.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "backend/base/clock.h"
 #include "backend/base/file.h"
-#include "backend/record/writer.h"
 #include "tests/support/pty.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
-#include "tui/cli/launch.h"
-#include "tui/cli/reporter.h"
+#include "tui/cli/http.h"
+#include "tui/cli/outputs.h"
 
 #define BRIEFLY "--demo -d 0.02 -m mem.read,cpu.busy"
 
 /* Waits until `run` holds an interval. */
 #define UNTIL_RECORDED "until uncoretop replay run 2>/dev/null | grep -q .; do sleep 0.02; done; "
 
-/* Reports and records the same snapshots, as no one command does. */
+/* Feeds one monitor to a JSON report and a recording at the same time. */
 static void report_and_record(const struct tree *tree, struct options *options)
 {
-	struct warnings warnings = { 0 };
-	struct metric_set metrics = { 0 };
-	struct reporter reporter;
-	struct error err;
-	struct monitor *monitor = launch_monitor(options, options->demo, &warnings, &err);
 	char *report = xasprintf("%s/live", tree->root), *path = xasprintf("%s/run", tree->root);
-	struct stream stream = stream_of_descriptor(file_open_output(path, O_WRONLY, &err), path);
-	struct writer *writer;
+	struct launch launch = { .options = options, .kinds = KINDS_ALL };
+	struct recorder recorder = { .output.fd = -1 };
+	struct reporter reporter;
+	struct loop_output outputs[] = { recorder_output(&recorder), reporter_output(&reporter) };
+	struct error err;
 
 	options->format = "json";
 	options->output = report;
 	options->count = 4;
-	assert_int_equal(launch_metrics(options, monitor, "*", KINDS_ALL, &metrics, &err), 0);
-	assert_int_equal(reporter_open(&reporter, options, monitor, &metrics, &err), 0);
-	writer = writer_new(&stream, &metrics);
-	monitor_set_metrics(monitor, &metrics,
+	assert_int_equal(launch_open(&launch, &err), 0);
+	assert_int_equal(reporter_open(&reporter, &launch, &err), 0);
+	assert_int_equal(recorder_open(&recorder, &launch, path, &err), 0);
+	monitor_set_metrics(launch.monitor, &launch.metrics,
 			    (struct timing){ .interval_ns = options->interval_ns });
-	for (int done = 0; !done;) {
-		int result;
-
-		poll(&(struct pollfd){ .fd = monitor->source->fd, .events = POLLIN }, 1, -1);
-		if ((result = monitor_next(monitor, &err)) != MONITOR_NOTHING)
-			assert_int_equal(writer_add(writer, &monitor->snapshot, &err), 0);
-		done = result == MONITOR_INTERVAL && reporter_write(&reporter, &err);
-	}
-	assert_int_equal(writer_finish(writer, &err), 0);
-	writer_free(writer);
-	close(stream.fd);
+	assert_int_equal(loop_run(launch.monitor, outputs, ARRAY_SIZE(outputs), &err), 0);
+	assert_int_equal(recorder_finish(&recorder, &err), 0);
+	output_close(&recorder.output);
 	reporter_close(&reporter);
-	metric_set_clear(&metrics);
-	monitor_close(monitor);
-	warnings_clear(&warnings);
+	launch_close(&launch);
 	free(report);
+	free(path);
+}
+
+/* The scraper is a third output. It sends one request after an interval, and reads the reply. */
+struct scraper {
+	struct sockaddr_in address;
+	int fd;
+	struct text reply;
+};
+
+static int send_request(void *context, enum monitor_event event, struct error *err)
+{
+	static const char request[] = "GET /metrics HTTP/1.0\r\n\r\n";
+	struct scraper *scraper = context;
+
+	(void)err;
+	if (event == MONITOR_INTERVAL && scraper->fd < 0) {
+		scraper->fd = socket(AF_INET, SOCK_STREAM, 0);
+		assert_int_equal(connect(scraper->fd, (struct sockaddr *)&scraper->address,
+					 sizeof(scraper->address)),
+				 0);
+		assert_int_equal(file_write(scraper->fd, request, strlen(request)), 0);
+	}
+	return LOOP_CONTINUE;
+}
+
+static void wait_for_reply(void *scraper, struct loop_wait *wait)
+{
+	loop_wait_on(wait, ((struct scraper *)scraper)->fd, POLLIN);
+}
+
+static int read_reply(void *context, const struct loop_wait *wait, struct error *err)
+{
+	struct scraper *scraper = context;
+	char chunk[4096];
+	ssize_t size;
+
+	(void)err;
+	if (!wait->fds[0].revents)
+		return LOOP_CONTINUE;
+	size = read(scraper->fd, chunk, sizeof(chunk));
+	if (size <= 0)
+		return LOOP_STOP;
+	text_add_bytes(&scraper->reply, chunk, (size_t)size);
+	return LOOP_CONTINUE;
+}
+
+static void a_recording_and_an_exporter_share_one_monitor(void **state)
+{
+	const struct options options = { .demo = "icx", .listen = "127.0.0.1:0" };
+	struct launch launch = { .options = &options,
+				 .default_metrics = "mem.read",
+				 .kinds = KIND(PLACE_SYSTEM) };
+	char *path = xasprintf("%s/run", ((struct tree *)*state)->root);
+	struct recorder recorder = { .output.fd = -1 };
+	struct scraper scraper = { .fd = -1 };
+	struct exporter exporter;
+	struct loop_output outputs[] = {
+		recorder_output(&recorder),
+		exporter_output(&exporter),
+		{ .context = &scraper,
+		  .prepare = wait_for_reply,
+		  .update = send_request,
+		  .wake = read_reply },
+	};
+	struct error err;
+	char *sample, *script;
+
+	assert_int_equal(launch_open(&launch, &err), 0);
+	assert_int_equal(recorder_open(&recorder, &launch, path, &err), 0);
+	assert_int_equal(exporter_open(&exporter, &launch, &err), 0);
+	scraper.address = (struct sockaddr_in){
+		.sin_family = AF_INET,
+		.sin_port = htons(
+			(uint16_t)strtol(strrchr(http_url(exporter.http), ':') + 1, NULL, 10)),
+		.sin_addr.s_addr = htonl(INADDR_LOOPBACK),
+	};
+	monitor_set_metrics(launch.monitor, &launch.metrics,
+			    (struct timing){ .interval_ns = 50 * NS_PER_MS });
+	assert_int_equal(loop_run(launch.monitor, outputs, ARRAY_SIZE(outputs), &err), 0);
+	assert_int_equal(recorder_finish(&recorder, &err), 0);
+
+	/* The scraped value must be the value of one of the recorded intervals. */
+	sample = strstr(scraper.reply.bytes, "\nuncoretop_mem_read");
+	assert_non_null(sample);
+	*strchrnul(sample + 1, '\n') = '\0';
+	script = xasprintf("uncoretop replay run -f csv | grep ,mem.read,system,%s,",
+			   strrchr(sample, ' ') + 1);
+	assert_shell(*state, script, 0, "B/s");
+	close(scraper.fd);
+	text_clear(&scraper.reply);
+	exporter_close(&exporter);
+	output_close(&recorder.output);
+	launch_close(&launch);
+	free(script);
 	free(path);
 }
 
@@ -283,6 +364,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		tree_test(the_replay_of_a_demo_equals_its_live_json),
 		tree_test(the_replay_of_this_host_equals_its_live_json),
+		tree_test(a_recording_and_an_exporter_share_one_monitor),
 		tree_test(a_version_1_recording_replays),
 		tree_test(a_version_1_recording_keeps_its_io_figures),
 		tree_test(nothing_is_overwritten_unasked),

@@ -182,7 +182,7 @@ static void test_diff_does_not_hold_a_process_against_the_machine(void **state)
 	if (!counted)
 		skip();
 	assert_shell(*state, "uncoretop diff all one", 1,
-		     "no figure can be compared: A is of the whole machine; B is of pid");
+		     "no value can be compared: A is of the whole machine; B is of pid");
 	assert_shell(*state, "uncoretop diff one other", 0, "the runs are not alike: A is of pid");
 }
 
@@ -191,7 +191,7 @@ static void test_serve_starts_and_stops(void **state)
 	assert_shell(*state,
 		     "mkfifo log; uncoretop serve --demo -d 0.01 --listen 127.0.0.1:0 2>log &\n"
 		     "exec 3<log; read line <&3; echo $line; sleep 0.1; kill $!; wait $!",
-		     0, "serving simulated figures at http://127.0.0.1:");
+		     0, "serving simulated values at http://127.0.0.1:");
 	assert_shell(
 		*state,
 		"timeout 30 uncoretop serve --demo=snb -m iommu.lookups -d 0.01 --listen 127.0.0.1:0",

@@ -1,41 +1,23 @@
-#include "backend/doctor/trial_run.h"
-
-#include <poll.h>
+/* Verifies the doctor's verdicts by counting one metric per subject for one interval. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "backend/base/text.h"
-#include "backend/monitor/monitor.h"
+#include "backend/doctor/doctor.h"
+#include "backend/monitor/loop.h"
 
-static const struct trial {
+static const struct test_metric {
 	const char *subject;
 	const char *metric;
-	bool optional; /* the check holds even on a processor that does not define the metric */
-} trials[] = {
+	bool optional; /* true if the verdict stands when the platform lacks the metric */
+} test_metrics[] = {
 	{ "Core counters", "cpu.ipc", true },	  { "Uncore counters", "cha.requests", true },
 	{ "Memory channels", "mem.read", false }, { "Socket links", "upi.tx", false },
 	{ "PCIe stacks", "pcie.in.read", false }, { "IOMMU", "iommu.iotlb_hit", false },
 	{ "Power", "power.package", true },
 };
 
-static int count_one_interval(struct monitor *monitor, int64_t interval_ns, struct error *err)
-{
-	struct pollfd source = { .fd = monitor->source->fd, .events = POLLIN };
-	struct metric_set metrics = { 0 };
-	int result;
-
-	for (size_t i = 0; i < ARRAY_SIZE(trials); i++)
-		metric_set_add(&metrics, catalog_metric(monitor->catalog, trials[i].metric),
-			       KINDS_COARSE);
-	monitor_set_metrics(monitor, &metrics, (struct timing){ .interval_ns = interval_ns });
-	metric_set_clear(&metrics);
-	while ((result = monitor_next(monitor, err)) >= 0 && result != MONITOR_INTERVAL)
-		if (result == MONITOR_NOTHING)
-			poll(&source, 1, -1);
-	return result < 0 ? result : 0;
-}
-
-/* Returns true if it changed the check. */
+/* Lowers the verdict and returns true if the metric is unavailable on any socket. */
 static bool revise(struct check *check, struct model *model, const struct metric *metric)
 {
 	struct place_range sockets = model_machine(model)->kinds[PLACE_SOCKET];
@@ -65,7 +47,7 @@ static bool revise(struct check *check, struct model *model, const struct metric
 	return true;
 }
 
-/* A subject can have several checks. One gives the reason, and no other may then say ok. */
+/* A subject can have several checks. Once one is lowered, the other "ok" checks are removed. */
 static void revise_subject(struct doctor_report *report, const char *subject, struct model *model,
 			   const struct metric *metric)
 {
@@ -89,18 +71,27 @@ static void revise_subject(struct doctor_report *report, const char *subject, st
 	report->count = kept;
 }
 
-int trial_run(struct kernel *kernel, int64_t interval_ns, struct doctor_report *report,
-	      struct error *err)
+int doctor_test_count(struct kernel *kernel, int64_t interval_ns, struct doctor_report *report,
+		      struct error *err)
 {
 	struct monitor *monitor = monitor_open(kernel, NULL, NULL, err);
-	int status = monitor ? count_one_interval(monitor, interval_ns, err) : error_code(err);
+	struct metric_set metrics = { 0 };
+	int status;
 
-	for (size_t i = 0; status == 0 && i < ARRAY_SIZE(trials); i++) {
-		const struct metric *metric = catalog_metric(monitor->catalog, trials[i].metric);
+	if (!monitor)
+		return error_code(err);
+	for (size_t i = 0; i < ARRAY_SIZE(test_metrics); i++)
+		metric_set_add(&metrics, catalog_metric(monitor->catalog, test_metrics[i].metric),
+			       KINDS_COARSE);
+	status = loop_count_once(monitor, &metrics, interval_ns, err);
+	for (size_t i = 0; status == 0 && i < ARRAY_SIZE(test_metrics); i++) {
+		const struct metric *metric =
+			catalog_metric(monitor->catalog, test_metrics[i].metric);
 
-		if (!metric->unavailable || !trials[i].optional)
-			revise_subject(report, trials[i].subject, monitor->model, metric);
+		if (!metric->unavailable || !test_metrics[i].optional)
+			revise_subject(report, test_metrics[i].subject, monitor->model, metric);
 	}
+	metric_set_clear(&metrics);
 	monitor_close(monitor);
 	return status;
 }

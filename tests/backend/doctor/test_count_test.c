@@ -1,11 +1,11 @@
-#include "backend/doctor/trial_run.h"
+#include "backend/doctor/doctor.h"
 
 #include "backend/base/clock.h"
 #include "backend/sim/sim.h"
 #include "tests/support/test.h"
 
-/* A diagnosis that says ok for one subject, after a trial run with these boxes dead. */
-static struct check after_trial(const char *spec, const char *subject, const char *const *dead)
+/* Returns what becomes of an "ok" check after counting with these boxes dead. */
+static struct check after_counting(const char *spec, const char *subject, const char *const *dead)
 {
 	struct check check = { .subject = subject, .detail = xstrdup("fine") };
 	struct doctor_report report = { .checks = &check, .count = 1 };
@@ -15,7 +15,7 @@ static struct check after_trial(const char *spec, const char *subject, const cha
 	assert_non_null(kernel);
 	for (; dead && *dead; dead++)
 		sim_spoil(kernel, *dead, SIM_FAULT_DEAD);
-	assert_int_equal(trial_run(kernel, 100 * NS_PER_MS, &report, &err), 0);
+	assert_int_equal(doctor_test_count(kernel, 100 * NS_PER_MS, &report, &err), 0);
 	return check;
 }
 
@@ -32,12 +32,12 @@ static void a_check_stands_only_if_its_metric_is_counted(void **state)
 	static const char *const both[] = { "socket0/cha1", "socket1/cha1", NULL };
 
 	(void)state;
-	assert_check(after_trial("skx:healthy", "Socket links", NULL), VERDICT_OK, "fine");
-	assert_check(after_trial("skx:healthy", "Socket links", one), VERDICT_LIMITED,
+	assert_check(after_counting("skx:healthy", "Socket links", NULL), VERDICT_OK, "fine");
+	assert_check(after_counting("skx:healthy", "Socket links", one), VERDICT_LIMITED,
 		     "no upi.tx on socket1: the box's clock does not tick");
-	assert_check(after_trial("skx:healthy", "Uncore counters", both), VERDICT_MISSING,
+	assert_check(after_counting("skx:healthy", "Uncore counters", both), VERDICT_MISSING,
 		     "no cha.requests: ");
-	assert_check(after_trial("snb:healthy", "IOMMU", NULL), VERDICT_MISSING,
+	assert_check(after_counting("snb:healthy", "IOMMU", NULL), VERDICT_MISSING,
 		     "no iommu.iotlb_hit: ");
 }
 
