@@ -83,7 +83,7 @@ static void a_working_xeon_has_no_summary(void **state)
 	tree_text(*state, "0", SYSFS_CPUS "/isolated");
 	assert_says(*state, "ok Processor: Ice Lake");
 	assert_says(*state, "ok Core counters: on 3 CPUs; 1 isolated");
-	assert_says(*state, "ok Uncore counters: 1 cha, 1 imc boxes a socket");
+	assert_says(*state, "ok Uncore counters: 1 cha, 1 imc boxes per socket");
 	assert_says(*state, "[] uncore=1");
 }
 
@@ -134,12 +134,12 @@ static void each_refusal_has_its_own_cause(void **state)
 		const char *capabilities;
 		const char *metrics;
 	} cases[] = {
-		{ EACCES, 2, 1000, 0, "0", "is 2, which takes CAP_PERFMON $ sudo uncoretop" },
+		{ EACCES, 2, 1000, 0, "0", "is 2, which requires CAP_PERFMON $ sudo uncoretop" },
 		{ EACCES, 2, 0, 2, "0", "takes CAP_PERFMON $ docker run --cap-add PERFMON" },
 		{ EACCES, 3, 1000, 0, PERFMON,
 		  "CAP_SYS_ADMIN; CAP_PERFMON is not enough $ sudo unc" },
 		{ EACCES, 4, 0, 0, "0",
-		  "is 4, which takes CAP_SYS_ADMIN $ docker run --cap-add SYS_ADMIN" },
+		  "is 4, which requires CAP_SYS_ADMIN $ docker run --cap-add SYS_ADMIN" },
 		{ EACCES, 2, 1000, 0, PERFMON, "a security module" },
 		{ EACCES, -1, 1000, 0, "0", "a security module" },
 		{ EPERM, 2, 0, 2, "0", "a seccomp filter blocks" },
@@ -209,7 +209,7 @@ static void stacks_say_where_their_mapping_came_from(void **state)
 	tree_remove(*state, SYSFS_PCI "/0000:30:00.0/config");
 	assert_says(*state, "no IIO box is known to count 0000:30: name the box in the config");
 	set_process(*state, 1000, PERFMON, 0);
-	assert_says(*state, "registers take CAP_SYS_ADMIN $ sudo uncoretop");
+	assert_says(*state, "registers require CAP_SYS_ADMIN $ sudo uncoretop");
 }
 
 static void a_bug_report_rebuilds_the_machine_without_its_names(void **state)

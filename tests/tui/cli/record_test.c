@@ -126,8 +126,8 @@ static void a_recording_and_an_exporter_share_one_monitor(void **state)
 	sample = strstr(scraper.reply.bytes, "\nuncoretop_mem_read");
 	assert_non_null(sample);
 	*strchrnul(sample + 1, '\n') = '\0';
-	script = xasprintf("uncoretop replay run -f csv | grep ,mem.read,system,%s,",
-			   strrchr(sample, ' ') + 1);
+	script = xasprintf("uncoretop replay run -f csv | grep ,mem.read,system,%.0f,",
+			   strtod(strrchr(sample, ' '), NULL));
 	assert_shell(*state, script, 0, "B/s");
 	close(scraper.fd);
 	text_clear(&scraper.reply);
