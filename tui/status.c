@@ -5,7 +5,7 @@
 #include "tui/rewind.h"
 #include "views/draw/event_sets.h"
 #include "views/findings.h"
-#include "views/widgets/figure.h"
+#include "views/widgets/values.h"
 
 /* Each fills `line` and gives true if it has something to say. */
 typedef bool status_source(struct ui *ui, const struct view_context *context, struct line *line);

@@ -9,7 +9,7 @@
 #include "tui/chrome.h"
 #include "tui/cli/hosts.h"
 #include "tui/cli/launch.h"
-#include "views/widgets/figure.h"
+#include "views/widgets/values.h"
 
 /* A feed that is never empty, such as a file, must not keep the keys waiting. */
 enum { SNAPSHOTS_AT_ONCE = 16 };
@@ -106,7 +106,7 @@ static struct focus on_selection(const struct view_context *context)
 	return ui_focus(ui_of(context));
 }
 
-static void on_list_drawn(const struct view_context *context, struct figures *drawn)
+static void on_list_drawn(const struct view_context *context, struct drawn_values *drawn)
 {
 	struct ui *ui = ui_of(context);
 	struct view_context recording = *context;

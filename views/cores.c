@@ -1,5 +1,4 @@
-/* Each physical core: how busy it really is, and the traffic that it causes. */
-#include <math.h>
+/* The Cores screen shows how busy each physical core is, and the traffic that it causes. */
 #include <string.h>
 
 #include "views/draw/frame.h"
@@ -47,14 +46,14 @@ static const struct column kernel_columns[] = {
 	{ "faults", 10, .metric = "os.page_faults" },
 };
 
-/* Only the page on show is counted. It follows the metric that the heatmap shows. */
+/* The metric chosen for the heatmap selects the page, and only that page's metrics are counted. */
 static const struct page {
 	const char *title;
 	const char *about;
 	const struct column *columns;
 	int column_count;
 } pages[] = {
-	{ "Load", "busy is top's figure; active, either sibling running", load_columns,
+	{ "Load", "busy is as in top; active means either sibling runs", load_columns,
 	  ARRAY_SIZE(load_columns) },
 	{ "Traffic", "read and write share out the memory controllers' count", traffic_columns,
 	  ARRAY_SIZE(traffic_columns) },
@@ -63,11 +62,11 @@ static const struct page {
 
 enum { PAGE_LOAD, PAGE_TRAFFIC, PAGE_KERNEL };
 
-static const struct column_offer {
+static const struct core_choice {
 	const char *label;
 	const char *metric;
 	int page;
-} offers[] = {
+} choices[] = {
 	{ "busy", "cpu.busy", PAGE_LOAD },
 	{ "active", "core.active", PAGE_LOAD },
 	{ "both", "core.both_active", PAGE_LOAD },
@@ -83,68 +82,23 @@ static const struct column_offer {
 
 struct cores {
 	struct place_table list;
-	const struct column_offer *offers[ARRAY_SIZE(offers)]; /* those that this machine has */
-	const char *labels[ARRAY_SIZE(offers)];
-	int offer_count;
+	const struct core_choice *choices[ARRAY_SIZE(choices)]; /* the choices on this machine */
+	const char *labels[ARRAY_SIZE(choices)];
+	int choice_count;
 	int choice;
 	const struct page *page;
-	bool partial; /* with CPUs uncounted, the controllers' count cannot be shared out */
+	bool partial; /* some CPUs are not counted, so DRAM traffic cannot be split among cores */
 	struct scale scale;
-	int top; /* the first band of sockets on show */
+	int top; /* the first socket whose heatmap is visible */
 };
 
 static const char *shown_metric(const struct cores *cores)
 {
-	const char *metric = cores->offers[cores->choice]->metric;
+	const char *metric = cores->choices[cores->choice]->metric;
 
 	if (cores->partial && strcmp(metric, traffic_columns[COLUMN_READ].metric) == 0)
 		return traffic_columns[COLUMN_FETCHED].metric;
 	return metric;
-}
-
-static void list_offers(struct cores *cores, const struct view_context *context)
-{
-	cores->offer_count = 0;
-	for (size_t i = 0; i < ARRAY_SIZE(offers); i++) {
-		if (i > 0 && !view_has(context, offers[i].metric))
-			continue;
-		cores->labels[cores->offer_count] = offers[i].label;
-		cores->offers[cores->offer_count++] = &offers[i];
-	}
-	cores->choice = int_min(cores->choice, cores->offer_count - 1);
-	cores->page = &pages[view_has(context, "cpu.ipc") ? cores->offers[cores->choice]->page
-							  : PAGE_KERNEL];
-}
-
-static void follow_scale(struct cores *cores, const struct view_context *context)
-{
-	const char *unit = view_unit(context, shown_metric(cores));
-	double peak = scale_floor(unit);
-
-	if (strcmp(unit, "share") == 0) {
-		cores->scale.top = 1;
-		return;
-	}
-	FOR_EACH_PLACE(core, context->machine->kinds[PLACE_CORE])
-		peak = fmax(peak, value_number(view_value(context, shown_metric(cores), core)));
-	if (!context->hold_scale || cores->scale.top == 0)
-		scale_follow(&cores->scale, peak, model_interval(context->model)->number);
-}
-
-/* Hidden columns are still counted, so that it is seen when they have a value again. */
-static void choose_memory_columns(struct cores *cores, const struct view_context *context)
-{
-	struct place_table *list = &cores->list;
-
-	cores->partial = false;
-	if (cores->page != &pages[PAGE_TRAFFIC])
-		return;
-	cores->partial =
-		view_value(context, traffic_columns[COLUMN_READ].metric, context->machine->places)
-			.cause == CAUSE_INVALID;
-	list->columns.hidden =
-		cores->partial ? 1U << COLUMN_READ | 1U << COLUMN_WRITE : 1U << COLUMN_FETCHED;
-	list->table.sortable &= ~list->columns.hidden;
 }
 
 static bool cores_refresh(void *state, const struct view_context *context)
@@ -152,10 +106,29 @@ static bool cores_refresh(void *state, const struct view_context *context)
 	struct cores *cores = state;
 	const struct page *before = cores->page;
 	struct place_table *list = &cores->list;
+	const char *unit;
 
-	list_offers(cores, context);
+	cores->choice_count = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(choices); i++) {
+		if (i > 0 && !view_has(context, choices[i].metric))
+			continue;
+		cores->labels[cores->choice_count] = choices[i].label;
+		cores->choices[cores->choice_count++] = &choices[i];
+	}
+	cores->choice = int_min(cores->choice, cores->choice_count - 1);
+	cores->page = &pages[view_has(context, "cpu.ipc") ? cores->choices[cores->choice]->page
+							  : PAGE_KERNEL];
 	place_table_begin(list, context, cores->page->columns, cores->page->column_count);
-	choose_memory_columns(cores, context);
+	cores->partial = false;
+	if (cores->page == &pages[PAGE_TRAFFIC]) {
+		/* Hidden columns are still counted, so that they return when they have values. */
+		cores->partial =
+			view_value(context, "core.mem.read", context->machine->places).cause ==
+			CAUSE_INVALID;
+		list->columns.hidden = cores->partial ? 1U << COLUMN_READ | 1U << COLUMN_WRITE
+						      : 1U << COLUMN_FETCHED;
+		list->table.sortable &= ~list->columns.hidden;
+	}
 	if (view_sockets(context).count > 1 && !list->table.flat)
 		place_table_add(list, context, context->whole, 0);
 	if (cores->page == &pages[PAGE_TRAFFIC] && view_has(context, "mbm.total"))
@@ -167,11 +140,17 @@ static bool cores_refresh(void *state, const struct view_context *context)
 			place_table_add(list, context, core, 1);
 	}
 	table_end(&list->table);
-	follow_scale(cores, context);
+	unit = view_unit(context, shown_metric(cores));
+	if (strcmp(unit, "share") == 0)
+		cores->scale.top = 1;
+	else
+		scale_follow_places(&cores->scale, context, shown_metric(cores),
+				    context->machine->kinds[PLACE_CORE], scale_floor(unit));
 	return cores->page != before;
 }
 
-static void cores_want(void *state, const struct view_context *context, struct metric_set *metrics)
+static void cores_add_metrics(void *state, const struct view_context *context,
+			      struct metric_set *metrics)
 {
 	place_table_add_metrics(&((struct cores *)state)->list, context,
 				KINDS_FREE | KIND(PLACE_RESCTRL_GROUP), metrics);
@@ -181,23 +160,23 @@ static void draw_map(struct canvas frame, const struct cores *cores,
 		     const struct view_context *context, const struct place *socket,
 		     const struct heat_grid *grid)
 {
-	struct distribution spread =
+	struct distribution dist =
 		distribution_of(context, shown_metric(cores), socket, PLACE_CORE);
 	const struct place *selected = table_item(&cores->list.table);
 	struct line title = { 0 };
 	struct line note = { 0 };
 
-	spread.top = cores->scale.top;
+	dist.top = cores->scale.top;
 	line_add(&title, ROLE_TITLE, socket->name);
-	line_figure(&note, context, spread.metric, socket, FORM_FULL);
+	line_metric(&note, context, dist.metric, socket, FORM_FULL);
 	line_separate(&note);
 	line_add(&note, ROLE_LABEL, "scale ");
-	line_scale(&note, spread.top, view_unit(context, spread.metric));
-	draw_tiles(draw_frame(frame, &title, &note), context, &spread, grid,
+	line_scale(&note, dist.top, view_unit(context, dist.metric));
+	draw_tiles(draw_frame(frame, &title, &note), context, &dist, grid,
 		   selected ? selected : socket);
 }
 
-/* One band of sockets, the selected one among them, in at most two fifths of `canvas`. */
+/* Draws one row of heatmaps, with the selected socket's among them, in up to 2/5 of the height. */
 static void draw_maps(struct canvas *canvas, struct cores *cores,
 		      const struct view_context *context)
 {
@@ -226,10 +205,11 @@ static void draw_maps(struct canvas *canvas, struct cores *cores,
 static void cores_draw(void *state, const struct view_context *context, struct canvas canvas)
 {
 	struct cores *cores = state;
-	struct gauge gauge = { .metric = shown_metric(cores) };
+	struct meter meter = { .metric = shown_metric(cores) };
 	struct line title = { 0 };
 
-	draw_choices(canvas_take_top(&canvas, 1), cores->labels, cores->offer_count, cores->choice);
+	draw_choices(canvas_take_top(&canvas, 1), cores->labels, cores->choice_count,
+		     cores->choice);
 	if (canvas.height >= LEAST_HEIGHT_WITH_MAPS)
 		draw_maps(&canvas, cores, context);
 	line_add(&title, ROLE_TITLE, cores->page->title);
@@ -237,7 +217,7 @@ static void cores_draw(void *state, const struct view_context *context, struct c
 	line_add(&title, ROLE_LABEL,
 		 cores->partial ? "no share of the controllers' count, as some CPUs are not counted"
 				: cores->page->about);
-	draw_place_table(canvas, &cores->list, context, &title, &gauge, cores->scale.top);
+	draw_place_table(canvas, &cores->list, context, &title, &meter, cores->scale.top);
 }
 
 static struct focus cores_focus(void *state, const struct view_context *context)
@@ -248,21 +228,18 @@ static struct focus cores_focus(void *state, const struct view_context *context)
 	return place_table_focus(&cores->list, shown_metric(cores));
 }
 
-static void choose(struct cores *cores, int choice)
-{
-	cores->choice = (choice + cores->offer_count) % cores->offer_count;
-	cores->scale = (struct scale){ 0 };
-}
-
 static void cores_show(void *state, const struct view_context *context, struct focus focus)
 {
 	struct cores *cores = state;
 	const struct place *place = focus.place;
 
 	(void)context;
-	for (int i = 0; focus.metric && i < cores->offer_count; i++)
-		if (strcmp(cores->offers[i]->metric, focus.metric) == 0)
-			choose(cores, i);
+	for (int i = 0; focus.metric && i < cores->choice_count; i++) {
+		if (strcmp(cores->choices[i]->metric, focus.metric) == 0) {
+			cores->choice = i;
+			cores->scale = (struct scale){ 0 };
+		}
+	}
 	if (place)
 		table_select(&cores->list.table,
 			     (place->kind == PLACE_CPU ? place->parent : place)->name);
@@ -273,10 +250,8 @@ static bool cores_act(void *state, const struct view_context *context, struct in
 	struct cores *cores = state;
 	struct table *table = &cores->list.table;
 
-	if (input.action == ACTION_CHOICE)
-		choose(cores, input.argument);
-	else if (input.action == ACTION_NEXT_METRIC || input.action == ACTION_PREVIOUS_METRIC)
-		choose(cores, cores->choice + (input.action == ACTION_NEXT_METRIC ? 1 : -1));
+	if (choices_act(&cores->choice, cores->choice_count, input))
+		cores->scale = (struct scale){ 0 };
 	else if (input.action == ACTION_TREE)
 		table->flat = !table->flat;
 	else if (table_opens(table, input))
@@ -311,7 +286,7 @@ const struct view_ops cores_view = {
 	.state_size = sizeof(struct cores),
 	.hints = hints,
 	.refresh = cores_refresh,
-	.add_metrics = cores_want,
+	.add_metrics = cores_add_metrics,
 	.draw = cores_draw,
 	.act = cores_act,
 	.focus = cores_focus,

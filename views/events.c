@@ -1,14 +1,12 @@
-/* Whatever the user has chosen: a row for each, and the selected one across its places. */
-#include <string.h>
-
+/* The Events screen lists the events and metrics that the user chose, and breaks one down. */
 #include "views/draw/frame.h"
 #include "views/widgets/breakdown.h"
 #include "views/widgets/columns.h"
-#include "views/widgets/gauge.h"
+#include "views/widgets/meter.h"
 
-/* What stands in until something is chosen. Every kernel counts these, with or without a PMU. */
-static const char *const starters[] = { "context-switches", "cpu-migrations", "page-faults",
-					"major-faults" };
+/* These are shown until the user chooses something. Every kernel counts them, even with no PMU. */
+static const char *const default_events[] = { "context-switches", "cpu-migrations", "page-faults",
+					      "major-faults" };
 
 enum { LIST_FRAME_HEIGHT = 3, LEAST_ROWS = 3, LEAST_GRAPH_HEIGHT = 4 };
 enum { COLUMN_NAME, COLUMN_NOW, COLUMN_SCALE, COLUMN_HISTORY };
@@ -22,27 +20,28 @@ static const struct column list_columns[] = {
 
 struct events_view {
 	struct table table;
-	struct metric_set starters;
+	struct metric_set default_events;
 	bool any_chosen;
 	struct breakdown breakdown;
 };
 
-/* With processes or a cgroup followed, core events count in those alone. */
-static const struct place *whole_of(const struct view_context *context, const struct metric *metric)
+/* Returns the place of the metric's total. Under -p or -G, core events count only in the target. */
+static const struct place *total_place(const struct view_context *context,
+				       const struct metric *metric)
 {
 	struct place_range tasks = context->machine->kinds[PLACE_TARGET];
 
 	return tasks.count > 0 && metric->kinds & KIND(PLACE_TARGET) ? tasks.first : context->whole;
 }
 
-static void find_starters(struct events_view *view, const struct view_context *context)
+static void find_default_events(struct events_view *view, const struct view_context *context)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(starters); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(default_events); i++) {
 		const struct metric *metric =
-			context->controller->event_metric(context, starters[i]);
+			context->controller->event_metric(context, default_events[i]);
 
 		if (metric)
-			metric_set_add(&view->starters, metric, KINDS_FREE);
+			metric_set_add(&view->default_events, metric, KINDS_FREE);
 	}
 }
 
@@ -50,9 +49,8 @@ static bool add_rows(struct table *table, const struct metric_set *metrics)
 {
 	bool any = false;
 
-	for (const struct metric_ref *item = metrics->items; item < metrics->items + metrics->count;
-	     item++) {
-		const struct metric *metric = item->metric;
+	for (size_t i = 0; i < metrics->count; i++) {
+		const struct metric *metric = metrics->items[i].metric;
 
 		if (!metric_is_listed(metric))
 			continue;
@@ -67,42 +65,43 @@ static bool events_refresh(void *state, const struct view_context *context)
 	struct events_view *view = state;
 	bool before = view->any_chosen;
 
-	if (view->starters.count == 0)
-		find_starters(view, context);
+	if (view->default_events.count == 0)
+		find_default_events(view, context);
 	table_begin(&view->table, context->query);
 	view->any_chosen = add_rows(&view->table, context->extra);
 	if (!view->any_chosen)
-		add_rows(&view->table, &view->starters);
+		add_rows(&view->table, &view->default_events);
 	table_end(&view->table);
 	breakdown_refresh(&view->breakdown, context, table_item(&view->table));
 	return view->any_chosen != before;
 }
 
-static void events_want(void *state, const struct view_context *context, struct metric_set *metrics)
+static void events_add_metrics(void *state, const struct view_context *context,
+			       struct metric_set *metrics)
 {
 	const struct events_view *view = state;
 
 	(void)context;
-	for (size_t i = 0; !view->any_chosen && i < view->starters.count; i++)
-		metric_set_add(metrics, view->starters.items[i].metric, KINDS_FREE);
+	for (size_t i = 0; !view->any_chosen && i < view->default_events.count; i++)
+		metric_set_add(metrics, view->default_events.items[i].metric, KINDS_FREE);
 }
 
 static void draw_row(struct canvas row, const struct columns *columns,
 		     const struct view_context *context, const struct metric *metric)
 {
-	const struct place *whole = whole_of(context, metric);
-	const struct gauge gauge = { .metric = metric->name };
-	double top = gauge_top(context, &gauge, whole);
+	const struct place *whole = total_place(context, metric);
+	const struct meter meter = { .metric = metric->name };
+	double top = meter_top(context, &meter, whole);
 	struct line scale = { 0 };
 
 	canvas_text(columns_cell(columns, row, COLUMN_NAME), 0, 0, ROLE_TEXT, metric->name);
-	draw_figure(columns_cell(columns, row, COLUMN_NOW), context, metric->name, whole,
+	draw_metric(columns_cell(columns, row, COLUMN_NOW), context, metric->name, whole,
 		    FORM_FULL);
 	if (metric->unavailable)
 		return;
 	line_scale(&scale, top, metric->unit);
 	canvas_line_right(columns_cell(columns, row, COLUMN_SCALE), 0, &scale);
-	draw_gauge_history(columns_cell(columns, row, COLUMN_HISTORY), context, &gauge, whole, top);
+	draw_meter_history(columns_cell(columns, row, COLUMN_HISTORY), context, &meter, whole, top);
 }
 
 static void draw_list(struct canvas frame, struct events_view *view,
@@ -117,7 +116,7 @@ static void draw_list(struct canvas frame, struct events_view *view,
 
 	line_add(&title, ROLE_TITLE, view->any_chosen ? "Chosen" : "The kernel's own events");
 	line_printf(&title, ROLE_LABEL, " · %s",
-		    (selected ? whole_of(context, selected) : context->whole)->name);
+		    (selected ? total_place(context, selected) : context->whole)->name);
 	line_add(&note, ROLE_KEY, key_label(keys_first(ACTION_PICK, 0)).text);
 	line_add(&note, ROLE_LABEL, view->any_chosen ? " chooses more" : " chooses any other");
 	draw_frame(frame, &title, &note);
@@ -129,11 +128,7 @@ static void draw_list(struct canvas frame, struct events_view *view,
 		draw_row(row, &columns, context, table_row(table, i)->item);
 		table_finish_row(table, i, row);
 	}
-	note.width = 0;
-	line_scroll_position(&note, table->top, table->page, table->count);
-	if (selected)
-		line_coverage(&note, context, selected->name, context->whole);
-	frame_titles(frame, frame.height - 1, NULL, &note);
+	draw_table_footer(frame, table, context, selected ? selected->name : NULL);
 }
 
 static struct focus events_focus(void *state, const struct view_context *context)
@@ -143,25 +138,23 @@ static struct focus events_focus(void *state, const struct view_context *context
 
 	if (!metric)
 		return (struct focus){ 0 };
-	return (struct focus){ metric->name, view->breakdown.selected ? view->breakdown.selected
-								      : whole_of(context, metric) };
+	return (struct focus){ metric->name, view->breakdown.selected
+						     ? view->breakdown.selected
+						     : total_place(context, metric) };
 }
 
-/* The status line has room for only the start of the reason. */
-static void draw_refusal(struct canvas *canvas, const char *open_error)
+/* Shows in full why an event could not be opened; the status line has room for only the start. */
+static void draw_open_error(struct canvas *canvas, const char *open_error)
 {
+	int height = wrapped_height(canvas->width - FRAME_WIDTH, open_error) + 2;
 	struct line title = { 0 };
 
 	if (!*open_error)
 		return;
 	line_add(&title, ROLE_ALERT, "▲ ");
 	line_add(&title, ROLE_TITLE, "Refused");
-	draw_wrapped(
-		draw_frame(canvas_take_bottom(
-				   canvas,
-				   wrapped_height(canvas->width - FRAME_WIDTH, open_error) + 2),
-			   &title, NULL),
-		ROLE_TEXT, open_error);
+	draw_wrapped(draw_frame(canvas_take_bottom(canvas, height), &title, NULL), ROLE_TEXT,
+		     open_error);
 }
 
 static void events_draw(void *state, const struct view_context *context, struct canvas canvas)
@@ -170,18 +163,18 @@ static void events_draw(void *state, const struct view_context *context, struct 
 	struct focus focus = events_focus(view, context);
 	int rows;
 
-	draw_refusal(&canvas, context->open_error);
+	draw_open_error(&canvas, context->open_error);
 	rows = int_min(view->table.count, int_max(canvas.height / 3 - 1, LEAST_ROWS));
 	draw_list(canvas_take_top(&canvas, rows + LIST_FRAME_HEIGHT), view, context);
 	if (!focus.metric)
 		return;
 	draw_breakdown(&canvas, &view->breakdown, context);
-	/* History is not kept for each CPU. */
+	/* No history is kept per CPU or core, so the graph shows the socket. */
 	if (focus.place->kind == PLACE_CPU || focus.place->kind == PLACE_CORE)
 		focus.place = focus.place->socket;
 	if (canvas.height >= LEAST_GRAPH_HEIGHT)
-		draw_gauge_panels(canvas, context,
-				  (const struct gauge[]){ { .metric = focus.metric }, { 0 } },
+		draw_meter_panels(canvas, context,
+				  (const struct meter[]){ { .metric = focus.metric }, { 0 } },
 				  focus.place);
 }
 
@@ -221,7 +214,7 @@ static void events_clear(void *state)
 	struct events_view *view = state;
 
 	table_clear(&view->table);
-	metric_set_clear(&view->starters);
+	metric_set_clear(&view->default_events);
 }
 
 static const struct hint hints[] = {
@@ -238,7 +231,7 @@ const struct view_ops events_view = {
 	.state_size = sizeof(struct events_view),
 	.hints = hints,
 	.refresh = events_refresh,
-	.add_metrics = events_want,
+	.add_metrics = events_add_metrics,
 	.draw = events_draw,
 	.act = events_act,
 	.focus = events_focus,

@@ -1,16 +1,16 @@
-/* Explains the selected number, and from there any other that the screen shows. */
+/* This overlay explains the selected value, and steps through the others on the screen. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "backend/explain/explain.h"
 #include "views/draw/frame.h"
-#include "views/widgets/figure.h"
+#include "views/widgets/values.h"
 
 enum { INDENT = 2, WIDEST_TEXT = 120 };
 
 struct explainer {
 	bool opened;
-	struct figures figures; /* that were on screen */
+	struct drawn_values values; /* the values that the view drew */
 	size_t current;
 	struct explanation explanation;
 	int top;
@@ -18,66 +18,62 @@ struct explainer {
 	int rows;
 };
 
-/* The selection leads, or else the first figure at the selected place. */
-static void find_figures(struct explainer *explainer, const struct view_context *context)
+/* Lists the view's values, and starts at the selected metric or else at the selected place. */
+static void list_values(struct explainer *explainer, const struct view_context *context)
 {
 	struct focus focus = context->controller->selection(context);
-	struct figures *figures = &explainer->figures;
+	struct drawn_values *values = &explainer->values;
 	const struct metric *metric = focus.metric ? view_metric(context, focus.metric) : NULL;
 
 	if (metric)
-		figures_add(figures, metric, focus.place ? focus.place : context->whole);
-	context->controller->list_drawn(context, figures);
-	for (size_t i = figures->count; !metric && focus.place && i-- > 0;)
-		if (strcmp(figures->items[i].place, focus.place->name) == 0)
+		drawn_values_add(values, metric, focus.place ? focus.place : context->whole);
+	context->controller->list_drawn(context, values);
+	for (size_t i = values->count; !metric && focus.place && i-- > 0;)
+		if (strcmp(values->items[i].place, focus.place->name) == 0)
 			explainer->current = i;
 }
 
 static bool explainer_refresh(void *state, const struct view_context *context)
 {
 	struct explainer *explainer = state;
-	const struct figure *figure;
+	const struct drawn_value *value;
 	const struct place *place;
 
 	if (!explainer->opened)
-		find_figures(explainer, context);
+		list_values(explainer, context);
 	explainer->opened = true;
-	if (explainer->figures.count == 0)
+	if (explainer->values.count == 0)
 		return false;
-	figure = &explainer->figures.items[explainer->current];
-	place = machine_place(context->machine, figure->place);
+	value = &explainer->values.items[explainer->current];
+	place = machine_place(context->machine, value->place);
 	explanation_clear(&explainer->explanation);
 	explainer->explanation =
-		explain(context->model, figure->metric, place ? place : context->whole);
+		explain(context->model, value->metric, place ? place : context->whole);
 	return false;
 }
 
-/* A line that starts with blanks keeps them as it wraps. Gives the row after the last. */
-static int draw_lines(struct canvas canvas, int y, const struct passage *passage)
-{
-	char *copy = xstrdup(passage->text);
-
-	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
-		int blanks = (int)strspn(line, " ");
-		int x = INDENT + blanks;
-		enum role role = passage->verbatim ? ROLE_NUMBER : blanks ? ROLE_LABEL : ROLE_TEXT;
-
-		y += int_max(
-			draw_wrapped(canvas_part(canvas, x, y, canvas.width - x, canvas.height),
-				     role, line + blanks),
-			1);
-	}
-	free(copy);
-	return y;
-}
-
+/* Draws the explanation and returns its height. An indented line keeps its indent as it wraps. */
 static int draw_passages(struct canvas canvas, const struct explanation *explanation)
 {
 	int y = 0;
 
 	for (size_t i = 0; i < explanation->count; i++) {
-		canvas_text(canvas, 0, y, ROLE_TITLE, explanation->passages[i].heading);
-		y = draw_lines(canvas, y + 1, &explanation->passages[i]);
+		const struct passage *passage = &explanation->passages[i];
+		char *copy = xstrdup(passage->text);
+
+		canvas_text(canvas, 0, y++, ROLE_TITLE, passage->heading);
+		for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
+			int blanks = (int)strspn(line, " ");
+			int x = INDENT + blanks;
+			struct canvas part =
+				canvas_part(canvas, x, y, canvas.width - x, canvas.height);
+			enum role role = passage->verbatim ? ROLE_NUMBER
+					 : blanks	   ? ROLE_LABEL
+							   : ROLE_TEXT;
+
+			y += int_max(draw_wrapped(part, role, line + blanks), 1);
+		}
+		free(copy);
 	}
 	return y;
 }
@@ -87,18 +83,18 @@ static void explainer_draw(void *state, const struct view_context *context, stru
 	struct explainer *explainer = state;
 	struct canvas inside = draw_frame(canvas, NULL, NULL);
 	int width = int_min(inside.width, WIDEST_TEXT);
-	const struct figure *figure;
+	const struct drawn_value *value;
 	struct line title = { 0 };
 	struct line note = { 0 };
 
 	(void)context;
-	if (explainer->figures.count == 0) {
+	if (explainer->values.count == 0) {
 		canvas_text(inside, 0, 0, ROLE_LABEL, "This screen has no number to explain.");
 		return;
 	}
-	figure = &explainer->figures.items[explainer->current];
-	line_add(&title, ROLE_TITLE, figure->metric->name);
-	line_add(&note, ROLE_TEXT, figure->place);
+	value = &explainer->values.items[explainer->current];
+	line_add(&title, ROLE_TITLE, value->metric->name);
+	line_add(&note, ROLE_TEXT, value->place);
 	frame_titles(canvas, 0, &title, &note);
 	explainer->page = inside.height;
 	explainer->rows =
@@ -108,44 +104,44 @@ static void explainer_draw(void *state, const struct view_context *context, stru
 		      &explainer->explanation);
 	title.width = 0;
 	note.width = 0;
-	line_printf(&title, ROLE_LABEL, "to copy: uncoretop explain %s %s", figure->metric->name,
-		    figure->place);
+	line_printf(&title, ROLE_LABEL, "to copy: uncoretop explain %s %s", value->metric->name,
+		    value->place);
 	line_scroll_position(&note, explainer->top, explainer->page, explainer->rows);
 	if (title.width + note.width + 10 > canvas.width)
 		title.width = 0;
 	frame_titles(canvas, canvas.height - 1, &title, &note);
 }
 
-/* The metric at that place if the screen has it there, or else where it first has it. */
-static size_t find_figure(const struct figures *figures, const struct metric *metric,
-			  const char *place)
+/* Returns the index of the metric's value at `place`, or else of its first value anywhere. */
+static size_t find_value(const struct drawn_values *values, const struct metric *metric,
+			 const char *place)
 {
-	size_t first = figures->count;
+	size_t first = values->count;
 
-	for (size_t i = 0; i < figures->count; i++) {
-		if (figures->items[i].metric != metric)
+	for (size_t i = 0; i < values->count; i++) {
+		if (values->items[i].metric != metric)
 			continue;
-		if (strcmp(figures->items[i].place, place) == 0)
+		if (strcmp(values->items[i].place, place) == 0)
 			return i;
 		first = first < i ? first : i;
 	}
 	return first;
 }
 
-/* Metrics come in the order in which the screen first has each, and so do one metric's places. */
-static void step_figure(struct explainer *explainer, int step, bool same_metric)
+/* Moves to the next metric, or with `same_metric` to its next place, in the order of drawing. */
+static void step_value(struct explainer *explainer, int step, bool same_metric)
 {
-	const struct figures *figures = &explainer->figures;
-	const struct figure *from = &figures->items[explainer->current];
-	size_t at = same_metric ? explainer->current : find_figure(figures, from->metric, "");
-	const struct figure *to;
+	const struct drawn_values *values = &explainer->values;
+	const struct drawn_value *from = &values->items[explainer->current];
+	size_t at = same_metric ? explainer->current : find_value(values, from->metric, "");
+	const struct drawn_value *to;
 
 	do {
-		at = (at + figures->count + step) % figures->count;
-		to = &figures->items[at];
+		at = (at + values->count + step) % values->count;
+		to = &values->items[at];
 	} while ((same_metric && to->metric != from->metric) ||
-		 find_figure(figures, to->metric, same_metric ? to->place : "") != at);
-	explainer->current = same_metric ? at : find_figure(figures, to->metric, from->place);
+		 find_value(values, to->metric, same_metric ? to->place : "") != at);
+	explainer->current = same_metric ? at : find_value(values, to->metric, from->place);
 	explainer->top = 0;
 }
 
@@ -154,14 +150,14 @@ static bool explainer_act(void *state, const struct view_context *context, struc
 	struct explainer *explainer = state;
 	int step = scroll_step(input.action, explainer->page, explainer->rows);
 	enum action action = input.action;
-	bool any = explainer->figures.count > 0;
+	bool any = explainer->values.count > 0;
 
 	if (input.key == 'q' || action == ACTION_OPEN)
 		context->controller->close_overlay(context);
 	else if (any && (action == ACTION_NEXT_METRIC || action == ACTION_PREVIOUS_METRIC))
-		step_figure(explainer, action == ACTION_NEXT_METRIC ? 1 : -1, false);
+		step_value(explainer, action == ACTION_NEXT_METRIC ? 1 : -1, false);
 	else if (any && (action == ACTION_RIGHT || action == ACTION_LEFT))
-		step_figure(explainer, action == ACTION_RIGHT ? 1 : -1, true);
+		step_value(explainer, action == ACTION_RIGHT ? 1 : -1, true);
 	else if (step)
 		explainer->top = int_clamp(explainer->top + step, 0, explainer->rows);
 	else
@@ -173,7 +169,7 @@ static void explainer_clear(void *state)
 {
 	struct explainer *explainer = state;
 
-	figures_clear(&explainer->figures);
+	drawn_values_clear(&explainer->values);
 	explanation_clear(&explainer->explanation);
 }
 

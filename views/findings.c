@@ -1,16 +1,16 @@
-/* The list of findings, followed by the rules that have raised none and whether they could. */
+/* This overlay lists the findings, and then the other rules and whether each is being checked. */
 #include "views/findings.h"
 
 #include <stdio.h>
 #include <strings.h>
 
 #include "views/draw/frame.h"
-#include "views/widgets/figure.h"
+#include "views/widgets/columns.h"
 
 enum { CURSOR_WIDTH = 2, ID_WIDTH = 24, AGE_WIDTH = 8, DETAIL_HEIGHT = 3, DETAIL_SIZE = 600 };
 
-/* A row's item is a finding, or after those a rule. */
-struct list {
+/* The first rows' items are findings, and the remaining rows' items are rules. */
+struct findings_list {
 	struct table table;
 	int unwatched;
 };
@@ -54,14 +54,7 @@ void go_to_finding(const struct view_context *context, int position)
 		go_to(context, finding->rule, finding->metric, finding->place);
 }
 
-static bool has_raised(const struct findings *findings, const struct rule *rule)
-{
-	for (size_t i = 0; i < findings_count(findings); i++)
-		if (findings_at(findings, i)->rule == rule)
-			return true;
-	return false;
-}
-
+/* Adds the rules in state `watch` that have raised no finding, and returns their number. */
 static int add_rules(struct table *table, const struct view_context *context, enum watch watch)
 {
 	const struct metric *lacking;
@@ -69,9 +62,11 @@ static int add_rules(struct table *table, const struct view_context *context, en
 
 	for (size_t i = 0; i < findings_rule_count(context->findings); i++) {
 		const struct rule *rule = findings_rule_at(context->findings, i);
+		bool raised = false;
 
-		if (has_raised(context->findings, rule) ||
-		    findings_watch(rule, context->model, &lacking) != watch)
+		for (int row = 0; finding_in(context, row); row++)
+			raised |= finding_in(context, row)->rule == rule;
+		if (raised || findings_watch(rule, context->model, &lacking) != watch)
 			continue;
 		table_add(table, (struct row){ .key = rule->id, .item = rule }, rule->id);
 		added++;
@@ -83,7 +78,7 @@ static bool list_refresh(void *state, const struct view_context *context)
 {
 	static const struct query everything;
 	const struct finding *leader = finding_in(context, leading_finding(context));
-	struct list *list = state;
+	struct findings_list *list = state;
 
 	if (leader && !*list->table.selected)
 		table_select(&list->table, leader->key);
@@ -123,7 +118,7 @@ static const char *name_of(const struct metric *lacking)
 	return metric_is_listed(lacking) ? lacking->name : "more events";
 }
 
-static void draw_quiet_rule(struct canvas row, const struct view_context *context,
+static void draw_unmet_rule(struct canvas row, const struct view_context *context,
 			    const struct rule *rule)
 {
 	const struct metric *lacking;
@@ -147,18 +142,18 @@ static void explain_rule(char *text, const struct view_context *context, const s
 	enum watch watch = findings_watch(rule, context->model, &lacking);
 
 	if (watch == WATCHED)
-		snprintf(text, DETAIL_SIZE, "This rule is being watched, and is not met.");
+		snprintf(text, DETAIL_SIZE, "This rule is checked every interval, and is not met.");
 	else if (watch == WATCH_UNCOUNTED)
 		snprintf(text, DETAIL_SIZE, "It needs %s, which this screen does not count.%s",
 			 name_of(lacking), *rule->view ? " Enter opens the screen that does." : "");
 	else
-		snprintf(text, DETAIL_SIZE, "It cannot be judged here: %s.",
+		snprintf(text, DETAIL_SIZE, "It cannot be checked on this machine: %s.",
 			 metric_is_listed(lacking) || lacking->unavailable
 				 ? model_reason(context->model, lacking, context->machine->places)
-				 : "no place of its kind has the figures");
+				 : "its metrics have no value where it applies");
 }
 
-static void draw_detail(struct canvas frame, struct canvas inside, const struct list *list,
+static void draw_detail(struct canvas frame, struct canvas inside, const struct findings_list *list,
 			const struct view_context *context)
 {
 	const struct finding *finding = finding_in(context, list->table.cursor);
@@ -178,7 +173,7 @@ static void draw_detail(struct canvas frame, struct canvas inside, const struct 
 
 static void list_draw(void *state, const struct view_context *context, struct canvas canvas)
 {
-	struct list *list = state;
+	struct findings_list *list = state;
 	struct table *table = &list->table;
 	struct line title = { 0 };
 	struct line note = { 0 };
@@ -200,30 +195,28 @@ static void list_draw(void *state, const struct view_context *context, struct ca
 		if (finding_in(context, i))
 			draw_finding(row, finding_in(context, i));
 		else
-			draw_quiet_rule(row, context, table_row(table, i)->item);
+			draw_unmet_rule(row, context, table_row(table, i)->item);
 		table_finish_row(table, i, row);
 	}
 	if (inside.height > 1)
 		draw_detail(canvas, inside, list, context);
-	note.width = 0;
-	line_scroll_position(&note, table->top, rows.height, table->count);
-	frame_titles(canvas, canvas.height - 1, NULL, &note);
+	draw_table_footer(canvas, table, context, NULL);
 }
 
-/* Going there closes the list, so nothing may touch it afterwards. */
-static void open_selection(const struct list *list, const struct view_context *context)
+/* Opening a row closes the overlay and frees `list`, so the caller must not use it afterwards. */
+static void open_selection(const struct findings_list *list, const struct view_context *context)
 {
-	const struct rule *quiet = table_item(&list->table);
+	const struct rule *rule = table_item(&list->table);
 
 	if (finding_in(context, list->table.cursor))
 		go_to_finding(context, list->table.cursor);
 	else
-		go_to(context, quiet, quiet->metric, NULL);
+		go_to(context, rule, rule->metric, NULL);
 }
 
 static bool list_act(void *state, const struct view_context *context, struct input input)
 {
-	struct list *list = state;
+	struct findings_list *list = state;
 
 	if (input.key == 'q')
 		context->controller->close_overlay(context);
@@ -236,14 +229,14 @@ static bool list_act(void *state, const struct view_context *context, struct inp
 
 static void list_clear(void *state)
 {
-	table_clear(&((struct list *)state)->table);
+	table_clear(&((struct findings_list *)state)->table);
 }
 
 const struct view_ops findings_overlay = {
 	.name = "findings",
 	.title = "Findings",
 	.opened_by = ACTION_FINDINGS,
-	.state_size = sizeof(struct list),
+	.state_size = sizeof(struct findings_list),
 	.hints = (const struct hint[]){ { ACTION_OPEN, "Go there" },
 					{ ACTION_BACK, "Close" },
 					{ 0 } },

@@ -1,13 +1,13 @@
-/* What the status line shares with the list of findings. */
+/* The status line shows one finding, and uses these functions of the findings overlay. */
 #pragma once
 
 #include "views/view.h"
 
 /*
- * The position of the one on the status line, or -1: the weightiest on the sockets on show, and
- * before any other one that belongs to the view.
+ * Returns the index of the finding for the status line, or -1. It is the most important one on the
+ * visible sockets, except that a finding that belongs to the current view comes first.
  */
 int leading_finding(const struct view_context *context);
 
-/* Opens the screen of the finding at that position, if it is still there, and selects its place. */
+/* Opens the screen of the finding at that index, if it still exists, and selects its place. */
 void go_to_finding(const struct view_context *context, int position);

@@ -1,4 +1,4 @@
-/* What crosses between sockets: links, remote reads, NUMA nodes, and each socket's power. */
+/* The Links screen shows socket links and remote reads, above NUMA nodes and socket power. */
 #include "views/widgets/place_table.h"
 
 enum { GRAPH_FRAME_HEIGHT = 5 };
@@ -24,9 +24,10 @@ static const struct column node_columns[] = {
 	{ "uncore", 9, .rank = 1, .metric = "uncore.freq" },
 };
 
-static const struct gauge link_gauges[] = { { .metric = "upi.tx" }, { .metric = "upi.rx" }, { 0 } };
+static const struct meter link_meters[] = { { .metric = "upi.tx" }, { .metric = "upi.rx" }, { 0 } };
+static const struct meter node_meters[] = { { .metric = "cpu.busy" }, { 0 } };
 
-static const struct gauge socket_gauges[] = {
+static const struct meter socket_meters[] = {
 	{ .metric = "upi.tx" },
 	{ .metric = "numa.remote" },
 	{ .metric = "power.package", .title = "Package power" },
@@ -34,7 +35,7 @@ static const struct gauge socket_gauges[] = {
 	{ 0 },
 };
 
-/* The keys move through the links; where there are none, through the nodes. */
+/* The arrow keys move through the links, or through the nodes on a machine without links. */
 struct links {
 	struct place_table links;
 	struct place_table nodes;
@@ -61,7 +62,7 @@ static bool links_refresh(void *state, const struct view_context *context)
 
 		place_table_add(&links->links, context, socket, 0);
 		FOR_EACH_PLACE(link, places_in(context->machine, socket, PLACE_UPI))
-			if (view_lists(context, "upi.tx", link))
+			if (view_shows_place(context, "upi.tx", link))
 				place_table_add(&links->links, context, link, 1);
 		place_table_add(&links->nodes, context, socket, 0);
 		/* Without sub-NUMA clustering, a socket's one node would only repeat it. */
@@ -77,13 +78,14 @@ static bool links_refresh(void *state, const struct view_context *context)
 	if (links->has_links && selected)
 		table_select(&links->nodes.table, selected->socket->name);
 	table_end(&links->nodes.table);
-	/* No key scrolls it, so the selected socket goes to the top, where its nodes show too. */
+	/* The node table has no keys of its own, so it scrolls to the selected link's socket. */
 	if (links->has_links)
 		links->nodes.table.top = links->nodes.table.cursor;
 	return false;
 }
 
-static void links_want(void *state, const struct view_context *context, struct metric_set *metrics)
+static void links_add_metrics(void *state, const struct view_context *context,
+			      struct metric_set *metrics)
 {
 	const struct links *links = state;
 
@@ -91,40 +93,33 @@ static void links_want(void *state, const struct view_context *context, struct m
 	place_table_add_metrics(&links->nodes, context, KINDS_FREE, metrics);
 }
 
-static void line_links_title(struct line *title, const struct view_context *context)
-{
-	const struct metric *sent = view_metric(context, "upi.tx");
-	struct value value = view_value(context, "upi.tx", context->whole);
-
-	line_add(title, ROLE_TITLE, "Links");
-	line_separate(title);
-	line_add(title, ROLE_LABEL,
-		 value.state == VALUE_UNAVAILABLE
-			 ? model_reason(context->model, sent, context->whole)
-			 : "one socket's transmit is another's receive");
-}
-
 static void draw_lists(struct canvas *canvas, struct links *links,
 		       const struct view_context *context)
 {
 	int node_rows = links->nodes.table.count + PLACE_TABLE_TRIM;
 	int link_rows = links->has_links ? links->links.table.count + PLACE_TABLE_TRIM : 0;
+	const char *about = "one socket's transmit is another's receive";
 	struct line title = { 0 };
 
 	if (link_rows > 0 && link_rows + node_rows > canvas->height)
 		node_rows =
 			int_min(node_rows, int_max(canvas->height - link_rows, canvas->height / 3));
-	line_links_title(&title, context);
+	if (view_value(context, "upi.tx", context->whole).state == VALUE_UNAVAILABLE)
+		about = model_reason(context->model, view_metric(context, "upi.tx"),
+				     context->whole);
+	line_add(&title, ROLE_TITLE, "Links");
+	line_separate(&title);
+	line_add(&title, ROLE_LABEL, about);
 	if (links->has_links)
 		draw_place_table(
 			canvas_take_top(canvas, int_min(link_rows, canvas->height - node_rows)),
-			&links->links, context, &title, &(struct gauge){ .metric = "upi.util" }, 1);
+			&links->links, context, &title, &(struct meter){ .metric = "upi.util" }, 1);
 	else
 		canvas_line(canvas_take_top(canvas, 1), 1, 0, &title);
 	title.width = 0;
 	line_add(&title, ROLE_TITLE, "NUMA nodes and power");
 	draw_place_table(canvas_take_top(canvas, node_rows), &links->nodes, context, &title,
-			 &(struct gauge){ .metric = "cpu.busy" }, 1);
+			 node_meters, 1);
 }
 
 static void links_draw(void *state, const struct view_context *context, struct canvas canvas)
@@ -137,12 +132,10 @@ static void links_draw(void *state, const struct view_context *context, struct c
 	if (!selected || canvas.height < GRAPH_FRAME_HEIGHT)
 		return;
 	if (selected->kind == PLACE_NODE)
-		draw_gauge_panels(canvas, context,
-				  (const struct gauge[]){ { .metric = "cpu.busy" }, { 0 } },
-				  selected);
+		draw_meter_panels(canvas, context, node_meters, selected);
 	else
-		draw_gauge_panels(canvas, context,
-				  selected->kind == PLACE_UPI ? link_gauges : socket_gauges,
+		draw_meter_panels(canvas, context,
+				  selected->kind == PLACE_UPI ? link_meters : socket_meters,
 				  selected);
 }
 
@@ -201,7 +194,7 @@ const struct view_ops links_view = {
 	.state_size = sizeof(struct links),
 	.hints = hints,
 	.refresh = links_refresh,
-	.add_metrics = links_want,
+	.add_metrics = links_add_metrics,
 	.draw = links_draw,
 	.act = links_act,
 	.focus = links_focus,

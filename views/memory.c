@@ -1,18 +1,18 @@
-/* Memory: each channel against its peak; or, where channels cannot be counted, each NUMA node. */
+/* The Memory screen shows each channel against its peak, or NUMA nodes if there is no IMC PMU. */
 #include <math.h>
 
 #include "views/draw/frame.h"
 #include "views/widgets/columns.h"
-#include "views/widgets/gauge.h"
+#include "views/widgets/meter.h"
 
 enum { GRAPH_FRAME_HEIGHT = 4, COLUMN_NAME = 0, COLUMN_METER = 1 };
 
-/* What the screen lists. The last column is the history. */
-struct subject {
+/* Describes one of the two lists: channels or nodes. The last column must be the history. */
+struct memory_list {
 	enum place_kind kind;
 	const struct column *columns;
 	int column_count;
-	const struct gauge *gauges; /* the first is the meter's */
+	const struct meter *meters; /* a graph for each; the first is also the rows' bar */
 };
 
 static const struct column channel_columns[] = {
@@ -34,29 +34,29 @@ static const struct column node_columns[] = {
 	{ "history", 34, .stretch = 1, .rank = 1 },
 };
 
-static const struct subject channels = {
+static const struct memory_list channels = {
 	.kind = PLACE_IMC,
 	.columns = channel_columns,
 	.column_count = ARRAY_SIZE(channel_columns),
-	.gauges =
-		(const struct gauge[]){ GAUGE_DRAM,
+	.meters =
+		(const struct meter[]){ METER_DRAM,
 					{ .metric = "mem.page_hit" },
 					{ .metric = "mem.latency", .title = "Read-queue latency" },
 					{ 0 } },
 };
 
-static const struct subject nodes = {
+static const struct memory_list nodes = {
 	.kind = PLACE_NODE,
 	.columns = node_columns,
 	.column_count = ARRAY_SIZE(node_columns),
-	.gauges = (const struct gauge[]){ { .metric = "numa.memory.used",
+	.meters = (const struct meter[]){ { .metric = "numa.memory.used",
 					    .ceiling = "numa.memory.total",
 					    .title = "Used, with cache" },
 					  { 0 } },
 };
 
 struct memory {
-	const struct subject *subject;
+	const struct memory_list *list;
 	struct table table;
 	struct columns columns;
 	bool opened;
@@ -65,7 +65,7 @@ struct memory {
 static void add_place(struct memory *memory, const struct view_context *context,
 		      const struct place *place, int depth)
 {
-	if (view_lists(context, memory->subject->gauges->metric, place))
+	if (view_shows_place(context, memory->list->meters->metric, place))
 		table_add(&memory->table,
 			  columns_row(&memory->columns, &memory->table, context, place, depth),
 			  place->name);
@@ -74,34 +74,34 @@ static void add_place(struct memory *memory, const struct view_context *context,
 static bool memory_refresh(void *state, const struct view_context *context)
 {
 	struct memory *memory = state;
-	const struct subject *before = memory->subject;
-	const struct subject *subject = view_has(context, "mem.read") ? &channels : &nodes;
+	const struct memory_list *before = memory->list;
+	const struct memory_list *list = view_has(context, "mem.read") ? &channels : &nodes;
 
-	memory->subject = subject;
-	memory->columns =
-		(struct columns){ .items = subject->columns, .count = subject->column_count };
+	memory->list = list;
+	memory->columns = (struct columns){ .items = list->columns, .count = list->column_count };
 	memory->table.sortable = columns_sortable(&memory->columns, context);
 	table_begin(&memory->table, context->query);
 	FOR_EACH_PLACE(socket, view_sockets(context)) {
 		add_place(memory, context, socket, 0);
-		FOR_EACH_PLACE(place, places_in(context->machine, socket, subject->kind))
+		FOR_EACH_PLACE(place, places_in(context->machine, socket, list->kind))
 			add_place(memory, context, place, 1);
 	}
-	/* Memory with no CPU, such as CXL's, is in no socket. */
-	FOR_EACH_PLACE(place, places_in(context->machine, context->whole, subject->kind))
+	/* A node without CPUs, such as CXL memory, belongs to no socket. */
+	FOR_EACH_PLACE(place, places_in(context->machine, context->whole, list->kind))
 		if (!place->socket)
 			add_place(memory, context, place, 0);
 	table_end(&memory->table);
-	return subject != before;
+	return list != before;
 }
 
-static void memory_want(void *state, const struct view_context *context, struct metric_set *metrics)
+static void memory_add_metrics(void *state, const struct view_context *context,
+			       struct metric_set *metrics)
 {
-	const struct subject *subject = ((struct memory *)state)->subject;
+	const struct memory_list *list = ((struct memory *)state)->list;
 
-	for (int i = 0; i < subject->column_count; i++)
-		view_add_metrics(context, metrics, subject->columns[i].metric, KINDS_FREE);
-	view_add_metrics(context, metrics, subject->gauges->ceiling, KINDS_FREE);
+	for (int i = 0; i < list->column_count; i++)
+		view_add_metrics(context, metrics, list->columns[i].metric, KINDS_FREE);
+	view_add_metrics(context, metrics, list->meters->ceiling, KINDS_FREE);
 }
 
 static void line_dimms(struct line *line, const struct view_context *context,
@@ -120,12 +120,12 @@ static void line_dimms(struct line *line, const struct view_context *context,
 		line_printf(line, ROLE_LABEL, "%d channels", count);
 }
 
-/* A socket, or a node outside the sockets, is a rule across the frame, with its totals. */
+/* Draws a socket, or a node outside the sockets, as a rule across the frame with its totals. */
 static void draw_socket(struct canvas rule, const struct memory *memory,
 			const struct view_context *context, int index)
 {
 	const struct row *row = table_row(&memory->table, index);
-	const struct gauge *gauge = memory->subject->gauges;
+	const struct meter *meter = memory->list->meters;
 	const struct place *socket = row->item;
 	bool selected = index == memory->table.cursor;
 	struct line title = { 0 };
@@ -136,56 +136,63 @@ static void draw_socket(struct canvas rule, const struct memory *memory,
 		    socket->name);
 	if (!socket->socket)
 		line_add(&title, ROLE_LABEL, " in no single socket");
-	line_figure(&note, context, gauge->metric, socket, gauge->plus ? FORM_GB : FORM_FULL);
-	if (gauge->plus) {
+	line_metric(&note, context, meter->metric, socket, meter->plus ? FORM_GB : FORM_FULL);
+	if (meter->plus) {
 		line_dimms(&title, context, socket);
 		line_add(&note, ROLE_LABEL, context->baseline ? ", " : " + ");
-		line_figure(&note, context, gauge->plus, socket, FORM_GB);
+		line_metric(&note, context, meter->plus, socket, FORM_GB);
 	}
-	if (value_ok(view_value(context, gauge->ceiling, socket))) {
+	if (value_ok(view_value(context, meter->ceiling, socket))) {
 		line_add(&note, ROLE_LABEL, " of ");
-		line_printf(&note, ROLE_LABEL, "%.1f", gauge_top(context, gauge, socket) / 1e9);
+		line_printf(&note, ROLE_LABEL, "%.1f", meter_top(context, meter, socket) / 1e9);
 	}
-	line_add(&note, ROLE_LABEL, gauge->plus ? " GB/s" : " GB");
+	line_add(&note, ROLE_LABEL, meter->plus ? " GB/s" : " GB");
 	line_item(&note, context, "", "mem.util", socket, FORM_PERCENT);
 	draw_rule(rule, 0, &title, &note);
 	canvas_hit(rule, ACTION_SELECT, index);
 }
 
-static void draw_member(struct canvas row, const struct memory *memory,
-			const struct view_context *context, int index, double scale)
+static void draw_place(struct canvas row, const struct memory *memory,
+		       const struct view_context *context, int index, double scale)
 {
 	const struct columns *columns = &memory->columns;
-	const struct gauge *gauge = memory->subject->gauges;
+	const struct meter *meter = memory->list->meters;
 	const struct place *place = table_row(&memory->table, index)->item;
-	double ceiling = value_number(view_value(context, gauge->ceiling, place));
+	double ceiling = view_number(context, meter->ceiling, place);
 	double top = ceiling > 0 ? ceiling : scale;
-	bool empty = view_value(context, gauge->metric, place).cause == CAUSE_EMPTY;
+	struct value value = view_value(context, meter->metric, place);
+	bool empty = value.cause == CAUSE_EMPTY;
+	int x = columns->x[COLUMN_METER];
 
 	canvas_text(columns_cell(columns, row, COLUMN_NAME), 1, 0, empty ? ROLE_TRACK : ROLE_TEXT,
 		    place_short_name(place));
 	if (empty) {
-		canvas_text(columns_cell(columns, row, COLUMN_METER), 0, 0, ROLE_TRACK, "empty");
+		canvas_text(row, x, 0, ROLE_TRACK, "empty: no traffic has been seen");
+	} else if (value.state == VALUE_UNAVAILABLE) {
+		/* A row with no bar would look like an idle channel, so it gives the reason. */
+		canvas_printf(
+			row, x, 0, ROLE_ALERT, "n/a: %s",
+			model_reason(context->model, view_metric(context, meter->metric), place));
 	} else {
-		draw_gauge_meter(columns_cell(columns, row, COLUMN_METER), context, gauge, place,
-				 top);
-		draw_column_figures(row, columns, context, place);
-		draw_gauge_history(columns_cell(columns, row, columns->count - 1), context, gauge,
+		draw_meter_bar(columns_cell(columns, row, COLUMN_METER), context, meter, place,
+			       top);
+		draw_column_values(row, columns, context, place);
+		draw_meter_history(columns_cell(columns, row, columns->count - 1), context, meter,
 				   place, top);
 	}
 	table_finish_row(&memory->table, index, row);
 }
 
-/* The scale of the members that have no ceiling; 0 if all have one. */
+/* Returns the scale shared by the rows whose peak is unknown, or 0 if there are no such rows. */
 static double shared_scale(const struct memory *memory, const struct view_context *context)
 {
-	const struct gauge *gauge = memory->subject->gauges;
+	const struct meter *meter = memory->list->meters;
 	double scale = 0;
 
-	FOR_EACH_PLACE(place, context->machine->kinds[memory->subject->kind])
-		if (value_ok(view_value(context, gauge->metric, place)) &&
-		    !value_ok(view_value(context, gauge->ceiling, place)))
-			scale = fmax(scale, gauge_top(context, gauge, place));
+	FOR_EACH_PLACE(place, context->machine->kinds[memory->list->kind])
+		if (value_ok(view_value(context, meter->metric, place)) &&
+		    !value_ok(view_value(context, meter->ceiling, place)))
+			scale = fmax(scale, meter_top(context, meter, place));
 	return scale;
 }
 
@@ -195,17 +202,17 @@ static void draw_heading(struct canvas row, const struct memory *memory,
 	struct line legend = { 0 };
 
 	draw_column_titles(row, &memory->columns, &memory->table);
-	if (memory->subject == &channels) {
+	if (memory->list == &channels) {
 		line_add(&legend, ROLE_READ, "■ read");
 		line_add(&legend, ROLE_WRITE, "  □ write");
 		line_add(&legend, ROLE_LABEL, scale > 0 ? ", to " : ", GB/s");
 	}
 	if (scale > 0)
-		line_scale(&legend, scale, view_unit(context, memory->subject->gauges->metric));
+		line_scale(&legend, scale, view_unit(context, memory->list->meters->metric));
 	canvas_line(columns_cell(&memory->columns, row, COLUMN_METER), 0, 0, &legend);
 }
 
-/* The heading lies above the frame, whose top is the first socket's rule. */
+/* The column titles go above the frame, because the first socket's rule is the frame's top. */
 static void draw_list(struct canvas canvas, struct memory *memory,
 		      const struct view_context *context)
 {
@@ -213,7 +220,6 @@ static void draw_list(struct canvas canvas, struct memory *memory,
 	double scale = shared_scale(memory, context);
 	struct canvas heading = canvas_take_top(&canvas, 1);
 	int end = table_scroll(table, canvas.height - 1);
-	struct line note = { 0 };
 
 	columns_fit(&memory->columns, context, canvas.width - 3);
 	draw_heading(canvas_part(heading, 1, 0, canvas.width - 3, 1), memory, context, scale);
@@ -222,29 +228,26 @@ static void draw_list(struct canvas canvas, struct memory *memory,
 		struct canvas row = canvas_row(canvas, i - table->top);
 		const struct place *place = table_row(table, i)->item;
 		bool first = i == table->top;
-		/* A node that is in no socket gets a rule of its own. */
 		bool rule = place->kind == PLACE_SOCKET || !place->socket;
 
 		if (rule) {
 			draw_socket(row, memory, context, i);
 		} else {
 			canvas_fill(row, ROLE_TEXT, ' ');
-			draw_member(canvas_part(row, 1, 0, row.width - 2, 1), memory, context, i,
-				    scale);
+			draw_place(canvas_part(row, 1, 0, row.width - 2, 1), memory, context, i,
+				   scale);
 		}
 		canvas_put(row, 0, 0, ROLE_FRAME, !rule ? U'│' : first ? U'╭' : U'├');
 		canvas_put(row, row.width - 1, 0, ROLE_FRAME, !rule ? U'│' : first ? U'╮' : U'┤');
 	}
-	line_scroll_position(&note, table->top, table->page, table->count);
-	line_coverage(&note, context, "mem.read mem.page_hit mem.latency", context->whole);
-	frame_titles(canvas, canvas.height - 1, NULL, &note);
+	draw_table_footer(canvas, table, context, "mem.read mem.page_hit mem.latency");
 }
 
 static void memory_draw(void *state, const struct view_context *context, struct canvas canvas)
 {
 	struct memory *memory = state;
 	const struct place *selected = table_item(&memory->table);
-	const struct gauge *gauges = memory->subject->gauges;
+	const struct meter *meters = memory->list->meters;
 	int rows = memory->table.count + 2;
 
 	if (!selected || canvas.height - rows < GRAPH_FRAME_HEIGHT)
@@ -254,9 +257,9 @@ static void memory_draw(void *state, const struct view_context *context, struct 
 	if (!selected || canvas.height == 0)
 		return;
 	if (memory->opened || canvas.height >= 4 * GRAPH_FRAME_HEIGHT)
-		draw_gauge_panels(canvas, context, gauges, selected);
+		draw_meter_panels(canvas, context, meters, selected);
 	else
-		draw_gauge_panels(canvas, context, (const struct gauge[]){ *gauges, { 0 } },
+		draw_meter_panels(canvas, context, (const struct meter[]){ *meters, { 0 } },
 				  selected);
 }
 
@@ -266,7 +269,7 @@ static struct focus memory_focus(void *state, const struct view_context *context
 	const char *sorted = columns_metric(&memory->columns, &memory->table);
 
 	(void)context;
-	return (struct focus){ sorted ? sorted : memory->subject->gauges->metric,
+	return (struct focus){ sorted ? sorted : memory->list->meters->metric,
 			       table_item(&memory->table) };
 }
 
@@ -314,7 +317,7 @@ const struct view_ops memory_view = {
 	.state_size = sizeof(struct memory),
 	.hints = hints,
 	.refresh = memory_refresh,
-	.add_metrics = memory_want,
+	.add_metrics = memory_add_metrics,
 	.draw = memory_draw,
 	.act = memory_act,
 	.focus = memory_focus,

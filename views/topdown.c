@@ -1,37 +1,39 @@
-/* Intel's top-down method as a tree, of whatever depth the catalogue has. */
+/* The Top-down screen shows Intel's top-down tree, as deep as the catalogue defines it. */
 #include <math.h>
 #include <string.h>
 
 #include "views/draw/frame.h"
+#include "views/widgets/columns.h"
 #include "views/widgets/fallback.h"
-#include "views/widgets/gauge.h"
+#include "views/widgets/meter.h"
+#include "views/widgets/slots.h"
 
 #define FIRST_NODE "tma.frontend"
 
 enum { NAME_WIDTH = 22, FIELD_WIDTH = 7, LEAST_METER = 5, DEPTH_LIMIT = 16 };
 enum { LIST_FRAME_HEIGHT = 3, LEAST_DETAIL_HEIGHT = 4, AXIS_HEIGHT = 3 };
 
-/* From this height the second level starts unfolded. */
+/* On a screen of at least this height, the second level starts unfolded. */
 enum { TALL_SCREEN = 26 };
 
-/* The worst path is unfolded by itself only so far. */
-enum { TRAIL_DEPTH = 2 };
+/* The screen unfolds the path to the bottleneck by itself, down to this depth. */
+enum { AUTO_UNFOLD_DEPTH = 2 };
 
-/* The screens that say more about a node. */
-static const struct {
+/* Enter on one of these nodes opens the screen that says more about it. */
+static const struct related_view {
 	const char *node;
 	const char *view;
 	const char *hint;
-} leads[] = {
+} related_views[] = {
 	{ "tma.backend.memory.dram", "memory", "Enter: open Memory" },
 	{ "tma.backend.memory.l3", "cha", "Enter: open CHA" },
 };
 
 struct topdown {
 	struct table table;
-	const struct metric *trail; /* the last node that was unfolded for being the worst */
-	int trail_depth;
-	bool settled; /* the trail has ended, or the user has taken over */
+	const struct metric *bottleneck; /* the deepest node so far on the path to the bottleneck */
+	int bottleneck_depth;
+	bool settled; /* automatic unfolding has finished, or the user has pressed a key */
 };
 
 static bool is_child(const struct metric *metric, const struct metric *parent)
@@ -61,34 +63,35 @@ static void add_children(struct topdown *topdown, const struct view_context *con
 	}
 }
 
-/* The sockets; or what -p or -G follows, which is all that the core counters then see. */
-static struct place_range subjects(const struct view_context *context)
+/* Returns the sockets, or the -p or -G targets, which are then all that the core PMU counts. */
+static struct place_range counted_places(const struct view_context *context)
 {
 	struct place_range tasks = context->machine->kinds[PLACE_TARGET];
 
 	return tasks.count > 0 ? tasks : view_sockets(context);
 }
 
-/* The largest share over its threshold on any socket; else 0, or NAN while one is awaited. */
-static double badness(const struct view_context *context, const struct metric *node)
+/* Returns the node's highest share that is over its threshold, 0 if none, or NAN if not known yet.
+ */
+static double share_over_threshold(const struct view_context *context, const struct metric *node)
 {
 	double most = 0;
 
 	if (view_value(context, node->name, context->whole).state == VALUE_OFF)
 		return NAN;
-	FOR_EACH_PLACE(socket, subjects(context)) {
+	FOR_EACH_PLACE(socket, counted_places(context)) {
 		struct value value = view_value(context, node->name, socket);
 
 		if (value.state == VALUE_PENDING)
 			return NAN;
-		if (view_alerts(context, node->name, socket))
+		if (view_over_threshold(context, node->name, socket))
 			most = fmax(most, value_number(value));
 	}
 	return most;
 }
 
-/* One level an interval, as a node's children are not counted until it is unfolded. */
-static void follow_trail(struct topdown *topdown, const struct view_context *context)
+/* Unfolds one level per interval, because a node's children are counted only once it is open. */
+static void unfold_bottleneck(struct topdown *topdown, const struct view_context *context)
 {
 	const struct catalog *catalog = model_catalog(context->model);
 	const struct metric *worst = NULL;
@@ -96,17 +99,19 @@ static void follow_trail(struct topdown *topdown, const struct view_context *con
 
 	for (size_t id = 0; id < catalog_count(catalog); id++) {
 		const struct metric *node = catalog_at(catalog, id);
-		double bad = is_child(node, topdown->trail) ? badness(context, node) : 0;
+		double share = is_child(node, topdown->bottleneck)
+				       ? share_over_threshold(context, node)
+				       : 0;
 
-		if (isnan(bad))
+		if (isnan(share))
 			return;
-		if (bad > most) {
-			most = bad;
+		if (share > most) {
+			most = share;
 			worst = node;
 		}
 	}
-	topdown->settled = !worst || topdown->trail_depth++ == TRAIL_DEPTH;
-	topdown->trail = worst;
+	topdown->settled = !worst || topdown->bottleneck_depth++ == AUTO_UNFOLD_DEPTH;
+	topdown->bottleneck = worst;
 	if (worst)
 		table_select(&topdown->table, worst->name);
 	if (!topdown->settled)
@@ -119,15 +124,15 @@ static bool topdown_refresh(void *state, const struct view_context *context)
 	int before = topdown->table.count;
 
 	if (!topdown->settled)
-		follow_trail(topdown, context);
+		unfold_bottleneck(topdown, context);
 	table_begin(&topdown->table, context->query);
 	add_children(topdown, context, NULL, 0);
 	table_end(&topdown->table);
 	return topdown->table.count != before;
 }
 
-static void topdown_want(void *state, const struct view_context *context,
-			 struct metric_set *metrics)
+static void topdown_add_metrics(void *state, const struct view_context *context,
+				struct metric_set *metrics)
 {
 	const struct table *table = &((struct topdown *)state)->table;
 
@@ -141,10 +146,10 @@ static void topdown_want(void *state, const struct view_context *context,
 	add_fallback_metrics(context, FIRST_NODE, metrics);
 }
 
-/* A column for each socket if they fit, or else one for the system. */
+/* Returns the places that get a column: each socket if they all fit, or else the system. */
 static struct place_range places_across(const struct view_context *context, int width)
 {
-	struct place_range sockets = subjects(context);
+	struct place_range sockets = counted_places(context);
 
 	if (sockets.count == 0 || (int)sockets.count * FIELD_WIDTH > width)
 		return (struct place_range){ context->whole, 1 };
@@ -153,34 +158,25 @@ static struct place_range places_across(const struct view_context *context, int 
 
 static enum role role_of(const struct metric *node)
 {
-	static const struct {
-		const char *name;
-		enum role role;
-	} roots[] = {
-		{ "tma.frontend", ROLE_FRONTEND },
-		{ "tma.bad_speculation", ROLE_SPECULATION },
-		{ "tma.backend", ROLE_BACKEND },
-	};
-
 	for (int depth = 0; node->parent && depth < DEPTH_LIMIT; depth++)
 		node = node->parent;
-	for (size_t i = 0; i < ARRAY_SIZE(roots); i++)
-		if (strcmp(node->name, roots[i].name) == 0)
-			return roots[i].role;
+	for (size_t i = 0; i < SLOT_KINDS; i++)
+		if (strcmp(node->name, slot_kinds[i].metric) == 0)
+			return slot_kinds[i].role;
 	return ROLE_RETIRING;
 }
 
 static void draw_share(struct canvas cell, const struct view_context *context,
 		       const struct metric *node, const struct place *place)
 {
-	struct line figure = { 0 };
+	struct line value = { 0 };
 
-	line_figure_in(&figure, FIELD_WIDTH - 3, context, node->name, place, FORM_POINTS);
-	line_add(&figure, ROLE_ALERT, view_alerts(context, node->name, place) ? " ▲" : "");
-	canvas_line(canvas_take_right(&cell, FIELD_WIDTH), 0, 0, &figure);
+	line_metric_in(&value, FIELD_WIDTH - 3, context, node->name, place, FORM_POINTS);
+	line_add(&value, ROLE_ALERT, view_over_threshold(context, node->name, place) ? " ▲" : "");
+	canvas_line(canvas_take_right(&cell, FIELD_WIDTH), 0, 0, &value);
 	if (cell.width >= LEAST_METER)
-		draw_gauge_meter(cell, context,
-				 &(struct gauge){ node->name, .role = role_of(node) }, place, 1);
+		draw_meter_bar(cell, context, &(struct meter){ node->name, .role = role_of(node) },
+			       place, 1);
 }
 
 static void draw_place_title(struct canvas cell, const struct view_context *context,
@@ -198,7 +194,7 @@ static void draw_place_title(struct canvas cell, const struct view_context *cont
 	canvas_line(cell, 0, 0, &line);
 }
 
-/* Intel's deeper nodes have long names, and stand far in. */
+/* The name column widens for Intel's deeper nodes, which have long names and large indents. */
 static int name_width(const struct table *table, const struct view_context *context, int width)
 {
 	int widest = int_max(NAME_WIDTH, width / 5);
@@ -212,7 +208,7 @@ static int name_width(const struct table *table, const struct view_context *cont
 	return int_min(widest, int_max(NAME_WIDTH, width / 2));
 }
 
-/* Row -1 is the heading. */
+/* Draws a row of the tree, or the column titles if `index` is -1. */
 static void draw_row(struct canvas canvas, const struct table *table,
 		     const struct view_context *context, int index)
 {
@@ -269,10 +265,11 @@ static void draw_tree(struct canvas frame, struct table *table, const struct vie
 	frame_titles(frame, frame.height - 1, &title, &note);
 }
 
-static int lead_of(const struct metric *node)
+/* Returns the node's index in the table of related views, or -1. */
+static int find_related_view(const struct metric *node)
 {
-	for (int i = 0; node && i < (int)ARRAY_SIZE(leads); i++)
-		if (strcmp(leads[i].node, node->name) == 0)
+	for (int i = 0; node && i < (int)ARRAY_SIZE(related_views); i++)
+		if (strcmp(related_views[i].node, node->name) == 0)
 			return i;
 	return -1;
 }
@@ -280,7 +277,7 @@ static int lead_of(const struct metric *node)
 static void draw_histories(struct canvas canvas, const struct view_context *context,
 			   const struct metric *node)
 {
-	const struct gauge gauge = { node->name, .role = role_of(node) };
+	const struct meter meter = { node->name, .role = role_of(node) };
 	struct place_range places = places_across(context, canvas.width / 4);
 	int left = (int)places.count;
 
@@ -288,12 +285,12 @@ static void draw_histories(struct canvas canvas, const struct view_context *cont
 		struct canvas part = canvas_take_left(&canvas, canvas.width / left--);
 
 		if (part.height >= AXIS_HEIGHT) {
-			draw_gauge_graph(part, context, &gauge, place, 1);
+			draw_meter_graph(part, context, &meter, place, 1);
 			canvas_text(part, 1, part.height / 2, ROLE_LABEL, place->name);
 		} else {
 			canvas_text(canvas_take_left(&part, 9), 1, part.height - 1, ROLE_LABEL,
 				    place->name);
-			draw_gauge_history(part, context, &gauge, place, 1);
+			draw_meter_history(part, context, &meter, place, 1);
 		}
 	}
 }
@@ -301,7 +298,7 @@ static void draw_histories(struct canvas canvas, const struct view_context *cont
 static void draw_detail(struct canvas frame, const struct view_context *context,
 			const struct metric *node)
 {
-	int lead = lead_of(node);
+	int related = find_related_view(node);
 	struct line title = { 0 };
 	struct line note = { 0 };
 	struct canvas inside;
@@ -316,7 +313,7 @@ static void draw_detail(struct canvas frame, const struct view_context *context,
 		canvas_take_top(&inside, draw_wrapped(inside, ROLE_LABEL, node->about));
 	draw_histories(inside, context, node);
 	note.width = 0;
-	line_add(&note, ROLE_KEY, lead >= 0 ? leads[lead].hint : "");
+	line_add(&note, ROLE_KEY, related >= 0 ? related_views[related].hint : "");
 	frame_titles(frame, frame.height - 1, NULL, &note);
 }
 
@@ -358,10 +355,10 @@ static bool topdown_act(void *state, const struct view_context *context, struct 
 {
 	struct topdown *topdown = state;
 	struct table *table = &topdown->table;
-	int lead = lead_of(table_item(table));
+	int related = find_related_view(table_item(table));
 
-	if (table_opens(table, input) && lead >= 0) {
-		context->controller->go_to(context, leads[lead].view,
+	if (table_opens(table, input) && related >= 0) {
+		context->controller->go_to(context, related_views[related].view,
 					   (struct focus){ .place = context->whole });
 		return true;
 	}
@@ -393,7 +390,7 @@ const struct view_ops topdown_view = {
 	.hints = hints,
 	.subject = FIRST_NODE,
 	.refresh = topdown_refresh,
-	.add_metrics = topdown_want,
+	.add_metrics = topdown_add_metrics,
 	.draw = topdown_draw,
 	.act = topdown_act,
 	.focus = topdown_focus,

@@ -5,7 +5,7 @@
 #include "backend/model/history.h"
 #include "views/draw/table.h"
 
-struct figures;
+struct drawn_values;
 struct process_table;
 struct scan_request;
 struct view_controller;
@@ -26,7 +26,7 @@ struct view_context {
 	const struct metric_set *extra; /* what the user has added to every view's own metrics */
 	const char *open_error;		/* why the last change to `extra` was undone, or "" */
 	const struct query *query;
-	struct figures *drawn; /* is told of each figure that is drawn; or NULL */
+	struct drawn_values *drawn; /* is told of each figure that is drawn; or NULL */
 	int height; /* of the canvas that draw() will get, as what fits may decide what is wanted */
 	bool hold_scale;
 	bool past; /* paused or rewound */
@@ -51,7 +51,7 @@ struct view_controller {
 	/* Returns what is selected in the view under the overlay. */
 	struct focus (*selection)(const struct view_context *context);
 	/* Adds to `drawn` every value that the view under the overlay draws. */
-	void (*list_drawn)(const struct view_context *context, struct figures *drawn);
+	void (*list_drawn)(const struct view_context *context, struct drawn_values *drawn);
 	/* Replaces the metrics that the user has chosen, which are the context's `extra`. */
 	void (*choose_metrics)(const struct view_context *context, const struct metric_set *chosen);
 	/* Returns the metric for the rate of an event in perf's syntax, or NULL if it is unknown.

@@ -1,7 +1,7 @@
 /* What keys and clicks do on any screen. */
 #include "tests/support/screen.h"
 #include "tests/support/test.h"
-#include "views/widgets/figure.h"
+#include "views/widgets/values.h"
 
 static int screen_setup(void **state)
 {

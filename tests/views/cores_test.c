@@ -1,4 +1,4 @@
-/* The Cores and Links screens. */
+/* These tests check the Cores and Links screens. */
 #include <stdio.h>
 
 #include "tests/support/screen.h"
@@ -40,7 +40,7 @@ static void screens_are_as_expected(void **state)
 }
 
 /* With one busy thread on every core, top says half and the cores say full. */
-static void the_cores_figure_stands_beside_tops(void **state)
+static void core_activity_is_shown_beside_cpu_busy(void **state)
 {
 	struct screen *screen = visit("icx:smt-headroom", 80, 24, "6");
 	int busy, active, both;
@@ -55,7 +55,7 @@ static void the_cores_figure_stands_beside_tops(void **state)
 	screen_free(screen);
 }
 
-static void only_the_page_on_show_is_counted(void **state)
+static void only_the_visible_page_is_counted(void **state)
 {
 	struct screen *screen = visit("icx:healthy", 120, 36, "6");
 	struct model *model = ui_context(screen->ui).model;
@@ -70,7 +70,7 @@ static void only_the_page_on_show_is_counted(void **state)
 	screen_free(screen);
 }
 
-static void with_cpus_left_out_a_cores_own_count_stands_in(void **state)
+static void isolated_cpus_switch_the_memory_columns_to_fetched(void **state)
 {
 	struct simulated *simulated = simulated_new("skx:healthy");
 	struct screen *screen;
@@ -144,9 +144,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(screens_are_as_expected),
-		cmocka_unit_test(the_cores_figure_stands_beside_tops),
-		cmocka_unit_test(only_the_page_on_show_is_counted),
-		cmocka_unit_test(with_cpus_left_out_a_cores_own_count_stands_in),
+		cmocka_unit_test(core_activity_is_shown_beside_cpu_busy),
+		cmocka_unit_test(only_the_visible_page_is_counted),
+		cmocka_unit_test(isolated_cpus_switch_the_memory_columns_to_fetched),
 		cmocka_unit_test(a_sum_without_isolated_cpus_says_so),
 		cmocka_unit_test(a_link_opens_on_its_history),
 		cmocka_unit_test(an_unconnected_link_is_not_listed),

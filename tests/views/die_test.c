@@ -1,4 +1,4 @@
-/* The CHA screen's keys for the die and for probing a line. */
+/* These tests check the CHA screen's die map and its probe for a cache line's slice. */
 #include "tests/support/screen.h"
 #include "tests/support/test.h"
 

@@ -9,7 +9,7 @@ static struct screen *after_four_seconds(const char *spec, int width, int height
 	return screen;
 }
 
-static void the_status_line_leads_with_the_weightiest(void **state)
+static void the_status_line_shows_the_most_important_finding(void **state)
 {
 	struct screen *screen = after_four_seconds("icx", 80, 24);
 
@@ -44,7 +44,7 @@ static void enter_goes_to_the_place(void **state)
 }
 
 /* On IO the status line has the third finding, and not the first. */
-static void the_one_on_the_status_line_is_where_keys_and_clicks_go(void **state)
+static void keys_and_clicks_open_the_finding_on_the_status_line(void **state)
 {
 	struct screen *screen = after_four_seconds("icx", 100, 30);
 
@@ -83,7 +83,7 @@ static void the_list_names_what_is_not_watched(void **state)
 	assert_contains(screen_row(screen, "smt-headroom"), "not watched: needs core.active");
 	assert_shows(screen, "It needs cha.sf_evictions");
 	screen_keys(screen, "End");
-	assert_shows(screen, "is being watched");
+	assert_shows(screen, "is checked every interval");
 	screen_keys(screen, "q");
 	assert_shows(screen, "Quit");
 	screen_free(screen);
@@ -113,6 +113,24 @@ static void each_rule_is_watched_on_its_own_screen(void **state)
 	screen_free(screen);
 }
 
+/* The disk fills 68% of four lanes, nearly all with peer-to-peer DMA. That is 91% of three lanes.
+ */
+static void peer_to_peer_dma_can_saturate_a_link(void **state)
+{
+	struct simulated *simulated = simulated_new("spr:peer-dma");
+	struct port *ports = simulated->machine->ports;
+	struct screen *screen;
+
+	(void)state;
+	for (size_t i = 0; i < simulated->machine->port_count; i++)
+		if (ports[i].link.lanes == 4)
+			ports[i].link.lanes = ports[i].best.lanes = 3;
+	screen = screen_on(simulated, &(struct options){ .view = "io" }, 160, 24);
+	screen_wait(screen, 8);
+	assert_contains(screen_row(screen, "of its link with"), "CM6-R");
+	screen_free(screen);
+}
+
 static void the_list_fits_any_size(void **state)
 {
 	struct screen *screen = after_four_seconds("icx", 80, 24);
@@ -132,12 +150,13 @@ static void the_list_fits_any_size(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(the_status_line_leads_with_the_weightiest),
+		cmocka_unit_test(the_status_line_shows_the_most_important_finding),
 		cmocka_unit_test(enter_goes_to_the_place),
-		cmocka_unit_test(the_one_on_the_status_line_is_where_keys_and_clicks_go),
+		cmocka_unit_test(keys_and_clicks_open_the_finding_on_the_status_line),
 		cmocka_unit_test(a_small_screen_still_marks_the_iommu),
 		cmocka_unit_test(the_list_names_what_is_not_watched),
 		cmocka_unit_test(each_rule_is_watched_on_its_own_screen),
+		cmocka_unit_test(peer_to_peer_dma_can_saturate_a_link),
 		cmocka_unit_test(the_list_fits_any_size),
 	};
 

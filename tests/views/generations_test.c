@@ -1,4 +1,4 @@
-/* The screens on generations whose counters differ from the default demo's. */
+/* These tests check the screens on generations whose counters differ from the default demo's. */
 #include <stdlib.h>
 
 #include "tests/support/screen.h"
@@ -15,7 +15,7 @@ static struct screen *visit(const char *id, const char *scenario, const char *ke
 	return screen;
 }
 
-/* The first number after `label` in the first row that holds it. */
+/* Returns the first number after `label` in the first row that holds it. */
 static double number_after_label(struct screen *screen, const char *label)
 {
 	const char *rest = strstr(screen_row(screen, label), label) + strlen(label);
@@ -23,7 +23,7 @@ static double number_after_label(struct screen *screen, const char *label)
 	return strtod(rest + strcspn(rest, "0123456789"), NULL);
 }
 
-static void ring_parts_show_dma_for_sockets_and_own_counts_for_devices(void **state)
+static void ring_xeons_show_dma_per_socket_and_driver_counts_per_device(void **state)
 {
 	char id[8];
 
@@ -43,7 +43,7 @@ static void ring_parts_show_dma_for_sockets_and_own_counts_for_devices(void **st
 	}
 }
 
-/* Up to Cascade Lake they take turns, and each has a ~ to make room for. */
+/* Up to Cascade Lake the top-down events are multiplexed, so each share needs room for a ~. */
 static void the_overview_has_room_for_all_four_estimated_shares(void **state)
 {
 	struct screen *screen = visit("skx", "healthy", "");
@@ -54,7 +54,7 @@ static void the_overview_has_room_for_all_four_estimated_shares(void **state)
 	screen_free(screen);
 }
 
-static void the_memory_stall_breakdown_opens_on_the_bridges(void **state)
+static void the_memory_stall_breakdown_opens_on_sandy_and_ivy_bridge(void **state)
 {
 	char id[8];
 
@@ -90,9 +90,9 @@ static void the_funnel_has_hits_beside_misses_whichever_is_counted(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(ring_parts_show_dma_for_sockets_and_own_counts_for_devices),
+		cmocka_unit_test(ring_xeons_show_dma_per_socket_and_driver_counts_per_device),
 		cmocka_unit_test(the_overview_has_room_for_all_four_estimated_shares),
-		cmocka_unit_test(the_memory_stall_breakdown_opens_on_the_bridges),
+		cmocka_unit_test(the_memory_stall_breakdown_opens_on_sandy_and_ivy_bridge),
 		cmocka_unit_test(the_funnel_has_hits_beside_misses_whichever_is_counted),
 	};
 

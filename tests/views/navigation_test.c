@@ -1,10 +1,10 @@
-/* Finding one's way through the screens, and reading the simulator's true figures off them. */
+/* These tests move through the screens, and check the values shown against the simulator. */
 #include "tests/support/screen.h"
 #include "tests/support/test.h"
 
-/* Number `skip` after `label` on the first row that has it, in `unit`s, must be the truth. */
-static void check_figure(struct screen *screen, const char *label, int skip, double unit,
-			 const char *metric, const char *place)
+/* Checks that number `skip` after `label` in its row, times `unit`, is the true value. */
+static void check_value(struct screen *screen, const char *label, int skip, double unit,
+			const char *metric, const char *place)
 {
 	double truth = sim_truth(screen->simulated->kernel, metric, place) / unit;
 	char *rest = strstr(screen_row(screen, label), label) + strlen(label);
@@ -43,8 +43,8 @@ static void every_cha_event_can_be_shown(void **state)
 		assert_string_equal(ui_focus(screen->ui).metric, events[i].metric);
 		assert_contains(screen_row(screen, "─ socket0/cha17 ·"), i == 3 ? " ns" : "/s");
 		if (events[i].unit)
-			check_figure(screen, "─ socket0/cha17 ·", 0, events[i].unit,
-				     events[i].metric, "socket0/cha17");
+			check_value(screen, "─ socket0/cha17 ·", 0, events[i].unit,
+				    events[i].metric, "socket0/cha17");
 		screen_keys(screen, "F8");
 	}
 	screen_click(screen, "miss_latency");
@@ -92,8 +92,8 @@ static void a_socket_narrows_every_screen(void **state)
 	screen_keys(screen, "Enter Right");
 	screen_wait(screen, 2);
 	assert_hides(screen, "socket0");
-	check_figure(screen, "■ read", 0, 1e9, "mem.read", "socket1");
-	check_figure(screen, "imc3", 1, 1e9, "mem.write", "socket1/imc3");
+	check_value(screen, "■ read", 0, 1e9, "mem.read", "socket1");
+	check_value(screen, "imc3", 1, 1e9, "mem.write", "socket1/imc3");
 	screen_keys(screen, "Down Down Enter");
 	assert_shows(screen, "[3 Memory]");
 	assert_hides(screen, "socket0");
@@ -115,7 +115,7 @@ static void channels_sort_by_a_clicked_column(void **state)
 	screen_keys(screen, "3 s");
 	screen_wait(screen, 2);
 	assert_hides(screen, "imc2");
-	check_figure(screen, "imc0", 0, 1e9, "mem.read", "socket0/imc0");
+	check_value(screen, "imc0", 0, 1e9, "mem.read", "socket0/imc0");
 	screen_click(screen, "of peak");
 	for (int i = 0; i < 8; i++) {
 		double share;
@@ -147,6 +147,43 @@ static void an_empty_channel_is_shown_as_such(void **state)
 	screen_free(screen);
 }
 
+static void a_frozen_or_dead_channel_says_why_it_has_no_value(void **state)
+{
+	struct screen *screen = screen_new("icx:healthy", 80, 24);
+	const struct machine *machine = screen->simulated->machine;
+
+	(void)state;
+	FOR_EACH_PLACE(channel, places_in(machine, machine_place(machine, "socket1"), PLACE_IMC))
+		sim_spoil(screen->simulated->kernel, channel->name, SIM_FAULT_DEAD);
+	screen_keys(screen, "3");
+	screen_wait(screen, 3);
+	assert_shows(screen, "clock does not tick");
+	assert_hides(screen, "empty");
+	sim_spoil(screen->simulated->kernel, "socket0/imc1", SIM_FAULT_DEAD);
+	screen_wait(screen, 3);
+	assert_contains(screen_row(screen, "imc1"), "stopped counting");
+	assert_contains(screen_row(screen, "imc3"), "■");
+	screen_free(screen);
+}
+
+/*
+ * The disk writes 3.5 GB/s to the GPU and 0.6 GB/s to memory, and the GPU reads 1.2 GB/s from it.
+ * Together they fill 68% of its Gen4 x4 link, which is seven of the bar's ten cells.
+ */
+static void link_use_includes_peer_to_peer_dma(void **state)
+{
+	struct screen *screen = screen_new("spr:peer-dma", 80, 24);
+
+	(void)state;
+	screen_keys(screen, "4 End");
+	screen_wait(screen, 4);
+	assert_contains(screen_row(screen, "a7:00.0"), " □□□□□□□··· ");
+	screen_keys(screen, "Enter");
+	screen_wait(screen, 4);
+	check_value(screen, "peer write", 0, 1e9, "pcie.peer.write", "socket1/pci0000:a6");
+	screen_free(screen);
+}
+
 static void one_socket_in_scope_starts_narrowed(void **state)
 {
 	struct options options = { 0 };
@@ -172,9 +209,9 @@ static void a_stack_shows_its_devices_and_its_funnel(void **state)
 	screen_wait(screen, 2);
 	assert_shows(screen, "DMA, strict");
 	assert_shows(screen, "mapped by the kernel");
-	check_figure(screen, "Gen4 x16", 1, 1e9, "pcie.in.write", stack);
-	check_figure(screen, "│ lookups", 0, 1e6, "iommu.lookups", stack);
-	check_figure(screen, "IOTLB miss", 0, 1e6, "iommu.iotlb_misses", stack);
+	check_value(screen, "Gen4 x16", 1, 1e9, "pcie.in.write", stack);
+	check_value(screen, "│ lookups", 0, 1e6, "iommu.lookups", stack);
+	check_value(screen, "IOTLB miss", 0, 1e6, "iommu.iotlb_misses", stack);
 	assert_contains(screen_row(screen, "misses per 4 KiB"), "~1.");
 	screen_keys(screen, "Enter");
 	assert_hides(screen, "PCIe stacks");
@@ -195,7 +232,7 @@ static void top_down_opens_its_worst_path_and_counts_only_what_shows(void **stat
 	screen_keys(screen, "5");
 	screen_wait(screen, 5);
 	assert_string_equal(ui_focus(screen->ui).metric, dram->name);
-	check_figure(screen, "▾ Memory bound", 0, 0.01, "tma.backend.memory", "socket0");
+	check_value(screen, "▾ Memory bound", 0, 0.01, "tma.backend.memory", "socket0");
 	screen_keys(screen, "Enter");
 	assert_shows(screen, "[3 Memory]");
 	screen_keys(screen, "Esc Left Enter");
@@ -234,6 +271,8 @@ int main(void)
 		cmocka_unit_test(a_socket_narrows_every_screen),
 		cmocka_unit_test(channels_sort_by_a_clicked_column),
 		cmocka_unit_test(an_empty_channel_is_shown_as_such),
+		cmocka_unit_test(a_frozen_or_dead_channel_says_why_it_has_no_value),
+		cmocka_unit_test(link_use_includes_peer_to_peer_dma),
 		cmocka_unit_test(one_socket_in_scope_starts_narrowed),
 		cmocka_unit_test(a_stack_shows_its_devices_and_its_funnel),
 		cmocka_unit_test(top_down_opens_its_worst_path_and_counts_only_what_shows),

@@ -1,4 +1,4 @@
-/* The Procs screen, and the other screens under -p. */
+/* These tests check the Procs screen, and the other screens under -p. */
 #include <pwd.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -113,7 +113,7 @@ static void nothing_is_scanned_while_hidden_or_paused(void **state)
 	}
 }
 
-/* Draws the view alone, on the test's own census. */
+/* Draws the view alone, on the test's own process table. */
 static const char *draw_census(struct screen *screen, const struct process_table *processes)
 {
 	struct view_context context = ui_context(screen->ui);
@@ -197,7 +197,7 @@ static void processes_have_their_user(void **state)
 	scanning_free(scan);
 }
 
-static void followed_processes_narrow_the_core_metrics(void **state)
+static void target_processes_narrow_the_core_metrics(void **state)
 {
 	struct simulated *simulated = simulated_new("icx:healthy");
 	struct kernel *kernel = simulated->kernel;
@@ -241,7 +241,7 @@ int main(void)
 		tree_test(odd_names_leave_the_screen_intact),
 		tree_test(names_sort_by_all_their_letters),
 		tree_test(processes_have_their_user),
-		cmocka_unit_test(followed_processes_narrow_the_core_metrics),
+		cmocka_unit_test(target_processes_narrow_the_core_metrics),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

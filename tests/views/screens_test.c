@@ -1,4 +1,4 @@
-/* Whole screens, against the files in screens/. */
+/* These tests compare whole screens with the files in screens/. */
 #include <stdio.h>
 
 #include "tests/support/screen.h"
@@ -72,7 +72,7 @@ static void a_machine_with_no_counters(void **state)
 	tour(bare_screen(), "bare", "overview cha memory io");
 }
 
-static void a_stand_in_offers_none_of_its_screens_keys(void **state)
+static void a_fallback_screen_has_none_of_the_views_keys(void **state)
 {
 	struct screen *screen = bare_screen();
 
@@ -95,7 +95,7 @@ int main(void)
 		cmocka_unit_test(two_sockets_on_larger_screens),
 		cmocka_unit_test(large_machines_in_ascii),
 		cmocka_unit_test(a_machine_with_no_counters),
-		cmocka_unit_test(a_stand_in_offers_none_of_its_screens_keys),
+		cmocka_unit_test(a_fallback_screen_has_none_of_the_views_keys),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

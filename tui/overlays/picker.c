@@ -5,7 +5,7 @@
 
 #include "backend/events/describe.h"
 #include "backend/explain/uses.h"
-#include "views/widgets/figure.h"
+#include "views/widgets/values.h"
 
 const struct metric *picker_item_metric(const struct view_context *context,
 					const struct picker_item *offer)

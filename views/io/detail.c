@@ -1,3 +1,4 @@
+/* Draws one PCIe stack in detail: its traffic, and each stage of its IOMMU's translation. */
 #include "views/io/detail.h"
 
 #include "views/draw/frame.h"
@@ -5,22 +6,19 @@
 #include "views/widgets/devices.h"
 
 enum { PCIE_LABEL_WIDTH = 10, FUNNEL_LABEL_WIDTH = 18, FIELD_WIDTH = 11, SHARE_WIDTH = 20 };
-enum {
-	GRAPH_FRAME_HEIGHT = 5,
-	ROOMY_FUNNEL = 55,
-	WIDE_FUNNEL = 70,
-	HITS_WIDTH = 15,
-	LEAST_PCIE_WIDTH = 33
-};
+enum { LEAST_PCIE_WIDTH = 33, ROOMY_FUNNEL = 55, WIDE_FUNNEL = 70, HITS_WIDTH = 15 };
+enum { GRAPH_FRAME_HEIGHT = 5 };
 
-/* With no metric, a heading. */
+/* A row with no metric is a heading. A row with no ceiling is counted only per socket. */
 static const struct {
 	const char *label;
-	struct gauge gauge;
+	struct meter meter;
 } pcie_rows[] = {
 	{ "DMA", { 0 } },
 	{ "to device", { "pcie.in.read", .ceiling = "pcie.capacity", .role = ROLE_READ } },
 	{ "to memory", { "pcie.in.write", .ceiling = "pcie.capacity", .role = ROLE_WRITE } },
+	{ "peer read", { "pcie.peer.read", .ceiling = "pcie.capacity", .role = ROLE_READ } },
+	{ "peer write", { "pcie.peer.write", .ceiling = "pcie.capacity", .role = ROLE_WRITE } },
 	{ "MMIO: the CPU", { 0 } },
 	{ "reads", { "pcie.out.read", .ceiling = "pcie.capacity", .role = ROLE_READ } },
 	{ "writes", { "pcie.out.write", .ceiling = "pcie.capacity", .role = ROLE_WRITE } },
@@ -29,13 +27,13 @@ static const struct {
 	{ "writes", { "ddio.write_miss", .role = ROLE_WRITE } },
 };
 
-/* Walk-cache levels go by the span that an entry covers, as Intel's names differ by generation. */
+/* Page-walk cache levels are named by what an entry spans, as Intel's names vary by generation. */
 static const struct {
 	const char *label;
 	const char *metric;
-	const char *above; /* the stage that its bar is a share of */
+	const char *above; /* the metric that this stage is shown as a share of */
 	const char *above_name;
-	const char *hits; /* of a walk-cache level */
+	const char *hits; /* the hit metric, for a page-walk cache level */
 } funnel[] = {
 	{ "lookups", "iommu.lookups", NULL, NULL, NULL },
 	{ "├ hit, 4K page", "iommu.iotlb_hits.4k", "iommu.lookups", "lookups", NULL },
@@ -65,7 +63,7 @@ static const char *const mapping_names[] = {
 	[MAPPING_PAIRED] = "paired by its counts",
 };
 
-static const struct gauge counted_graphs[] = {
+static const struct meter iio_graphs[] = {
 	{ "pcie.in.read", .ceiling = "pcie.capacity", .role = ROLE_READ },
 	{ "pcie.in.write", .ceiling = "pcie.capacity", .role = ROLE_WRITE },
 	{ .metric = "iommu.iotlb_misses" },
@@ -73,50 +71,48 @@ static const struct gauge counted_graphs[] = {
 	{ 0 },
 };
 
-static const struct gauge own_graphs[] = {
+static const struct meter driver_graphs[] = {
 	{ "device.read", .role = ROLE_READ },
 	{ "device.write", .role = ROLE_WRITE },
 	{ 0 },
 };
 
-static void draw_pcie_row(struct canvas row, const struct view_context *context, size_t index,
-			  const struct place *stack)
-{
-	const struct gauge *gauge = &pcie_rows[index].gauge;
-	const struct place *place = gauge->ceiling || !stack->socket ? stack : stack->socket;
-
-	if (!gauge->metric) {
-		canvas_text(row, 0, 0, ROLE_LABEL, pcie_rows[index].label);
-		return;
-	}
-	canvas_text(canvas_take_left(&row, PCIE_LABEL_WIDTH), 0, 0, ROLE_TEXT,
-		    pcie_rows[index].label);
-	draw_figure(canvas_take_right(&row, FIELD_WIDTH), context, gauge->metric, place, FORM_FULL);
-	draw_gauge_meter(row, context, gauge, place, gauge_top(context, gauge, place));
-}
-
 static void draw_pcie(struct canvas frame, const struct view_context *context,
 		      const struct place *stack, const struct place *port)
 {
-	const struct stack *facts = &context->machine->stacks[stack->item];
+	const struct stack *info = &context->machine->stacks[stack->item];
 	struct line title = { 0 };
 	struct line note = { 0 };
 	struct canvas inside;
 
 	line_add(&title, ROLE_TITLE, place_short_name(stack));
-	if (value_number(view_value(context, "pcie.capacity", stack)) > 0)
+	if (view_number(context, "pcie.capacity", stack) > 0)
 		line_item(&note, context, "of ", "pcie.capacity", stack, FORM_FULL);
 	inside = draw_frame(frame, &title, &note);
-	for (size_t i = 0; i < ARRAY_SIZE(pcie_rows); i++)
-		draw_pcie_row(canvas_take_top(&inside, 1), context, i, stack);
-	canvas_take_top(&inside, 1);
-	if (port)
-		canvas_printf(inside, 0, 0, ROLE_LABEL, "root port %s", place_short_name(port));
-	if (facts->box >= 0)
-		canvas_printf(inside, 0, 1, ROLE_LABEL, "iio%d, %s", facts->box,
-			      mapping_names[facts->mapping]);
+	for (size_t i = 0; i < ARRAY_SIZE(pcie_rows); i++) {
+		const struct meter *meter = &pcie_rows[i].meter;
+		const struct place *place =
+			meter->ceiling || !stack->socket ? stack : stack->socket;
+		struct canvas row = canvas_take_top(&inside, 1);
+
+		canvas_text(row, 0, 0, meter->metric ? ROLE_TEXT : ROLE_LABEL, pcie_rows[i].label);
+		if (!meter->metric)
+			continue;
+		canvas_take_left(&row, PCIE_LABEL_WIDTH + 1);
+		draw_metric(canvas_take_right(&row, FIELD_WIDTH), context, meter->metric, place,
+			    FORM_FULL);
+		draw_meter_bar(row, context, meter, place, meter_top(context, meter, place));
+	}
+	if (info->box >= 0)
+		canvas_printf(inside, 0, 0, ROLE_LABEL, "iio%d, %s", info->box,
+			      mapping_names[info->mapping]);
 	else
-		canvas_text(inside, 0, 1, ROLE_LABEL, mapping_names[MAPPING_NONE]);
+		canvas_text(inside, 0, 0, ROLE_LABEL, mapping_names[MAPPING_NONE]);
+	if (port) {
+		note.width = 0;
+		line_printf(&note, ROLE_LABEL, "root port %s", place_short_name(port));
+		frame_titles(frame, frame.height - 1, &note, NULL);
+	}
 }
 
 static void draw_hits(struct canvas cell, const struct view_context *context, const char *metric,
@@ -125,10 +121,10 @@ static void draw_hits(struct canvas cell, const struct view_context *context, co
 	if (!metric)
 		return;
 	canvas_text(cell, 1, 0, ROLE_LABEL, "hit");
-	draw_figure(canvas_take_right(&cell, FIELD_WIDTH - 1), context, metric, stack, FORM_FULL);
+	draw_metric(canvas_take_right(&cell, FIELD_WIDTH - 1), context, metric, stack, FORM_FULL);
 }
 
-/* A level's hits stand beside its misses, or, with no room for both, in place of a bar. */
+/* A cache level's hits go beside its misses, and replace the bar if both do not fit. */
 static void draw_stage(struct canvas row, const struct view_context *context, size_t index,
 		       const struct place *stack)
 {
@@ -140,7 +136,7 @@ static void draw_stage(struct canvas row, const struct view_context *context, si
 
 	canvas_text(canvas_take_left(&row, FUNNEL_LABEL_WIDTH), 0, 0, ROLE_TEXT,
 		    funnel[index].label);
-	draw_figure(canvas_take_left(&row, FIELD_WIDTH - 1), context, funnel[index].metric, stack,
+	draw_metric(canvas_take_left(&row, FIELD_WIDTH - 1), context, funnel[index].metric, stack,
 		    FORM_FULL);
 	if (index == 0 && !roomy)
 		canvas_text_right(row, 0, ROLE_LABEL, "of its parent");
@@ -150,7 +146,7 @@ static void draw_stage(struct canvas row, const struct view_context *context, si
 		return;
 	canvas_take_left(&row, 1);
 	share = canvas_take_right(&row, roomy ? SHARE_WIDTH - 2 : 5);
-	above = value_number(view_value(context, funnel[index].above, stack));
+	above = view_number(context, funnel[index].above, stack);
 	draw_bar(row, ROLE_METER, value, above);
 	if (value_ok(value) && above > 0)
 		canvas_printf(share, 1, 0, ROLE_LABEL, "%3.0f%%%s%s", 100 * value.number / above,
@@ -161,23 +157,8 @@ static void draw_ratio(struct canvas row, const struct view_context *context, co
 		       const char *metric, const struct place *stack)
 {
 	canvas_text(row, 0, 0, ROLE_TEXT, label);
-	draw_figure(canvas_part(row, FUNNEL_LABEL_WIDTH, 0, FIELD_WIDTH - 1, 1), context, metric,
+	draw_metric(canvas_part(row, FUNNEL_LABEL_WIDTH, 0, FIELD_WIDTH - 1, 1), context, metric,
 		    stack, FORM_FULL);
-}
-
-/* Where the IOMMU has a PMU of its own, that tells its devices apart. */
-static bool draw_device_lookups(struct canvas row, const struct view_context *context,
-				const struct place *place)
-{
-	if (place->kind != PLACE_DEVICE ||
-	    !value_ok(view_value(context, "iommu.device.lookups", place)))
-		return false;
-	draw_ratio(row, context, "device's lookups", "iommu.device.lookups", place);
-	canvas_take_left(&row, FUNNEL_LABEL_WIDTH + FIELD_WIDTH);
-	canvas_text(canvas_take_left(&row, 4), 0, 0, ROLE_LABEL, "hit");
-	draw_figure(canvas_take_left(&row, FIELD_WIDTH), context, "iommu.device.iotlb_hit", place,
-		    FORM_FULL);
-	return true;
 }
 
 static void draw_iommu(struct canvas frame, const struct view_context *context,
@@ -196,14 +177,22 @@ static void draw_iommu(struct canvas frame, const struct view_context *context,
 	for (size_t i = 0; i < ARRAY_SIZE(funnel); i++)
 		if (view_has(context, funnel[i].metric))
 			draw_stage(canvas_take_top(&inside, 1), context, i, stack);
-	draw_ratio(canvas_take_top(&inside, 1), context, "reads a miss", "iommu.reads_per_miss",
+	draw_ratio(canvas_take_top(&inside, 1), context, "reads per miss", "iommu.reads_per_miss",
 		   stack);
 	draw_ratio(canvas_take_top(&inside, 1), context, "misses per 4 KiB",
 		   "iommu.misses_per_page", stack);
-	if (!draw_device_lookups(canvas_part(inside, 0, 0, inside.width, 1), context, chosen) &&
-	    walks && view_value(context, walks->name, stack).state == VALUE_UNAVAILABLE)
+	/* An IOMMU with a PMU of its own can count each device separately. */
+	if (chosen->kind == PLACE_DEVICE &&
+	    value_ok(view_value(context, "iommu.device.lookups", chosen))) {
+		draw_ratio(inside, context, "device's lookups", "iommu.device.lookups", chosen);
+		canvas_take_left(&inside, FUNNEL_LABEL_WIDTH + FIELD_WIDTH);
+		canvas_text(canvas_take_left(&inside, 4), 0, 0, ROLE_LABEL, "hit");
+		draw_metric(canvas_take_left(&inside, FIELD_WIDTH), context,
+			    "iommu.device.iotlb_hit", chosen, FORM_FULL);
+	} else if (walks && view_value(context, walks->name, stack).state == VALUE_UNAVAILABLE) {
 		canvas_printf(inside, 0, 0, ROLE_LABEL, "n/a: %s",
 			      model_reason(context->model, walks, stack));
+	}
 	note.width = 0;
 	line_coverage(&note, context, "iommu.lookups iommu.iotlb_misses iommu.mem_reads", stack);
 	frame_titles(frame, frame.height - 1, NULL, &note);
@@ -216,8 +205,8 @@ void draw_stack_detail(struct canvas canvas, const struct view_context *context,
 	const struct place *port = NULL;
 	struct canvas panels;
 
-	if (!traffic_source(context).counted) {
-		draw_gauge_panels(canvas, context, own_graphs, place);
+	if (!dma_metrics_of(context).from_iio) {
+		draw_meter_panels(canvas, context, driver_graphs, place);
 		return;
 	}
 	for (; stack->kind != PLACE_STACK; stack = stack->parent)
@@ -229,5 +218,5 @@ void draw_stack_detail(struct canvas canvas, const struct view_context *context,
 		  context, stack, port);
 	draw_iommu(panels, context, stack, place);
 	if (canvas.height > 0)
-		draw_gauge_panels(canvas, context, counted_graphs, stack);
+		draw_meter_panels(canvas, context, iio_graphs, stack);
 }

@@ -1,13 +1,16 @@
-/* One stack in detail: its PCIe traffic beside its IOMMU's funnel. */
+/*
+ * The IO screen has two parts. io.c lists the stacks, root ports and devices and handles the keys,
+ * and detail.c draws the selected stack's PCIe traffic beside its IOMMU translations.
+ */
 #pragma once
 
 #include "views/view.h"
 
 enum { STACK_DETAIL_HEIGHT = 14 };
 
-/* What draw_stack_detail() needs beyond the IO screen's own metrics. */
+/* draw_stack_detail() needs these metrics in addition to those of the list. */
 #define STACK_DETAIL_METRICS "ddio.*,iommu.*"
 
-/* `place` is a stack or lies in one. Rows beyond STACK_DETAIL_HEIGHT go to graphs. */
+/* Draws the stack that is or contains `place`. Rows beyond STACK_DETAIL_HEIGHT hold graphs. */
 void draw_stack_detail(struct canvas canvas, const struct view_context *context,
 		       const struct place *place);

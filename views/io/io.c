@@ -1,4 +1,4 @@
-/* IO: the tree of stacks, root ports and devices. */
+/* The IO screen shows the tree of PCIe stacks, root ports and devices, with their traffic. */
 #include <math.h>
 #include <stdio.h>
 
@@ -7,14 +7,14 @@
 #include "views/widgets/devices.h"
 #include "views/widgets/place_table.h"
 
-enum detail { DETAIL_IF_ROOM, DETAIL_BELOW, DETAIL_ALONE };
-enum { LIST_FRAME_HEIGHT = 3, LEAST_LIST_HEIGHT = 5, OWN_DETAIL_HEIGHT = 10 };
+enum io_detail { DETAIL_IF_ROOM, DETAIL_BELOW, DETAIL_ALONE };
+enum { LIST_FRAME_HEIGHT = 3, LEAST_LIST_HEIGHT = 5, DRIVER_DETAIL_HEIGHT = 10 };
 enum { COLUMN_NAME, COLUMN_LINK, COLUMN_METER, COLUMN_CAPACITY, COLUMN_READ, COLUMN_WRITE };
 
-static const struct column counted_columns[] = {
+static const struct column iio_columns[] = {
 	[COLUMN_NAME] = { "stack, device", 35, .stretch = 2, .most = 56 },
 	[COLUMN_LINK] = { "link", 9, .rank = 2 },
-	[COLUMN_METER] = { "busier way", 10, .stretch = 1, .rank = 1 },
+	[COLUMN_METER] = { "use", 10, .stretch = 1, .rank = 1 },
 	[COLUMN_CAPACITY] = { "of", 5, .rank = 4, .metric = "pcie.capacity", .form = FORM_GB },
 	[COLUMN_READ] = { "to device", 9, .metric = "pcie.in.read", .form = FORM_GB_FINE },
 	[COLUMN_WRITE] = { "to memory", 9, .metric = "pcie.in.write", .form = FORM_GB_FINE },
@@ -23,16 +23,16 @@ static const struct column counted_columns[] = {
 	{ "MMIO write", 11, .rank = 5, .metric = "pcie.out.write" },
 };
 
-static const struct column own_columns[] = {
+static const struct column driver_columns[] = {
 	[COLUMN_NAME] = { "bus, device", 36, .stretch = 3, .most = 72 },
 	[COLUMN_LINK] = { "link", 10, .rank = 2 },
-	[COLUMN_METER] = { "busier way", 10, .stretch = 1, .rank = 1 },
+	[COLUMN_METER] = { "traffic", 10, .stretch = 1, .rank = 1 },
 	[COLUMN_CAPACITY] = { "of", 9, .rank = 1 },
 	[COLUMN_READ] = { "to device", 10, .metric = "device.read" },
 	[COLUMN_WRITE] = { "to memory", 10, .metric = "device.write" },
 };
 
-/* With no box for each stack, the last-level cache still sees a whole socket's DMA. */
+/* A Xeon without IIO boxes still counts each socket's total DMA at the LLC. */
 static const struct column socket_columns[] = {
 	{ "", 11, .left = true },
 	{ "", 10, .stretch = 1, .rank = 1 },
@@ -43,20 +43,23 @@ static const struct column socket_columns[] = {
 };
 
 struct io {
-	struct place_table sockets; /* empty unless it is all that the hardware counts */
+	struct place_table sockets; /* has rows only where DMA is counted per socket */
 	struct table table;
 	struct columns columns;
-	bool counted;
-	int unused; /* stacks that are not listed */
-	enum detail detail;
+	bool has_iio; /* the IIO boxes count DMA per stack and port */
+	int unused;   /* how many stacks are not listed */
+	enum io_detail detail;
 	bool detail_shown;
 };
 
-/* A device that has a root port to itself is shown in its place, with the port's counts. */
+/*
+ * Returns the place whose counts a row shows, or NULL if there is none. The IIO counts ports, so
+ * a device has counts only if it is alone behind its root port.
+ */
 static const struct place *counted_at(const struct io *io, const struct view_context *context,
 				      const struct place *place)
 {
-	if (!io->counted || place->kind != PLACE_DEVICE)
+	if (!io->has_iio || place->kind != PLACE_DEVICE)
 		return place;
 	if (place->parent->kind == PLACE_PORT && devices_in(context, place->parent).count == 1)
 		return place->parent;
@@ -102,17 +105,7 @@ static void add_stack(struct io *io, const struct view_context *context, const s
 
 static int detail_height(const struct io *io)
 {
-	return io->counted ? STACK_DETAIL_HEIGHT : OWN_DETAIL_HEIGHT;
-}
-
-static void list_sockets(struct io *io, const struct view_context *context)
-{
-	io->sockets.passive = true;
-	place_table_begin(&io->sockets, context, socket_columns, ARRAY_SIZE(socket_columns));
-	if (!io->counted && view_has(context, "ddio.read_miss"))
-		FOR_EACH_PLACE(socket, view_sockets(context))
-			place_table_add(&io->sockets, context, socket, 0);
-	table_end(&io->sockets.table);
+	return io->has_iio ? STACK_DETAIL_HEIGHT : DRIVER_DETAIL_HEIGHT;
 }
 
 static int sockets_height(const struct io *io)
@@ -123,13 +116,13 @@ static int sockets_height(const struct io *io)
 static bool io_refresh(void *state, const struct view_context *context)
 {
 	struct io *io = state;
-	bool was_counted = io->counted;
+	bool had_iio = io->has_iio;
 	bool was_shown = io->detail_shown;
 
-	io->counted = traffic_source(context).counted;
+	io->has_iio = dma_metrics_of(context).from_iio;
 	io->columns = (struct columns){
-		.items = io->counted ? counted_columns : own_columns,
-		.count = io->counted ? ARRAY_SIZE(counted_columns) : ARRAY_SIZE(own_columns),
+		.items = io->has_iio ? iio_columns : driver_columns,
+		.count = io->has_iio ? ARRAY_SIZE(iio_columns) : ARRAY_SIZE(driver_columns),
 	};
 	io->table.sortable = columns_sortable(&io->columns, context);
 	io->unused = 0;
@@ -141,24 +134,30 @@ static bool io_refresh(void *state, const struct view_context *context)
 			io->unused++;
 	}
 	table_end(&io->table);
-	list_sockets(io, context);
+	io->sockets.passive = true;
+	place_table_begin(&io->sockets, context, socket_columns, ARRAY_SIZE(socket_columns));
+	if (!io->has_iio && view_has(context, "ddio.read_miss"))
+		FOR_EACH_PLACE(socket, view_sockets(context))
+			place_table_add(&io->sockets, context, socket, 0);
+	table_end(&io->sockets.table);
 	io->detail_shown = io->detail != DETAIL_IF_ROOM ||
 			   context->height - sockets_height(io) >=
 				   io->table.count + LIST_FRAME_HEIGHT + detail_height(io);
-	return io->counted != was_counted || io->detail_shown != was_shown;
+	return io->has_iio != had_iio || io->detail_shown != was_shown;
 }
 
-static void io_want(void *state, const struct view_context *context, struct metric_set *metrics)
+static void io_add_metrics(void *state, const struct view_context *context,
+			   struct metric_set *metrics)
 {
 	const struct io *io = state;
 
-	if (!io->counted) {
+	if (!io->has_iio) {
 		view_add_metrics(context, metrics, "device.read,device.write",
 				 KINDS_FREE | KIND(PLACE_DEVICE));
 		place_table_add_metrics(&io->sockets, context, KINDS_COARSE, metrics);
 		return;
 	}
-	view_add_metrics(context, metrics, "pcie.in.*,pcie.capacity",
+	view_add_metrics(context, metrics, "pcie.in.*,pcie.peer.*,pcie.util,pcie.capacity",
 			 KINDS_FREE | KIND(PLACE_PORT));
 	view_add_metrics(context, metrics, "pcie.out.*,iommu.iotlb_hit", KINDS_FREE);
 	if (io->detail_shown)
@@ -186,30 +185,30 @@ static void draw_name(struct canvas cell, const struct io *io, const struct view
 	canvas_line(cell, 0, 0, &line);
 }
 
-/* Only DMA is counted for each port; the columns after it are the stack's. */
+/* A port's row ends after the DMA columns; the later ones are shown only for stacks. */
 static void draw_traffic(struct canvas row, const struct io *io, const struct view_context *context,
 			 const struct place *place)
 {
 	struct columns columns = io->columns;
-	struct gauge gauge = traffic_busier(context, place);
-	bool has_link = value_number(view_value(context, gauge.ceiling, place)) > 0;
-	double top = gauge_top(context, &gauge, place);
+	struct meter meter = link_use_meter(context, place);
+	bool has_link = view_number(context, meter.ceiling, place) > 0;
+	double top = meter_top(context, &meter, place);
 	struct line scale = { 0 };
 
-	if (io->counted && !has_link)
+	if (io->has_iio && !has_link)
 		top = fmax(top, 1e9);
 	if (place->kind != PLACE_STACK)
 		columns.count = COLUMN_WRITE + 1;
-	draw_gauge_meter(columns_cell(&columns, row, COLUMN_METER), context, &gauge, place, top);
-	if (!has_link || !io->counted) {
-		if (io->counted)
+	draw_meter_bar(columns_cell(&columns, row, COLUMN_METER), context, &meter, place, top);
+	if (!has_link || !io->has_iio) {
+		if (io->has_iio)
 			line_printf(&scale, ROLE_LABEL, "%g", top / 1e9);
 		else
 			line_scale(&scale, top, "B/s");
 		canvas_line_right(columns_cell(&columns, row, COLUMN_CAPACITY), 0, &scale);
 		columns.width[COLUMN_CAPACITY] = 0;
 	}
-	draw_column_figures(row, &columns, context, place);
+	draw_column_values(row, &columns, context, place);
 }
 
 static void draw_row(struct canvas canvas, const struct io *io, const struct view_context *context,
@@ -225,7 +224,7 @@ static void draw_row(struct canvas canvas, const struct io *io, const struct vie
 		line_link(&link, context, place);
 	canvas_line_right(columns_cell(&io->columns, canvas, COLUMN_LINK), 0, &link);
 	if (counted &&
-	    view_value(context, traffic_source(context).read, counted).state != VALUE_ABSENT)
+	    view_value(context, dma_metrics_of(context).read, counted).state != VALUE_ABSENT)
 		draw_traffic(canvas, io, context, counted);
 	table_finish_row(&io->table, index, canvas);
 }
@@ -237,8 +236,8 @@ static void draw_list(struct canvas frame, struct io *io, const struct view_cont
 	struct line note = { 0 };
 	struct canvas inside;
 
-	line_add(&title, ROLE_TITLE, io->counted ? "PCIe stacks" : "PCI devices");
-	line_add(&note, ROLE_LABEL, io->counted ? "DMA in GB/s" : "the devices' own byte counts");
+	line_add(&title, ROLE_TITLE, io->has_iio ? "PCIe stacks" : "PCI devices");
+	line_add(&note, ROLE_LABEL, io->has_iio ? "DMA in GB/s" : "the devices' own byte counts");
 	if (io->unused > 0) {
 		line_separate(&note);
 		line_printf(&note, ROLE_LABEL, "%d empty, not listed", io->unused);
@@ -253,23 +252,7 @@ static void draw_list(struct canvas frame, struct io *io, const struct view_cont
 						    : "There is no PCI device.");
 	for (int end = table_scroll(table, inside.height), i = table->top; i < end; i++)
 		draw_row(canvas_take_top(&inside, 1), io, context, i);
-	note.width = 0;
-	line_scroll_position(&note, table->top, table->page, table->count);
-	if (io->counted)
-		line_coverage(&note, context, "pcie.in.read pcie.in.write", context->whole);
-	frame_titles(frame, frame.height - 1, NULL, &note);
-}
-
-static void draw_sockets(struct canvas *canvas, struct io *io, const struct view_context *context)
-{
-	struct line title = { 0 };
-
-	line_add(&title, ROLE_TITLE, "DMA");
-	line_separate(&title);
-	line_add(&title, ROLE_LABEL, "counted for whole sockets only");
-	draw_place_table(canvas_take_top(canvas, int_min(sockets_height(io), canvas->height / 2)),
-			 &io->sockets, context, &title,
-			 &(struct gauge){ .metric = "ddio.read_miss" }, 1);
+	draw_table_footer(frame, table, context, io->has_iio ? "pcie.in.read pcie.in.write" : NULL);
 }
 
 static void io_draw(void *state, const struct view_context *context, struct canvas canvas)
@@ -278,8 +261,17 @@ static void io_draw(void *state, const struct view_context *context, struct canv
 	const struct place *selected = table_item(&io->table);
 	int height;
 
-	if (sockets_height(io) > 0 && io->detail != DETAIL_ALONE)
-		draw_sockets(&canvas, io, context);
+	if (sockets_height(io) > 0 && io->detail != DETAIL_ALONE) {
+		struct line title = { 0 };
+
+		line_add(&title, ROLE_TITLE, "DMA");
+		line_separate(&title);
+		line_add(&title, ROLE_LABEL, "counted for whole sockets only");
+		draw_place_table(
+			canvas_take_top(&canvas, int_min(sockets_height(io), canvas.height / 2)),
+			&io->sockets, context, &title,
+			&(struct meter){ .metric = "ddio.read_miss" }, 1);
+	}
 	height = int_clamp(canvas.height - detail_height(io), LEAST_LIST_HEIGHT,
 			   io->table.count + LIST_FRAME_HEIGHT);
 	if (!selected || !io->detail_shown) {
@@ -300,7 +292,7 @@ static struct focus io_focus(void *state, const struct view_context *context)
 	if (!place)
 		return (struct focus){ 0 };
 	place = counted_at(io, context, place) ? counted_at(io, context, place) : place->parent;
-	return (struct focus){ sorted ? sorted : traffic_busier(context, place).metric, place };
+	return (struct focus){ sorted ? sorted : dma_meter(context, place).metric, place };
 }
 
 static void io_show(void *state, const struct view_context *context, struct focus focus)
@@ -359,7 +351,7 @@ const struct view_ops io_view = {
 	.state_size = sizeof(struct io),
 	.hints = hints,
 	.refresh = io_refresh,
-	.add_metrics = io_want,
+	.add_metrics = io_add_metrics,
 	.draw = io_draw,
 	.act = io_act,
 	.focus = io_focus,

@@ -1,4 +1,4 @@
-/* The first screen: a column for each socket, or a row where columns would be too narrow. */
+/* The Overview gives each socket a panel, or a table row if the panels would be too narrow. */
 #include "views/draw/frame.h"
 #include "views/overview/section.h"
 #include "views/widgets/columns.h"
@@ -6,8 +6,8 @@
 enum { PANEL_WIDTH = 39, PANEL_HEIGHT = 9 };
 
 static const struct section *const sections[] = {
-	&processor_section, &cache_section,	 &dram_section,	 &nodes_section,
-	&stacks_section,    &own_counts_section, &links_section, &kernel_section,
+	&processor_section, &cache_section,	    &dram_section,  &nodes_section,
+	&stacks_section,    &driver_counts_section, &links_section, &kernel_section,
 };
 
 enum { SECTIONS = ARRAY_SIZE(sections) };
@@ -35,31 +35,28 @@ struct overview {
 	struct table sockets;
 	struct columns columns;
 	struct scale slice_scale;
-	unsigned int had;   /* a bit for each section that the machine has */
-	unsigned int drawn; /* and for each that found room */
-	int section;	    /* selected */
-	bool in_rows;
+	unsigned int available; /* a bit for each section that this machine has */
+	unsigned int drawn;	/* a bit for each section that fitted on the screen */
+	int section;		/* the index of the selected section */
+	bool in_rows;		/* the sockets are table rows instead of panels */
 };
 
-/* The rows that each section gets; 0 for one that is left out. */
-struct layout {
-	struct demand demands[SECTIONS];
-	int rows[SECTIONS];
-	int spare;
+struct panel_layout {
+	int rows[SECTIONS]; /* the height of each section; 0 if it is left out */
+	int unused;	    /* rows not yet given to any section */
 };
 
 struct canvas take_meter_row(struct canvas *canvas, const struct line *label,
-			     const struct line *figures)
+			     const struct line *values)
 {
 	struct canvas row = canvas_take_top(canvas, 1);
 
-	canvas_line_right(canvas_take_right(&row, figures->width + (figures->width > 0)), 0,
-			  figures);
+	canvas_line_right(canvas_take_right(&row, values->width + (values->width > 0)), 0, values);
 	canvas_line(canvas_take_left(&row, label->width + (label->width > 0)), 0, 0, label);
 	return row;
 }
 
-static bool is_displaced(const struct section *section, const struct view_context *context)
+static bool is_superseded(const struct section *section, const struct view_context *context)
 {
 	return section->unless && view_has_for(context, section->unless, section->kinds);
 }
@@ -68,7 +65,7 @@ static bool overview_refresh(void *state, const struct view_context *context)
 {
 	struct overview *overview = state;
 	struct table *table = &overview->sockets;
-	unsigned int had = overview->had;
+	unsigned int available = overview->available;
 
 	overview->columns =
 		(struct columns){ .items = socket_columns, .count = ARRAY_SIZE(socket_columns) };
@@ -80,66 +77,63 @@ static bool overview_refresh(void *state, const struct view_context *context)
 		table_add(table, columns_row(&overview->columns, table, context, socket, 0),
 			  socket->name);
 	table_end(table);
-	scale_follow_slices(&overview->slice_scale, context, "cha.requests");
-	overview->had = 1;
+	scale_follow_places(&overview->slice_scale, context, "cha.requests",
+			    context->machine->kinds[PLACE_CHA],
+			    slice_floor(context, "cha.requests"));
+	overview->available = 1;
 	for (int i = 0; i < SECTIONS; i++)
 		if (view_has_for(context, sections[i]->metric, sections[i]->kinds) &&
-		    !is_displaced(sections[i], context))
-			overview->had |= 1U << i;
-	return overview->had != had;
+		    !is_superseded(sections[i], context))
+			overview->available |= 1U << i;
+	return overview->available != available;
 }
 
-/* A stand-in is wanted even where it is refused, or it would seem to be only off. */
-static void overview_want(void *state, const struct view_context *context,
-			  struct metric_set *metrics)
+/* A fallback section's metrics are requested even if they failed to open, so that it shows why. */
+static void overview_add_metrics(void *state, const struct view_context *context,
+				 struct metric_set *metrics)
 {
 	(void)state;
 	for (int i = 0; i < SECTIONS; i++) {
 		const char *unless = sections[i]->unless;
 
-		if (!is_displaced(sections[i], context))
-			view_add_metrics(context, metrics, sections[i]->wants,
+		if (!is_superseded(sections[i], context))
+			view_add_metrics(context, metrics, sections[i]->globs,
 					 KINDS_FREE | (unless ? KIND(PLACE_DEVICE) : 0));
 	}
 }
 
-static void layout_measure(struct layout *layout, struct panel panel, struct place_range sockets,
-			   unsigned int chosen)
-{
-	FOR_EACH_PLACE(socket, sockets) {
-		panel.socket = socket;
-		for (int i = 0; i < SECTIONS; i++) {
-			struct demand *most = &layout->demands[i];
-			struct demand own;
-
-			if (!(chosen >> i & 1))
-				continue;
-			own = sections[i]->measure(&panel);
-			*most = (struct demand){ int_max(most->least, own.least),
-						 int_max(most->plain, own.plain),
-						 int_max(most->full, own.full), own.stretch };
-		}
-	}
-}
-
-/* Gives a section more rows, if there are enough for it to have `rows`. */
-static void layout_raise(struct layout *layout, int index, int rows)
+/* Grows a section to `rows` if that many are free. A new section also needs a row for its title. */
+static void layout_raise(struct panel_layout *layout, int index, int rows)
 {
 	int cost = rows - layout->rows[index] + (layout->rows[index] == 0);
 
-	if (rows <= layout->rows[index] || cost > layout->spare)
+	if (rows <= layout->rows[index] || cost > layout->unused)
 		return;
-	layout->spare -= cost;
+	layout->unused -= cost;
 	layout->rows[index] = rows;
 }
 
-static void layout_share(struct layout *layout)
+/* Shares the rows among the `chosen` sections, by the largest demand of any socket. */
+static void layout_share(struct panel_layout *layout, struct panel panel,
+			 struct place_range sockets, unsigned int chosen)
 {
-	const struct demand *demands = layout->demands;
+	struct demand demands[SECTIONS] = { 0 };
 
+	FOR_EACH_PLACE(socket, sockets) {
+		panel.socket = socket;
+		for (int i = 0; i < SECTIONS; i++) {
+			struct demand own =
+				chosen >> i & 1 ? sections[i]->measure(&panel) : demands[i];
+
+			demands[i] =
+				(struct demand){ int_max(demands[i].least, own.least),
+						 int_max(demands[i].plain, own.plain),
+						 int_max(demands[i].full, own.full), own.stretch };
+		}
+	}
 	for (int i = 0; i < SECTIONS; i++)
 		layout_raise(layout, i, demands[i].least);
-	/* Lists come before graphs. */
+	/* Lists, which do not stretch, get their normal height before graphs do. */
 	for (int stretchy = 0; stretchy <= 1; stretchy++)
 		for (int i = 0; i < SECTIONS; i++)
 			if (layout->rows[i] && (demands[i].stretch > 0) == stretchy)
@@ -147,13 +141,13 @@ static void layout_share(struct layout *layout)
 	for (int i = SECTIONS - 1; i >= 0; i--)
 		if (layout->rows[i])
 			layout_raise(layout, i, demands[i].full);
-	for (int before = 0; layout->spare != before;) {
-		before = layout->spare;
+	for (int before = 0; layout->unused != before;) {
+		before = layout->unused;
 		for (int i = SECTIONS - 1; i >= 0; i--)
 			if (layout->rows[i])
 				layout_raise(layout, i,
 					     layout->rows[i] +
-						     int_min(demands[i].stretch, layout->spare));
+						     int_min(demands[i].stretch, layout->unused));
 	}
 }
 
@@ -174,7 +168,7 @@ static void line_section(struct line *line, const struct section *section,
 }
 
 static void draw_sections(struct canvas frame, struct overview *overview, struct panel panel,
-			  const struct layout *layout)
+			  const struct panel_layout *layout)
 {
 	struct canvas inside = draw_frame(frame, NULL, NULL);
 	bool current = panel.socket == table_item(&overview->sockets);
@@ -198,17 +192,16 @@ static void draw_sections(struct canvas frame, struct overview *overview, struct
 	}
 }
 
-/* Side by side, and alike in height so that imbalance shows across the page. */
+/* Draws the panels side by side with one layout, so that an imbalance between sockets shows. */
 static void draw_panels(struct canvas canvas, struct overview *overview, struct panel panel,
 			struct place_range sockets, unsigned int chosen)
 {
-	struct layout layout = { .spare = canvas.height - 1 };
+	struct panel_layout layout = { .unused = canvas.height - 1 };
 	int left = (int)sockets.count;
 
 	panel.canvas.width = canvas.width / left - FRAME_WIDTH;
 	panel.slice_top = overview->slice_scale.top;
-	layout_measure(&layout, panel, sockets, chosen);
-	layout_share(&layout);
+	layout_share(&layout, panel, sockets, chosen);
 	FOR_EACH_PLACE(socket, sockets) {
 		panel.socket = socket;
 		draw_sections(canvas_take_left(&canvas, canvas.width / left--), overview, panel,
@@ -216,8 +209,8 @@ static void draw_panels(struct canvas canvas, struct overview *overview, struct 
 	}
 }
 
-static void draw_alone(struct canvas canvas, struct overview *overview,
-		       const struct view_context *context)
+static void draw_one_socket(struct canvas canvas, struct overview *overview,
+			    const struct view_context *context)
 {
 	struct place_range socket = { table_item(&overview->sockets), 1 };
 	struct panel panel = { .context = context, .alone = true };
@@ -225,21 +218,21 @@ static void draw_alone(struct canvas canvas, struct overview *overview,
 
 	for (int i = 0; i < SECTIONS; i++)
 		if (sections[i]->right && canvas.width >= 2 * PANEL_WIDTH)
-			right |= overview->had & 1U << i;
+			right |= overview->available & 1U << i;
 	if (right)
 		draw_panels(canvas_take_right(&canvas, canvas.width / 2), overview, panel, socket,
 			    right);
-	draw_panels(canvas, overview, panel, socket, overview->had & ~right);
+	draw_panels(canvas, overview, panel, socket, overview->available & ~right);
 }
 
 static void draw_rows(struct canvas canvas, struct overview *overview,
 		      const struct view_context *context)
 {
-	static const struct gauge busy = { .metric = "cpu.busy" };
-	static const struct gauge dram = GAUGE_DRAM;
+	static const struct meter busy = { .metric = "cpu.busy" };
+	static const struct meter dram = METER_DRAM;
 	struct table *table = &overview->sockets;
 	struct columns *columns = &overview->columns;
-	double top = gauge_shared_top(context, &dram, view_sockets(context));
+	double top = meter_shared_top(context, &dram, view_sockets(context));
 	struct line title = { 0 };
 
 	line_printf(&title, ROLE_TITLE, "%d sockets", table->count);
@@ -252,11 +245,11 @@ static void draw_rows(struct canvas canvas, struct overview *overview,
 		struct canvas row = canvas_take_top(&canvas, 1);
 
 		canvas_text(columns_cell(columns, row, COLUMN_NAME), 0, 0, ROLE_TEXT, socket->name);
-		draw_gauge_meter(columns_cell(columns, row, COLUMN_BUSY_METER), context, &busy,
-				 socket, 1);
-		draw_gauge_meter(columns_cell(columns, row, COLUMN_DRAM_METER), context, &dram,
-				 socket, top);
-		draw_column_figures(row, columns, context, socket);
+		draw_meter_bar(columns_cell(columns, row, COLUMN_BUSY_METER), context, &busy,
+			       socket, 1);
+		draw_meter_bar(columns_cell(columns, row, COLUMN_DRAM_METER), context, &dram,
+			       socket, top);
+		draw_column_values(row, columns, context, socket);
 		table_finish_row(table, i, row);
 	}
 }
@@ -279,9 +272,9 @@ static void overview_draw(void *state, const struct view_context *context, struc
 	}
 	if (count > 1 && !overview->in_rows)
 		draw_panels(canvas, overview, (struct panel){ .context = context }, sockets,
-			    overview->had);
+			    overview->available);
 	else if (canvas.height > 0)
-		draw_alone(canvas, overview, context);
+		draw_one_socket(canvas, overview, context);
 }
 
 static struct focus overview_focus(void *state, const struct view_context *context)
@@ -312,34 +305,20 @@ static void open_selection(struct overview *overview, const struct view_context 
 		context->controller->go_to(context, sections[overview->section]->view, focus);
 }
 
-/* Panels number their clicks below zero, as the table's rows take the rest. */
-static void click_section(struct overview *overview, const struct view_context *context, int number)
-{
-	const struct place *socket = &context->machine->places[number / SECTIONS];
-
-	if (socket == table_item(&overview->sockets) && number % SECTIONS == overview->section)
-		open_selection(overview, context);
-	overview->section = number % SECTIONS;
-	table_select(&overview->sockets, socket->name);
-}
-
-static void step_section(struct overview *overview, int step)
-{
-	for (int i = overview->section + step; i >= 0 && i < SECTIONS; i += step) {
-		if (overview->drawn >> i & 1) {
-			overview->section = i;
-			return;
-		}
-	}
-}
-
 static bool overview_act(void *state, const struct view_context *context, struct input input)
 {
 	struct overview *overview = state;
 	struct table *table = &overview->sockets;
 
 	if (input.action == ACTION_SELECT && input.argument < 0) {
-		click_section(overview, context, -1 - input.argument);
+		/* A section's click code is negative, because table rows use 0 and up. */
+		int code = -1 - input.argument;
+		const struct place *socket = &context->machine->places[code / SECTIONS];
+
+		if (socket == table_item(table) && code % SECTIONS == overview->section)
+			open_selection(overview, context);
+		overview->section = code % SECTIONS;
+		table_select(table, socket->name);
 	} else if (table_opens(table, input)) {
 		open_selection(overview, context);
 	} else if (input.action == ACTION_LEFT || input.action == ACTION_RIGHT) {
@@ -348,7 +327,13 @@ static bool overview_act(void *state, const struct view_context *context, struct
 			context->controller->narrow(context, table_item(table));
 	} else if (!overview->in_rows &&
 		   (input.action == ACTION_UP || input.action == ACTION_DOWN)) {
-		step_section(overview, input.action == ACTION_UP ? -1 : 1);
+		int step = input.action == ACTION_UP ? -1 : 1;
+		int next = overview->section + step;
+
+		while (next >= 0 && next < SECTIONS && !(overview->drawn >> next & 1))
+			next += step;
+		if (next >= 0 && next < SECTIONS)
+			overview->section = next;
 	} else {
 		return table_act(table, input);
 	}
@@ -368,7 +353,7 @@ const struct view_ops overview_view = {
 	.globs = DEFAULT_METRICS,
 	.hints = (const struct hint[]){ { ACTION_OPEN, "Open" }, { ACTION_BACK, "Back" }, { 0 } },
 	.refresh = overview_refresh,
-	.add_metrics = overview_want,
+	.add_metrics = overview_add_metrics,
 	.draw = overview_draw,
 	.act = overview_act,
 	.focus = overview_focus,

@@ -1,18 +1,18 @@
-/* The Overview's sections on the CPUs: load, top-down, and what the kernel counts. */
+/* These sections of the Overview show CPU load, top-down, and the kernel's software events. */
 #include "views/overview/section.h"
 #include "views/widgets/slots.h"
 
 enum { LABEL_WIDTH = 6, CPU_METER_WIDTH = 17, BAR_LABEL_WIDTH = 16 };
 
-static const struct gauge busy = { .metric = "cpu.busy" };
+static const struct meter busy = { .metric = "cpu.busy" };
 
-static const struct gauge kernel_gauges[] = {
+static const struct meter kernel_meters[] = {
 	{ .metric = "os.context_switches" },
 	{ .metric = "os.migrations" },
 	{ .metric = "os.page_faults" },
 };
 
-/* What -p or -G follows may run on any socket, so each socket's panel shows all of it. */
+/* A -p or -G target may run on any socket, so every socket's panel then shows the system total. */
 static const struct place *counted_in(const struct panel *panel)
 {
 	const struct machine *machine = panel->context->machine;
@@ -44,23 +44,7 @@ static struct demand processor_measure(const struct panel *panel)
 	return (struct demand){ least, least + (meters <= 2 ? meters : strip), least + meters, 2 };
 }
 
-static void draw_busy(struct canvas *canvas, const struct panel *panel)
-{
-	struct line label = { 0 };
-	struct line figures = { 0 };
-
-	line_add(&label, ROLE_LABEL, "busy ");
-	line_figure_in(&figures, 4, panel->context, busy.metric, panel->socket, FORM_PERCENT);
-	if (view_has(panel->context, "cpu.ipc")) {
-		line_add(&figures, ROLE_LABEL, "  IPC");
-		line_figure_in(&figures, 6, panel->context, "cpu.ipc", counted_in(panel),
-			       FORM_FULL);
-	}
-	draw_gauge_meter(take_meter_row(canvas, &label, &figures), panel->context, &busy,
-			 panel->socket, 1);
-}
-
-/* With `room` from 3 down to 0, at which an estimate's ~ has to do for a space. */
+/* `room` runs from 3 for the widest legend to 0, where an estimate's ~ replaces the space. */
 static void line_slot_legend(struct line *line, const struct panel *panel, int room)
 {
 	for (size_t i = 0; i < SLOT_KINDS; i++) {
@@ -68,7 +52,7 @@ static void line_slot_legend(struct line *line, const struct panel *panel, int r
 		line_add(line, slot_kinds[i].role, slot_kinds[i].symbol);
 		line_printf(line, ROLE_LABEL, "%s%.*s%s", room > 2 ? " " : "",
 			    room > 1 || i > 0 ? 6 : 3, slot_kinds[i].label, room > 0 ? " " : "");
-		line_figure(line, panel->context, slot_kinds[i].metric, counted_in(panel),
+		line_metric(line, panel->context, slot_kinds[i].metric, counted_in(panel),
 			    FORM_POINTS);
 		if (findings_about(panel->context->findings, slot_kinds[i].metric,
 				   counted_in(panel)))
@@ -98,21 +82,20 @@ static void draw_slots_apart(struct canvas *canvas, const struct panel *panel)
 	for (size_t i = 0; i < SLOT_KINDS; i++) {
 		const char *metric = slot_kinds[i].metric;
 		struct line label = { 0 };
-		struct line figures = { 0 };
+		struct line values = { 0 };
 
 		line_add(&label, ROLE_LABEL, view_title(panel->context, metric));
 		line_pad(&label, BAR_LABEL_WIDTH - 1);
-		line_figure_in(&figures, 4, panel->context, metric, counted_in(panel),
-			       FORM_PERCENT);
-		line_add(&figures, ROLE_ALERT,
+		line_metric_in(&values, 4, panel->context, metric, counted_in(panel), FORM_PERCENT);
+		line_add(&values, ROLE_ALERT,
 			 findings_about(panel->context->findings, metric, panel->socket) ? " ▲"
 											 : "  ");
-		draw_bar(take_meter_row(canvas, &label, &figures), slot_kinds[i].role,
+		draw_bar(take_meter_row(canvas, &label, &values), slot_kinds[i].role,
 			 view_value(panel->context, metric, counted_in(panel)), 1);
 	}
 }
 
-/* A meter for each CPU, as in htop, in as few columns as the height allows. */
+/* Draws a bar per CPU, as htop does, in as few columns as the height allows. */
 static void draw_cpu_meters(struct canvas *canvas, const struct panel *panel)
 {
 	struct place_range cpus = cpus_of(panel);
@@ -126,60 +109,57 @@ static void draw_cpu_meters(struct canvas *canvas, const struct panel *panel)
 	for (int i = 0; i < count; i++) {
 		struct canvas cell = canvas_part(grid, i / rows * pitch, i % rows, pitch - 1, 1);
 		struct line label = { 0 };
-		struct line figure = { 0 };
+		struct line value = { 0 };
 
 		line_printf(&label, ROLE_LABEL, "%4d ", cpus.first[i].number);
-		line_figure_in(&figure, 4, panel->context, busy.metric, &cpus.first[i],
+		line_metric_in(&value, 4, panel->context, busy.metric, &cpus.first[i],
 			       FORM_PERCENT);
-		draw_gauge_meter(take_meter_row(&cell, &label, &figure), panel->context, &busy,
-				 &cpus.first[i], 1);
+		draw_meter_bar(take_meter_row(&cell, &label, &value), panel->context, &busy,
+			       &cpus.first[i], 1);
 	}
-}
-
-static void draw_cpu_strip(struct canvas *canvas, const struct panel *panel)
-{
-	struct distribution spread =
-		distribution_of(panel->context, busy.metric, panel->socket, PLACE_CPU);
-	int bands = strip_height(spread.count, canvas->width - LABEL_WIDTH);
-	struct canvas strip;
-
-	if (canvas->height < bands)
-		return;
-	spread.top = 1;
-	strip = canvas_take_top(canvas, bands);
-	canvas_text(canvas_take_left(&strip, LABEL_WIDTH), 0, 0, ROLE_LABEL, "CPUs");
-	draw_strip(strip, panel->context, &spread);
 }
 
 static void processor_draw(const struct panel *panel)
 {
+	const struct view_context *context = panel->context;
 	struct canvas canvas = panel->canvas;
+	int cpus = (int)cpus_of(panel).count;
+	int bands = strip_height(cpus, canvas.width - LABEL_WIDTH);
+	struct line label = { 0 };
+	struct line values = { 0 };
 
-	if (view_has(panel->context, "cpu.ipc"))
-		line_targets(panel->note, panel->context, "IPC, slots: ");
-	line_item(panel->note, panel->context, "", "cpu.freq", counted_in(panel), FORM_FULL);
-	line_item(panel->note, panel->context, "", "power.package", panel->socket, FORM_FULL);
+	line_add(&label, ROLE_LABEL, "busy ");
+	line_metric_in(&values, 4, context, busy.metric, panel->socket, FORM_PERCENT);
+	if (view_has(context, "cpu.ipc")) {
+		line_targets(panel->note, context, "IPC, slots: ");
+		line_add(&values, ROLE_LABEL, "  IPC");
+		line_metric_in(&values, 6, context, "cpu.ipc", counted_in(panel), FORM_FULL);
+	}
+	draw_meter_bar(take_meter_row(&canvas, &label, &values), context, &busy, panel->socket, 1);
+	line_item(panel->note, context, "", "cpu.freq", counted_in(panel), FORM_FULL);
+	line_item(panel->note, context, "", "power.package", panel->socket, FORM_FULL);
 	line_separate(panel->note);
-	line_printf(panel->note, ROLE_LABEL, "%zu CPUs", cpus_of(panel).count);
-	draw_busy(&canvas, panel);
-	if (view_has(panel->context, slot_kinds[0].metric)) {
-		/* With no uncore to show, the CPUs come before a bar for each share. */
-		int kept = view_has(panel->context, "cha.requests")
-				   ? 0
-				   : strip_height((int)cpus_of(panel).count,
-						  canvas.width - LABEL_WIDTH);
-
-		if (canvas.height - kept >= SLOT_KINDS)
+	line_printf(panel->note, ROLE_LABEL, "%d CPUs", cpus);
+	if (view_has(context, slot_kinds[0].metric)) {
+		/* On a machine with no uncore PMU, the CPUs matter more than a bar per category. */
+		if (canvas.height - (view_has(context, "cha.requests") ? 0 : bands) >= SLOT_KINDS)
 			draw_slots_apart(&canvas, panel);
 		else
 			draw_slots_stacked(&canvas, panel);
 	}
-	if (canvas.height >= int_groups((int)cpus_of(panel).count, meters_across(panel)))
+	if (canvas.height >= int_groups(cpus, meters_across(panel))) {
 		draw_cpu_meters(&canvas, panel);
-	else
-		draw_cpu_strip(&canvas, panel);
+	} else if (canvas.height >= bands) {
+		struct distribution dist =
+			distribution_of(context, busy.metric, panel->socket, PLACE_CPU);
+		struct canvas strip = canvas_take_top(&canvas, bands);
+
+		dist.top = 1;
+		canvas_text(canvas_take_left(&strip, LABEL_WIDTH), 0, 0, ROLE_LABEL, "CPUs");
+		draw_strip(strip, context, &dist);
+	}
 	if (canvas.height > 1)
-		draw_gauge_graph(canvas, panel->context, &busy, panel->socket, 1);
+		draw_meter_graph(canvas, context, &busy, panel->socket, 1);
 }
 
 const struct section processor_section = {
@@ -191,7 +171,7 @@ const struct section processor_section = {
 
 static struct demand kernel_measure(const struct panel *panel)
 {
-	const int count = ARRAY_SIZE(kernel_gauges);
+	const int count = ARRAY_SIZE(kernel_meters);
 
 	(void)panel;
 	return (struct demand){ count, count, count, 1 };
@@ -201,29 +181,29 @@ static void kernel_draw(const struct panel *panel)
 {
 	const struct view_context *context = panel->context;
 	struct canvas canvas = panel->canvas;
-	int height = canvas.height / (int)ARRAY_SIZE(kernel_gauges);
+	int height = canvas.height / (int)ARRAY_SIZE(kernel_meters);
 
 	line_targets(panel->note, context, "only ");
 	line_separate(panel->note);
 	line_add(panel->note, ROLE_LABEL, "software events");
-	for (size_t i = 0; i < ARRAY_SIZE(kernel_gauges); i++) {
-		const struct gauge *gauge = &kernel_gauges[i];
+	for (size_t i = 0; i < ARRAY_SIZE(kernel_meters); i++) {
+		const struct meter *meter = &kernel_meters[i];
 		struct canvas part = canvas_take_top(&canvas, int_max(height, 1));
 		double top = counted_in(panel) == panel->socket
-				     ? gauge_shared_top(context, gauge, view_sockets(context))
-				     : gauge_top(context, gauge, counted_in(panel));
+				     ? meter_shared_top(context, meter, view_sockets(context))
+				     : meter_top(context, meter, counted_in(panel));
 		struct line label = { 0 };
 
-		line_add(&label, ROLE_LABEL, view_title(context, gauge->metric));
-		line_figure_in(&label, BAR_LABEL_WIDTH + 10 - label.width, context, gauge->metric,
+		line_add(&label, ROLE_LABEL, view_title(context, meter->metric));
+		line_metric_in(&label, BAR_LABEL_WIDTH + 10 - label.width, context, meter->metric,
 			       counted_in(panel), FORM_FULL);
 		canvas_line(part, 0, 0, &label);
 		if (height >= GRAPH_HEIGHT)
-			draw_gauge_graph(canvas_take_bottom(&part, height - 1), context, gauge,
+			draw_meter_graph(canvas_take_bottom(&part, height - 1), context, meter,
 					 counted_in(panel), top);
 		else
-			draw_gauge_history(canvas_take_right(&part, part.width - label.width - 1),
-					   context, gauge, counted_in(panel), top);
+			draw_meter_history(canvas_take_right(&part, part.width - label.width - 1),
+					   context, meter, counted_in(panel), top);
 	}
 }
 
@@ -232,7 +212,7 @@ const struct section kernel_section = {
 	.view = "procs",
 	.metric = "os.context_switches",
 	.unless = "cha.requests",
-	.wants = "os.context_switches,os.migrations,os.page_faults",
+	.globs = "os.context_switches,os.migrations,os.page_faults",
 	.measure = kernel_measure,
 	.draw = kernel_draw,
 };

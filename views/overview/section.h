@@ -1,34 +1,38 @@
-/* The parts of a socket's panel. Each says how many rows it could use, and fills what it gets. */
+/*
+ * The Overview draws a panel per socket, as a stack of sections. overview.c asks each section how
+ * many rows it can use, shares out the height and handles the keys. processor.c, uncore.c and
+ * stacks.c define the sections.
+ */
 #pragma once
 
 #include "views/widgets/distribution.h"
-#include "views/widgets/gauge.h"
+#include "views/widgets/meter.h"
 
 struct panel {
 	const struct view_context *context;
 	const struct place *socket;
 	struct canvas canvas;
-	struct line *note; /* goes at the right of the section's title */
-	double slice_top;
-	bool alone; /* the socket has the screen's whole width */
+	struct line *note; /* text for the right end of the section's title row */
+	double slice_top;  /* the top of the scale that all sockets' slices share */
+	bool alone;	   /* the socket has the screen's whole width */
 };
 
-/* In rows. Each section gets its `least`, then its `plain`, and then its `full` if that fits. */
+/* A section's heights, in rows. It gets `least` first, then `plain` and `full` if they fit. */
 struct demand {
 	int least;
 	int plain;
 	int full;
-	int stretch; /* its share of what is left over */
+	int stretch; /* weight in sharing the rows that are left over */
 };
 
 struct section {
 	const char *title;  /* NULL for the socket's name */
-	const char *view;   /* where Enter leads */
-	const char *metric; /* its leading figure, without which it is left out */
-	const char *unless; /* left out if the machine has this; or NULL */
-	unsigned int kinds; /* of place for which either must have figures, to count */
-	const char *wants;  /* globs, beyond the Overview's set; or NULL */
-	bool right;	    /* the side that it takes when a socket is alone */
+	const char *view;   /* the view that Enter opens */
+	const char *metric; /* the section is left out if this machine lacks this metric */
+	const char *unless; /* the section is left out if this machine has this metric; or NULL */
+	unsigned int kinds; /* the kinds of place at which `metric` and `unless` are checked */
+	const char *globs;  /* globs of the metrics that it needs beyond DEFAULT_METRICS, or NULL */
+	bool right;	    /* it goes in the right half when one socket fills the screen */
 	struct demand (*measure)(const struct panel *panel);
 	void (*draw)(const struct panel *panel);
 };
@@ -39,15 +43,15 @@ extern const struct section cache_section;
 extern const struct section dram_section;
 extern const struct section nodes_section;
 extern const struct section stacks_section;
-extern const struct section own_counts_section;
+extern const struct section driver_counts_section;
 extern const struct section links_section;
 
-/* Takes `canvas`'s top row for a label and figures. Gives the room for a meter between them. */
+/* Draws a label and values in a row taken from `canvas`. Returns the space between, for a bar. */
 struct canvas take_meter_row(struct canvas *canvas, const struct line *label,
-			     const struct line *figures);
+			     const struct line *values);
 
-/* The least height at which a graph is worth drawing. */
+/* A graph is drawn only if it can have at least this many rows. */
 enum { GRAPH_HEIGHT = 3 };
 
-/* From this height every section has a graph; below it, spare rows go to memory's. */
+/* From this height every section has a graph. On shorter screens only the memory section does. */
 enum { TALL_SCREEN = 50 };

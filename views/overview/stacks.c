@@ -1,4 +1,4 @@
-/* The Overview's sections on IO: the stacks' DMA, or else the devices' own counts. */
+/* These sections of the Overview show each stack's DMA, or else the drivers' byte counts. */
 #include <math.h>
 
 #include "views/overview/section.h"
@@ -30,14 +30,14 @@ static struct demand stacks_measure(const struct panel *panel)
 				stacks + devices + footer, 0 };
 }
 
-/* How many of the socket's stacks come before this one when the busiest go first. */
+/* Returns how many of the socket's listed stacks are busier than this one. */
 static int rank_of(const struct panel *panel, const struct place *stack)
 {
-	double rate = traffic_busier_rate(panel->context, stack);
+	double rate = dma_rate(panel->context, stack);
 	int rank = 0;
 
 	FOR_EACH_PLACE(other, stacks_of(panel)) {
-		double others = traffic_busier_rate(panel->context, other);
+		double others = dma_rate(panel->context, other);
 
 		if (others > rate || (others == rate && other < stack))
 			rank += stack_is_used(panel->context, other);
@@ -48,12 +48,12 @@ static int rank_of(const struct panel *panel, const struct place *stack)
 static void draw_stack(struct canvas *canvas, const struct panel *panel, const struct place *stack)
 {
 	const struct view_context *context = panel->context;
-	struct gauge gauge = traffic_busier(context, stack);
-	double top = gauge_top(context, &gauge, stack);
+	struct meter meter = dma_meter(context, stack);
+	double top = meter_top(context, &meter, stack);
 	bool marked = findings_about(context->findings, NULL, stack) != NULL;
 	struct canvas row = canvas_take_top(canvas, 1);
 	struct line name = { 0 };
-	struct line figures = { 0 };
+	struct line values = { 0 };
 
 	line_printf(&name, ROLE_LABEL, "%s ", pci_short_name(stack));
 	FOR_EACH_PLACE(port, places_in(context->machine, stack, PLACE_PORT))
@@ -62,14 +62,14 @@ static void draw_stack(struct canvas *canvas, const struct panel *panel, const s
 	line_contents(&name, context, stack, false);
 	canvas_line(canvas_take_left(&row, int_min(row.width * 9 / 20, NAME_WIDTH)), 0, 0, &name);
 	canvas_take_left(&row, 1);
-	line_figure_in(&figures, 5, context, gauge.metric, stack, FORM_GB);
-	if (value_number(view_value(context, gauge.ceiling, stack)) > 0)
-		line_printf(&figures, ROLE_LABEL, top < 99.95e9 ? "/%4.1f" : "/%4.0f", top / 1e9);
+	line_metric_in(&values, 5, context, meter.metric, stack, FORM_GB);
+	if (view_number(context, meter.ceiling, stack) > 0)
+		line_printf(&values, ROLE_LABEL, top < 99.95e9 ? "/%4.1f" : "/%4.0f", top / 1e9);
 	else
-		top = gauge_shared_top(context, &gauge, stacks_of(panel));
-	line_pad(&figures, 10);
-	draw_gauge_meter(take_meter_row(&row, &(struct line){ 0 }, &figures), context, &gauge,
-			 stack, top);
+		top = meter_shared_top(context, &meter, stacks_of(panel));
+	line_pad(&values, 10);
+	draw_meter_bar(take_meter_row(&row, &(struct line){ 0 }, &values), context, &meter, stack,
+		       top);
 }
 
 static void draw_devices(struct canvas *canvas, const struct panel *panel,
@@ -100,7 +100,7 @@ static void draw_lowest_hit(struct canvas row, const struct panel *panel)
 	double least = INFINITY;
 
 	FOR_EACH_PLACE(stack, stacks_of(panel)) {
-		double hit = value_number(view_value(context, "iommu.iotlb_hit", stack));
+		double hit = view_number(context, "iommu.iotlb_hit", stack);
 
 		if (hit < least && stack_is_used(context, stack)) {
 			least = hit;
@@ -141,21 +141,21 @@ const struct section stacks_section = {
 	.view = "io",
 	.metric = "pcie.in.write",
 	.kinds = KIND(PLACE_STACK),
-	.wants = "pcie.capacity",
+	.globs = "pcie.capacity",
 	.right = true,
 	.measure = stacks_measure,
 	.draw = stacks_draw,
 };
 
-static const struct gauge own_counts = { .metric = "device.read", .plus = "device.write" };
+static const struct meter driver_counts = { .metric = "device.read", .plus = "device.write" };
 
 static bool keeps_counts(const struct panel *panel, const struct place *device)
 {
-	return view_value(panel->context, own_counts.metric, device).state > VALUE_UNAVAILABLE &&
+	return view_value(panel->context, driver_counts.metric, device).state > VALUE_UNAVAILABLE &&
 	       *device_at(panel->context, device)->label;
 }
 
-static struct demand own_counts_measure(const struct panel *panel)
+static struct demand driver_counts_measure(const struct panel *panel)
 {
 	int count = 0;
 
@@ -164,7 +164,7 @@ static struct demand own_counts_measure(const struct panel *panel)
 	return (struct demand){ 1 + int_min(count, LEAST_STACKS), 1 + count, 1 + count, 2 };
 }
 
-static void own_counts_draw(const struct panel *panel)
+static void driver_counts_draw(const struct panel *panel)
 {
 	const struct view_context *context = panel->context;
 	struct canvas canvas = panel->canvas;
@@ -181,26 +181,27 @@ static void own_counts_draw(const struct panel *panel)
 			continue;
 		row = canvas_take_top(&canvas, 1);
 		line.width = 0;
-		line_figure_in(&line, RATE_WIDTH, context, own_counts.metric, device, FORM_FULL);
-		line_figure_in(&line, RATE_WIDTH + 2, context, own_counts.plus, device, FORM_FULL);
+		line_metric_in(&line, RATE_WIDTH, context, driver_counts.metric, device, FORM_FULL);
+		line_metric_in(&line, RATE_WIDTH + 2, context, driver_counts.plus, device,
+			       FORM_FULL);
 		canvas_line(canvas_take_right(&row, line.width), 0, 0, &line);
 		line.width = 0;
 		line_device(&line, device_at(context, device), false);
 		canvas_line(row, 0, 0, &line);
 	}
 	if (canvas.height > 1)
-		draw_gauge_graph(canvas, context, &own_counts, panel->socket,
-				 gauge_shared_top(context, &own_counts, view_sockets(context)));
+		draw_meter_graph(canvas, context, &driver_counts, panel->socket,
+				 meter_shared_top(context, &driver_counts, view_sockets(context)));
 }
 
-const struct section own_counts_section = {
+const struct section driver_counts_section = {
 	.title = "IO",
 	.view = "io",
 	.metric = "device.write",
 	.unless = "pcie.in.write",
 	.kinds = KIND(PLACE_STACK),
-	.wants = "device.read,device.write",
+	.globs = "device.read,device.write",
 	.right = true,
-	.measure = own_counts_measure,
-	.draw = own_counts_draw,
+	.measure = driver_counts_measure,
+	.draw = driver_counts_draw,
 };

@@ -1,24 +1,18 @@
-/* The Overview's sections on the cache, memory and the links between sockets. */
+/* These sections of the Overview show the LLC, memory and the links between sockets. */
 #include <math.h>
 
 #include "views/overview/section.h"
 
 enum { NAME_WIDTH = 5 };
 
-static const struct gauge dram = GAUGE_DRAM;
-
-static struct distribution spread_in(const struct panel *panel, const char *metric,
-				     enum place_kind kind)
-{
-	return distribution_of(panel->context, metric, panel->socket, kind);
-}
+static const struct meter dram = METER_DRAM;
 
 static int count_listed(const struct panel *panel, const char *metric, enum place_kind kind)
 {
 	int count = 0;
 
 	FOR_EACH_PLACE(place, places_in(panel->context->machine, panel->socket, kind))
-		count += view_lists(panel->context, metric, place);
+		count += view_shows_place(panel->context, metric, place);
 	return count;
 }
 
@@ -28,7 +22,8 @@ static void line_name(struct line *line, const struct place *place)
 	line_pad(line, NAME_WIDTH);
 }
 
-/* The rows of a heatmap with figures in it if there is the width, or else of any. */
+/* Returns the rows for a heatmap: ten tiles per row, or fewer rows if many tiles still fit values.
+ */
 static int tile_rows(const struct panel *panel, int count)
 {
 	struct heat_grid grid = heat_fit(count, panel->canvas.width, int_groups(count, 20));
@@ -50,30 +45,31 @@ static struct demand cache_measure(const struct panel *panel)
 
 static void cache_draw(const struct panel *panel)
 {
-	static const struct gauge requests = { .metric = "cha.requests" };
+	static const struct meter requests = { .metric = "cha.requests" };
 	const struct view_context *context = panel->context;
-	struct distribution spread = spread_in(panel, requests.metric, PLACE_CHA);
+	struct distribution dist =
+		distribution_of(context, requests.metric, panel->socket, PLACE_CHA);
 	struct canvas canvas = panel->canvas;
-	int rows = tile_rows(panel, spread.count);
+	int rows = tile_rows(panel, dist.count);
 	struct heat_grid grid =
-		heat_fit(spread.count, canvas.width, int_min(canvas.height - 1, rows + 1));
+		heat_fit(dist.count, canvas.width, int_min(canvas.height - 1, rows + 1));
 	struct line line = { 0 };
 
-	spread.top = panel->slice_top;
+	dist.top = panel->slice_top;
 	line_add(panel->note, ROLE_LABEL, "scale ");
-	line_scale(panel->note, spread.top, "1/s");
+	line_scale(panel->note, dist.top, "1/s");
 	if (panel->alone || (canvas.height > rows && grid.pitch_x > 2))
-		draw_tiles(canvas_take_top(&canvas, grid.height), context, &spread, &grid, NULL);
+		draw_tiles(canvas_take_top(&canvas, grid.height), context, &dist, &grid, NULL);
 	else
-		draw_strip(canvas_take_top(&canvas, canvas.height - 1), context, &spread);
-	line_figure(&line, context, requests.metric, panel->socket, FORM_FULL);
+		draw_strip(canvas_take_top(&canvas, canvas.height - 1), context, &dist);
+	line_metric(&line, context, requests.metric, panel->socket, FORM_FULL);
 	line_item(&line, context, "latency ", "cha.miss_latency", panel->socket, FORM_FULL);
 	if (canvas.width >= line.width + 19)
 		line_item(&line, context, "misses ", "cha.misses", panel->socket, FORM_FULL);
 	canvas_line(canvas_take_top(&canvas, 1), 0, 0, &line);
 	if (canvas.height > 1)
-		draw_gauge_graph(canvas, context, &requests, panel->socket,
-				 gauge_shared_top(context, &requests, view_sockets(context)));
+		draw_meter_graph(canvas, context, &requests, panel->socket,
+				 meter_shared_top(context, &requests, view_sockets(context)));
 }
 
 const struct section cache_section = {
@@ -84,7 +80,7 @@ const struct section cache_section = {
 	.draw = cache_draw,
 };
 
-/* The rows of the channels, with a graph below them unless the socket is alone. */
+/* Returns the rows for a bar per channel, plus a graph unless the socket fills the screen. */
 static int channel_rows(const struct panel *panel)
 {
 	return count_listed(panel, dram.metric, PLACE_IMC) + (panel->alone ? 0 : GRAPH_HEIGHT + 2);
@@ -105,64 +101,60 @@ static void draw_channels(struct canvas *canvas, const struct panel *panel)
 
 	FOR_EACH_PLACE(channel, channels)
 		if (value_ok(view_value(context, dram.metric, channel)))
-			top = fmax(top, gauge_top(context, &dram, channel));
+			top = fmax(top, meter_top(context, &dram, channel));
 	FOR_EACH_PLACE(channel, channels) {
 		struct line label = { 0 };
-		struct line figures = { 0 };
+		struct line values = { 0 };
 
-		if (!view_lists(context, dram.metric, channel))
+		if (!view_shows_place(context, dram.metric, channel))
 			continue;
 		line_name(&label, channel);
-		line_figure_in(&figures, 5, context, dram.metric, channel, FORM_GB);
-		line_figure_in(&figures, 6, context, dram.plus, channel, FORM_GB);
-		draw_gauge_meter(take_meter_row(canvas, &label, &figures), context, &dram, channel,
-				 top);
+		line_metric_in(&values, 5, context, dram.metric, channel, FORM_GB);
+		line_metric_in(&values, 6, context, dram.plus, channel, FORM_GB);
+		draw_meter_bar(take_meter_row(canvas, &label, &values), context, &dram, channel,
+			       top);
 	}
-}
-
-static void draw_dram_legend(struct canvas row, const struct panel *panel)
-{
-	struct line line = { 0 };
-	struct line remote = { 0 };
-
-	line_add(&line, ROLE_READ, "■ read");
-	line_figure_in(&line, 6, panel->context, dram.metric, panel->socket, FORM_GB);
-	line_add(&line, ROLE_WRITE, "  □ write");
-	line_figure_in(&line, 6, panel->context, dram.plus, panel->socket, FORM_GB);
-	canvas_line(row, 0, 0, &line);
-	line_item(&remote, panel->context, row.width < 40 ? "rem " : "remote ", "numa.remote",
-		  panel->socket, FORM_PERCENT);
-	if (line.width + remote.width < row.width)
-		canvas_line_right(row, 0, &remote);
 }
 
 static void dram_draw(const struct panel *panel)
 {
 	const struct view_context *context = panel->context;
 	bool has_peak = value_ok(view_value(context, dram.ceiling, panel->socket));
-	double top = has_peak ? gauge_top(context, &dram, panel->socket)
-			      : gauge_shared_top(context, &dram, view_sockets(context));
+	double top = has_peak ? meter_top(context, &dram, panel->socket)
+			      : meter_shared_top(context, &dram, view_sockets(context));
 	struct canvas canvas = panel->canvas;
-	struct line figure = { 0 };
+	struct line value = { 0 };
+	struct line legend = { 0 };
+	struct line remote = { 0 };
+	struct canvas row;
 
 	line_add(panel->note, ROLE_LABEL, has_peak ? "peak " : "scale ");
 	line_printf(panel->note, ROLE_LABEL, "%.4g GB/s", top / 1e9);
 	if (has_peak)
-		line_figure_in(&figure, 4, context, "mem.util", panel->socket, FORM_PERCENT);
-	draw_gauge_meter(take_meter_row(&canvas, &(struct line){ 0 }, &figure), context, &dram,
-			 panel->socket, top);
-	draw_dram_legend(canvas_take_top(&canvas, 1), panel);
+		line_metric_in(&value, 4, context, "mem.util", panel->socket, FORM_PERCENT);
+	draw_meter_bar(take_meter_row(&canvas, &(struct line){ 0 }, &value), context, &dram,
+		       panel->socket, top);
+	row = canvas_take_top(&canvas, 1);
+	line_add(&legend, ROLE_READ, "■ read");
+	line_metric_in(&legend, 6, context, dram.metric, panel->socket, FORM_GB);
+	line_add(&legend, ROLE_WRITE, "  □ write");
+	line_metric_in(&legend, 6, context, dram.plus, panel->socket, FORM_GB);
+	canvas_line(row, 0, 0, &legend);
+	line_item(&remote, context, row.width < 40 ? "rem " : "remote ", "numa.remote",
+		  panel->socket, FORM_PERCENT);
+	if (legend.width + remote.width < row.width)
+		canvas_line_right(row, 0, &remote);
 	if (canvas.height >= channel_rows(panel))
 		draw_channels(&canvas, panel);
 	if (canvas.height > 1)
-		draw_gauge_graph(canvas, context, &dram, panel->socket, top);
+		draw_meter_graph(canvas, context, &dram, panel->socket, top);
 }
 
 const struct section dram_section = {
 	.title = "Memory",
 	.view = "memory",
 	.metric = "mem.read",
-	.wants = "mem.peak",
+	.globs = "mem.peak",
 	.right = true,
 	.measure = dram_measure,
 	.draw = dram_draw,
@@ -177,7 +169,7 @@ static struct demand nodes_measure(const struct panel *panel)
 
 static void nodes_draw(const struct panel *panel)
 {
-	static const struct gauge used = { .metric = "numa.memory.used",
+	static const struct meter used = { .metric = "numa.memory.used",
 					   .ceiling = "numa.memory.total" };
 	const struct view_context *context = panel->context;
 	struct canvas canvas = panel->canvas;
@@ -185,18 +177,18 @@ static void nodes_draw(const struct panel *panel)
 	line_add(panel->note, ROLE_LABEL, "used, with cache");
 	FOR_EACH_PLACE(node, places_in(context->machine, panel->socket, PLACE_NODE)) {
 		struct line label = { 0 };
-		struct line figures = { 0 };
+		struct line values = { 0 };
 
 		line_name(&label, node);
-		line_figure_in(&figures, 7, context, used.metric, node, FORM_FULL);
-		line_add(&figures, ROLE_LABEL, " of");
-		line_figure_in(&figures, 8, context, used.ceiling, node, FORM_FULL);
-		draw_gauge_meter(take_meter_row(&canvas, &label, &figures), context, &used, node,
-				 gauge_top(context, &used, node));
+		line_metric_in(&values, 7, context, used.metric, node, FORM_FULL);
+		line_add(&values, ROLE_LABEL, " of");
+		line_metric_in(&values, 8, context, used.ceiling, node, FORM_FULL);
+		draw_meter_bar(take_meter_row(&canvas, &label, &values), context, &used, node,
+			       meter_top(context, &used, node));
 	}
 	if (canvas.height > 1)
-		draw_gauge_graph(canvas, context, &used, panel->socket,
-				 gauge_top(context, &used, panel->socket));
+		draw_meter_graph(canvas, context, &used, panel->socket,
+				 meter_top(context, &used, panel->socket));
 }
 
 const struct section nodes_section = {
@@ -204,7 +196,7 @@ const struct section nodes_section = {
 	.view = "memory",
 	.metric = "numa.memory.used",
 	.unless = "mem.read",
-	.wants = "numa.memory.*",
+	.globs = "numa.memory.*",
 	.right = true,
 	.measure = nodes_measure,
 	.draw = nodes_draw,
@@ -219,17 +211,17 @@ static struct demand links_measure(const struct panel *panel)
 
 static void draw_link(struct canvas *canvas, const struct panel *panel, const struct place *place)
 {
-	static const struct gauge use = { .metric = "upi.util" };
+	static const struct meter use = { .metric = "upi.util" };
 	struct line label = { 0 };
-	struct line figures = { 0 };
+	struct line values = { 0 };
 
 	if (place == panel->socket)
 		line_add(&label, ROLE_LABEL, "all  ");
 	else
 		line_name(&label, place);
-	line_figure_in(&figures, 4, panel->context, use.metric, place, FORM_PERCENT);
-	line_figure_in(&figures, 11, panel->context, "upi.tx", place, FORM_FULL);
-	draw_gauge_meter(take_meter_row(canvas, &label, &figures), panel->context, &use, place, 1);
+	line_metric_in(&values, 4, panel->context, use.metric, place, FORM_PERCENT);
+	line_metric_in(&values, 11, panel->context, "upi.tx", place, FORM_FULL);
+	draw_meter_bar(take_meter_row(canvas, &label, &values), panel->context, &use, place, 1);
 }
 
 static void links_draw(const struct panel *panel)
@@ -242,7 +234,7 @@ static void links_draw(const struct panel *panel)
 		return;
 	}
 	FOR_EACH_PLACE(link, places_in(panel->context->machine, panel->socket, PLACE_UPI))
-		if (view_lists(panel->context, "upi.tx", link))
+		if (view_shows_place(panel->context, "upi.tx", link))
 			draw_link(&canvas, panel, link);
 }
 

@@ -1,4 +1,4 @@
-/* The columns of the Procs screen, and the detail of its selected row. */
+/* Draws the columns of the Procs screen, and the detail of the selected row. */
 #include "views/procs/list.h"
 
 #include <math.h>
@@ -7,7 +7,7 @@
 #include "views/draw/frame.h"
 #include "views/widgets/slots.h"
 
-enum { NO_FIGURE = -1 };
+enum { NO_FIELD = -1 };
 
 static const struct column columns[COLUMNS] = {
 	{ .title = "" },
@@ -33,10 +33,10 @@ static const struct column columns[COLUMNS] = {
 	[COLUMN_NAME] = { "name", 18, .stretch = 1 },
 };
 
-/* What each column of figures holds. The bar is sorted by its last part. */
+/* Maps each numeric column to its field. The top-down bar sorts by its back-end share. */
 static const struct {
 	int column;
-	enum process_field figure;
+	enum process_field field;
 } contents[] = {
 	{ COLUMN_CPU, FIELD_CPU },
 	{ COLUMN_RESIDENT, FIELD_RESIDENT },
@@ -53,20 +53,12 @@ static const struct {
 	{ COLUMN_FAULTS, FIELD_FAULTS },
 };
 
-static int figure_in(int column)
+static int field_in(int column)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(contents); i++)
 		if (contents[i].column == column)
-			return (int)contents[i].figure;
-	return NO_FIGURE;
-}
-
-static bool has_containers(const struct process_table *processes)
-{
-	for (size_t i = 0; i < processes->count; i++)
-		if (*process_table_text(processes, processes->rows[i].container))
-			return true;
-	return false;
+			return (int)contents[i].field;
+	return NO_FIELD;
 }
 
 void proc_list_choose_columns(struct proc_list *list, const struct view_context *context)
@@ -74,13 +66,16 @@ void proc_list_choose_columns(struct proc_list *list, const struct view_context 
 	const struct process_table *processes = list->processes;
 	enum scan_kind kind = processes->subject.kind;
 	unsigned int hidden = 1;
+	bool has_containers = false;
 
+	for (size_t i = 0; i < processes->count && !has_containers; i++)
+		has_containers = *process_table_text(processes, processes->rows[i].container);
 	for (size_t i = 0; i < ARRAY_SIZE(contents); i++)
-		hidden |= (processes->lacking >> contents[i].figure & 1) << contents[i].column;
+		hidden |= (processes->lacking >> contents[i].field & 1) << contents[i].column;
 	hidden |= (kind == SCAN_CGROUPS) << COLUMN_PID;
 	hidden |= (kind == SCAN_CGROUPS) << COLUMN_USER;
 	hidden |= (kind == SCAN_THREADS) << COLUMN_MEMBERS;
-	hidden |= (kind == SCAN_CGROUPS || !has_containers(processes)) << COLUMN_CONTAINER;
+	hidden |= (kind == SCAN_CGROUPS || !has_containers) << COLUMN_CONTAINER;
 	hidden |= (context->machine->kinds[PLACE_SOCKET].count < 2) << COLUMN_SOCKET;
 	hidden |= (context->machine->node_count < 2) << COLUMN_NODE;
 	list->columns.items = columns;
@@ -119,18 +114,18 @@ double proc_list_order(const struct proc_list *list, const struct process_row *r
 		return row->members;
 	case COLUMN_SOCKET:
 		return -(double)row->sockets;
-	case COLUMN_NODE: /* the most scattered first */
+	case COLUMN_NODE: /* Processes whose memory is most scattered over nodes come first. */
 		return placement->state == VALUE_OK ? -placement->shares[0] : NAN;
 	default:
-		return value_number(row->figures[figure_in(list->table.sort)]);
+		return value_number(row->figures[field_in(list->table.sort)]);
 	}
 }
 
 const char *proc_list_metric(const struct proc_list *list)
 {
-	int figure = figure_in(list->table.sort);
+	int field = field_in(list->table.sort);
 
-	return figure == NO_FIGURE ? NULL : process_field_metric(figure);
+	return field == NO_FIELD ? NULL : process_field_metric(field);
 }
 
 static void line_sockets(struct line *line, uint64_t sockets)
@@ -154,7 +149,7 @@ static void line_node(struct line *line, const struct placement *placement)
 	}
 }
 
-/* A command without its first word, if that only repeats the name. */
+/* Returns the command line, without its first word if that only repeats the process name. */
 static const char *after_name(const char *command, const char *name)
 {
 	size_t length = strcspn(command, " ");
@@ -184,21 +179,23 @@ static void line_name(struct line *line, const struct proc_list *list, const str
 			    row->pid ? after_name(command, name) : command);
 }
 
-/* A row that sleeps, or has no counters, says so once and not in every column. */
-static void line_cell_figure(struct line *line, const struct process_row *row, int column,
-			     bool *said)
+/* A sleeping or uncounted row shows its state in one column only; `state_shown` records that it
+ * has. */
+static void line_cell_value(struct line *line, const struct process_row *row, int column,
+			    bool *state_shown)
 {
-	struct value value = row->figures[figure_in(column)];
-	bool counted = figure_in(column) >= FIRST_COUNTED_FIELD;
+	struct value value = row->figures[field_in(column)];
+	bool counted = field_in(column) >= FIRST_COUNTED_FIELD;
 
-	if (counted && (row->total || (*said && !value_ok(value) && value.cause == CAUSE_NONE)))
+	if (counted &&
+	    (row->total || (*state_shown && !value_ok(value) && value.cause == CAUSE_NONE)))
 		return;
-	*said |= counted && !value_ok(value);
+	*state_shown |= counted && !value_ok(value);
 	line_value(line, value, column == COLUMN_RESIDENT ? "B" : "", columns[column].form);
 }
 
 static void line_cell(struct line *line, const struct proc_list *list, const struct row *listed,
-		      int column, bool *said)
+		      int column, bool *state_shown)
 {
 	const struct process_row *row = listed->item;
 
@@ -215,13 +212,13 @@ static void line_cell(struct line *line, const struct proc_list *list, const str
 	else if (column == COLUMN_NAME)
 		line_name(line, list, listed);
 	else
-		line_cell_figure(line, row, column, said);
+		line_cell_value(line, row, column, state_shown);
 }
 
 static void draw_row(struct canvas canvas, const struct proc_list *list, const struct row *listed)
 {
 	const struct process_row *row = listed->item;
-	bool said = false;
+	bool state_shown = false;
 
 	for (int i = 0; i < COLUMNS; i++) {
 		struct canvas cell = columns_cell(&list->columns, canvas, i);
@@ -232,7 +229,7 @@ static void draw_row(struct canvas canvas, const struct proc_list *list, const s
 		if (i == COLUMN_SLOTS && value_ok(row->figures[FIELD_BACKEND]))
 			draw_slot_shares(cell, &row->figures[FIELD_RETIRING]);
 		else
-			line_cell(&line, list, listed, i, &said);
+			line_cell(&line, list, listed, i, &state_shown);
 		if (columns[i].left || columns[i].stretch)
 			canvas_line(cell, 0, 0, &line);
 		else
@@ -240,24 +237,18 @@ static void draw_row(struct canvas canvas, const struct proc_list *list, const s
 	}
 }
 
-/* The column that is sorted by stays, whatever else has to go. */
-static void fit(struct proc_list *list, const struct view_context *context, int width)
-{
-	struct column ranked[COLUMNS];
-
-	memcpy(ranked, columns, sizeof(columns));
-	ranked[list->table.sort].rank = 0;
-	list->columns.items = ranked;
-	columns_fit(&list->columns, context, width);
-	list->columns.items = columns;
-}
-
 void draw_proc_list(struct canvas canvas, struct proc_list *list,
 		    const struct view_context *context)
 {
 	struct table *table = &list->table;
+	struct column ranked[COLUMNS];
 
-	fit(list, context, canvas.width - 1);
+	/* The sort column gets rank 0, so that a narrow screen never drops it. */
+	memcpy(ranked, columns, sizeof(columns));
+	ranked[table->sort].rank = 0;
+	list->columns.items = ranked;
+	columns_fit(&list->columns, context, canvas.width - 1);
+	list->columns.items = columns;
 	draw_column_titles(canvas_take_top(&canvas, 1), &list->columns, table);
 	for (int end = table_scroll(table, canvas.height), i = table->top; i < end; i++) {
 		struct canvas row = canvas_take_top(&canvas, 1);
@@ -288,7 +279,7 @@ static void line_memory(struct line *line, const struct process_row *row)
 	line_add(line, ROLE_LABEL, " switches/s");
 }
 
-/* Gives the figures, or else why there are none. */
+/* Adds the row's top-down shares, or the reason why it has none. */
 static void line_counted(struct line *line, const struct process_table *processes,
 			 const struct process_row *row)
 {
@@ -303,14 +294,15 @@ static void line_counted(struct line *line, const struct process_table *processe
 	}
 	if (row->total)
 		line_add(line, ROLE_LABEL,
-			 "The sum of the cgroups below it, which have the counters.");
+			 "This row sums the cgroups below it, which hold the counters.");
 	else if (value_estimated(any))
 		line_printf(line, ROLE_LABEL, "~ counted %.0f%% of its time",
 			    fmin(100 * any.coverage, 99));
 	else if (any.cause == CAUSE_REFUSED)
 		line_printf(line, ROLE_LABEL, "n/a: %s", processes->open_error);
 	else if (ipc.cause == CAUSE_UNDEFINED)
-		line_add(line, ROLE_LABEL, "No core counters here, so no IPC, misses or top-down.");
+		line_add(line, ROLE_LABEL,
+			 "This machine has no core PMU, so no IPC, misses or top-down.");
 	else if (row->figures[FIELD_BACKEND].cause == CAUSE_UNDEFINED)
 		line_add(line, ROLE_LABEL, "This machine cannot give top-down for one thread.");
 }

@@ -1,10 +1,13 @@
-/* What the files of the Procs screen share. */
+/*
+ * The Procs screen shows the process table, which is scanned from /proc and is not in the model.
+ * procs.c chooses what to list and handles the keys, and list.c draws the columns and the detail.
+ */
 #pragma once
 
 #include "backend/procs/process_table.h"
 #include "views/widgets/columns.h"
 
-/* The table takes column 0 to mean "unsorted", so that one is never shown. */
+/* A table takes sort column 0 to mean "unsorted", so the columns start at 1. */
 enum {
 	COLUMN_PID = 1,
 	COLUMN_USER,
@@ -30,28 +33,28 @@ enum {
 };
 
 struct proc_list {
-	const struct process_table *processes; /* NULL until there is one of the subject */
+	const struct process_table *processes; /* NULL until a scan with the current filter ends */
 	struct table table;
 	struct columns columns;
 	bool tree;
 };
 
-/* Chooses the columns that the census and the machine have. */
+/* Hides the columns that mean nothing for this kind of list or on this machine. */
 void proc_list_choose_columns(struct proc_list *list, const struct view_context *context);
 
-/* What the row is sorted by: a number, and in a column of text that text too, or else NULL. */
+/* These return a row's sort keys: a number, and the text if the sort column is text, else NULL. */
 double proc_list_order(const struct proc_list *list, const struct process_row *row);
 const char *proc_list_word(const struct proc_list *list, const struct process_row *row);
 
-/* The metric of the column that is sorted by, or NULL. */
+/* Returns the metric of the sort column, or NULL if it has none. */
 const char *proc_list_metric(const struct proc_list *list);
 
-/* The titles, and the rows below them. */
+/* Draws the column titles and the visible rows. */
 void draw_proc_list(struct canvas canvas, struct proc_list *list,
 		    const struct view_context *context);
 
 enum { PROC_DETAIL_HEIGHT = 4 };
 
-/* A rule across the top of `frame`, and what is known of the selected row. */
+/* Draws a rule across the top of `frame`, and the selected row's detail below it. */
 void draw_proc_detail(struct canvas frame, const struct proc_list *list,
 		      const struct view_context *context);

@@ -1,4 +1,4 @@
-/* Procs: processes, threads and cgroups. Their rows come from a census, not from the model. */
+/* The Procs screen lists processes, threads or cgroups, and opens one to show its members. */
 #include <stdio.h>
 #include <string.h>
 
@@ -7,7 +7,7 @@
 #include "views/procs/list.h"
 #include "views/widgets/choices.h"
 
-/* The choices, the frame and the titles; and the least height that has room for the detail. */
+/* The choices, frame and titles take LIST_MARGIN rows. The detail needs DETAILED_HEIGHT in all. */
 enum { LIST_MARGIN = 4, DETAILED_HEIGHT = 14 };
 
 /* A cgroup opens to its processes, and a process to its threads. */
@@ -18,14 +18,15 @@ enum { DEPTH_LIMIT = 24 };
 
 static const char *const kind_names[SCAN_KINDS] = { "processes", "threads", "cgroups" };
 
-struct level {
+/* One step of the path that the user has opened, which Esc retraces. */
+struct procs_level {
 	struct scan_filter subject;
-	char title[96];	   /* what it is narrowed to, or "" */
-	char selected[20]; /* the row that was opened */
+	char title[96];	   /* a suffix for the title, such as " of nginx", or "" */
+	char selected[20]; /* the key of the row that was opened */
 };
 
-/* All that decides which rows the table has, and their order. */
-struct recipe {
+/* These inputs decide the table's rows and their order; it is rebuilt only when they change. */
+struct table_inputs {
 	uint64_t processes;
 	struct query query;
 	int socket;
@@ -36,10 +37,10 @@ struct recipe {
 
 struct procs_screen {
 	struct proc_list list;
-	struct level levels[LEVEL_LIMIT];
+	struct procs_level levels[LEVEL_LIMIT];
 	int depth;
-	struct recipe built;
-	bool moved; /* until then, the selection stays at the top */
+	struct table_inputs built;
+	bool moved; /* the user has moved the selection, so it no longer stays on the top row */
 };
 
 static int detail_height(int height)
@@ -71,26 +72,30 @@ static void add_rows(struct proc_list *list, const struct view_context *context)
 	}
 }
 
-/* There may be many thousands of rows, so a key that only moves among them rebuilds nothing. */
+/* There may be many thousands of rows, so a key that only moves the cursor rebuilds nothing. */
 static bool procs_refresh(void *state, const struct view_context *context)
 {
 	struct procs_screen *screen = state;
 	struct proc_list *list = &screen->list;
 	const struct process_table *processes = context->processes;
-	bool fits = processes && processes->number > 0 &&
-		    scan_filter_equal(&processes->subject, &screen->levels[screen->depth].subject);
-	struct recipe recipe = {
-		fits ? processes->number : 0, *context->query,
-		context->whole->number,	      list->table.sort,
-		list->table.reverse,	      list->tree,
+	bool scanned =
+		processes && processes->number > 0 &&
+		scan_filter_equal(&processes->subject, &screen->levels[screen->depth].subject);
+	struct table_inputs inputs = {
+		scanned ? processes->number : 0,
+		*context->query,
+		context->whole->number,
+		list->table.sort,
+		list->table.reverse,
+		list->tree,
 	};
 
-	if (memcmp(&recipe, &screen->built, sizeof(recipe)) == 0)
+	if (memcmp(&inputs, &screen->built, sizeof(inputs)) == 0)
 		return false;
-	screen->built = recipe;
-	list->processes = fits ? processes : NULL;
+	screen->built = inputs;
+	list->processes = scanned ? processes : NULL;
 	table_begin(&list->table, context->query);
-	if (fits) {
+	if (scanned) {
 		proc_list_choose_columns(list, context);
 		add_rows(list, context);
 	}
@@ -100,49 +105,40 @@ static bool procs_refresh(void *state, const struct view_context *context)
 	return true;
 }
 
-static void procs_order(void *state, const struct view_context *context, struct scan_request *order)
+static void procs_request_scan(void *state, const struct view_context *context,
+			       struct scan_request *request)
 {
 	struct procs_screen *screen = state;
 	struct table *table = &screen->list.table;
 	int height = context->height - LIST_MARGIN - detail_height(context->height);
 	int end = table_scroll(table, int_max(height, 1));
 
-	order->subject = screen->levels[screen->depth].subject;
-	for (int i = table->top; i < end && order->visible_count < SCAN_VISIBLE_LIMIT; i++)
-		order->visible[order->visible_count++] =
+	request->subject = screen->levels[screen->depth].subject;
+	for (int i = table->top; i < end && request->visible_count < SCAN_VISIBLE_LIMIT; i++)
+		request->visible[request->visible_count++] =
 			((const struct process_row *)table_row(table, i)->item)->id;
-}
-
-static void line_totals(struct line *line, const struct view_context *context)
-{
-	const struct process_table *processes = context->processes;
-	char clock[FORMAT_SIZE];
-
-	if (context->past) {
-		line_printf(line, ROLE_NUMBER, "not recorded: as they were at %s",
-			    format_clock(clock, processes->realtime_ns, false));
-		return;
-	}
-	line_printf(line, ROLE_LABEL, "%zu processes", processes->process_count);
-	line_separate(line);
-	line_printf(line, ROLE_LABEL, "%zu threads", processes->thread_count);
 }
 
 static void draw_list_frame(struct canvas frame, struct procs_screen *screen,
 			    const struct view_context *context)
 {
-	const struct level *level = &screen->levels[screen->depth];
+	const struct procs_level *level = &screen->levels[screen->depth];
 	const struct process_table *processes = screen->list.processes;
 	const struct table *table = &screen->list.table;
 	int detail = detail_height(context->height);
 	struct line title = { 0 };
 	struct line note = { 0 };
+	char clock[FORMAT_SIZE];
 
 	line_printf(&title, ROLE_TITLE, "%s%s%s",
 		    context->machine->origin == ORIGIN_SIMULATED ? "simulated " : "",
 		    kind_names[level->subject.kind], level->title);
-	if (processes)
-		line_totals(&note, context);
+	if (processes && context->past)
+		line_printf(&note, ROLE_NUMBER, "not recorded: as they were at %s",
+			    format_clock(clock, processes->realtime_ns, false));
+	else if (processes)
+		line_printf(&note, ROLE_LABEL, "%zu processes · %zu threads",
+			    processes->process_count, processes->thread_count);
 	draw_frame(frame, &title, &note);
 	if (!processes) {
 		canvas_text(frame, 2, 1, ROLE_LABEL,
@@ -176,19 +172,20 @@ static void procs_draw(void *state, const struct view_context *context, struct c
 	draw_choices(canvas_take_top(&canvas, 1), kind_names, SCAN_KINDS,
 		     screen->levels[screen->depth].subject.kind);
 	draw_list_frame(canvas, screen, context);
-	/* A process is no place, so its figures are explained by the machine's. */
-	for (enum process_field figure = 0; context->drawn && figure < PROCESS_FIELDS; figure++) {
-		const char *name = process_field_metric(figure);
+	/* A process is not a place, so the explanation overlay uses the whole machine's values. */
+	for (enum process_field field = 0; context->drawn && field < PROCESS_FIELDS; field++) {
+		const char *name = process_field_metric(field);
 
 		if (name && view_metric(context, name))
-			figures_add(context->drawn, view_metric(context, name), context->whole);
+			drawn_values_add(context->drawn, view_metric(context, name),
+					 context->whole);
 	}
 }
 
-static struct level *enter(struct procs_screen *screen, int depth, enum scan_kind kind)
+static struct procs_level *enter(struct procs_screen *screen, int depth, enum scan_kind kind)
 {
 	screen->depth = depth;
-	screen->levels[depth] = (struct level){ .subject.kind = kind };
+	screen->levels[depth] = (struct procs_level){ .subject.kind = kind };
 	screen->moved = false;
 	return &screen->levels[depth];
 }
@@ -196,7 +193,7 @@ static struct level *enter(struct procs_screen *screen, int depth, enum scan_kin
 static void open_row(struct procs_screen *screen)
 {
 	const struct process_row *row = table_item(&screen->list.table);
-	struct level *level = &screen->levels[screen->depth];
+	struct procs_level *level = &screen->levels[screen->depth];
 	enum scan_kind kind = level->subject.kind;
 
 	if (kind == SCAN_THREADS)
@@ -207,12 +204,6 @@ static void open_row(struct procs_screen *screen)
 	level->subject.within = row->id;
 	snprintf(level->title, sizeof(level->title), " of %s",
 		 process_table_text(screen->list.processes, row->name));
-}
-
-static void go_back(struct procs_screen *screen)
-{
-	table_select(&screen->list.table, screen->levels[--screen->depth].selected);
-	screen->moved = true;
 }
 
 static bool list_act(struct procs_screen *screen, struct input input)
@@ -235,22 +226,20 @@ static bool list_act(struct procs_screen *screen, struct input input)
 static bool procs_act(void *state, const struct view_context *context, struct input input)
 {
 	struct procs_screen *screen = state;
-	enum scan_kind kind = screen->levels[screen->depth].subject.kind;
+	int kind = screen->levels[screen->depth].subject.kind;
 
-	if (input.action == ACTION_CHOICE)
-		enter(screen, 0, input.argument);
-	else if (input.action == ACTION_NEXT_METRIC)
-		enter(screen, 0, (kind + 1) % SCAN_KINDS);
-	else if (input.action == ACTION_PREVIOUS_METRIC)
-		enter(screen, 0, (kind + SCAN_KINDS - 1) % SCAN_KINDS);
-	else if (input.action == ACTION_TREE)
+	if (choices_act(&kind, SCAN_KINDS, input)) {
+		enter(screen, 0, kind);
+	} else if (input.action == ACTION_TREE) {
 		screen->list.tree = !screen->list.tree;
-	else if (table_opens(&screen->list.table, input))
+	} else if (table_opens(&screen->list.table, input)) {
 		open_row(screen);
-	else if (input.action == ACTION_BACK && screen->depth > 0 && !*context->query->filter)
-		go_back(screen);
-	else
+	} else if (input.action == ACTION_BACK && screen->depth > 0 && !*context->query->filter) {
+		table_select(&screen->list.table, screen->levels[--screen->depth].selected);
+		screen->moved = true;
+	} else {
 		return list_act(screen, input);
+	}
 	return true;
 }
 
@@ -266,11 +255,11 @@ static struct focus procs_focus(void *state, const struct view_context *context)
 	return (struct focus){ proc_list_metric(list), place };
 }
 
-/* From a core or a CPU: the threads that last ran there. */
+/* Coming from a core or a CPU, the screen lists the threads that last ran there. */
 static void procs_show(void *state, const struct view_context *context, struct focus focus)
 {
 	const struct place *place = focus.place;
-	struct level *level;
+	struct procs_level *level;
 
 	if (!place || (place->kind != PLACE_CORE && place->kind != PLACE_CPU))
 		return;
@@ -304,7 +293,7 @@ const struct view_ops procs_view = {
 	.state_size = sizeof(struct procs_screen),
 	.hints = hints,
 	.refresh = procs_refresh,
-	.request_scan = procs_order,
+	.request_scan = procs_request_scan,
 	.draw = procs_draw,
 	.act = procs_act,
 	.focus = procs_focus,

@@ -1,20 +1,19 @@
+/* Shows one metric at each of its finest places, as heatmaps or as bars. */
 #include "views/widgets/breakdown.h"
 
-#include <math.h>
 #include <stdio.h>
 
 #include "views/draw/frame.h"
 #include "views/widgets/distribution.h"
-#include "views/widgets/gauge.h"
 
-enum { BAR_WIDTH = 37, WIDEST_NAME = 28, FIELD_WIDTH = 11, MOST_CPU_BARS = 8, SPARE_HEIGHT = 5 };
+enum { BAR_WIDTH = 37, WIDEST_NAME = 28, FIELD_WIDTH = 11, MOST_CPU_BARS = 8, GRAPH_ROOM = 5 };
 
 static const enum place_kind finest_first[] = {
 	PLACE_TARGET, PLACE_CHA,  PLACE_IMC,  PLACE_UPI,    PLACE_STACK,  PLACE_BOX,
 	PLACE_CPU,    PLACE_CORE, PLACE_NODE, PLACE_DEVICE, PLACE_SOCKET,
 };
 
-/* Boxes of every other family share one kind of place. */
+/* PLACE_BOX holds the boxes of many PMU families, and a metric applies to only some of them. */
 static bool is_member(const struct breakdown *breakdown, const struct view_context *context,
 		      const struct place *place)
 {
@@ -23,45 +22,38 @@ static bool is_member(const struct breakdown *breakdown, const struct view_conte
 	return value.state != VALUE_ABSENT || value.cause == CAUSE_EMPTY;
 }
 
-static void find_places(struct breakdown *breakdown, const struct view_context *context)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(finest_first) && breakdown->count == 0; i++) {
-		enum place_kind kind = finest_first[i];
-
-		if (!(breakdown->metric->kinds & KIND(kind)))
-			continue;
-		breakdown->kind = kind;
-		breakdown->places = kind == PLACE_TARGET
-					    ? context->machine->kinds[kind]
-					    : places_in(context->machine, context->whole, kind);
-		FOR_EACH_PLACE(place, breakdown->places)
-			breakdown->count += is_member(breakdown, context, place);
-	}
-}
-
 void breakdown_refresh(struct breakdown *breakdown, const struct view_context *context,
 		       const struct metric *metric)
 {
 	const struct place *selected = machine_place(context->machine, breakdown->selected_name);
-	double peak;
 
 	if (metric != breakdown->metric)
 		breakdown->scale = (struct scale){ 0 };
 	breakdown->metric = metric;
 	breakdown->count = 0;
 	breakdown->selected = NULL;
-	if (metric && !metric->unavailable)
-		find_places(breakdown, context);
-	if (!metric || breakdown->count == 0)
+	if (!metric || metric->unavailable)
 		return;
-	peak = scale_floor(metric->unit);
-	FOR_EACH_PLACE(place, breakdown->places) {
-		peak = fmax(peak, value_number(model_value(context->model, metric, place)));
-		if (place == selected && is_member(breakdown, context, place))
-			breakdown->selected = place;
+	for (size_t i = 0; i < ARRAY_SIZE(finest_first) && breakdown->count == 0; i++) {
+		enum place_kind kind = finest_first[i];
+
+		if (!(metric->kinds & KIND(kind)))
+			continue;
+		breakdown->kind = kind;
+		breakdown->places = kind == PLACE_TARGET
+					    ? context->machine->kinds[kind]
+					    : places_in(context->machine, context->whole, kind);
+		FOR_EACH_PLACE(place, breakdown->places) {
+			if (!is_member(breakdown, context, place))
+				continue;
+			breakdown->count++;
+			if (place == selected)
+				breakdown->selected = place;
+		}
 	}
-	if (!context->hold_scale || breakdown->scale.top == 0)
-		scale_follow(&breakdown->scale, peak, model_interval(context->model)->number);
+	if (breakdown->count > 0)
+		scale_follow_places(&breakdown->scale, context, metric->name, breakdown->places,
+				    scale_floor(metric->unit));
 }
 
 static void draw_map(struct canvas frame, const struct breakdown *breakdown,
@@ -70,32 +62,32 @@ static void draw_map(struct canvas frame, const struct breakdown *breakdown,
 {
 	const char *metric = breakdown->metric->name;
 	const struct place *selected = breakdown->selected;
-	struct distribution spread = distribution_of(context, metric, socket, breakdown->kind);
+	struct distribution dist = distribution_of(context, metric, socket, breakdown->kind);
 	const struct place *named =
-		selected && selected->socket == socket ? selected : spread.hottest;
+		selected && selected->socket == socket ? selected : dist.hottest;
 	struct line title = { 0 };
 	struct line note = { 0 };
 
-	spread.top = breakdown->scale.top;
+	dist.top = breakdown->scale.top;
 	line_add(&title, ROLE_TITLE, socket->name);
 	line_separate(&title);
-	line_figure(&title, context, metric, socket, FORM_FULL);
+	line_metric(&title, context, metric, socket, FORM_FULL);
 	if (named) {
 		line_printf(&note, ROLE_LABEL, "%s%s ",
 			    named == selected ? "" : "most: ", place_short_name(named));
-		line_figure(&note, context, metric, named, FORM_FULL);
+		line_metric(&note, context, metric, named, FORM_FULL);
 	}
-	draw_tiles(draw_frame(frame, &title, &note), context, &spread, grid,
+	draw_tiles(draw_frame(frame, &title, &note), context, &dist, grid,
 		   selected ? selected : socket);
 }
 
-/* Whole sockets scroll if they do not all fit. */
+/* Draws a heatmap per socket, and scrolls by whole sockets if they do not all fit. */
 static void draw_maps(struct canvas *canvas, struct breakdown *breakdown,
 		      const struct view_context *context)
 {
 	struct place_range sockets = view_sockets(context);
 	int count = int_max((int)sockets.count, 1);
-	int room = canvas->height > 4 * SPARE_HEIGHT ? canvas->height * 3 / 4 : canvas->height;
+	int room = canvas->height > 4 * GRAPH_ROOM ? canvas->height * 3 / 4 : canvas->height;
 	struct heat_grid grid = heat_fit(int_groups((int)breakdown->places.count, count),
 					 canvas->width - FRAME_WIDTH, room / count - 2);
 	struct canvas frame = { 0 };
@@ -103,7 +95,7 @@ static void draw_maps(struct canvas *canvas, struct breakdown *breakdown,
 	struct line position = { 0 };
 	int page;
 
-	/* Neighbours on a map of CPUs are siblings, whose numbers lie far apart. */
+	/* A ruler would mislead on CPUs: neighbouring tiles are siblings with distant numbers. */
 	if (breakdown->kind != PLACE_CHA) {
 		grid.height -= grid.ruler;
 		grid.ruler = false;
@@ -125,27 +117,14 @@ static void draw_maps(struct canvas *canvas, struct breakdown *breakdown,
 	frame_titles(frame, frame.height - 1, &legend, &position);
 }
 
-static void draw_place_bar(struct canvas cell, const struct breakdown *breakdown,
-			   const struct view_context *context, const struct place *place,
-			   int name_width)
-{
-	const struct gauge gauge = { .metric = breakdown->metric->name };
-	struct canvas rest = cell;
-
-	canvas_text(canvas_take_left(&rest, name_width + 2), 1, 0, ROLE_TEXT, place->name);
-	draw_figure(canvas_take_right(&rest, FIELD_WIDTH), context, gauge.metric, place, FORM_FULL);
-	draw_gauge_meter(rest, context, &gauge, place, breakdown->scale.top);
-	mark_row(cell, place == breakdown->selected);
-	canvas_hit(cell, ACTION_TILE, (int)place->index);
-}
-
-/* Down one column and then the next, in as few columns as leave room for a graph. */
+/* The bars run down one column and then the next, in as few columns as leave room for a graph. */
 static void draw_bars(struct canvas *canvas, struct breakdown *breakdown,
 		      const struct view_context *context)
 {
-	int columns = int_clamp(
-		int_groups(breakdown->count, int_max(canvas->height - 2 - SPARE_HEIGHT, 1)), 1,
-		(canvas->width - 2) / BAR_WIDTH);
+	const struct meter meter = { .metric = breakdown->metric->name };
+	int columns =
+		int_clamp(int_groups(breakdown->count, int_max(canvas->height - 2 - GRAPH_ROOM, 1)),
+			  1, (canvas->width - 2) / BAR_WIDTH);
 	int rows = int_groups(breakdown->count, columns);
 	struct canvas frame = canvas_take_top(canvas, rows + 2);
 	struct canvas inside = canvas_part(frame, 1, 1, frame.width - 2, frame.height - 2);
@@ -172,11 +151,18 @@ static void draw_bars(struct canvas *canvas, struct breakdown *breakdown,
 	frame_titles(frame, frame.height - 1, NULL, &note);
 	i = 0;
 	FOR_EACH_PLACE(place, breakdown->places) {
+		struct canvas cell = canvas_part(inside, i / rows * width,
+						 i % rows - breakdown->top, width - 1, 1);
+		struct canvas bar = cell;
+
 		if (!is_member(breakdown, context, place))
 			continue;
-		draw_place_bar(canvas_part(inside, i / rows * width, i % rows - breakdown->top,
-					   width - 1, 1),
-			       breakdown, context, place, name_width);
+		canvas_text(canvas_take_left(&bar, name_width + 2), 1, 0, ROLE_TEXT, place->name);
+		draw_metric(canvas_take_right(&bar, FIELD_WIDTH), context, meter.metric, place,
+			    FORM_FULL);
+		draw_meter_bar(bar, context, &meter, place, breakdown->scale.top);
+		mark_row(cell, place == breakdown->selected);
+		canvas_hit(cell, ACTION_TILE, (int)place->index);
 		i++;
 	}
 }
@@ -194,7 +180,7 @@ void draw_breakdown(struct canvas *canvas, struct breakdown *breakdown,
 		draw_bars(canvas, breakdown, context);
 }
 
-/* Past either end, nothing is selected. */
+/* Returns the next place to the left (-1) or right (1), or NULL past either end. */
 static const struct place *neighbour(const struct breakdown *breakdown,
 				     const struct view_context *context, int step)
 {

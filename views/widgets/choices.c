@@ -1,3 +1,4 @@
+/* Draws a row of choices and handles its keys. */
 #include "views/widgets/choices.h"
 
 void draw_choices(struct canvas row, const char *const *labels, int count, int chosen)
@@ -15,4 +16,15 @@ void draw_choices(struct canvas row, const char *const *labels, int count, int c
 		canvas_hit(canvas_part(row, x, 0, line.width, 1), ACTION_CHOICE, i);
 		x = canvas_line(row, x, 0, &line) + 1;
 	}
+}
+
+bool choices_act(int *chosen, int count, struct input input)
+{
+	if (input.action == ACTION_CHOICE)
+		*chosen = input.argument % count;
+	else if (input.action == ACTION_NEXT_METRIC || input.action == ACTION_PREVIOUS_METRIC)
+		*chosen = (*chosen + count + (input.action == ACTION_NEXT_METRIC ? 1 : -1)) % count;
+	else
+		return false;
+	return true;
 }

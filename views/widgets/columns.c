@@ -1,74 +1,56 @@
+/* Fits a table's columns to the screen's width, and draws their titles and values. */
 #include "views/widgets/columns.h"
 
-enum { ROOMY_WIDTH = 92 };
+#include "views/draw/frame.h"
 
-static bool is_wanted(const struct columns *columns, const struct view_context *context, int index)
+/* From this width, columns are two cells apart instead of one. */
+enum { WIDE_GAP_WIDTH = 92 };
+
+static bool is_enabled(const struct columns *columns, const struct view_context *context, int index)
 {
 	const char *metric = columns->items[index].metric;
 
 	return !(columns->hidden >> index & 1) && (!metric || view_has(context, metric));
 }
 
-/* Columns stand further apart where there is room. */
-static int gap_for(int width)
+void columns_fit(struct columns *columns, const struct view_context *context, int width)
 {
-	return width < ROOMY_WIDTH ? 1 : 2;
-}
-
-static int spare_width(const struct columns *columns, int width)
-{
-	int gap = gap_for(width);
-
-	for (int i = 0; i < columns->count; i++)
-		width -= columns->width[i] ? columns->width[i] + gap : 0;
-	return width + gap - 1;
-}
-
-static bool drop_one(struct columns *columns)
-{
-	int rank = 0;
-	int last = 0;
+	const struct column *items = columns->items;
+	int gap = width < WIDE_GAP_WIDTH ? 1 : 2;
+	int unused = width + gap - 1;
 
 	for (int i = 0; i < columns->count; i++) {
-		if (columns->width[i] && columns->items[i].rank >= rank) {
-			rank = columns->items[i].rank;
-			last = i;
-		}
+		columns->width[i] = is_enabled(columns, context, i) ? items[i].width : 0;
+		unused -= columns->width[i] ? columns->width[i] + gap : 0;
 	}
-	if (rank > 0)
-		columns->width[last] = 0;
-	return rank > 0;
-}
+	/* Drop columns until the rest fit: the highest rank first, and the rightmost of equals. */
+	while (unused < 0) {
+		int drop = -1;
 
-static void stretch(struct columns *columns, int spare)
-{
-	for (int before = 0; spare > 0 && spare != before;) {
-		before = spare;
+		for (int i = 0; i < columns->count; i++)
+			if (columns->width[i] && items[i].rank >= (drop < 0 ? 1 : items[drop].rank))
+				drop = i;
+		if (drop < 0)
+			break;
+		unused += columns->width[drop] + gap;
+		columns->width[drop] = 0;
+	}
+	/* Share the unused width among the columns that stretch. */
+	for (int before = 0; unused > 0 && unused != before;) {
+		before = unused;
 		for (int i = 0; i < columns->count; i++) {
-			const struct column *column = &columns->items[i];
-			int room = column->most ? column->most - columns->width[i] : spare;
-			int more = int_min(int_min(column->stretch, spare), room);
+			int room = items[i].most ? items[i].most - columns->width[i] : unused;
+			int more = int_min(int_min(items[i].stretch, unused), room);
 
 			if (columns->width[i] == 0)
 				continue;
 			columns->width[i] += more;
-			spare -= more;
+			unused -= more;
 		}
 	}
-}
-
-void columns_fit(struct columns *columns, const struct view_context *context, int width)
-{
-	int x = 1;
-
-	for (int i = 0; i < columns->count; i++)
-		columns->width[i] = is_wanted(columns, context, i) ? columns->items[i].width : 0;
-	while (spare_width(columns, width) < 0 && drop_one(columns))
-		;
-	stretch(columns, spare_width(columns, width));
-	for (int i = 0; i < columns->count; i++) {
+	for (int i = 0, x = 1; i < columns->count; i++) {
 		columns->x[i] = x;
-		x += columns->width[i] ? columns->width[i] + gap_for(width) : 0;
+		x += columns->width[i] ? columns->width[i] + gap : 0;
 	}
 }
 
@@ -96,13 +78,24 @@ void draw_column_titles(struct canvas row, const struct columns *columns, const 
 	}
 }
 
-void draw_column_figures(struct canvas row, const struct columns *columns,
-			 const struct view_context *context, const struct place *place)
+void draw_column_values(struct canvas row, const struct columns *columns,
+			const struct view_context *context, const struct place *place)
 {
 	for (int i = 0; i < columns->count; i++)
 		if (columns->width[i] && columns->items[i].metric)
-			draw_figure(columns_cell(columns, row, i), context,
+			draw_metric(columns_cell(columns, row, i), context,
 				    columns->items[i].metric, place, columns->items[i].form);
+}
+
+void draw_table_footer(struct canvas frame, const struct table *table,
+		       const struct view_context *context, const char *metrics)
+{
+	struct line note = { 0 };
+
+	line_scroll_position(&note, table->top, table->page, table->count);
+	if (metrics)
+		line_coverage(&note, context, metrics, context->whole);
+	frame_titles(frame, frame.height - 1, NULL, &note);
 }
 
 unsigned int columns_sortable(const struct columns *columns, const struct view_context *context)
@@ -110,7 +103,7 @@ unsigned int columns_sortable(const struct columns *columns, const struct view_c
 	unsigned int sortable = 0;
 
 	for (int i = 0; i < columns->count; i++)
-		if (columns->items[i].metric && is_wanted(columns, context, i))
+		if (columns->items[i].metric && is_enabled(columns, context, i))
 			sortable |= 1U << i;
 	return sortable;
 }
@@ -129,6 +122,6 @@ struct row columns_row(const struct columns *columns, const struct table *table,
 		.key = place->name,
 		.item = place,
 		.depth = depth,
-		.order = metric ? value_number(view_value(context, metric, place)) : 0,
+		.order = metric ? view_number(context, metric, place) : 0,
 	};
 }

@@ -1,49 +1,53 @@
-/* The columns of a table: which of them fit, their titles, and the figures in them. */
+/* A view describes its table as an array of columns; these functions lay it out and draw it. */
 #pragma once
 
-#include "views/widgets/figure.h"
+#include "views/widgets/values.h"
 
 enum { COLUMN_LIMIT = 24 };
 
 struct column {
 	const char *title;
-	int width;	    /* the least, without the gap before it */
-	int stretch;	    /* its share of the spare width; such a column is aligned left */
-	int most;	    /* that it stretches to, or 0 */
-	int rank;	    /* the highest goes first for want of room; 0 always stays */
-	const char *metric; /* drawn and sorted by, and dropped if the machine lacks it; or NULL */
+	int width;	    /* minimum width, without the gap before the column */
+	int stretch;	    /* weight in sharing unused width; a stretching column aligns left */
+	int most;	    /* maximum width when stretched, or 0 for no limit */
+	int rank;	    /* a narrow screen drops the highest rank first, and never rank 0 */
+	const char *metric; /* the metric to show and sort by, or NULL if the view fills the cell */
 	enum form form;
-	bool left;
+	bool left; /* align left */
 };
 
 /* Set `items` and `count`, then call columns_fit(). */
 struct columns {
 	const struct column *items;
 	int count;
-	unsigned int hidden; /* a bit for each that the view leaves out */
+	unsigned int hidden; /* a bit for each column that the view hides */
 	int x[COLUMN_LIMIT];
-	int width[COLUMN_LIMIT]; /* 0 for one that is not shown */
+	int width[COLUMN_LIMIT]; /* 0 for a column that is not shown */
 };
 
-/* The first cell of a row is left for the selection's mark. */
+/* Sets `x` and `width`, and leaves out the columns whose metrics this machine lacks. */
 void columns_fit(struct columns *columns, const struct view_context *context, int width);
 
 struct canvas columns_cell(const struct columns *columns, struct canvas row, int index);
 
-/* Marks the column that `table` is sorted by, and makes those that it can be clickable. */
+/* Draws the titles with an arrow on the sort column, and makes sortable titles clickable. */
 void draw_column_titles(struct canvas row, const struct columns *columns,
 			const struct table *table);
 
-/* Fills each column that has a metric. */
-void draw_column_figures(struct canvas row, const struct columns *columns,
-			 const struct view_context *context, const struct place *place);
+/* Draws the place's value in each column that has a metric. */
+void draw_column_values(struct canvas row, const struct columns *columns,
+			const struct view_context *context, const struct place *place);
 
-/* For table->sortable: the columns that have a metric of this machine's. */
+/* Puts the scroll position, and the coverage of `metrics` unless NULL, on the frame's bottom. */
+void draw_table_footer(struct canvas frame, const struct table *table,
+		       const struct view_context *context, const char *metrics);
+
+/* Returns the mask for table->sortable: a bit for each shown column that has a metric. */
 unsigned int columns_sortable(const struct columns *columns, const struct view_context *context);
 
-/* That of the column that `table` is sorted by, or NULL. */
+/* Returns the metric of the table's sort column, or NULL if that column has none. */
 const char *columns_metric(const struct columns *columns, const struct table *table);
 
-/* A row for a place, ordered by the figure in the column that `table` is sorted by. */
+/* Returns a row for the place, whose sort key is its value in the table's sort column. */
 struct row columns_row(const struct columns *columns, const struct table *table,
 		       const struct view_context *context, const struct place *place, int depth);

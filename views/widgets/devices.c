@@ -1,33 +1,48 @@
+/* Names PCIe stacks, root ports and devices, and picks the metrics for their traffic. */
 #include "views/widgets/devices.h"
 
 #include <math.h>
 
-#define NOTABLE_BYTES_A_SECOND 1e6
+/* A stack with no known device is listed once it moves this many bytes per second. */
+#define NOTABLE_BYTES_PER_SECOND 1e6
 
-struct traffic traffic_source(const struct view_context *context)
+struct dma_metrics dma_metrics_of(const struct view_context *context)
 {
 	if (view_has_for(context, "pcie.in.read", KIND(PLACE_STACK)))
-		return (struct traffic){ "pcie.in.read", "pcie.in.write", true };
-	return (struct traffic){ "device.read", "device.write", false };
+		return (struct dma_metrics){ "pcie.in.read", "pcie.in.write", true };
+	return (struct dma_metrics){ "device.read", "device.write", false };
 }
 
-struct gauge traffic_busier(const struct view_context *context, const struct place *place)
+static struct meter busier_direction(const struct view_context *context, const char *read,
+				     const char *write, const struct place *place)
 {
-	struct traffic traffic = traffic_source(context);
-	bool writes = value_number(view_value(context, traffic.write, place)) >
-		      value_number(view_value(context, traffic.read, place));
+	bool writes = view_number(context, write, place) > view_number(context, read, place);
 
-	return (struct gauge){
-		.metric = writes ? traffic.write : traffic.read,
+	return (struct meter){
+		.metric = writes ? write : read,
 		.ceiling = "pcie.capacity",
 		.role = writes ? ROLE_WRITE : ROLE_READ,
 	};
 }
 
-double traffic_busier_rate(const struct view_context *context, const struct place *place)
+struct meter dma_meter(const struct view_context *context, const struct place *place)
 {
-	return fmax(value_number(view_value(context, traffic_busier(context, place).metric, place)),
-		    0);
+	struct dma_metrics dma = dma_metrics_of(context);
+
+	return busier_direction(context, dma.read, dma.write, place);
+}
+
+struct meter link_use_meter(const struct view_context *context, const struct place *place)
+{
+	if (!value_ok(view_value(context, "_pcie.to_device", place)) ||
+	    !value_ok(view_value(context, "_pcie.from_device", place)))
+		return dma_meter(context, place);
+	return busier_direction(context, "_pcie.to_device", "_pcie.from_device", place);
+}
+
+double dma_rate(const struct view_context *context, const struct place *place)
+{
+	return fmax(view_number(context, dma_meter(context, place).metric, place), 0);
 }
 
 struct place_range devices_in(const struct view_context *context, const struct place *place)
@@ -40,7 +55,7 @@ const struct device *device_at(const struct view_context *context, const struct 
 	return &context->machine->devices[device->item];
 }
 
-/* Whether the socket has a root port on a bus that no box is known to serve. */
+/* Returns whether the socket has a root port on a bus whose IIO box is unknown. */
 static bool has_unmapped_port(const struct machine *machine, int socket)
 {
 	for (size_t i = 0; i < machine->port_count; i++) {
@@ -54,15 +69,16 @@ static bool has_unmapped_port(const struct machine *machine, int socket)
 
 bool stack_is_used(const struct view_context *context, const struct place *stack)
 {
-	const struct stack *facts = &context->machine->stacks[stack->item];
-	double rate = traffic_busier_rate(context, stack);
+	const struct stack *info = &context->machine->stacks[stack->item];
+	double rate = dma_rate(context, stack);
 
 	/* A copy engine or a non-transparent bridge is not a listed device, yet moves data. */
-	if (*facts->bus)
-		return devices_in(context, stack).count > 0 || rate >= NOTABLE_BYTES_A_SECOND;
-	/* What lies behind a box whose bus is not known cannot be seen, only counted. */
-	return traffic_source(context).counted && view_lists(context, "pcie.in.read", stack) &&
-	       (has_unmapped_port(context->machine, facts->socket) || rate > 0);
+	if (*info->bus)
+		return devices_in(context, stack).count > 0 || rate >= NOTABLE_BYTES_PER_SECOND;
+	/* This box's bus is unknown, so any unmapped port of the socket could be behind it. */
+	return dma_metrics_of(context).from_iio &&
+	       view_shows_place(context, "pcie.in.read", stack) &&
+	       (has_unmapped_port(context->machine, info->socket) || rate > 0);
 }
 
 const char *pci_short_name(const struct place *place)
@@ -82,7 +98,7 @@ void line_device(struct line *line, const struct device *device, bool full)
 	line_add(line, ROLE_TEXT, device->model);
 }
 
-/* One with an interface or a disk says most, and then one behind a root port. */
+/* A NIC or a disk identifies a stack best, and after those any device behind a root port. */
 static int prominence(const struct device *device)
 {
 	return 2 * (*device->label != '\0') + (device->port >= 0);
@@ -111,11 +127,6 @@ void line_contents(struct line *line, const struct view_context *context, const 
 		line_printf(line, ROLE_LABEL, " +%d", others);
 }
 
-static int generation_of(struct pci_link link)
-{
-	return link.gts < 8 ? 1 + (link.gts >= 5) : (int)lround(log2(link.gts));
-}
-
 void line_link(struct line *line, const struct view_context *context, const struct place *place)
 {
 	const struct machine *machine = context->machine;
@@ -132,7 +143,9 @@ void line_link(struct line *line, const struct view_context *context, const stru
 		return;
 	if (port && findings_about(context->findings, NULL, ports.first))
 		line_add(line, ROLE_ALERT, "▲");
-	line_printf(line, ROLE_LABEL, "Gen%d x%d", generation_of(link), link.lanes);
+	/* Gen1 is 2.5 GT/s and Gen2 is 5. Gen3 is 8, and each later generation doubles that. */
+	line_printf(line, ROLE_LABEL, "Gen%d x%d",
+		    link.gts < 8 ? 1 + (link.gts >= 5) : (int)lround(log2(link.gts)), link.lanes);
 }
 
 enum iommu_mode stack_iommu_mode(const struct view_context *context, const struct place *stack)

@@ -1,10 +1,7 @@
+/* Draws a socket's slices at their positions on the die. */
 #include "views/widgets/die.h"
 
 enum { NUMBER_WIDTH = 3, WIDEST_PITCH = 20, TALL_PITCH = 3 };
-
-#define FOR_EACH_TILE(tile, machine)                       \
-	for (const struct tile *(tile) = (machine)->tiles; \
-	     (size_t)((tile) - (machine)->tiles) < (machine)->tile_count; (tile)++)
 
 static const struct place *slice_on(const struct machine *machine, const struct place *socket,
 				    const struct tile *tile)
@@ -19,9 +16,10 @@ static const struct place *slice_on(const struct machine *machine, const struct 
 
 static const struct tile *tile_of(const struct machine *machine, const struct place *slice)
 {
-	FOR_EACH_TILE(tile, machine)
-	if (tile->socket == slice->socket->number && tile->slice == slice->number)
-		return tile;
+	for (size_t i = 0; i < machine->tile_count; i++)
+		if (machine->tiles[i].socket == slice->socket->number &&
+		    machine->tiles[i].slice == slice->number)
+			return &machine->tiles[i];
 	return NULL;
 }
 
@@ -38,10 +36,9 @@ struct heat_grid die_fit(const struct machine *machine, int width, int height)
 {
 	struct heat_grid grid = { .columns = 1, .rows = 1 };
 
-	FOR_EACH_TILE(tile, machine)
-	{
-		grid.columns = int_max(grid.columns, tile->column + 1);
-		grid.rows = int_max(grid.rows, tile->row + 1);
+	for (size_t i = 0; i < machine->tile_count; i++) {
+		grid.columns = int_max(grid.columns, machine->tiles[i].column + 1);
+		grid.rows = int_max(grid.rows, machine->tiles[i].row + 1);
 	}
 	grid.count = grid.columns * grid.rows;
 	grid.pitch_x = int_clamp((width + 1) / grid.columns, 1, WIDEST_PITCH);
@@ -50,40 +47,37 @@ struct heat_grid die_fit(const struct machine *machine, int width, int height)
 	return grid;
 }
 
-/* A flat tile has no room for its name, so its number goes beside it. */
-static void draw_place(struct canvas cell, const struct view_context *context,
-		       const struct distribution *spread, const struct tile *tile,
-		       const struct place *selected)
-{
-	const struct place *slice = slice_on(context->machine, spread->places.first->socket, tile);
-	const char *what = tile->slice == TILE_MEMORY ? "memory" : "off";
-
-	if (cell.height == 1 && cell.width > 2 * NUMBER_WIDTH) {
-		struct canvas label = canvas_take_left(&cell, NUMBER_WIDTH);
-
-		if (slice)
-			canvas_printf(label, 0, 0, ROLE_LABEL, "%2d", slice->number);
-	}
-	if (slice)
-		draw_tile(cell, context, spread, slice, selected);
-	else
-		canvas_text(cell, int_max((cell.width - text_width(what) + 1) / 2, 0),
-			    cell.height / 2, tile->slice == TILE_MEMORY ? ROLE_LABEL : ROLE_TRACK,
-			    what);
-}
-
 void draw_die(struct canvas canvas, const struct view_context *context,
-	      const struct distribution *spread, const struct heat_grid *grid,
+	      const struct distribution *dist, const struct heat_grid *grid,
 	      const struct place *selected)
 {
 	int left = int_max(canvas.width + 1 - grid->columns * grid->pitch_x, 0) / 2;
 
-	FOR_EACH_TILE(tile, context->machine)
-	if (spread->places.count && tile->socket == spread->places.first->socket->number)
-		draw_place(canvas_part(canvas, left + tile->column * grid->pitch_x,
-				       tile->row * grid->pitch_y, int_max(grid->pitch_x - 1, 1),
-				       int_max(grid->pitch_y - 1, 1)),
-			   context, spread, tile, selected);
+	for (size_t i = 0; dist->places.count > 0 && i < context->machine->tile_count; i++) {
+		const struct tile *tile = &context->machine->tiles[i];
+		const struct place *socket = dist->places.first->socket;
+		const struct place *slice = slice_on(context->machine, socket, tile);
+		const char *what = tile->slice == TILE_MEMORY ? "memory" : "off";
+		struct canvas cell = canvas_part(
+			canvas, left + tile->column * grid->pitch_x, tile->row * grid->pitch_y,
+			int_max(grid->pitch_x - 1, 1), int_max(grid->pitch_y - 1, 1));
+
+		if (tile->socket != socket->number)
+			continue;
+		/* A one-row tile has no room for its name, so its number goes beside it. */
+		if (cell.height == 1 && cell.width > 2 * NUMBER_WIDTH) {
+			struct canvas label = canvas_take_left(&cell, NUMBER_WIDTH);
+
+			if (slice)
+				canvas_printf(label, 0, 0, ROLE_LABEL, "%2d", slice->number);
+		}
+		if (slice)
+			draw_tile(cell, context, dist, slice, selected);
+		else
+			canvas_text(cell, int_max((cell.width - text_width(what) + 1) / 2, 0),
+				    cell.height / 2,
+				    tile->slice == TILE_MEMORY ? ROLE_LABEL : ROLE_TRACK, what);
+	}
 }
 
 const struct place *die_beside(const struct machine *machine, const struct place *slice, int step)
@@ -92,8 +86,8 @@ const struct place *die_beside(const struct machine *machine, const struct place
 	const struct place *nearest = slice;
 	int least = DIE_SIDE_LIMIT;
 
-	FOR_EACH_TILE(tile, machine)
-	{
+	for (size_t i = 0; i < machine->tile_count; i++) {
+		const struct tile *tile = &machine->tiles[i];
 		const struct place *other = slice_on(machine, slice->socket, tile);
 		int distance = (tile->column - from->column) * step;
 

@@ -1,18 +1,18 @@
-/* A socket's slices where they sit on its die, among memory controllers and disabled tiles. */
+/* The die map shows each slice where it sits, among memory controllers and disabled tiles. */
 #pragma once
 
 #include "views/widgets/distribution.h"
 
-/* Whether the layout of each of these sockets is known. The other calls need it to be. */
+/* Returns whether every socket's die layout is known. The other functions require that it is. */
 bool die_is_known(const struct machine *machine, struct place_range sockets);
 
-/* As heat_fit(), but the die sets the rows and columns. */
+/* Returns a grid with the die's rows and columns, with tiles as large as fit. */
 struct heat_grid die_fit(const struct machine *machine, int width, int height);
 
-/* As draw_tiles(), for the slices of one socket. */
+/* Draws one socket's slices as draw_tiles() does, but at their positions on the die. */
 void draw_die(struct canvas canvas, const struct view_context *context,
-	      const struct distribution *spread, const struct heat_grid *grid,
+	      const struct distribution *dist, const struct heat_grid *grid,
 	      const struct place *selected);
 
-/* The next slice in its row, to the left for a `step` of -1 or the right for 1; else itself. */
+/* Returns the next slice in the row to the left (-1) or right (1), or `slice` at the edge. */
 const struct place *die_beside(const struct machine *machine, const struct place *slice, int step);

@@ -1,41 +1,44 @@
-/* One metric across many like places, such as a socket's slices, where the outlier is the news. */
+/* A distribution is one metric across places of one kind, drawn so that an outlier stands out. */
 #pragma once
 
 #include "views/draw/heat.h"
 #include "views/draw/meter.h"
-#include "views/widgets/figure.h"
+#include "views/widgets/meter.h"
 
 struct distribution {
 	const char *metric;
 	struct place_range places;
-	int count; /* of the places that are really there */
+	int count; /* how many of `places` exist, by view_shows_place() */
 	struct value median;
-	const struct place *hottest; /* NULL if none has a value */
-	double most;
-	double outlying; /* from here up, a place is marked */
-	double top;	 /* of the scale; for the caller to set */
+	const struct place *hottest; /* the place with the highest value; NULL if none has one */
+	double most;		     /* the highest value */
+	double outlying;	     /* the value from which a place is marked as an outlier */
+	double top;		     /* the top of the scale, which the caller sets */
 };
 
 struct distribution distribution_of(const struct view_context *context, const char *metric,
 				    const struct place *whole, enum place_kind kind);
 
-/* Moves a scale to suit every socket's slices, unless scales are held. */
-void scale_follow_slices(struct scale *scale, const struct view_context *context,
-			 const char *metric);
+/* Returns the lowest top that a scale of slices should have for this metric. */
+double slice_floor(const struct view_context *context, const char *metric);
 
-/* The rows that draw_strip() needs at the least. */
+/* Adapts a scale to the places' highest value, or to `floor`, unless the user holds scales. */
+void scale_follow_places(struct scale *scale, const struct view_context *context,
+			 const char *metric, struct place_range places, double floor);
+
+/* Returns the minimum number of rows that draw_strip() needs for `count` places. */
 int strip_height(int count, int width);
 
-/* A column for each place, wrapped into bands if need be, and an axis if there is a row for it. */
+/* Draws a column per place, wrapped into bands if they do not fit, and an axis if there is room. */
 void draw_strip(struct canvas canvas, const struct view_context *context,
-		const struct distribution *spread);
+		const struct distribution *dist);
 
-/* A tile for each place. With `selected`, a click is ACTION_TILE. */
+/* Draws a heatmap with a tile per place. Unless `selected` is NULL, a click is ACTION_TILE. */
 void draw_tiles(struct canvas canvas, const struct view_context *context,
-		const struct distribution *spread, const struct heat_grid *grid,
+		const struct distribution *dist, const struct heat_grid *grid,
 		const struct place *selected);
 
-/* One of those tiles. */
+/* Draws one tile of a heatmap. */
 void draw_tile(struct canvas canvas, const struct view_context *context,
-	       const struct distribution *spread, const struct place *place,
+	       const struct distribution *dist, const struct place *place,
 	       const struct place *selected);

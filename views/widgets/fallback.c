@@ -1,11 +1,12 @@
+/* Draws the screen that replaces a view whose main metric cannot be counted. */
 #include "views/widgets/fallback.h"
 
 #include <stdio.h>
 
 #include "views/draw/frame.h"
-#include "views/widgets/gauge.h"
+#include "views/widgets/meter.h"
 
-static const struct gauge stand_ins[] = {
+static const struct meter kernel_meters[] = {
 	{ .metric = "cpu.busy" },
 	{ .metric = "os.context_switches" },
 	{ .metric = "os.page_faults" },
@@ -16,10 +17,9 @@ static const struct gauge stand_ins[] = {
 void add_fallback_metrics(const struct view_context *context, const char *metric,
 			  struct metric_set *metrics)
 {
-	if (view_has(context, metric))
-		return;
-	for (const struct gauge *gauge = stand_ins; gauge->metric; gauge++)
-		view_add_metrics(context, metrics, gauge->metric, KINDS_COARSE);
+	for (const struct meter *meter = kernel_meters; !view_has(context, metric) && meter->metric;
+	     meter++)
+		view_add_metrics(context, metrics, meter->metric, KINDS_COARSE);
 }
 
 bool draw_fallback(struct canvas canvas, const struct view_context *context, const char *title,
@@ -40,6 +40,6 @@ bool draw_fallback(struct canvas canvas, const struct view_context *context, con
 		key_label(keys_first(ACTION_DEMO, 0)).text);
 	frame = canvas_take_top(&canvas, wrapped_height(canvas.width - FRAME_WIDTH, text) + 2);
 	draw_wrapped(draw_frame(frame, &line, NULL), ROLE_TEXT, text);
-	draw_gauge_panels(canvas, context, stand_ins, context->whole);
+	draw_meter_panels(canvas, context, kernel_meters, context->whole);
 	return true;
 }

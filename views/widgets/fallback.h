@@ -1,10 +1,12 @@
-/* What a screen shows if its subject cannot be counted: why, and what the kernel knows. */
+/* A view that cannot count its main metric says why, and graphs the kernel's counts instead. */
 #pragma once
 
 #include "views/view.h"
 
-/* Neither does anything if the machine has the metric. */
+/* Requests the kernel's counts if this machine lacks `metric`. */
 void add_fallback_metrics(const struct view_context *context, const char *metric,
 			  struct metric_set *metrics);
+
+/* Draws the fallback screen and returns true if this machine lacks `metric`. */
 bool draw_fallback(struct canvas canvas, const struct view_context *context, const char *title,
 		   const char *metric);

@@ -1,3 +1,4 @@
+/* Builds and draws a table with a row per place. */
 #include "views/widgets/place_table.h"
 
 #include <string.h>
@@ -38,17 +39,6 @@ static bool can_have(const struct view_context *context, const char *name,
 	return metric && metric->kinds & KIND(place->kind);
 }
 
-/* A core is known by its CPUs, as taskset and top name them. */
-static void line_cpus(struct line *line, const struct machine *machine, const struct place *core)
-{
-	const char *separator = " ";
-
-	FOR_EACH_PLACE(cpu, places_in(machine, core, PLACE_CPU)) {
-		line_printf(line, ROLE_LABEL, "%s%d", separator, cpu->number);
-		separator = ",";
-	}
-}
-
 static void draw_row(struct canvas canvas, const struct place_table *list,
 		     const struct view_context *context, const struct row *row)
 {
@@ -59,50 +49,53 @@ static void draw_row(struct canvas canvas, const struct place_table *list,
 	line_tree(&name, &list->table, row);
 	line_add(&name, KIND(place->kind) & KINDS_COARSE ? ROLE_TITLE : ROLE_TEXT,
 		 list->table.flat || row->depth == 0 ? place->name : place_short_name(place));
-	if (place->kind == PLACE_CORE && !list->table.flat)
-		line_cpus(&name, context->machine, place);
+	/* A core is listed with its CPU numbers, which are what taskset and top use. */
+	if (place->kind == PLACE_CORE && !list->table.flat) {
+		struct place_range cpus = places_in(context->machine, place, PLACE_CPU);
+
+		FOR_EACH_PLACE(cpu, cpus)
+			line_printf(&name, ROLE_LABEL, cpu == cpus.first ? " %d" : ",%d",
+				    cpu->number);
+	}
 	canvas_line(columns_cell(columns, canvas, COLUMN_NAME), 0, 0, &name);
 	for (int i = 0; i < columns->count; i++)
 		if (columns->width[i] && can_have(context, columns->items[i].metric, place))
-			draw_figure(columns_cell(columns, canvas, i), context,
+			draw_metric(columns_cell(columns, canvas, i), context,
 				    columns->items[i].metric, place, columns->items[i].form);
 }
 
 void draw_place_table(struct canvas canvas, struct place_table *list,
 		      const struct view_context *context, const struct line *title,
-		      const struct gauge *gauge, double top)
+		      const struct meter *meter, double top)
 {
 	struct table *table = &list->table;
 	struct canvas rows = canvas_part(canvas, 1, 1, canvas.width - 3, canvas.height - 2);
 	struct canvas heading = canvas_take_top(&rows, 1);
 	int end = table_scroll(table, rows.height);
 	struct line legend = { 0 };
-	struct line note = { 0 };
 
 	draw_frame(canvas, title, NULL);
 	columns_fit(&list->columns, context, rows.width);
 	draw_column_titles(heading, &list->columns, table);
-	line_printf(&legend, ROLE_LABEL, "%s, to ", view_title(context, gauge->metric));
-	line_scale(&legend, top, view_unit(context, gauge->metric));
+	line_printf(&legend, ROLE_LABEL, "%s, to ", view_title(context, meter->metric));
+	line_scale(&legend, top, view_unit(context, meter->metric));
 	if (legend.width <= list->columns.width[COLUMN_METER])
 		canvas_line(columns_cell(&list->columns, heading, COLUMN_METER), 0, 0, &legend);
 	for (int i = table->top; i < end; i++) {
 		struct canvas row = canvas_row(rows, i - table->top);
 		const struct place *place = table_row(table, i)->item;
-		bool adds_up = strchr(view_unit(context, gauge->metric), '/');
+		bool adds_up = strchr(view_unit(context, meter->metric), '/');
 
 		draw_row(row, list, context, table_row(table, i));
 		/* A socket's total would overrun the scale of its parts. */
-		if (can_have(context, gauge->metric, place) &&
+		if (can_have(context, meter->metric, place) &&
 		    !(adds_up && KIND(place->kind) & KINDS_COARSE))
-			draw_gauge_meter(columns_cell(&list->columns, row, COLUMN_METER), context,
-					 gauge, place, top);
+			draw_meter_bar(columns_cell(&list->columns, row, COLUMN_METER), context,
+				       meter, place, top);
 		if (!list->passive)
 			table_finish_row(table, i, row);
 	}
-	line_scroll_position(&note, table->top, table->page, table->count);
-	line_coverage(&note, context, gauge->metric, context->whole);
-	frame_titles(canvas, canvas.height - 1, NULL, &note);
+	draw_table_footer(canvas, table, context, meter->metric);
 }
 
 struct focus place_table_focus(const struct place_table *list, const char *metric)

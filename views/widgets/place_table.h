@@ -1,33 +1,33 @@
-/* A framed table whose rows are places: a name, a meter, and a column for each metric. */
+/* A place table is framed, and has a row per place: its name, a bar, and a column per metric. */
 #pragma once
 
 #include "views/widgets/columns.h"
-#include "views/widgets/gauge.h"
+#include "views/widgets/meter.h"
 
-/* What its frame and heading take from the height. */
+/* The frame and the column titles take this many rows. */
 enum { PLACE_TABLE_TRIM = 3 };
 
-/* Starts zeroed. Its first column is the name's and its second the meter's. */
+/* The first column must be the place's name, and the second the bar. */
 struct place_table {
 	struct table table;
 	struct columns columns;
-	bool passive; /* it takes no clicks, and shows no selection */
+	bool passive; /* the table takes no clicks and shows no selection */
 };
 
-/* Follow with place_table_add(), parents first, and table_end(). */
+/* Starts the rows. Add them with place_table_add(), parents first, and then call table_end(). */
 void place_table_begin(struct place_table *list, const struct view_context *context,
 		       const struct column *columns, int count);
 void place_table_add(struct place_table *list, const struct view_context *context,
 		     const struct place *place, int depth);
 
-/* Adds the metric of each column. */
+/* Requests the metric of each column. */
 void place_table_add_metrics(const struct place_table *list, const struct view_context *context,
 			     unsigned int kinds, struct metric_set *metrics);
 
-/* The meter shows `gauge`, up to `top`. A figure that a place cannot have is blank. */
+/* Draws the table, with `meter` as the bar. A metric that does not apply to a place is blank. */
 void draw_place_table(struct canvas canvas, struct place_table *list,
 		      const struct view_context *context, const struct line *title,
-		      const struct gauge *gauge, double top);
+		      const struct meter *meter, double top);
 
-/* The selected place, and the metric that the table is sorted by or else `metric`. */
+/* Returns the selected place, with the sort column's metric or else `metric`. */
 struct focus place_table_focus(const struct place_table *list, const char *metric);

@@ -1,3 +1,4 @@
+/* Defines the symbol and colour of each top-down category, and draws them as one bar. */
 #include "views/widgets/slots.h"
 
 const struct slot_kind slot_kinds[SLOT_KINDS] = {

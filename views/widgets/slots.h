@@ -1,4 +1,4 @@
-/* The four fates of an issue slot, as every screen draws them. */
+/* Top-down's first level puts each pipeline slot in one of four categories. */
 #pragma once
 
 #include "views/draw/meter.h"
@@ -13,8 +13,8 @@ struct slot_kind {
 	uint32_t glyph;
 };
 
-/* Retiring, front end, bad speculation, back end. */
+/* The order is retiring, front end, bad speculation, back end. */
 extern const struct slot_kind slot_kinds[SLOT_KINDS];
 
-/* One bar of all four, in that order. */
+/* Draws the four shares stacked in one bar, in the order of `slot_kinds`. */
 void draw_slot_shares(struct canvas canvas, const struct value shares[SLOT_KINDS]);

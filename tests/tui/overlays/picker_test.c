@@ -4,7 +4,7 @@
 #include "tests/support/screen.h"
 #include "tests/support/test.h"
 #include "tests/support/tree.h"
-#include "views/widgets/figure.h"
+#include "views/widgets/values.h"
 
 static struct screen *screen_with(const struct options *options)
 {

@@ -1,37 +1,48 @@
-/* The last-level cache: a heatmap of the slices for each socket, and one slice in detail. */
+/* The CHA screen shows a heatmap of each socket's LLC slices, or one slice in detail. */
 #include <math.h>
 #include <string.h>
 
-#include "views/cha/detail.h"
 #include "views/draw/frame.h"
 #include "views/widgets/choices.h"
+#include "views/widgets/columns.h"
 #include "views/widgets/die.h"
 #include "views/widgets/distribution.h"
 #include "views/widgets/fallback.h"
-#include "views/widgets/gauge.h"
+#include "views/widgets/meter.h"
 
-/* The legend, and one row for the selected slice. */
+/* Below the heatmaps, one row holds the legend and one the selected slice. */
 enum { FOOT_HEIGHT = 2 };
 
 enum { CHOICE_LIMIT = 32, MAP_WIDTH = 90, GRAPH_FRAME_HEIGHT = 5 };
 
-#define SUBJECT "cha.requests"
+#define MAIN_METRIC "cha.requests"
 
-static const char *const built_in[] = { SUBJECT, "cha.lookups", "cha.misses", "cha.miss_latency",
-					"cha.sf_evictions" };
+static const char *const built_in[] = { MAIN_METRIC, "cha.lookups", "cha.misses",
+					"cha.miss_latency", "cha.sf_evictions" };
+
+enum { COLUMN_NAME, COLUMN_NOW, COLUMN_MEDIAN, COLUMN_METER, COLUMN_SCALE, COLUMN_HISTORY };
+
+static const struct column detail_columns[] = {
+	[COLUMN_NAME] = { "", 16, .stretch = 1, .most = 32 },
+	[COLUMN_NOW] = { "now", .width = 10 },
+	[COLUMN_MEDIAN] = { "median", .width = 10 },
+	[COLUMN_METER] = { "", 8, .stretch = 1, .rank = 1 },
+	[COLUMN_SCALE] = { "scale", 8, .rank = 1, .left = true },
+	[COLUMN_HISTORY] = { "history", 10, .stretch = 2, .rank = 2 },
+};
 
 struct cha {
 	struct table slices;
-	struct gauge choices[CHOICE_LIMIT + 1];
+	struct meter choices[CHOICE_LIMIT + 1];
 	const char *labels[CHOICE_LIMIT];
 	int choice_count;
 	int choice;
 	struct scale scale;
-	int columns; /* of tiles, as last drawn */
-	int top;     /* the first row of sockets on show */
-	bool moved;  /* until the user has, the selection goes to the outlier */
-	bool opened;
-	bool as_die;
+	int columns; /* tiles per row, as last drawn */
+	int top;     /* the first visible row of sockets */
+	bool moved;  /* the user has moved the selection, so it no longer follows the outlier */
+	bool opened; /* one slice's detail is shown instead of the heatmaps */
+	bool as_die; /* tiles are placed as on the die */
 };
 
 static const char *shown_metric(const struct cha *cha)
@@ -41,31 +52,15 @@ static const char *shown_metric(const struct cha *cha)
 
 static void add_choice(struct cha *cha, const char *metric)
 {
+	const char *short_name = after_prefix(metric, "cha.");
+
 	for (int i = 0; i < cha->choice_count; i++)
 		if (strcmp(cha->choices[i].metric, metric) == 0)
 			return;
 	if (cha->choice_count == CHOICE_LIMIT)
 		return;
-	cha->labels[cha->choice_count] = slice_metric_name(metric);
-	cha->choices[cha->choice_count++] = (struct gauge){ .metric = metric };
-}
-
-static void list_choices(struct cha *cha, const struct view_context *context)
-{
-	cha->choice_count = 0;
-	for (size_t i = 0; i < ARRAY_SIZE(built_in); i++)
-		add_choice(cha, built_in[i]);
-	for (size_t i = 0; i < context->extra->count; i++)
-		if (context->extra->items[i].metric->kinds & KIND(PLACE_CHA))
-			add_choice(cha, context->extra->items[i].metric->name);
-	cha->choices[cha->choice_count] = (struct gauge){ 0 };
-	cha->choice = int_min(cha->choice, cha->choice_count - 1);
-}
-
-static void choose(struct cha *cha, int choice)
-{
-	cha->choice = (choice + cha->choice_count) % cha->choice_count;
-	cha->scale = (struct scale){ 0 };
+	cha->labels[cha->choice_count] = short_name ? short_name : metric;
+	cha->choices[cha->choice_count++] = (struct meter){ .metric = metric };
 }
 
 static void select_hottest(struct cha *cha, const struct view_context *context, bool if_outlying)
@@ -73,12 +68,12 @@ static void select_hottest(struct cha *cha, const struct view_context *context, 
 	double most = 0;
 
 	FOR_EACH_PLACE(socket, view_sockets(context)) {
-		struct distribution spread =
+		struct distribution dist =
 			distribution_of(context, shown_metric(cha), socket, PLACE_CHA);
 
-		if (spread.most > most && (!if_outlying || spread.most >= spread.outlying)) {
-			most = spread.most;
-			table_select(&cha->slices, spread.hottest->name);
+		if (dist.most > most && (!if_outlying || dist.most >= dist.outlying)) {
+			most = dist.most;
+			table_select(&cha->slices, dist.hottest->name);
 		}
 	}
 }
@@ -87,29 +82,39 @@ static bool cha_refresh(void *state, const struct view_context *context)
 {
 	struct cha *cha = state;
 
-	list_choices(cha, context);
+	cha->choice_count = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(built_in); i++)
+		add_choice(cha, built_in[i]);
+	for (size_t i = 0; i < context->extra->count; i++)
+		if (context->extra->items[i].metric->kinds & KIND(PLACE_CHA))
+			add_choice(cha, context->extra->items[i].metric->name);
+	cha->choices[cha->choice_count] = (struct meter){ 0 };
+	cha->choice = int_min(cha->choice, cha->choice_count - 1);
 	cha->as_die = cha->as_die && die_is_known(context->machine, view_sockets(context));
 	if (!cha->moved)
 		select_hottest(cha, context, true);
 	table_begin(&cha->slices, context->query);
 	FOR_EACH_PLACE(slice, places_in(context->machine, context->whole, PLACE_CHA))
-		if (view_lists(context, shown_metric(cha), slice))
+		if (view_shows_place(context, shown_metric(cha), slice))
 			table_add(&cha->slices, (struct row){ .key = slice->name, .item = slice },
 				  slice->name);
 	table_end(&cha->slices);
-	scale_follow_slices(&cha->scale, context, shown_metric(cha));
+	scale_follow_places(&cha->scale, context, shown_metric(cha),
+			    context->machine->kinds[PLACE_CHA],
+			    slice_floor(context, shown_metric(cha)));
 	return false;
 }
 
-/* A heatmap has the counters to itself; they take turns only for one slice's detail. */
-static void cha_want(void *state, const struct view_context *context, struct metric_set *metrics)
+/* A heatmap counts only its own metric, to avoid multiplexing. The detail needs all of them. */
+static void cha_add_metrics(void *state, const struct view_context *context,
+			    struct metric_set *metrics)
 {
 	const struct cha *cha = state;
 
 	for (int i = 0; i < (int)ARRAY_SIZE(built_in); i++)
 		if (cha->opened || i == cha->choice)
 			view_add_metrics(context, metrics, built_in[i], KINDS_FREE);
-	add_fallback_metrics(context, SUBJECT, metrics);
+	add_fallback_metrics(context, MAIN_METRIC, metrics);
 }
 
 static struct heat_grid fit_map(const struct cha *cha, const struct view_context *context,
@@ -122,47 +127,32 @@ static struct heat_grid fit_map(const struct cha *cha, const struct view_context
 static void draw_map(struct canvas frame, const struct cha *cha, const struct view_context *context,
 		     const struct place *socket, int grid_height)
 {
-	struct distribution spread = distribution_of(context, shown_metric(cha), socket, PLACE_CHA);
+	struct distribution dist = distribution_of(context, shown_metric(cha), socket, PLACE_CHA);
 	struct heat_grid grid =
-		fit_map(cha, context, spread.count, frame.width - FRAME_WIDTH, grid_height);
+		fit_map(cha, context, dist.count, frame.width - FRAME_WIDTH, grid_height);
 	struct line title = { 0 };
 	struct line note = { 0 };
 
-	spread.top = cha->scale.top;
+	dist.top = cha->scale.top;
 	line_add(&title, ROLE_TITLE, socket->name);
 	line_separate(&title);
-	line_printf(&title, ROLE_LABEL, "%d slices%s", spread.count,
+	line_printf(&title, ROLE_LABEL, "%d slices%s", dist.count,
 		    cha->as_die ? " on the die" : "");
-	line_figure(&note, context, spread.metric, socket, FORM_FULL);
-	if (spread.hottest && spread.median.number > 0) {
+	line_metric(&note, context, dist.metric, socket, FORM_FULL);
+	if (dist.hottest && dist.median.number > 0) {
 		line_separate(&note);
-		line_add(&note, ROLE_ALERT, spread.most >= spread.outlying ? "▲ " : "");
-		line_printf(&note, ROLE_LABEL, "max %.1f× median",
-			    spread.most / spread.median.number);
+		line_add(&note, ROLE_ALERT, dist.most >= dist.outlying ? "▲ " : "");
+		line_printf(&note, ROLE_LABEL, "max %.1f× median", dist.most / dist.median.number);
 		line_separate(&note);
 		line_add(&note, ROLE_LABEL, "median ");
-		line_value(&note, spread.median, view_unit(context, spread.metric), FORM_FULL);
+		line_value(&note, dist.median, view_unit(context, dist.metric), FORM_FULL);
 	}
-	(cha->as_die ? draw_die : draw_tiles)(draw_frame(frame, &title, &note), context, &spread,
+	(cha->as_die ? draw_die : draw_tiles)(draw_frame(frame, &title, &note), context, &dist,
 					      &grid, table_item(&cha->slices));
 }
 
-/* The maps give up a quarter of the screen to the graph, unless that costs them their figures. */
-static struct heat_grid fit_maps(const struct cha *cha, const struct view_context *context,
-				 struct canvas canvas, int sockets, int across)
-{
-	int rows = int_groups(sockets, across);
-	int slices = int_groups(cha->slices.count, sockets);
-	int width = canvas.width / across - FRAME_WIDTH;
-	struct heat_grid modest =
-		fit_map(cha, context, slices, width, canvas.height * 3 / 4 / rows - 2);
-
-	if (heat_has_figures(&modest))
-		return modest;
-	return fit_map(cha, context, slices, width, (canvas.height - FOOT_HEIGHT) / rows - 2);
-}
-
-/* Takes the rows that it uses from `canvas`. Whole sockets scroll if they do not all fit. */
+/* Draws the heatmaps at the top of `canvas` and removes their rows. They scroll by whole sockets.
+ */
 static void draw_maps(struct canvas *canvas, struct cha *cha, const struct view_context *context,
 		      struct line *position)
 {
@@ -170,10 +160,18 @@ static void draw_maps(struct canvas *canvas, struct cha *cha, const struct view_
 	struct place_range sockets = view_sockets(context);
 	int count = (int)sockets.count;
 	int across = int_clamp(canvas->width / MAP_WIDTH, 1, count);
-	struct heat_grid grid = fit_maps(cha, context, *canvas, count, across);
 	int rows = int_groups(count, across);
-	int page = int_clamp((canvas->height - FOOT_HEIGHT) / (grid.height + 2), 1, rows);
+	int slices = int_groups(cha->slices.count, count);
+	int width = canvas->width / across - FRAME_WIDTH;
+	struct heat_grid grid =
+		fit_map(cha, context, slices, width, canvas->height * 3 / 4 / rows - 2);
+	int page;
 
+	/* The graph keeps a quarter of the screen only if the tiles still have room for values. */
+	if (!heat_has_figures(&grid))
+		grid = fit_map(cha, context, slices, width,
+			       (canvas->height - FOOT_HEIGHT) / rows - 2);
+	page = int_clamp((canvas->height - FOOT_HEIGHT) / (grid.height + 2), 1, rows);
 	cha->columns = grid.columns;
 	cha->top =
 		scroll_to(cha->top, (int)(selected->socket - sockets.first) / across, page, rows);
@@ -208,25 +206,71 @@ static void draw_selected(struct canvas canvas, const struct cha *cha,
 			  const struct view_context *context)
 {
 	const struct place *slice = table_item(&cha->slices);
-	const struct gauge *gauge = &cha->choices[cha->choice];
-	double top = fmax(cha->scale.top, gauge_top(context, gauge, slice));
+	const struct meter *meter = &cha->choices[cha->choice];
+	double top = fmax(cha->scale.top, meter_top(context, meter, slice));
 	struct line title = { 0 };
 	struct line note = { 0 };
 
 	line_add(&title, ROLE_TITLE, slice->name);
 	line_separate(&title);
-	line_printf(&title, ROLE_LABEL, "%s ", view_title(context, gauge->metric));
-	line_figure(&title, context, gauge->metric, slice, FORM_FULL);
+	line_printf(&title, ROLE_LABEL, "%s ", view_title(context, meter->metric));
+	line_metric(&title, context, meter->metric, slice, FORM_FULL);
 	if (canvas.height < GRAPH_FRAME_HEIGHT - 1) {
 		canvas_line(canvas_take_left(&canvas, int_max(title.width + 4, canvas.width / 2)),
 			    2, 0, &title);
-		draw_gauge_history(canvas_take_left(&canvas, canvas.width - 2), context, gauge,
+		draw_meter_history(canvas_take_left(&canvas, canvas.width - 2), context, meter,
 				   slice, top);
 		return;
 	}
 	line_span(&note,
-		  draw_gauge_graph(draw_frame(canvas, NULL, NULL), context, gauge, slice, top));
+		  draw_meter_graph(draw_frame(canvas, NULL, NULL), context, meter, slice, top));
 	frame_titles(canvas, 0, &title, &note);
+}
+
+/* Draws each metric of the selected slice beside its socket's median, with graphs below. */
+static void draw_slice_detail(struct canvas canvas, const struct cha *cha,
+			      const struct view_context *context)
+{
+	struct columns columns = { .items = detail_columns, .count = ARRAY_SIZE(detail_columns) };
+	const struct place *slice = table_item(&cha->slices);
+	struct line title = { 0 };
+	struct line note = { 0 };
+	struct canvas frame;
+
+	line_add(&title, ROLE_TITLE, slice->name);
+	line_coverage(&note, context, "cha.lookups cha.misses cha.miss_latency", slice);
+	frame = draw_frame(canvas_take_top(&canvas, cha->choice_count + 3), &title, &note);
+	columns_fit(&columns, context, frame.width);
+	draw_column_titles(canvas_take_top(&frame, 1), &columns, &(struct table){ 0 });
+	for (int i = 0; i < cha->choice_count; i++) {
+		const struct meter *meter = &cha->choices[i];
+		const char *unit = view_unit(context, meter->metric);
+		double top = meter_top(context, meter, slice);
+		struct canvas row = canvas_row(frame, i);
+		struct line median = { 0 };
+		struct line scale = { 0 };
+
+		canvas_put(row, 0, 0, ROLE_KEY, i == cha->choice ? '>' : ' ');
+		canvas_hit(row, ACTION_CHOICE, i);
+		canvas_text(columns_cell(&columns, row, COLUMN_NAME), 0, 0, ROLE_TEXT,
+			    cha->labels[i]);
+		draw_metric(columns_cell(&columns, row, COLUMN_NOW), context, meter->metric, slice,
+			    FORM_FULL);
+		line_value(&median,
+			   distribution_of(context, meter->metric, slice->socket, PLACE_CHA).median,
+			   unit, FORM_FULL);
+		canvas_line_right(columns_cell(&columns, row, COLUMN_MEDIAN), 0, &median);
+		if (!view_has(context, meter->metric))
+			continue;
+		draw_meter_bar(columns_cell(&columns, row, COLUMN_METER), context, meter, slice,
+			       top);
+		line_scale(&scale, top, unit);
+		canvas_line(columns_cell(&columns, row, COLUMN_SCALE), 0, 0, &scale);
+		draw_meter_history(columns_cell(&columns, row, COLUMN_HISTORY), context, meter,
+				   slice, top);
+	}
+	if (canvas.height >= GRAPH_FRAME_HEIGHT)
+		draw_meter_panels(canvas, context, cha->choices, slice);
 }
 
 static void cha_draw(void *state, const struct view_context *context, struct canvas canvas)
@@ -234,12 +278,11 @@ static void cha_draw(void *state, const struct view_context *context, struct can
 	struct cha *cha = state;
 	struct line position = { 0 };
 
-	if (draw_fallback(canvas, context, "Last-level cache slices", SUBJECT) ||
+	if (draw_fallback(canvas, context, "Last-level cache slices", MAIN_METRIC) ||
 	    cha->slices.count == 0)
 		return;
 	if (cha->opened) {
-		draw_slice_detail(canvas, context, table_item(&cha->slices), cha->choices,
-				  cha->choice);
+		draw_slice_detail(canvas, cha, context);
 		return;
 	}
 	draw_choices(canvas_take_top(&canvas, 1), cha->labels, cha->choice_count, cha->choice);
@@ -259,9 +302,12 @@ static void cha_show(void *state, const struct view_context *context, struct foc
 	struct cha *cha = state;
 	struct place_range slices = { 0 };
 
-	for (int i = 0; focus.metric && i < cha->choice_count; i++)
-		if (strcmp(cha->choices[i].metric, focus.metric) == 0)
-			choose(cha, i);
+	for (int i = 0; focus.metric && i < cha->choice_count; i++) {
+		if (strcmp(cha->choices[i].metric, focus.metric) == 0) {
+			cha->choice = i;
+			cha->scale = (struct scale){ 0 };
+		}
+	}
 	if (focus.place)
 		slices = places_in(context->machine, focus.place, PLACE_CHA);
 	if (slices.count > 0)
@@ -314,17 +360,15 @@ static void toggle_die(struct cha *cha, const struct view_context *context)
 	if (!die_is_known(context->machine, view_sockets(context)))
 		context->controller->message(
 			context,
-			"Tiles stay in slice order: this die's layout is unconfirmed, or takes root.");
+			"Tiles stay in slice order: the die's layout is unknown, or needs root to read.");
 }
 
 static bool cha_act(void *state, const struct view_context *context, struct input input)
 {
 	struct cha *cha = state;
 
-	if (input.action == ACTION_CHOICE)
-		choose(cha, input.argument);
-	else if (input.action == ACTION_NEXT_METRIC || input.action == ACTION_PREVIOUS_METRIC)
-		choose(cha, cha->choice + (input.action == ACTION_NEXT_METRIC ? 1 : -1));
+	if (choices_act(&cha->choice, cha->choice_count, input))
+		cha->scale = (struct scale){ 0 };
 	else if (input.action == ACTION_BACK && cha->opened)
 		cha->opened = false;
 	else if (input.action == ACTION_DIE)
@@ -358,9 +402,9 @@ const struct view_ops cha_view = {
 	.number = 2,
 	.state_size = sizeof(struct cha),
 	.hints = hints,
-	.subject = SUBJECT,
+	.subject = MAIN_METRIC,
 	.refresh = cha_refresh,
-	.add_metrics = cha_want,
+	.add_metrics = cha_add_metrics,
 	.draw = cha_draw,
 	.act = cha_act,
 	.focus = cha_focus,

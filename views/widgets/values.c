@@ -1,4 +1,5 @@
-#include "views/widgets/figure.h"
+/* Looks up metrics by name for the views, and formats their values. */
+#include "views/widgets/values.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -6,7 +7,6 @@
 #include <string.h>
 
 #include "backend/base/quantity.h"
-#include "views/widgets/change.h"
 
 enum { AS_NEEDED = -1 };
 
@@ -41,6 +41,12 @@ struct value view_value(const struct view_context *context, const char *metric,
 		     : value_none(VALUE_UNAVAILABLE, CAUSE_UNDEFINED);
 }
 
+double view_number(const struct view_context *context, const char *metric,
+		   const struct place *place)
+{
+	return value_number(view_value(context, metric, place));
+}
+
 const char *view_title(const struct view_context *context, const char *metric)
 {
 	const struct metric *known = view_metric(context, metric);
@@ -67,7 +73,8 @@ bool view_has_for(const struct view_context *context, const char *metric, unsign
 	return view_has(context, metric) && (view_metric(context, metric)->kinds & kinds) == kinds;
 }
 
-bool view_lists(const struct view_context *context, const char *metric, const struct place *place)
+bool view_shows_place(const struct view_context *context, const char *metric,
+		      const struct place *place)
 {
 	struct value value = view_value(context, metric, place);
 
@@ -76,7 +83,8 @@ bool view_lists(const struct view_context *context, const char *metric, const st
 	return value.state != VALUE_ABSENT || value.cause != CAUSE_NO_CLOCK;
 }
 
-bool view_alerts(const struct view_context *context, const char *metric, const struct place *place)
+bool view_over_threshold(const struct view_context *context, const char *metric,
+			 const struct place *place)
 {
 	const struct metric *known = view_metric(context, metric);
 
@@ -106,24 +114,11 @@ double value_number(struct value value)
 	return value_ok(value) ? value.number : NAN;
 }
 
-static const char *format_in(char text[FORMAT_SIZE], double number, const char *unit,
-			     enum form form)
-{
-	int decimals = forms[form].decimals;
-
-	if (form == FORM_FULL)
-		return format_quantity(text, number, unit);
-	number /= forms[form].divisor;
-	if (decimals == AS_NEEDED)
-		decimals = fabs(number) < 9.95;
-	snprintf(text, FORMAT_SIZE, "%.*f%s", number == 0 ? 0 : decimals, number,
-		 forms[form].suffix);
-	return text;
-}
-
 void line_value(struct line *line, struct value value, const char *unit, enum form form)
 {
+	int decimals = forms[form].decimals;
 	char text[FORMAT_SIZE];
+	double number;
 
 	if (!value_ok(value)) {
 		line_add(line, ROLE_LABEL,
@@ -131,34 +126,74 @@ void line_value(struct line *line, struct value value, const char *unit, enum fo
 		return;
 	}
 	line_add(line, ROLE_LABEL, value_estimated(value) ? "~" : "");
-	line_add(line, ROLE_NUMBER, format_in(text, value.number, unit, form));
+	if (form == FORM_FULL) {
+		line_add(line, ROLE_NUMBER, format_quantity(text, value.number, unit));
+		return;
+	}
+	number = value.number / forms[form].divisor;
+	if (decimals == AS_NEEDED)
+		decimals = fabs(number) < 9.95;
+	snprintf(text, sizeof(text), "%.*f%s", number == 0 ? 0 : decimals, number,
+		 forms[form].suffix);
+	line_add(line, ROLE_NUMBER, text);
 }
 
-void line_figure(struct line *line, const struct view_context *context, const char *metric,
+/* Returns whether the metric uses no event, as a link's capacity does. */
+static bool is_constant(const struct metric *metric)
+{
+	for (size_t i = 0; i < metric->formula->input_count; i++)
+		if (metric->operands[i].event ||
+		    (metric->operands[i].metric && !is_constant(metric->operands[i].metric)))
+			return false;
+	return true;
+}
+
+/* Adds `now` minus the baseline's value. The sign takes the cell that the ~ would have. */
+static void line_change(struct line *line, struct model *baseline, const struct metric *metric,
+			const struct place *place, struct value now, enum form form)
+{
+	const struct place *same = machine_place(model_machine(baseline), place->name);
+	struct value before =
+		same ? model_value(baseline, metric, same) : value_none(VALUE_ABSENT, CAUSE_NONE);
+	struct line number = { 0 };
+	bool nonzero = false;
+
+	if (!value_ok(before)) {
+		line_value(line, before, metric->unit, form);
+		return;
+	}
+	line_value(&number, value_of(fabs(now.number - before.number)), metric->unit, form);
+	for (int i = 0; i < number.width; i++)
+		nonzero |= number.cells[i].glyph >= '1' && number.cells[i].glyph <= '9';
+	line_add(line, ROLE_KEY, now.number <= before.number && nonzero ? "-" : "+");
+	line_join(line, &number);
+}
+
+void line_metric(struct line *line, const struct view_context *context, const char *metric,
 		 const struct place *place, enum form form)
 {
-	line_figure_in(line, 0, context, metric, place, form);
+	line_metric_in(line, 0, context, metric, place, form);
 }
 
-void line_figure_in(struct line *line, int width, const struct view_context *context,
+void line_metric_in(struct line *line, int width, const struct view_context *context,
 		    const char *metric, const struct place *place, enum form form)
 {
 	const struct metric *known = view_metric(context, metric);
+	struct value value = view_value(context, metric, place);
 	bool marked =
 		known && !known->threshold && findings_about(context->findings, metric, place);
-	struct line figure = { 0 };
+	struct line text = { 0 };
 
 	if (context->drawn && known)
-		figures_add(context->drawn, known, place);
-	if (context->baseline)
-		line_change(&figure, context, metric, place, form);
+		drawn_values_add(context->drawn, known, place);
+	if (context->baseline && known && value_ok(value) && !is_constant(known))
+		line_change(&text, context->baseline, known, place, value, form);
 	else
-		line_value(&figure, view_value(context, metric, place), known ? known->unit : "",
-			   form);
-	marked &= width == 0 || figure.width < width;
-	line_pad(line, line->width + width - figure.width - marked);
+		line_value(&text, value, known ? known->unit : "", form);
+	marked &= width == 0 || text.width < width;
+	line_pad(line, line->width + width - text.width - marked);
 	line_add(line, ROLE_ALERT, marked ? "▲" : "");
-	line_join(line, &figure);
+	line_join(line, &text);
 }
 
 void line_item(struct line *line, const struct view_context *context, const char *label,
@@ -168,15 +203,15 @@ void line_item(struct line *line, const struct view_context *context, const char
 		return;
 	line_separate(line);
 	line_add(line, ROLE_LABEL, label);
-	line_figure(line, context, metric, place, form);
+	line_metric(line, context, metric, place, form);
 }
 
-void draw_figure(struct canvas canvas, const struct view_context *context, const char *metric,
+void draw_metric(struct canvas canvas, const struct view_context *context, const char *metric,
 		 const struct place *place, enum form form)
 {
 	struct line line = { 0 };
 
-	line_figure(&line, context, metric, place, form);
+	line_metric(&line, context, metric, place, form);
 	canvas_line_right(canvas, 0, &line);
 }
 
@@ -223,14 +258,16 @@ void line_coverage(struct line *line, const struct view_context *context, const 
 		    fmin(100 * least.coverage, 99));
 }
 
-void figures_add(struct figures *figures, const struct metric *metric, const struct place *place)
+void drawn_values_add(struct drawn_values *values, const struct metric *metric,
+		      const struct place *place)
 {
-	*APPEND(figures->items, figures->count) = (struct figure){ metric, xstrdup(place->name) };
+	*APPEND(values->items, values->count) =
+		(struct drawn_value){ metric, xstrdup(place->name) };
 }
 
-void figures_clear(struct figures *figures)
+void drawn_values_clear(struct drawn_values *values)
 {
-	for (size_t i = 0; i < figures->count; i++)
-		free(figures->items[i].place);
-	free(figures->items);
+	for (size_t i = 0; i < values->count; i++)
+		free(values->items[i].place);
+	free(values->items);
 }
