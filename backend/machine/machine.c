@@ -48,10 +48,19 @@ static void free_strings(char **strings, size_t count)
 	free(strings);
 }
 
-void machine_unref(struct machine *machine)
+struct machine *machine_share(struct machine *owner)
 {
-	if (!machine || atomic_fetch_sub(&machine->references, 1) > 1)
-		return;
+	struct machine *machine = machine_new();
+	size_t start = offsetof(struct machine, origin);
+
+	memcpy((char *)machine + start, (char *)owner + start,
+	       offsetof(struct machine, targets) - start);
+	machine->owner = machine_ref(owner);
+	return machine;
+}
+
+static void free_description(struct machine *machine)
+{
 	for (size_t i = 0; i < machine->family_count; i++)
 		family_clear(&machine->families[i]);
 	for (size_t i = 0; i < machine->os_counter_count; i++) {
@@ -60,8 +69,6 @@ void machine_unref(struct machine *machine)
 		free(machine->os_counters[i].path);
 		free(machine->os_counters[i].key);
 	}
-	for (size_t i = 0; i < machine->place_count; i++)
-		free(machine->places[i].name);
 	for (size_t i = 0; i < machine->stack_count; i++)
 		free(machine->stacks[i].bus);
 	for (size_t i = 0; i < machine->port_count; i++)
@@ -74,9 +81,6 @@ void machine_unref(struct machine *machine)
 		free(machine->devices[i].driver);
 	}
 	free_strings(machine->groups, machine->group_count);
-	free_strings(machine->targets, machine->target_count);
-	free_strings(machine->nested_tasks, machine->nested_task_count);
-	hashmap_clear(&machine->place_names);
 	free(machine->host_name);
 	free(machine->kernel_release);
 	free(machine->vendor);
@@ -90,6 +94,21 @@ void machine_unref(struct machine *machine)
 	free(machine->ports);
 	free(machine->devices);
 	free(machine->os_counters);
+}
+
+void machine_unref(struct machine *machine)
+{
+	if (!machine || atomic_fetch_sub(&machine->references, 1) > 1)
+		return;
+	if (machine->owner)
+		machine_unref(machine->owner);
+	else
+		free_description(machine);
+	for (size_t i = 0; i < machine->place_count; i++)
+		free(machine->places[i].name);
+	free_strings(machine->targets, machine->target_count);
+	free_strings(machine->nested_tasks, machine->nested_task_count);
+	hashmap_clear(&machine->place_names);
 	free(machine->places);
 	free(machine);
 }

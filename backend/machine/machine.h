@@ -155,6 +155,7 @@ enum machine_origin { ORIGIN_HOST, ORIGIN_SIMULATED };
 
 struct machine {
 	atomic_int references;
+	struct machine *owner; /* if set, it owns the fields from `origin` up to `targets` */
 	enum machine_origin origin;
 	char *host_name;
 	char *kernel_release;
@@ -205,6 +206,9 @@ struct machine {
 struct machine *machine_new(void);
 struct machine *machine_ref(struct machine *machine);
 void machine_unref(struct machine *machine);
+
+/* Returns a machine that shares the hardware description of `owner`, with no targets or places. */
+struct machine *machine_share(struct machine *owner);
 
 /* These lookups return NULL if there is no match. */
 const struct cpu *machine_cpu(const struct machine *machine, int id);

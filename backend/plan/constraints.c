@@ -1,10 +1,10 @@
-/* Follows the kernel's scheduler (x86_schedule_events), and knows what its trial at open omits. */
+/* This follows the kernel's x86_schedule_events(), and adds limits that perf_event_open misses. */
 #include "backend/plan/constraints.h"
 
 #include <sys/param.h>
 
 enum {
-	FIRST_FIXED = 32, /* in a mask of counters */
+	FIRST_FIXED = 32, /* bit of fixed counter 0 in a mask of counters */
 	CLAIM_LIMIT = 64,
 	ANY_THREAD = 1 << 21,
 	RAW_CYCLES = 0x003c,
@@ -13,7 +13,8 @@ enum {
 	RAW_UNCONSTRAINED = 0x00c4,
 };
 
-/* perf's portable events compete as the architectural events behind them. */
+/* Returns the raw code of an event. perf's generic events are scheduled as their raw equivalents.
+ */
 static uint64_t raw_config(const struct encoding *encoding)
 {
 	if (encoding->type == ENCODING_RAW)
@@ -32,11 +33,11 @@ static uint64_t raw_config(const struct encoding *encoding)
 	}
 }
 
-bool required_leader(const struct pmu_limits *unit, const struct encoding *event,
+bool required_leader(const struct pmu_limits *limits, const struct encoding *event,
 		     struct encoding *leader)
 {
 	*leader = *event;
-	leader->config[0] = (uint64_t)code_rules_value(&unit->followers, raw_config(event), 0);
+	leader->config[0] = (uint64_t)code_rules_value(&limits->followers, raw_config(event), 0);
 	leader->counters = 0;
 	return leader->config[0] != 0;
 }
@@ -45,50 +46,54 @@ int budget_leader(const struct budget *budget, size_t event)
 {
 	struct encoding leader;
 
-	if (!required_leader(budget->unit, &budget->plan->events[event].encoding, &leader))
+	if (!required_leader(budget->limits, &budget->plan->events[event].encoding, &leader))
 		return -1;
 	return plan_find_event(budget->plan, &leader);
 }
 
-/* The counters that an event can go on; none for one that needs none. */
+/* Returns the mask of counters that can count an event, or 0 if the event uses no counter. */
 static uint64_t claim_of(const struct budget *budget, uint64_t config, uint32_t listed)
 {
-	const struct pmu_limits *unit = budget->unit;
+	const struct pmu_limits *limits = budget->limits;
 	uint64_t all = (UINT64_C(1) << budget->counters) - 1;
 	uint64_t general =
-		all & (uint64_t)code_rules_value(&unit->constraints, config, (double)all);
-	int fixed = (int)code_rules_value(&unit->fixed, config, -1);
+		all & (uint64_t)code_rules_value(&limits->constraints, config, (double)all);
+	int fixed = (int)code_rules_value(&limits->fixed, config, -1);
 	unsigned int code = config & 0xff;
 
-	if (code_rules_value(&unit->followers, config, 0) != 0)
+	if (code_rules_value(&limits->followers, config, 0) != 0)
 		return 0;
 	if (general & listed)
 		general &= listed;
 	if (fixed < 0 || (config & ~(uint64_t)ANY_THREAD) >> 16)
 		return general ? general : all;
-	/* Codes 0 and 0xff are not events, only names for a fixed counter. */
+	/* Event codes 0 and 0xff only name a fixed counter, so no general counter can count them.
+	 */
 	return UINT64_C(1) << (FIRST_FIXED + fixed) | (code == 0 || code == 0xff ? 0 : general);
 }
 
-uint32_t counters_for_event(const struct pmu_limits *unit, const struct encoding *event)
+uint32_t counters_for_event(const struct pmu_limits *limits, const struct encoding *event)
 {
-	const struct budget budget = { .unit = unit, .counters = unit->counters };
+	const struct budget budget = { .limits = limits, .counters = limits->counters };
 	uint64_t claim = claim_of(&budget, raw_config(event), event->counters);
 
 	return claim >> FIRST_FIXED ? 0 : (uint32_t)claim;
 }
 
-unsigned int unit_fixed_counter(const struct pmu_limits *unit, const struct encoding *event)
+unsigned int required_fixed_counter(const struct pmu_limits *limits, const struct encoding *event)
 {
-	const struct budget budget = { .unit = unit, .counters = unit->counters };
+	const struct budget budget = { .limits = limits, .counters = limits->counters };
 	struct encoding leader;
 	uint64_t claim = claim_of(
-		&budget, raw_config(required_leader(unit, event, &leader) ? &leader : event), 0);
+		&budget, raw_config(required_leader(limits, event, &leader) ? &leader : event), 0);
 
 	return (uint32_t)claim ? 0 : (unsigned int)(claim >> FIRST_FIXED);
 }
 
-/* The choosiest go first, each to a fixed counter if it can. Gives the general ones used, or -1. */
+/*
+ * Assigns counters, starting with the most constrained events and preferring fixed counters.
+ * Returns how many general counters that takes, or -1 if the events do not fit.
+ */
 static int assign(const uint64_t *claims, size_t count)
 {
 	uint64_t taken = 0;
@@ -109,31 +114,23 @@ static int assign(const uint64_t *claims, size_t count)
 	return __builtin_popcount((uint32_t)taken);
 }
 
-static bool filters_clash(const struct pmu_limits *unit, const struct encoding *a,
-			  const struct encoding *b)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(unit->filters); i++) {
-		uint64_t first = a->config[1] & unit->filters[i];
-		uint64_t second = b->config[1] & unit->filters[i];
-
-		if (first && second && first != second)
-			return true;
-	}
-	return false;
-}
-
-/* Whether the event at `index` can share filters and extra registers with those before it. */
+/* Returns true if the event at `index` can share filters and extra registers with earlier ones. */
 static bool registers_suffice(const struct budget *budget, const struct plan_counter *counters,
 			      size_t index)
 {
 	const struct encoding *event = &budget->plan->events[counters[index].event].encoding;
-	int left = (int)code_rules_value(&budget->unit->registers, event->config[0], CLAIM_LIMIT);
+	int left = (int)code_rules_value(&budget->limits->registers, event->config[0], CLAIM_LIMIT);
 
 	for (size_t i = 0; i < index; i++) {
 		const struct encoding *other = &budget->plan->events[counters[i].event].encoding;
 
-		if (filters_clash(budget->unit, event, other))
-			return false;
+		for (size_t j = 0; j < ARRAY_SIZE(budget->limits->filters); j++) {
+			uint64_t ours = event->config[1] & budget->limits->filters[j];
+			uint64_t theirs = other->config[1] & budget->limits->filters[j];
+
+			if (ours && theirs && ours != theirs)
+				return false;
+		}
 		left -= (other->config[0] & 0xff) == (event->config[0] & 0xff) &&
 			other->config[1] != event->config[1];
 	}

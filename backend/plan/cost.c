@@ -5,38 +5,31 @@
 #include <string.h>
 
 /* The groups of one box. */
-struct box {
+struct box_groups {
 	const struct plan *plan;
 	const struct plan_group *first;
 	const struct plan_group *end;
-	bool rotated; /* by the kernel, which gives each group the same time */
+	bool kernel_mux; /* the kernel multiplexes them, and gives each the same time */
 };
 
-static struct scope narrowest_scope(const struct planner *planner)
-{
-	const struct machine *machine = planner->machine;
-	struct scope scope = { 0 };
-
-	for (const struct cpu *cpu = machine->cpus; cpu < machine->cpus + machine->cpu_count;
-	     cpu++) {
-		if (!scope_has_cpu(planner->scope, cpu))
-			continue;
-		idset_add(&scope.cpus, cpu->id);
-		idset_add(&scope.sockets, cpu->socket);
-		break;
-	}
-	return scope;
-}
-
+/* Plans the family's events alone, on the first CPU in scope and its socket. */
 static struct plan *plan_one_family(const struct planner *planner, const struct request *request,
 				    const struct pmu_family *family)
 {
+	const struct machine *machine = planner->machine;
 	char **open_errors = xcalloc(request->event_count, sizeof(*open_errors));
-	struct scope scope = narrowest_scope(planner);
+	struct scope scope = { 0 };
 	struct planner narrow = *planner;
 	char left_out[] = "";
 	struct plan *plan;
 
+	for (size_t i = 0; i < machine->cpu_count; i++) {
+		if (scope_has_cpu(planner->scope, &machine->cpus[i])) {
+			idset_add(&scope.cpus, machine->cpus[i].id);
+			idset_add(&scope.sockets, machine->cpus[i].socket);
+			break;
+		}
+	}
 	for (size_t i = 0; i < request->event_count; i++)
 		if (strcmp(request->events[i].family, family->name) != 0)
 			open_errors[i] = left_out;
@@ -49,16 +42,16 @@ static struct plan *plan_one_family(const struct planner *planner, const struct 
 
 static bool is_needed(const struct request *request, size_t event)
 {
-	for (const struct event_group *need = request->groups;
-	     need < request->groups + request->group_count; need++)
-		for (size_t i = 0; i < need->count && !need->optional; i++)
-			if (need->events[i] == event)
+	for (const struct event_group *group = request->groups;
+	     group < request->groups + request->group_count; group++)
+		for (size_t i = 0; i < group->count && !group->optional; i++)
+			if (group->events[i] == event)
 				return true;
 	return false;
 }
 
-/* The share of the time that a counter has, or 0 if an earlier group holds it too. */
-static double share_of(const struct box *box, const struct plan_counter *counter)
+/* Returns a counter's share of the time, or 0 if it repeats a counter of an earlier group. */
+static double share_of(const struct box_groups *box, const struct plan_counter *counter)
 {
 	double share = 0;
 
@@ -70,43 +63,36 @@ static double share_of(const struct box *box, const struct plan_counter *counter
 				continue;
 			if (other < counter)
 				return 0;
-			share += box->rotated ? 1.0 / (double)(box->end - box->first)
-					      : plan_group_share(group);
+			share += box->kernel_mux ? 1.0 / (double)(box->end - box->first)
+						 : plan_group_share(group);
 		}
 	}
 	return share;
-}
-
-static struct cost cost_of_box(const struct box *box, const struct request *request)
-{
-	struct cost cost = { .share = 1 };
-
-	for (size_t i = box->first->first; i < box->end[-1].first + box->end[-1].count; i++) {
-		const struct plan_counter *counter = &box->plan->counters[i];
-		double share = is_needed(request, counter->event) ? share_of(box, counter) : 0;
-
-		cost.events += share > 0;
-		cost.share = share > 0 ? fmin(cost.share, share) : cost.share;
-	}
-	cost.turns = box->rotated ? (int)(box->end - box->first) : box->first->slices;
-	return cost;
 }
 
 struct cost cost_of(const struct planner *planner, const struct request *request,
 		    const struct pmu_family *family)
 {
 	struct plan *plan = plan_one_family(planner, request, family);
-	struct box box = { .plan = plan, .rotated = strcmp(family->name, "cpu") == 0 };
+	struct box_groups box = { .plan = plan, .kernel_mux = strcmp(family->name, "cpu") == 0 };
 	struct cost worst = { .share = 1 };
 
 	for (size_t first = 0, end = 0; first < plan->group_count; first = end) {
-		struct cost cost;
+		struct cost cost = { .share = 1 };
 
 		while (end < plan->group_count && plan->groups[end].box == plan->groups[first].box)
 			end++;
 		box.first = plan->groups + first;
 		box.end = plan->groups + end;
-		cost = cost_of_box(&box, request);
+		for (size_t i = box.first->first; i < box.end[-1].first + box.end[-1].count; i++) {
+			const struct plan_counter *counter = &plan->counters[i];
+			double share =
+				is_needed(request, counter->event) ? share_of(&box, counter) : 0;
+
+			cost.events += share > 0;
+			cost.share = share > 0 ? fmin(cost.share, share) : cost.share;
+		}
+		cost.turns = box.kernel_mux ? (int)(end - first) : box.first->slices;
 		worst = cost.events > worst.events ? cost : worst;
 	}
 	worst.counters = planner_counters(planner, family);

@@ -1,16 +1,16 @@
-/* What a request would cost one family of PMUs, worked out without opening anything. */
+/* Works out how much multiplexing a request would cause in one PMU family. It opens nothing. */
 #pragma once
 
 #include "backend/plan/planner.h"
 
-/* In the family's busiest box. */
+/* The cost in the family's busiest box. */
 struct cost {
-	int counters; /* general ones that it has; 0 if it never runs out */
+	int counters; /* number of general counters; 0 for no limit */
 	int events;
-	int turns;
-	double share; /* of the time, for the event that gets least */
+	int turns;    /* number of mux slots */
+	double share; /* share of the time for the event that gets the least */
 };
 
-/* It plans that family alone, on one socket or CPU, so it is quick enough for a keystroke. */
+/* This plans only that family, on one socket or CPU, so it is fast enough for every keystroke. */
 struct cost cost_of(const struct planner *planner, const struct request *request,
 		    const struct pmu_family *family);

@@ -3,139 +3,129 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* A turn is not made longer if that leaves the others a tenth of the time or less. */
-enum { LONG_TURN_SLICE_LIMIT = 9, LONG_TURN_SHARES = 3 };
+/* An `extra_time` group gets up to 3 slots, but only while the total stays within 9. */
+enum { EXTRA_TIME_SLOTS = 3, EXTRA_TIME_TOTAL_LIMIT = 9 };
 
-struct turn {
-	struct bundle bundle;
-	bool exclusive; /* cannot count beside the headline events */
+/* Counters that are multiplexed as one group. */
+struct mux_group {
+	struct counter_set set;
+	bool exclusive; /* it cannot count at the same time as the always-on events */
 };
 
 struct packer {
 	const struct budget *budget;
-	struct bundle always_on;
-	struct turn *turns;
-	size_t turn_count;
+	struct counter_set always_on;
+	struct mux_group *mux_groups;
+	size_t mux_count;
 	size_t exclusive_count;
-	struct bundle trial;
+	struct counter_set scratch;
 };
 
-static const struct bundle nothing;
+static const struct counter_set nothing;
 
-static bool holds(const struct bundle *bundle, struct plan_counter counter)
+static bool holds(const struct counter_set *set, struct plan_counter counter)
 {
-	for (size_t i = 0; i < bundle->count; i++)
-		if (bundle->counters[i].event == counter.event &&
-		    bundle->counters[i].port == counter.port)
+	for (size_t i = 0; i < set->count; i++)
+		if (set->counters[i].event == counter.event &&
+		    set->counters[i].port == counter.port)
 			return true;
 	return false;
 }
 
-void bundle_add(struct bundle *bundle, struct plan_counter counter)
+void counter_set_add(struct counter_set *set, struct plan_counter counter)
 {
-	if (!holds(bundle, counter))
-		*APPEND(bundle->counters, bundle->count) = counter;
+	if (!holds(set, counter))
+		*APPEND(set->counters, set->count) = counter;
 }
 
-static void move_to_front(struct bundle *bundle, size_t event)
+/* Adds the counters of `more` to the set, and puts any leader that they require first. */
+static void merge(const struct packer *packer, struct counter_set *set,
+		  const struct counter_set *more)
 {
-	for (size_t i = 1; i < bundle->count; i++) {
-		struct plan_counter counter = bundle->counters[i];
-
-		if (counter.event == event) {
-			bundle->counters[i] = bundle->counters[0];
-			bundle->counters[0] = counter;
-		}
-	}
-}
-
-/* Adds the counters of `more`, and in front any leader that they need. */
-static void merge(const struct packer *packer, struct bundle *bundle, const struct bundle *more)
-{
-	bundle->extra_time |= more->extra_time;
+	set->extra_time |= more->extra_time;
 	for (size_t i = 0; i < more->count; i++) {
 		int leader = budget_leader(packer->budget, more->counters[i].event);
 
-		bundle_add(bundle, more->counters[i]);
-		if (leader >= 0) {
-			bundle_add(bundle, (struct plan_counter){ (size_t)leader, -1 });
-			move_to_front(bundle, (size_t)leader);
+		counter_set_add(set, more->counters[i]);
+		if (leader < 0)
+			continue;
+		counter_set_add(set, (struct plan_counter){ (size_t)leader, -1 });
+		for (size_t j = 1; j < set->count; j++) {
+			struct plan_counter counter = set->counters[j];
+
+			if (counter.event == (size_t)leader) {
+				set->counters[j] = set->counters[0];
+				set->counters[0] = counter;
+			}
 		}
 	}
 }
 
-static bool fit_together(struct packer *packer, const struct bundle *a, const struct bundle *b,
-			 const struct bundle *c)
+static bool fit_together(struct packer *packer, const struct counter_set *a,
+			 const struct counter_set *b, const struct counter_set *c)
 {
 	if (packer->budget->counters == 0)
 		return a->count + b->count + c->count <= GROUP_SIZE_LIMIT;
-	packer->trial.count = 0;
-	merge(packer, &packer->trial, a);
-	merge(packer, &packer->trial, b);
-	merge(packer, &packer->trial, c);
-	return budget_fits(packer->budget, packer->trial.counters, packer->trial.count);
+	packer->scratch.count = 0;
+	merge(packer, &packer->scratch, a);
+	merge(packer, &packer->scratch, b);
+	merge(packer, &packer->scratch, c);
+	return budget_fits(packer->budget, packer->scratch.counters, packer->scratch.count);
 }
 
-static size_t missing_from(const struct bundle *bundle, const struct bundle *wanted)
+/* Merges the set into the group that it adds the fewest counters to. Returns false if none fits. */
+static bool join_mux_group(struct packer *packer, const struct counter_set *set)
 {
-	size_t missing = 0;
-
-	for (size_t i = 0; i < wanted->count; i++)
-		missing += !holds(bundle, wanted->counters[i]);
-	return missing;
-}
-
-/* Into the turn that it adds least to. */
-static bool join_turn(struct packer *packer, const struct bundle *bundle)
-{
-	struct turn *best = NULL;
+	struct mux_group *best = NULL;
 	size_t least = SIZE_MAX;
 
-	for (size_t i = 0; i < packer->turn_count; i++) {
-		struct turn *turn = &packer->turns[i];
-		size_t missing = missing_from(&turn->bundle, bundle);
+	for (size_t i = 0; i < packer->mux_count; i++) {
+		struct mux_group *muxed = &packer->mux_groups[i];
+		size_t missing = 0;
 
+		for (size_t j = 0; j < set->count; j++)
+			missing += !holds(&muxed->set, set->counters[j]);
 		if (missing < least &&
 		    (missing == 0 ||
-		     fit_together(packer, &turn->bundle, bundle,
-				  turn->exclusive ? &nothing : &packer->always_on))) {
-			best = turn;
+		     fit_together(packer, &muxed->set, set,
+				  muxed->exclusive ? &nothing : &packer->always_on))) {
+			best = muxed;
 			least = missing;
 		}
 	}
 	if (best)
-		merge(packer, &best->bundle, bundle);
+		merge(packer, &best->set, set);
 	return best != NULL;
 }
 
-/* The headline events keep more than half of the time: one slice more than is taken from them. */
-static void add_turn(struct packer *packer, const struct bundle *bundle, bool exclusive)
+/* The always-on events must keep over half of the time, so n exclusive groups take 2n + 1 slots. */
+static void add_mux_group(struct packer *packer, const struct counter_set *set, bool exclusive)
 {
 	size_t exclusive_count = packer->exclusive_count + exclusive;
-	struct turn *turn;
+	struct mux_group *muxed;
 
-	if (MAX(packer->turn_count + 1, 2 * exclusive_count + 1) > MUX_SLOT_LIMIT)
+	if (MAX(packer->mux_count + 1, 2 * exclusive_count + 1) > MUX_SLOT_LIMIT)
 		return;
-	turn = APPEND(packer->turns, packer->turn_count);
-	turn->exclusive = exclusive;
+	muxed = APPEND(packer->mux_groups, packer->mux_count);
+	muxed->exclusive = exclusive;
 	packer->exclusive_count = exclusive_count;
-	merge(packer, &turn->bundle, bundle);
+	merge(packer, &muxed->set, set);
 }
 
-static struct bundle single(const struct bundle *bundle, size_t index)
+static struct counter_set single(const struct counter_set *set, size_t index)
 {
-	return (struct bundle){
-		.counters = &bundle->counters[index],
+	return (struct counter_set){
+		.counters = &set->counters[index],
 		.count = 1,
-		.extra_time = bundle->extra_time,
+		.extra_time = set->extra_time,
 	};
 }
 
-/* Whether one of its counters, even alone, needs what the headline events hold. */
-static bool displaces_always_on(struct packer *packer, const struct bundle *bundle)
+/* Returns true if one of the set's counters, even alone, conflicts with the always-on events. */
+static bool displaces_always_on(struct packer *packer, const struct counter_set *set)
 {
-	for (size_t i = 0; i < bundle->count && packer->always_on.count > 0; i++) {
-		struct bundle one = single(bundle, i);
+	for (size_t i = 0; i < set->count && packer->always_on.count > 0; i++) {
+		struct counter_set one = single(set, i);
 
 		if (!fit_together(packer, &packer->always_on, &one, &nothing))
 			return true;
@@ -143,37 +133,39 @@ static bool displaces_always_on(struct packer *packer, const struct bundle *bund
 	return false;
 }
 
-static void place(struct packer *packer, const struct bundle *bundle)
+/* Puts the set in an existing or a new group. A set too large for any group is split up. */
+static void place_set(struct packer *packer, const struct counter_set *set)
 {
 	bool beside, exclusive;
 
-	if (join_turn(packer, bundle))
+	if (join_mux_group(packer, set))
 		return;
-	beside = fit_together(packer, &packer->always_on, bundle, &nothing);
-	exclusive = !beside && (bundle->extra_time || displaces_always_on(packer, bundle));
-	if (beside || bundle->count == 1 ||
-	    (exclusive && fit_together(packer, bundle, &nothing, &nothing))) {
-		add_turn(packer, bundle, exclusive);
+	beside = fit_together(packer, &packer->always_on, set, &nothing);
+	exclusive = !beside && (set->extra_time || displaces_always_on(packer, set));
+	if (beside || set->count == 1 ||
+	    (exclusive && fit_together(packer, set, &nothing, &nothing))) {
+		add_mux_group(packer, set, exclusive);
 		return;
 	}
-	for (size_t i = 0; i < bundle->count; i++) {
-		struct bundle one = single(bundle, i);
+	for (size_t i = 0; i < set->count; i++) {
+		struct counter_set one = single(set, i);
 
-		place(packer, &one);
+		place_set(packer, &one);
 	}
 }
 
-static void pack(struct packer *packer, const struct bundle *wanted)
+/* Packs the counters that are not already always on. Optional ones never get a new group. */
+static void pack(struct packer *packer, const struct counter_set *requested)
 {
-	struct bundle rest = { .extra_time = wanted->extra_time };
+	struct counter_set rest = { .extra_time = requested->extra_time };
 
-	for (size_t i = 0; i < wanted->count; i++)
-		if (!holds(&packer->always_on, wanted->counters[i]))
-			bundle_add(&rest, wanted->counters[i]);
-	if (rest.count > 0 && !wanted->optional)
-		place(packer, &rest);
-	else if (rest.count > 0 && packer->turn_count > 0)
-		join_turn(packer, &rest);
+	for (size_t i = 0; i < requested->count; i++)
+		if (!holds(&packer->always_on, requested->counters[i]))
+			counter_set_add(&rest, requested->counters[i]);
+	if (rest.count > 0 && !requested->optional)
+		place_set(packer, &rest);
+	else if (rest.count > 0 && packer->mux_count > 0)
+		join_mux_group(packer, &rest);
 	else if (rest.count > 0 && fit_together(packer, &packer->always_on, &rest, &nothing))
 		merge(packer, &packer->always_on, &rest);
 	free(rest.counters);
@@ -184,80 +176,80 @@ static uint64_t bits_below(size_t end)
 	return end < 64 ? (UINT64_C(1) << end) - 1 : UINT64_MAX;
 }
 
-static uint64_t slice_bits(size_t first, size_t end)
+static uint64_t slot_bits(size_t first, size_t end)
 {
 	return bits_below(end) & ~bits_below(first);
 }
 
-static void add_group(const struct packer *packer, struct layout *layout, const struct bundle *a,
-		      const struct bundle *b, uint64_t turns)
+static void add_group(const struct packer *packer, struct layout *layout,
+		      const struct counter_set *a, const struct counter_set *b, uint64_t mux_mask)
 {
-	struct bundle *group = APPEND(layout->groups, layout->count);
+	struct counter_set *group = APPEND(layout->groups, layout->count);
 
 	merge(packer, group, a);
 	merge(packer, group, b);
-	group->turns = turns;
+	group->mux_mask = mux_mask;
 }
 
-/* How many shares of the time the turns take, beside the headline events and without them. */
+/* How many shares of the time the multiplexed groups get. */
 struct shares {
-	const struct turn *longer; /* or NULL */
-	size_t extra;		   /* that it gets */
-	size_t beside;
-	size_t exclusive;
+	const struct mux_group *longer; /* the group that gets extra time, or NULL */
+	size_t extra;			/* its additional shares */
+	size_t beside;			/* shares of groups that run beside the always-on events */
+	size_t exclusive;		/* shares of groups that displace the always-on events */
 };
 
-static size_t always_on_slices(struct shares shares)
+static size_t always_on_slots(struct shares shares)
 {
 	return MAX(shares.beside, shares.exclusive + 1);
 }
 
-/* The first long turn grows to as much as all the others have together. */
+/* The first `extra_time` group grows until it has as much time as all the others together. */
 static struct shares count_shares(const struct packer *packer)
 {
-	struct shares shares = { .beside = packer->turn_count - packer->exclusive_count,
+	struct shares shares = { .beside = packer->mux_count - packer->exclusive_count,
 				 .exclusive = packer->exclusive_count };
 
-	for (size_t i = 0; i < packer->turn_count && !shares.longer; i++)
-		if (packer->turns[i].bundle.extra_time)
-			shares.longer = &packer->turns[i];
-	while (shares.longer && shares.extra + 1 < MIN(packer->turn_count - 1, LONG_TURN_SHARES)) {
+	for (size_t i = 0; i < packer->mux_count && !shares.longer; i++)
+		if (packer->mux_groups[i].set.extra_time)
+			shares.longer = &packer->mux_groups[i];
+	while (shares.longer && shares.extra + 1 < MIN(packer->mux_count - 1, EXTRA_TIME_SLOTS)) {
 		struct shares more = shares;
 
 		more.extra++;
 		more.exclusive += shares.longer->exclusive;
 		more.beside += !shares.longer->exclusive;
-		if (always_on_slices(more) + more.exclusive > LONG_TURN_SLICE_LIMIT)
+		if (always_on_slots(more) + more.exclusive > EXTRA_TIME_TOTAL_LIMIT)
 			break;
 		shares = more;
 	}
 	return shares;
 }
 
-static void share_slices(const struct packer *packer, struct layout *layout)
+static void share_slots(const struct packer *packer, struct layout *layout)
 {
 	struct shares shares = count_shares(packer);
-	size_t shared = always_on_slices(shares);
+	size_t shared = always_on_slots(shares);
 	size_t next_exclusive = shared;
 	size_t given = 0;
 
-	layout->slices = (int)(shared + shares.exclusive);
+	layout->slots = (int)(shared + shares.exclusive);
 	if (shares.beside != 1 && packer->always_on.count > 0)
-		add_group(packer, layout, &packer->always_on, &nothing, slice_bits(0, shared));
-	for (size_t i = 0; i < packer->turn_count; i++) {
-		const struct turn *turn = &packer->turns[i];
-		size_t own = 1 + (turn == shares.longer ? shares.extra : 0);
+		add_group(packer, layout, &packer->always_on, &nothing, slot_bits(0, shared));
+	for (size_t i = 0; i < packer->mux_count; i++) {
+		const struct mux_group *muxed = &packer->mux_groups[i];
+		size_t own = 1 + (muxed == shares.longer ? shares.extra : 0);
 
-		if (turn->exclusive || shares.beside == 0) {
-			add_group(packer, layout, &turn->bundle, &nothing,
-				  slice_bits(next_exclusive, next_exclusive + own));
+		if (muxed->exclusive || shares.beside == 0) {
+			add_group(packer, layout, &muxed->set, &nothing,
+				  slot_bits(next_exclusive, next_exclusive + own));
 			next_exclusive += own;
 			continue;
 		}
 		add_group(packer, layout, shares.beside == 1 ? &packer->always_on : &nothing,
-			  &turn->bundle,
-			  slice_bits(given * shared / shares.beside,
-				     (given + own) * shared / shares.beside));
+			  &muxed->set,
+			  slot_bits(given * shared / shares.beside,
+				    (given + own) * shared / shares.beside));
 		given += own;
 	}
 }
@@ -265,7 +257,7 @@ static void share_slices(const struct packer *packer, struct layout *layout)
 static int general_choices(const struct budget *budget, struct plan_counter counter)
 {
 	return __builtin_popcount(
-		counters_for_event(budget->unit, &budget->plan->events[counter.event].encoding));
+		counters_for_event(budget->limits, &budget->plan->events[counter.event].encoding));
 }
 
 /*
@@ -273,7 +265,7 @@ static int general_choices(const struct budget *budget, struct plan_counter coun
  * order. It lacks some of Intel's constraints, and all of them if it is older than the CPU, so the
  * events with the fewest choices go first. The sort is stable, which keeps the slots leader first.
  */
-static void sort_by_constraint(const struct budget *budget, struct bundle *group)
+static void sort_by_constraint(const struct budget *budget, struct counter_set *group)
 {
 	for (size_t i = 1; i < group->count; i++) {
 		struct plan_counter counter = group->counters[i];
@@ -286,91 +278,93 @@ static void sort_by_constraint(const struct budget *budget, struct bundle *group
 	}
 }
 
+/* Lays out groups for the kernel to multiplex. */
 static void leave_to_kernel(const struct packer *packer, struct layout *layout)
 {
-	if (packer->turn_count == packer->exclusive_count && packer->always_on.count > 0)
+	if (packer->mux_count == packer->exclusive_count && packer->always_on.count > 0)
 		add_group(packer, layout, &packer->always_on, &nothing, 1);
-	for (size_t i = 0; i < packer->turn_count; i++)
+	for (size_t i = 0; i < packer->mux_count; i++)
 		add_group(packer, layout,
-			  packer->turns[i].exclusive ? &nothing : &packer->always_on,
-			  &packer->turns[i].bundle, 1);
+			  packer->mux_groups[i].exclusive ? &nothing : &packer->always_on,
+			  &packer->mux_groups[i].set, 1);
 	for (size_t i = 0; packer->budget->counters > 0 && i < layout->count; i++)
 		sort_by_constraint(packer->budget, &layout->groups[i]);
 }
 
-static struct layout pack_all(const struct budget *budget, const struct bundle *wanted,
-			      size_t count, bool own_turns)
+static struct layout pack_all(const struct budget *budget, const struct counter_set *requested,
+			      size_t count, bool own_mux)
 {
 	struct packer packer = { .budget = budget };
-	struct layout layout = { .slices = 1 };
+	struct layout layout = { .slots = 1 };
 	size_t largest = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		if (wanted[i].always_on &&
-		    fit_together(&packer, &packer.always_on, &wanted[i], &nothing))
-			merge(&packer, &packer.always_on, &wanted[i]);
-		largest = MAX(largest, wanted[i].count);
+		if (requested[i].always_on &&
+		    fit_together(&packer, &packer.always_on, &requested[i], &nothing))
+			merge(&packer, &packer.always_on, &requested[i]);
+		largest = MAX(largest, requested[i].count);
 	}
-	/* Large bundles first, so that small ones find their events there or fill the gaps. */
+	/* Large sets go first, so that small ones find their events in them or fill the gaps. */
 	for (size_t size = largest; size > 0; size--)
 		for (size_t i = 0; i < count; i++)
-			if (wanted[i].count == size && !wanted[i].optional)
-				pack(&packer, &wanted[i]);
+			if (requested[i].count == size && !requested[i].optional)
+				pack(&packer, &requested[i]);
 	for (size_t i = 0; i < count; i++)
-		if (wanted[i].optional)
-			pack(&packer, &wanted[i]);
-	if (own_turns)
-		share_slices(&packer, &layout);
+		if (requested[i].optional)
+			pack(&packer, &requested[i]);
+	if (own_mux)
+		share_slots(&packer, &layout);
 	else
 		leave_to_kernel(&packer, &layout);
-	for (size_t i = 0; i < packer.turn_count; i++)
-		free(packer.turns[i].bundle.counters);
-	free(packer.turns);
+	for (size_t i = 0; i < packer.mux_count; i++)
+		free(packer.mux_groups[i].set.counters);
+	free(packer.mux_groups);
 	free(packer.always_on.counters);
-	free(packer.trial.counters);
+	free(packer.scratch.counters);
 	return layout;
 }
 
-/* Moves the counters that need the fixed counters of `mask` from `from` to `to`. */
-static void move_fixed(const struct budget *budget, unsigned int mask, struct bundle *from,
-		       struct bundle *to)
+/* Moves the counters that require a fixed counter in `mask` from one set to the other. */
+static void move_fixed(const struct budget *budget, unsigned int mask, struct counter_set *from,
+		       struct counter_set *to)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < from->count; i++) {
 		struct plan_counter counter = from->counters[i];
 
-		if (unit_fixed_counter(budget->unit,
-				       &budget->plan->events[counter.event].encoding) &
+		if (required_fixed_counter(budget->limits,
+					   &budget->plan->events[counter.event].encoding) &
 		    mask)
-			bundle_add(to, counter);
+			counter_set_add(to, counter);
 		else
 			from->counters[kept++] = counter;
 	}
 	from->count = kept;
 }
 
-struct layout layout_make(const struct budget *budget, const struct bundle *wanted, size_t count,
-			  bool own_turns)
+struct layout layout_make(const struct budget *budget, const struct counter_set *requested,
+			  size_t count, bool own_mux)
 {
 	const struct packer packer = { .budget = budget };
-	struct bundle *rest = xcalloc(count, sizeof(*rest));
-	struct bundle apart = { 0 };
+	struct counter_set *rest = xcalloc(count, sizeof(*rest));
+	struct counter_set apart = { 0 };
 	struct layout layout;
 
 	for (size_t i = 0; i < count; i++) {
-		rest[i] = wanted[i];
-		rest[i].counters =
-			xmemdup(wanted[i].counters, wanted[i].count * sizeof(*wanted[i].counters));
+		rest[i] = requested[i];
+		rest[i].counters = xmemdup(requested[i].counters,
+					   requested[i].count * sizeof(*requested[i].counters));
 		if (budget->contended)
 			move_fixed(budget, budget->contended, &rest[i], &apart);
 	}
-	layout = pack_all(budget, rest, count, own_turns);
+	layout = pack_all(budget, rest, count, own_mux);
 	for (unsigned int fixed = 1; apart.count > 0; fixed <<= 1) {
-		struct bundle group = { 0 };
+		struct counter_set group = { 0 };
 
 		move_fixed(budget, fixed, &apart, &group);
-		/* A CPU keeps at least one group, or the sums would not know that it is missing. */
+		/* Every CPU keeps at least one group, or sums would not notice that it is missing.
+		 */
 		if (group.count > 0 && (!(budget->held & fixed) || layout.count == 0))
 			add_group(&packer, &layout, &group, &nothing, 1);
 		free(group.counters);

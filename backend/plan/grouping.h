@@ -1,33 +1,33 @@
-/* Packs the events wanted of one PMU into groups, and says when each group counts. */
+/* Packs the events requested of one PMU into perf groups, and gives each group its mux slots. */
 #pragma once
 
 #include "backend/plan/constraints.h"
 
-/* Counters that belong together; also a group of the result. */
-struct bundle {
+/* Counters that should be counted together. The flags are those of struct event_group. */
+struct counter_set {
 	struct plan_counter *counters;
 	size_t count;
 	bool always_on;
 	bool extra_time;
 	bool optional;
-	uint64_t turns; /* in the result: a bit for each slice of the time in which it counts */
+	uint64_t mux_mask; /* in a layout, one bit per mux slot in which the group counts */
 };
 
 struct layout {
-	struct bundle *groups;
+	struct counter_set *groups;
 	size_t count;
-	int slices;
+	int slots;
 };
 
 /*
- * With `own_turns` the groups take turns by slices, beside one that holds the headline events.
- * Without, the kernel rotates them, and each holds the headline events itself.
- * What would need more than MUX_SLOT_LIMIT slices is left out.
- * The events of a contended fixed counter get their own group; those of a held one are left out.
+ * With `own_mux` we multiplex: the groups share the mux slots, beside one group of always-on
+ * events, and events that would take more than MUX_SLOT_LIMIT slots are left out. Otherwise the
+ * kernel multiplexes, and every group repeats the always-on events. The events of a contended fixed
+ * counter get their own group, and those of a held one are left out.
  */
-struct layout layout_make(const struct budget *budget, const struct bundle *wanted, size_t count,
-			  bool own_turns);
+struct layout layout_make(const struct budget *budget, const struct counter_set *sets, size_t count,
+			  bool own_mux);
 void layout_clear(struct layout *layout);
 
-/* Adds a counter to the end of a bundle, unless it is there. */
-void bundle_add(struct bundle *bundle, struct plan_counter counter);
+/* Appends a counter to a set, unless the set already has it. */
+void counter_set_add(struct counter_set *set, struct plan_counter counter);

@@ -1,4 +1,11 @@
-/* Which events are counted where, and the readings that come of it. Recordings store both. */
+/*
+ * This folder decides which events are counted where. It opens nothing.
+ *
+ * planner.c turns a request (request.h) into a plan, box by box. For each box, grouping.c packs the
+ * events into perf groups and mux slots, within the limits that constraints.c knows. cost.c
+ * previews the result for the event picker. This header defines the plan, and the snapshot that
+ * holds its readings; recordings store both.
+ */
 #pragma once
 
 #include "backend/events/encoding.h"
@@ -13,32 +20,32 @@ struct plan_event {
 
 /* One member of a group. */
 struct plan_counter {
-	size_t event; /* index into the plan's */
-	int port;     /* the place of the root port or device that it is narrowed to, or -1 */
+	size_t event; /* index into the plan's events */
+	int port;     /* index of the root port's or device's place that it filters on, or -1 */
 };
 
 /* Counters that start, stop and are read together: a perf group, or one os_counter. */
 struct plan_group {
-	size_t place;	/* index into the machine's */
-	size_t box;	/* the same for neighbouring groups that share one PMU's counters */
-	size_t first;	/* of its counters in the plan's */
-	size_t count;	/* of its counters */
-	size_t offset;	/* of its reading in a snapshot's words */
-	uint8_t slices; /* into which its box divides the time; 1 if it takes no turns */
-	uint64_t turns; /* a bit for each slice in which it counts */
-	bool per_task;	/* its times run only while a process or cgroup does */
+	size_t place;	/* index into the machine's places */
+	size_t box;	/* adjacent groups with the same number share one PMU's counters */
+	size_t first;	/* index of its first counter in the plan */
+	size_t count;	/* number of counters */
+	size_t offset;	/* index of its reading in a snapshot's words */
+	uint8_t slices; /* number of mux slots of its box; 1 if we do not multiplex the box */
+	uint64_t turns; /* one bit per mux slot in which it counts */
+	bool per_task;	/* its times advance only while a process or cgroup runs */
 
-	/* How to open it; not recorded. */
+	/* The remaining fields say how to open the group, and are not recorded. */
 	const struct pmu_family *family; /* NULL for an os_counter */
 	const struct pmu *pmu;
 	const struct os_counter *os;
 	int cpu;
-	int thread; /* of a followed process, or -1 */
+	int thread; /* id of the thread to count, or -1 */
 	bool user_only;
 	uint64_t generation; /* see struct thread_list */
 };
 
-/* It never changes once a snapshot names it, so threads share it. */
+/* A plan never changes once a snapshot refers to it, so threads can share it. */
 struct plan {
 	atomic_int references;
 	struct machine *machine;
@@ -50,10 +57,10 @@ struct plan {
 	size_t group_count;
 	size_t word_count;
 	int core_counters;	   /* as in struct planner; not recorded */
-	struct idset skipped_cpus; /* CPUs that would have counters but for being quiet */
+	struct idset skipped_cpus; /* CPUs that have no counters because they are isolated */
 };
 
-/* An empty plan with one reference. */
+/* Returns an empty plan with one reference. */
 struct plan *plan_new(struct machine *machine);
 struct plan *plan_ref(struct plan *plan);
 void plan_unref(struct plan *plan);
@@ -62,31 +69,31 @@ void plan_unref(struct plan *plan);
 void plan_add_group(struct plan *plan, struct plan_group group, const struct plan_counter *counters,
 		    size_t count);
 
-/* The index of the event, or -1. */
+/* Returns the index of the event in the plan, or -1. */
 int plan_find_event(const struct plan *plan, const struct encoding *encoding);
 
-/* What a counter is opened with: its event, narrowed to its port if it has one. */
+/* Returns the encoding to open a counter with: its event, plus any port or device filter. */
 struct encoding plan_counter_encoding(const struct plan *plan, const struct pmu_family *family,
 				      const struct plan_counter *counter);
 
-/* The numbers of the CPUs, or of the sockets, that have perf counters. `plan` may be NULL. */
+/* Returns the numbers of the CPUs or sockets that have perf counters. `plan` may be NULL. */
 struct idset plan_counted(const struct plan *plan, enum place_kind kind);
 
-/* The share of the time that a group is given; the kernel may give it less. */
+/* Returns the share of the time that the plan gives a group. The kernel may give it less. */
 double plan_group_share(const struct plan_group *group);
 
-/* The reading of a group that could not be opened has this in READING_COUNT. */
+/* READING_COUNT has this value if the group could not be opened. */
 #define READING_REFUSED UINT64_MAX
 
-/* Every reading at one moment. Two of one plan make an interval. Starts zeroed. */
+/* All the readings at one time. Two snapshots of one plan make an interval. Initialize it to 0. */
 struct snapshot {
 	struct plan *plan;
 	int64_t monotonic_ns;
 	int64_t realtime_ns;
-	uint64_t *words; /* plan->word_count of them */
+	uint64_t *words; /* array of plan->word_count words */
 };
 
-/* Makes it a snapshot of `plan`, allocating only if it was of another. */
+/* Sizes the snapshot for `plan`. It allocates only if the plan has changed. */
 void snapshot_use_plan(struct snapshot *snapshot, struct plan *plan);
 void snapshot_copy(struct snapshot *to, const struct snapshot *from);
 void snapshot_clear(struct snapshot *snapshot);

@@ -1,6 +1,5 @@
 #include "backend/plan/request.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,17 +14,18 @@ size_t request_event(struct request *request, const struct encoding *encoding)
 	return event;
 }
 
-void request_add(struct request *request, struct event_group *need, const struct encoding *encoding)
+void request_add(struct request *request, struct event_group *group,
+		 const struct encoding *encoding)
 {
 	size_t event = request_event(request, encoding);
 
-	for (size_t i = 0; i < need->count; i++)
-		if (need->events[i] == event)
+	for (size_t i = 0; i < group->count; i++)
+		if (group->events[i] == event)
 			return;
-	*APPEND(need->events, need->count) = event;
+	*APPEND(group->events, group->count) = event;
 }
 
-static bool need_equal(const struct event_group *a, const struct event_group *b)
+static bool group_equal(const struct event_group *a, const struct event_group *b)
 {
 	return a->count == b->count && (a->kinds & KINDS_COSTLY) == (b->kinds & KINDS_COSTLY) &&
 	       a->always_on == b->always_on && a->extra_time == b->extra_time &&
@@ -41,7 +41,7 @@ bool request_equal(const struct request *a, const struct request *b)
 		if (!encoding_equal(&a->events[i], &b->events[i]))
 			return false;
 	for (size_t i = 0; i < a->group_count; i++)
-		if (!need_equal(&a->groups[i], &b->groups[i]))
+		if (!group_equal(&a->groups[i], &b->groups[i]))
 			return false;
 	return true;
 }
@@ -70,17 +70,15 @@ bool scope_has_cpu(const struct scope *scope, const struct cpu *cpu)
 
 int scope_check(const struct scope *scope, const struct machine *machine, struct error *err)
 {
+	struct place_range all = machine->kinds[PLACE_SOCKET];
 	struct idset sockets = { 0 };
 
-	FOR_EACH_PLACE(socket, machine->kinds[PLACE_SOCKET])
+	FOR_EACH_PLACE(socket, all)
 		idset_add(&sockets, socket->number);
 	FOR_EACH_ID(socket, &scope->sockets)
 		if (!idset_has(&sockets, socket))
 			return error_set(err, ERROR_USAGE, "there is no socket %d; the last is %d",
-					 socket,
-					 machine->kinds[PLACE_SOCKET]
-						 .first[machine->kinds[PLACE_SOCKET].count - 1]
-						 .number);
+					 socket, all.first[all.count - 1].number);
 	/* A range may span CPUs that are offline. */
 	FOR_EACH_ID(cpu, &scope->cpus)
 		if (machine_cpu(machine, cpu))

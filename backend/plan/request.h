@@ -1,23 +1,23 @@
-/* What the planner is asked to count. It stands alone, so that it can go to another thread. */
+/* A request says what to count. It points to nothing else, so it can pass to another thread. */
 #pragma once
 
 #include "backend/events/encoding.h"
 
-/* In place of a box's number: an event that is alike in all, so that one a socket will do. */
+/* An event with this box number counts the same in every box, so one box per socket is enough. */
 enum { BOX_ONE_A_SOCKET = INT16_MAX };
 
-/* The kinds of place that take counters of their own. */
+/* These kinds of place take extra counters, so they are counted only on request. */
 #define KINDS_COSTLY (KIND(PLACE_PORT) | KIND(PLACE_DEVICE) | KIND(PLACE_RESCTRL_GROUP))
 
-/* Events of one family that a formula uses together, best counted at the same time. */
+/* Events of one family that a formula uses together, and that should count at the same time. */
 struct event_group {
-	size_t *events; /* indexes into the request's */
+	size_t *events; /* indexes into the request's events */
 	size_t count;
-	unsigned int kinds; /* of place wanted */
-	bool always_on;	    /* counts all the time, unless another event must have its counter */
-	bool extra_time;    /* stays whole, and takes more time where others can spare it */
+	unsigned int kinds; /* mask of the kinds of place to count for */
+	bool always_on;	    /* it counts all the time, unless another event must have its counter */
+	bool extra_time;    /* it is never split, and gets more mux slots if there is room */
 	bool cpus_only;	    /* its metric has no value for a process or cgroup */
-	bool optional;	    /* only where it costs no other event any time */
+	bool optional;	    /* it is counted only if that takes no time from other events */
 };
 
 struct request {
@@ -27,7 +27,7 @@ struct request {
 	size_t group_count;
 };
 
-/* Where counting is allowed. Zeroed, it is every socket and each CPU that is not quiet. */
+/* A scope limits where to count. Empty sets mean every socket, and every CPU not isolated. */
 struct scope {
 	struct idset cpus;
 	struct idset sockets;
@@ -37,14 +37,14 @@ struct scope {
 bool scope_has_socket(const struct scope *scope, int socket);
 bool scope_has_cpu(const struct scope *scope, const struct cpu *cpu);
 
-/* ERROR_USAGE if it names a socket that the machine lacks, or only CPUs that are not online. */
+/* Returns ERROR_USAGE if the scope names a socket that does not exist, or only offline CPUs. */
 int scope_check(const struct scope *scope, const struct machine *machine, struct error *err);
 
-/* The index of an event, which is added if it is new. Descriptors are given in this order. */
+/* Returns an event's index, adding it if it is new. If descriptors run out, early events win. */
 size_t request_event(struct request *request, const struct encoding *encoding);
 
-/* Adds an event to a need of the request, unless it is there. */
-void request_add(struct request *request, struct event_group *need,
+/* Adds an event to one of the request's groups, unless the group already has it. */
+void request_add(struct request *request, struct event_group *group,
 		 const struct encoding *encoding);
 
 bool request_equal(const struct request *a, const struct request *b);

@@ -1,14 +1,13 @@
-/* The part of a population that keeps its cgroups. */
+/* Keeps the cgroups of the process cache, and reads their files. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/procs/container.h"
 #include "backend/procs/process_cache.h"
 
 enum { FILE_LIMIT = 4096 };
 
-/* With '/' before every other character, all that lies below a cgroup follows it. */
+/* Sorts '/' before every other character, so that a cgroup's descendants directly follow it. */
 static int compare_paths(const char *a, const char *b)
 {
 	for (; *a && *a == *b; b++)
@@ -57,7 +56,7 @@ static struct cgroup *intern(struct process_cache *cache, const char *path)
 	return cache->cgroups[at] = cgroup;
 }
 
-/* Version 2's path if it says anything; or else the deepest of version 1's. */
+/* This prefers the cgroup v2 path. If that is the root, it takes the deepest v1 path. */
 struct cgroup *cgroups_find(struct process_cache *cache, char *text)
 {
 	const char *best = "/";
@@ -71,7 +70,7 @@ struct cgroup *cgroups_find(struct process_cache *cache, char *text)
 	return intern(cache, best);
 }
 
-void cgroups_settle(struct process_cache *cache)
+void cgroups_update(struct process_cache *cache)
 {
 	size_t kept = 0;
 
@@ -103,7 +102,7 @@ void cgroups_settle(struct process_cache *cache)
 	cache->cgroup_count = kept;
 }
 
-/* The root's files speak of the whole machine, and a path out of our namespace leads nowhere. */
+/* The root's files describe the whole machine, and "/.." lies outside our cgroup namespace. */
 const char *cgroup_read(struct process_cache *cache, const struct cgroup *cgroup, const char *file)
 {
 	struct proc_reader *reader = &cache->reader;
@@ -127,8 +126,8 @@ double cgroup_load(struct process_cache *cache, struct cgroup *cgroup)
 
 		if (!usage)
 			return NAN;
-		pulse_take(&cgroup->usage, strtoull(usage, NULL, 10),
-			   follows ? cache->now_ns - cgroup->read_ns : 0);
+		rate_counter_update(&cgroup->usage, strtoull(usage, NULL, 10),
+				    follows ? cache->now_ns - cgroup->read_ns : 0);
 		cgroup->read_at = cache->scan;
 		cgroup->read_ns = cache->now_ns;
 	}

@@ -1,7 +1,8 @@
-#include "backend/procs/container.h"
-
+/* Names containers from their cgroups and their runtimes' files, without calling any daemon. */
 #include <jansson.h>
 #include <string.h>
+
+#include "backend/procs/process_cache.h"
 
 enum { ID_LENGTH = 64, SHORT_ID_LENGTH = 12, FILE_LIMIT = 4 << 20 };
 
@@ -18,17 +19,17 @@ static char *docker_name(const json_t *config, const char *id)
 	return name ? xstrdup(name + (*name == '/')) : NULL;
 }
 
-/* As containerd and as CRI-O annotate it. A pod's sandbox has no container's name. */
+/* Reads the annotations of containerd or CRI-O. A pod's sandbox has no container name. */
 static char *pod_name(const json_t *config, const char *id)
 {
-	const json_t *notes = json_object_get(config, "annotations");
-	const char *pod = string_at(notes, "io.kubernetes.cri.sandbox-name");
-	const char *name = string_at(notes, pod ? "io.kubernetes.cri.container-name"
-						: "io.kubernetes.container.name");
+	const json_t *annotations = json_object_get(config, "annotations");
+	const char *pod = string_at(annotations, "io.kubernetes.cri.sandbox-name");
+	const char *name = string_at(annotations, pod ? "io.kubernetes.cri.container-name"
+						      : "io.kubernetes.container.name");
 
 	(void)id;
 	if (!pod)
-		pod = string_at(notes, "io.kubernetes.pod.name");
+		pod = string_at(annotations, "io.kubernetes.pod.name");
 	return pod ? xasprintf("%s%s%s", pod, name ? "/" : "", name ? name : "") : NULL;
 }
 
@@ -48,7 +49,7 @@ static char *podman_name(const json_t *containers, const char *id)
 
 static const struct {
 	const char *folder;
-	const char *file; /* after the id; NULL where one file has all the containers */
+	const char *file; /* the path after the id; NULL if one file lists all the containers */
 	char *(*name)(const json_t *json, const char *id);
 } runtimes[] = {
 	{ "/var/lib/docker/containers/", "/config.v2.json", docker_name },

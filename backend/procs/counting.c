@@ -4,27 +4,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A thread keeps its counters through so many scans of sleep. */
+/* A sleeping thread keeps its counters for this many scans. */
 enum { IDLE_SCANS = 10 };
 
-#define NO_ROW SIZE_MAX
+/* If the counted threads have less than this share of a row's CPU time, it gets no values. */
+#define MIN_COVERAGE 0.1
 
-/* With less of a row's CPU time counted, its figures would be guesses. */
-#define LEAST_COVERAGE 0.1
-
-/* The kernel's accounts of a process and of its threads differ by about this much of a CPU. */
+/* The kernel's CPU times for a process and for its threads differ by about this much of a CPU. */
 #define SLACK 0.03
 
-/* A thread that could have counters. */
+/* A thread that could get counters. */
 struct candidate {
 	struct task *thread;
-	double merit;
-	int seat;
-	int rank; /* among its row's */
+	double priority;
+	int target;
+	int rank; /* 0 for the busiest thread of its row */
 };
 
-/* The CPU time of a row's threads. */
-struct tally {
+/* The CPU load of a row's threads. */
+struct row_load {
 	double all;
 	double counted;
 	bool any_counted;
@@ -43,7 +41,7 @@ static double load_of(const struct process_row *row)
 	return value_ok(row->figures[FIELD_CPU]) ? row->figures[FIELD_CPU].number : 0;
 }
 
-/* Keeps `busiest` in order, and gives its new length. */
+/* Inserts a row into `busiest`, which is sorted by load. Returns the new length. */
 static size_t rank_row(const struct process_table *processes, size_t row, size_t *busiest,
 		       size_t count)
 {
@@ -59,8 +57,9 @@ static size_t rank_row(const struct process_table *processes, size_t row, size_t
 	return count + (count < SCAN_BUSIEST);
 }
 
-static size_t choose_rows(const struct process_table *processes, const struct scan_request *order,
-			  size_t chosen[SEATS])
+/* Chooses the visible rows and the busiest ones for counting. Returns how many there are. */
+static size_t choose_rows(const struct process_table *processes, const struct scan_request *request,
+			  size_t chosen[COUNTED_ROWS])
 {
 	size_t busiest[SCAN_BUSIEST];
 	size_t busy = 0;
@@ -71,53 +70,52 @@ static size_t choose_rows(const struct process_table *processes, const struct sc
 
 		if (row->total)
 			continue;
-		if (is_among(row->id, order->visible, order->visible_count))
+		if (is_among(row->id, request->visible, request->visible_count))
 			chosen[count++] = i;
 		if (load_of(row) > 0)
 			busy = rank_row(processes, i, busiest, busy);
 	}
 	for (size_t i = 0; i < busy; i++)
-		if (!is_among(processes->rows[busiest[i]].id, order->visible, order->visible_count))
+		if (!is_among(processes->rows[busiest[i]].id, request->visible,
+			      request->visible_count))
 			chosen[count++] = busiest[i];
 	return count;
 }
 
-static int seat_of(const struct counting *counting, uint64_t id)
+static int target_of(const struct counting *counting, uint64_t id)
 {
-	int seat = SEATS - 1;
+	int target = COUNTED_ROWS - 1;
 
-	while (seat >= 0 && counting->seated[seat] != id)
-		seat--;
-	return seat;
+	while (target >= 0 && counting->row_ids[target] != id)
+		target--;
+	return target;
 }
 
-/* A row that stays keeps its seat. Marks those in `stayed`. */
-static void seat_rows(struct counting *counting, const struct process_table *processes,
-		      const struct scan_request *order, bool stayed[SEATS])
+/* Gives each chosen row a target. A row that had one keeps it, and is marked in `stayed`. */
+static void assign_targets(struct counting *counting, const struct process_table *processes,
+			   const struct scan_request *request, bool stayed[COUNTED_ROWS])
 {
-	size_t chosen[SEATS];
-	size_t count = choose_rows(processes, order, chosen);
+	size_t chosen[COUNTED_ROWS];
+	size_t count = choose_rows(processes, request, chosen);
 
 	for (size_t i = 0; i < count; i++) {
-		int seat = seat_of(counting, processes->rows[chosen[i]].id);
+		int target = target_of(counting, processes->rows[chosen[i]].id);
 
-		if (seat >= 0)
-			stayed[seat] = true;
+		if (target >= 0)
+			stayed[target] = true;
 	}
-	for (int seat = 0; seat < SEATS; seat++) {
-		counting->seated[seat] = stayed[seat] ? counting->seated[seat] : 0;
-		counting->rows[seat] = NO_ROW;
-	}
+	for (int target = 0; target < COUNTED_ROWS; target++)
+		counting->row_ids[target] = stayed[target] ? counting->row_ids[target] : 0;
 	for (size_t i = 0; i < count; i++) {
 		uint64_t id = processes->rows[chosen[i]].id;
-		int seat = seat_of(counting, seat_of(counting, id) < 0 ? 0 : id);
+		int target = target_of(counting, target_of(counting, id) < 0 ? 0 : id);
 
-		counting->seated[seat] = id;
-		counting->rows[seat] = chosen[i];
+		counting->row_ids[target] = id;
+		counting->rows[target] = chosen[i];
 	}
 }
 
-/* One whose rate is not known yet may be as busy as its process. */
+/* A new thread has no rate yet, and counts as awake if its process is. */
 static bool is_awake(const struct task *thread, const struct task *process, uint64_t scan)
 {
 	if (isnan(thread->ticks.rate))
@@ -125,33 +123,34 @@ static bool is_awake(const struct task *thread, const struct task *process, uint
 	return thread->ran_at > 0 && thread->ran_at + IDLE_SCANS >= scan;
 }
 
-/* Reading a thread's counters interrupts its CPU, so one on a quiet CPU is left alone. */
-static void consider(struct counting *counting, const struct rows *rows, int seat,
-		     struct origin origin, struct tally *tally)
+/* Reading a thread's counters interrupts its CPU, so threads on isolated CPUs are skipped. */
+static void add_candidate(struct counting *counting, const struct rows *rows, int target,
+			  struct row_origin origin, struct row_load *load_sum)
 {
 	struct task *thread = origin.thread;
 	const struct cpu *cpu = machine_cpu(rows->machine, thread->cpu);
 	bool counted = thread->counted_at > 0 && thread->counted_at == counting->assigned_at;
 	double load = fmax(task_load(thread), 0);
-	/* Those that have counters keep them against others that are about as busy. */
-	struct candidate candidate = { thread, counted ? 1.5 * load + SLACK : load, seat, 0 };
+	/* Threads that have counters get a bonus, so that similar loads do not keep swapping. */
+	struct candidate candidate = { thread, counted ? 1.5 * load + SLACK : load, target, 0 };
 
-	tally->all += load;
-	tally->counted += counted ? load : 0;
-	tally->any_counted |= counted;
-	tally->sockets |= load > 0 ? task_socket(thread, rows->machine) : 0;
+	load_sum->all += load;
+	load_sum->counted += counted ? load : 0;
+	load_sum->any_counted |= counted;
+	load_sum->sockets |= load > 0 ? task_socket(thread, rows->machine) : 0;
 	if (!is_awake(thread, origin.process, rows->cache->scan))
 		return;
-	/* Missing an interval closes whatever counters the pid's last owner had. */
+	/* A reused pid sits out one interval, which closes the counters of its previous owner. */
 	if (!thread->reused && (!cpu || scope_has_cpu(counting->scope, cpu)))
 		text_add_bytes(&counting->candidates, &candidate, sizeof(candidate));
 }
 
-static struct tally consider_row(struct counting *counting, const struct rows *rows, int seat)
+static struct row_load add_candidates(struct counting *counting, const struct rows *rows,
+				      int target)
 {
-	struct origin origin = rows->origins[counting->rows[seat]];
+	struct row_origin origin = rows->origins[counting->rows[target]];
 	struct task *process = origin.cgroup ? origin.cgroup->first_process : origin.process;
-	struct tally tally = { 0 };
+	struct row_load load_sum = { 0 };
 
 	for (; process; process = origin.cgroup ? process->next_in_cgroup : NULL) {
 		struct task_list threads = { .items = origin.thread, .count = 1 };
@@ -161,33 +160,32 @@ static struct tally consider_row(struct counting *counting, const struct rows *r
 		if (!origin.thread)
 			threads = process_cache_threads(rows->cache, process);
 		for (size_t i = 0; i < threads.count; i++)
-			consider(counting, rows, seat,
-				 (struct origin){ .process = process, .thread = &threads.items[i] },
-				 &tally);
+			add_candidate(counting, rows, target,
+				      (struct row_origin){ .process = process,
+							   .thread = &threads.items[i] },
+				      &load_sum);
 	}
-	return tally;
+	return load_sum;
 }
 
-/* Threads that came and went between two scans show only in the row's own CPU time. */
-static double coverage_of(const struct process_row *row, const struct tally *tally)
+/* Returns the counted share of a row's CPU time. Short-lived threads show only in the row's load.
+ */
+static double coverage_of(const struct process_row *row, const struct row_load *load_sum)
 {
-	double all = load_of(row) > 1.1 * tally->all + SLACK ? load_of(row) : tally->all;
+	double all = load_of(row) > 1.1 * load_sum->all + SLACK ? load_of(row) : load_sum->all;
 
-	return !tally->any_counted ? 0 : all > 0 ? tally->counted / all : 1;
+	return !load_sum->any_counted ? 0 : all > 0 ? load_sum->counted / all : 1;
 }
 
-static bool is_rate(enum process_field figure)
-{
-	return figure == FIELD_SWITCHES || figure == FIELD_MIGRATIONS || figure == FIELD_READS;
-}
-
-static void fill_row(struct counting *counting, struct process_row *row, int seat, double coverage)
+static void fill_row(struct counting *counting, struct process_row *row, int target,
+		     double coverage)
 {
 	for (int i = FIRST_COUNTED_FIELD; i < PROCESS_FIELDS; i++) {
 		struct value *value = &row->figures[i];
+		bool is_rate = i == FIELD_SWITCHES || i == FIELD_MIGRATIONS || i == FIELD_READS;
 
-		*value = seats_value(counting->seats, seat, i);
-		value->number /= is_rate(i) ? coverage : 1;
+		*value = task_counters_value(counting->counters, target, i);
+		value->number /= is_rate ? coverage : 1;
 		value->coverage *= (float)coverage;
 	}
 }
@@ -199,24 +197,24 @@ static void change_state(struct process_row *row, enum value_state from, enum va
 			row->figures[i].state = to;
 }
 
-static int by_seat_and_merit(const void *first, const void *second)
+static int by_target_and_priority(const void *first, const void *second)
 {
 	const struct candidate *a = first;
 	const struct candidate *b = second;
 
-	if (a->seat != b->seat)
-		return a->seat - b->seat;
-	return a->merit == b->merit  ? a->thread->pid - b->thread->pid
-	       : a->merit < b->merit ? 1
-				     : -1;
+	if (a->target != b->target)
+		return a->target - b->target;
+	return a->priority == b->priority  ? a->thread->pid - b->thread->pid
+	       : a->priority < b->priority ? 1
+					   : -1;
 }
 
 static int by_rank(const void *first, const void *second)
 {
-	int order =
+	int difference =
 		((const struct candidate *)first)->rank - ((const struct candidate *)second)->rank;
 
-	return order ? order : by_seat_and_merit(first, second);
+	return difference ? difference : by_target_and_priority(first, second);
 }
 
 static int by_pid(const void *first, const void *second)
@@ -225,91 +223,83 @@ static int by_pid(const void *first, const void *second)
 	       ((const struct candidate *)second)->thread->pid;
 }
 
-/* Each row's busiest thread comes before any row's second, so that none takes the whole budget. */
-static size_t pick(struct candidate *candidates, size_t count, size_t limit)
+/* Gives counters to at most `limit` of the candidates. */
+static void assign(struct counting *counting, struct process_table *processes, size_t limit)
 {
+	struct candidate *candidates = (struct candidate *)counting->candidates.bytes;
+	size_t count = counting->candidates.length / sizeof(*candidates);
+	struct thread_list lists[COUNTED_ROWS];
+
+	/* Every row's busiest thread goes before any row's second, so no row takes the budget. */
 	if (count > limit) {
-		qsort(candidates, count, sizeof(*candidates), by_seat_and_merit);
+		qsort(candidates, count, sizeof(*candidates), by_target_and_priority);
 		for (size_t i = 1; i < count; i++)
-			if (candidates[i].seat == candidates[i - 1].seat)
+			if (candidates[i].target == candidates[i - 1].target)
 				candidates[i].rank = candidates[i - 1].rank + 1;
 		qsort(candidates, count, sizeof(*candidates), by_rank);
 		count = limit;
 	}
 	if (count > 0)
 		qsort(candidates, count, sizeof(*candidates), by_pid);
-	return count;
-}
-
-static void assign(struct counting *counting, struct process_table *processes, size_t limit)
-{
-	struct candidate *candidates = (struct candidate *)counting->candidates.bytes;
-	size_t count = pick(candidates, counting->candidates.length / sizeof(*candidates), limit);
-	struct thread_list lists[SEATS];
-
 	counting->assigned_at++;
 	for (const struct candidate *one = candidates; count > 0; count--, one++) {
 		one->thread->counted_at = counting->assigned_at;
-		text_add_bytes(&counting->ids[one->seat], &one->thread->pid, sizeof(int));
-		change_state(&processes->rows[counting->rows[one->seat]], VALUE_OFF, VALUE_PENDING);
+		text_add_bytes(&counting->ids[one->target], &one->thread->pid, sizeof(int));
+		change_state(&processes->rows[counting->rows[one->target]], VALUE_OFF,
+			     VALUE_PENDING);
 	}
-	for (int seat = 0; seat < SEATS; seat++) {
-		struct text *ids = &counting->ids[seat];
+	for (int target = 0; target < COUNTED_ROWS; target++) {
+		struct text *ids = &counting->ids[target];
 
-		lists[seat] = (struct thread_list){ .ids = (int *)ids->bytes,
-						    .count = ids->length / sizeof(int) };
+		lists[target] = (struct thread_list){ .ids = (int *)ids->bytes,
+						      .count = ids->length / sizeof(int) };
 		ids->length = 0;
 	}
-	seats_assign(counting->seats, lists);
+	task_counters_assign(counting->counters, lists);
 }
 
-static void mark_sleepers(struct process_table *processes)
+void counting_update(struct counting *counting, const struct rows *rows,
+		     const struct scan_request *request, bool measured)
 {
-	for (size_t i = 0; i < processes->count; i++) {
-		struct process_row *row = &processes->rows[i];
+	bool stayed[COUNTED_ROWS] = { 0 };
+
+	counting->candidates.length = 0;
+	assign_targets(counting, rows->processes, request, stayed);
+	for (int target = 0; target < COUNTED_ROWS; target++) {
+		struct process_row *row;
+		struct row_load load_sum;
+
+		if (!counting->row_ids[target])
+			continue;
+		row = &rows->processes->rows[counting->rows[target]];
+		load_sum = add_candidates(counting, rows, target);
+		row->sockets = load_sum.sockets ? load_sum.sockets : row->sockets;
+		if (measured && stayed[target] && coverage_of(row, &load_sum) >= MIN_COVERAGE)
+			fill_row(counting, row, target, coverage_of(row, &load_sum));
+		else if (!value_ok(row->figures[FIELD_CPU]))
+			change_state(row, VALUE_OFF, VALUE_PENDING);
+	}
+	assign(counting, rows->processes,
+	       request->no_counters ? 0 : task_counters_thread_limit(counting->counters));
+	for (size_t i = 0; i < rows->processes->count; i++) {
+		struct process_row *row = &rows->processes->rows[i];
 
 		if (value_ok(row->figures[FIELD_CPU]) && load_of(row) == 0)
 			change_state(row, VALUE_OFF, VALUE_IDLE);
 	}
 }
 
-void counting_update(struct counting *counting, const struct rows *rows,
-		     const struct scan_request *order, bool measured)
-{
-	bool stayed[SEATS] = { 0 };
-
-	counting->candidates.length = 0;
-	seat_rows(counting, rows->processes, order, stayed);
-	for (int seat = 0; seat < SEATS; seat++) {
-		struct process_row *row;
-		struct tally tally;
-
-		if (!counting->seated[seat])
-			continue;
-		row = &rows->processes->rows[counting->rows[seat]];
-		tally = consider_row(counting, rows, seat);
-		row->sockets = tally.sockets ? tally.sockets : row->sockets;
-		if (measured && stayed[seat] && coverage_of(row, &tally) >= LEAST_COVERAGE)
-			fill_row(counting, row, seat, coverage_of(row, &tally));
-		else if (!value_ok(row->figures[FIELD_CPU]))
-			change_state(row, VALUE_OFF, VALUE_PENDING);
-	}
-	assign(counting, rows->processes,
-	       order->no_counters ? 0 : seats_thread_limit(counting->seats));
-	mark_sleepers(rows->processes);
-}
-
 void counting_stop(struct counting *counting)
 {
-	memset(counting->seated, 0, sizeof(counting->seated));
+	memset(counting->row_ids, 0, sizeof(counting->row_ids));
 	counting->assigned_at++;
-	seats_assign(counting->seats, NULL);
+	task_counters_assign(counting->counters, (struct thread_list[COUNTED_ROWS]){ 0 });
 }
 
 void counting_clear(struct counting *counting)
 {
-	for (int seat = 0; seat < SEATS; seat++)
-		text_clear(&counting->ids[seat]);
+	for (int target = 0; target < COUNTED_ROWS; target++)
+		text_clear(&counting->ids[target]);
 	text_clear(&counting->candidates);
-	seats_free(counting->seats);
+	task_counters_free(counting->counters);
 }

@@ -35,7 +35,7 @@ static int open_below(struct proc_files *files, const char *path, int flags)
 	return open(whole, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | flags);
 }
 
-/* A file that is wanted only up to one chunk comes whole in one read, which saves a call. */
+/* With a limit of one chunk this reads only once, which saves the call that would return 0. */
 static bool read_file(struct proc_files *files, const char *path, size_t limit, struct text *text)
 {
 	int fd = open_below(files, path, 0);
@@ -53,7 +53,7 @@ static bool read_file(struct proc_files *files, const char *path, size_t limit, 
 	return got >= 0;
 }
 
-/* It reads entries into the stack, as opendir() would allocate. */
+/* This uses getdents64() and a stack buffer, because opendir() would allocate. */
 static void list_folder(struct proc_files *files, const char *path, struct text *ids)
 {
 	_Alignas(struct dirent64) char entries[8 * CHUNK];
@@ -77,7 +77,7 @@ static void list_folder(struct proc_files *files, const char *path, struct text 
 	close(fd);
 }
 
-/* Each is looked up once, as that may ask a directory server. */
+/* Each user is looked up only once, because a lookup may go to a directory server. */
 static const char *user_name(struct host_files *host, uid_t id)
 {
 	char strings[CHUNK];
@@ -94,7 +94,7 @@ static const char *user_name(struct host_files *host, uid_t id)
 	return name;
 }
 
-/* The folder stays its effective user's even where the files in it pass to root. */
+/* /proc/PID belongs to the process's effective user, even when the files in it belong to root. */
 static const char *find_owner(struct proc_files *files, int pid)
 {
 	struct host_files *host = (struct host_files *)files;

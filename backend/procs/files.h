@@ -1,4 +1,4 @@
-/* The files that tell of processes: the host's, or those that the demo makes up. */
+/* Reads /proc and the cgroup files, either from this machine or as the demo simulates them. */
 #pragma once
 
 #include "backend/base/text.h"
@@ -7,11 +7,11 @@
 struct proc_files;
 
 struct proc_files_ops {
-	/* Replaces `text` with up to `limit` bytes of a file. False if it cannot be read. */
+	/* Replaces `text` with up to `limit` bytes of a file. Returns false if it is unreadable. */
 	bool (*read)(struct proc_files *files, const char *path, size_t limit, struct text *text);
-	/* Replaces `ids` with the numbers among a folder's names, as an array of int. */
+	/* Replaces `ids` with the numeric names in a directory, as an array of int. */
 	void (*list)(struct proc_files *files, const char *path, struct text *ids);
-	/* The name of the user that a process runs as, or "?". It lasts as long as `files`. */
+	/* Returns the name of a process's user, or "?". The string lasts as long as `files`. */
 	const char *(*owner)(struct proc_files *files, int pid);
 	void (*free)(struct proc_files *files);
 };
@@ -20,18 +20,18 @@ struct proc_files {
 	const struct proc_files_ops *ops;
 };
 
-/* Those below `root`, which is "" for the host and must outlast them. */
+/* Returns the files below `root`, which is "" for this machine and must outlive the result. */
 struct proc_files *proc_files_below(const char *root);
 
-/* Processes that account for what the simulated server's CPUs do. Both must outlast them. */
+/* Returns processes that match the simulated CPUs' load. Both arguments must outlive them. */
 struct proc_files *proc_files_simulated(struct kernel *simulator, const struct machine *machine);
 
-/* Set `files` and zero the rest. */
+/* A reader reuses one buffer for every file. Initialize it by setting `files` alone. */
 struct proc_reader {
 	struct proc_files *files;
 	struct text text;
 };
 
-/* The start of a file, until the next read; NULL if it cannot be read. */
+/* Returns up to `limit` bytes of a file, valid until the next read, or NULL if it is unreadable. */
 PRINTF_LIKE(3, 4)
 char *proc_read(struct proc_reader *reader, size_t limit, const char *format, ...);

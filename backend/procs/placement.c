@@ -1,27 +1,21 @@
-#include "backend/procs/placement.h"
-
+/* Works out which NUMA nodes hold the memory of a process or cgroup. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/procs/process_table.h"
+
 enum { NODE_LIMIT = 1024 }; /* the most that Linux can be built for */
 
-/* What one of a line's counts weighs; 0 for memory.numa_stat's lines that repeat others. */
-static double unit_of(const char *line, size_t length)
+/* The kernel escapes spaces and '=' in a mapped file's name, so no name can look like a count. */
+static void add_line(double *amounts, const char *line, size_t length)
 {
 	static const char key[] = " kernelpagesize_kB=";
 	const char *size = memmem(line, length, key, strlen(key));
-
-	if (size)
-		return strtod(size + strlen(key), NULL);
-	return after_prefix(line, "anon ") || after_prefix(line, "file ");
-}
-
-/* The kernel escapes blanks and '=' in a mapped file's name, so none can pass for a count. */
-static void add_line(double *amounts, const char *line, size_t length)
-{
 	const char *end = line + length;
-	double unit = unit_of(line, length);
+	/* In memory.numa_stat, the lines other than "anon" and "file" repeat those, and weigh 0. */
+	double unit = size ? strtod(size + strlen(key), NULL)
+			   : after_prefix(line, "anon ") || after_prefix(line, "file ");
 
 	while ((line = memmem(line, (size_t)(end - line), " N", 2))) {
 		char *after;

@@ -11,16 +11,16 @@
 enum { STAT_LIMIT = 1024, COMMAND_LIMIT = 256, CGROUPS_LIMIT = 4096 };
 
 /*
- * A process's command, user and cgroup seldom change, so they are read once in so many scans,
- * unless it takes such a share of a CPU that it matters whose that is.
+ * A process's command, user and cgroup seldom change, so they are reread only every 32 scans. A
+ * process that uses at least BUSY_LOAD of a CPU has them reread in every scan.
  */
-enum { SCANS_A_LOOK = 32 };
-#define TELLING_LOAD 0.05
+enum { DETAILS_PERIOD_SCANS = 32 };
+#define BUSY_LOAD 0.05
 
-/* The kernel accounts in hundredths of a second, which over less than this say too little. */
-#define LEAST_SPAN_NS (50 * NS_PER_MS)
+/* The kernel accounts CPU time in 10 ms ticks, so a rate over less time than this is noise. */
+#define MIN_SPAN_NS (50 * NS_PER_MS)
 
-/* As proc_pid_stat(5) numbers them. */
+/* These are the field numbers of proc_pid_stat(5). */
 enum {
 	STAT_STATE = 3,
 	STAT_PARENT = 4,
@@ -35,12 +35,12 @@ enum {
 	STAT_FIELDS
 };
 
-void pulse_take(struct pulse *pulse, uint64_t count, int64_t span_ns)
+void rate_counter_update(struct rate_counter *counter, uint64_t count, int64_t span_ns)
 {
-	bool known = span_ns >= LEAST_SPAN_NS && count >= pulse->count;
+	bool known = span_ns >= MIN_SPAN_NS && count >= counter->count;
 
-	pulse->rate = known ? (double)(count - pulse->count) * NS_PER_S / (double)span_ns : NAN;
-	pulse->count = count;
+	counter->rate = known ? (double)(count - counter->count) * NS_PER_S / (double)span_ns : NAN;
+	counter->count = count;
 }
 
 double task_load(const struct task *task)
@@ -50,7 +50,7 @@ double task_load(const struct task *task)
 
 static void list_clear(struct task_list *list);
 
-/* Leaves only the pid. */
+/* Frees and zeroes everything but the pid. */
 static void task_clear(struct task *task)
 {
 	free(task->command);
@@ -66,7 +66,7 @@ static void list_clear(struct task_list *list)
 	*list = (struct task_list){ 0 };
 }
 
-/* Gives the name, which may hold anything and so ends only at the last bracket; or NULL. */
+/* Returns the task's name, or NULL. A name may contain anything, so it ends at the last ')'. */
 static const char *parse_stat(char *text, uint64_t fields[STAT_FIELDS])
 {
 	char *name = text ? strchr(text, '(') : NULL;
@@ -84,7 +84,7 @@ static const char *parse_stat(char *text, uint64_t fields[STAT_FIELDS])
 	return *at ? name + 1 : NULL;
 }
 
-/* `span_ns` is the time since the list's last scan, or 0. False if the task has gone. */
+/* `span_ns` is the time since the list's last scan, or 0. Returns false if the task has exited. */
 static bool read_task(struct process_cache *cache, struct task *task, const char *folder,
 		      int64_t span_ns)
 {
@@ -111,9 +111,11 @@ static bool read_task(struct process_cache *cache, struct task *task, const char
 	task->cpu = (int)fields[STAT_CPU];
 	task->thread_count = (int)(fields[STAT_THREADS] & INT32_MAX);
 	task->resident_bytes = (double)fields[STAT_RESIDENT_PAGES] * getpagesize();
-	pulse_take(&task->ticks, fields[STAT_USER_TICKS] + fields[STAT_SYSTEM_TICKS], span_ns);
-	pulse_take(&task->faults, fields[STAT_MINOR_FAULTS] + fields[STAT_MAJOR_FAULTS], span_ns);
-	/* A newcomer did all that it has done since the last scan, unless that scan missed it. */
+	rate_counter_update(&task->ticks, fields[STAT_USER_TICKS] + fields[STAT_SYSTEM_TICKS],
+			    span_ns);
+	rate_counter_update(&task->faults, fields[STAT_MINOR_FAULTS] + fields[STAT_MAJOR_FAULTS],
+			    span_ns);
+	/* A new task's counts all date from this interval, unless the previous scan missed it. */
 	if (task->first_at == cache->scan && task_load(task) > task->thread_count + 0.5)
 		task->ticks.rate = task->faults.rate = NAN;
 	if (task->ticks.rate > 0 || task->faults.rate > 0)
@@ -126,7 +128,7 @@ static int compare_ids(const void *a, const void *b)
 	return *(const int *)a - *(const int *)b;
 }
 
-/* Makes the list hold just these pids, keeping what is known of each. */
+/* Makes the list hold exactly these pids, and keeps the data of those that it already had. */
 static void list_match(struct task_list *list, int *pids, size_t count)
 {
 	struct task_list old = *list;
@@ -172,8 +174,8 @@ static void list_read(struct process_cache *cache, struct task_list *list, const
 	list->read_ns = cache->now_ns;
 }
 
-/* A kernel thread has no command, and goes by its name. */
-static void look_at(struct process_cache *cache, struct task *process)
+/* Reads the command, user and cgroup. A kernel thread has no command, so its name is used. */
+static void read_details(struct process_cache *cache, struct task *process)
 {
 	struct proc_reader *reader = &cache->reader;
 	char *command = proc_read(reader, COMMAND_LIMIT, "/proc/%d/cmdline", process->pid);
@@ -201,8 +203,8 @@ static int compare_pid_with_task(const void *pid, const void *task)
 	return *(const int *)pid - ((const struct task *)task)->pid;
 }
 
-/* A parent is older than its child, so a pid that is used again mid-scan cannot make a loop. */
-static void link_family(struct process_cache *cache)
+/* Builds the process tree. A parent must be older than its child, so a reused pid makes no loop. */
+static void link_tree(struct process_cache *cache)
 {
 	struct task_list *list = &cache->processes;
 
@@ -231,15 +233,15 @@ void process_cache_scan(struct process_cache *cache, int64_t now_ns)
 	list_read(cache, &cache->processes, "/proc");
 	for (size_t i = 0; i < cache->processes.count; i++) {
 		struct task *process = &cache->processes.items[i];
-		/* One that has only just been forked may be about to move to its own cgroup. */
+		/* A process that was just forked may be about to move to its own cgroup. */
 		bool young = process->first_at > 1 && process->first_at + 1 == scan;
 
-		if (!process->cgroup || young || task_load(process) >= TELLING_LOAD ||
-		    (scan + process->id) % SCANS_A_LOOK == 0)
-			look_at(cache, process);
+		if (!process->cgroup || young || task_load(process) >= BUSY_LOAD ||
+		    (scan + process->id) % DETAILS_PERIOD_SCANS == 0)
+			read_details(cache, process);
 	}
-	link_family(cache);
-	cgroups_settle(cache);
+	link_tree(cache);
+	cgroups_update(cache);
 }
 
 struct task_list process_cache_threads(struct process_cache *cache, struct task *process)
@@ -259,7 +261,7 @@ void process_cache_clear(struct process_cache *cache)
 {
 	list_clear(&cache->processes);
 	cache->scan++;
-	cgroups_settle(cache);
+	cgroups_update(cache);
 	free(cache->cgroups);
 	text_clear(&cache->ids);
 	text_clear(&cache->reader.text);

@@ -18,9 +18,9 @@ static const char *const metric_names[PROCESS_FIELDS] = {
 	[FIELD_BACKEND] = "tma.backend",
 };
 
-const char *process_field_metric(enum process_field figure)
+const char *process_field_metric(enum process_field field)
 {
-	return metric_names[figure];
+	return metric_names[field];
 }
 
 bool scan_filter_equal(const struct scan_filter *a, const struct scan_filter *b)
@@ -69,7 +69,7 @@ void process_table_name(struct process_table *processes, struct process_row *row
 	row->cgroup = add_string(processes, cgroup);
 	row->container = add_string(processes, container);
 	row->words = (uint32_t)processes->text.length;
-	/* With no digits at all for 0. */
+	/* "%.0d" prints nothing for a cgroup's pid of 0. */
 	text_printf(&processes->text, "%.0d %s %s %s %s%c", row->pid, user, name, command,
 		    container, '\0');
 }

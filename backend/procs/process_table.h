@@ -1,4 +1,4 @@
-/* What is asked of a scan of the processes, and the rows that come of it. Plain data. */
+/* Defines the request for a scan of the processes, and the table that the scan produces. */
 #pragma once
 
 #include "backend/base/idset.h"
@@ -6,25 +6,26 @@
 #include "backend/metrics/value.h"
 
 enum {
-	SCAN_BUSIEST = 16,	 /* rows that get counters whether or not they are on show */
-	SCAN_VISIBLE_LIMIT = 96, /* rows on show that get them too */
-	SCAN_DESCRIPTORS = 4096, /* for all of those, or a quarter of the limit if that is less */
+	SCAN_BUSIEST = 16,	 /* number of busiest rows that get counters even when off screen */
+	SCAN_VISIBLE_LIMIT = 96, /* most rows on screen that get counters */
+	SCAN_DESCRIPTORS =
+		4096, /* most descriptors to use, up to a quarter of the process's limit */
 	PLACEMENT_NODES = 4,
 };
 
 enum scan_kind { SCAN_PROCESSES, SCAN_THREADS, SCAN_CGROUPS, SCAN_KINDS };
 
-/* Which rows there are. Zeroed, it is every process. */
+/* A filter chooses the rows to list. A zeroed filter lists every process. */
 struct scan_filter {
 	enum scan_kind kind;
 	uint64_t within;   /* the id of the one process or cgroup to list, or 0 */
-	struct idset cpus; /* if there are any, only the threads that last ran on them */
+	struct idset cpus; /* if not empty, only threads that last ran on these CPUs are listed */
 };
 
 struct scan_request {
 	struct scan_filter subject;
 	bool no_counters;
-	uint64_t visible[SCAN_VISIBLE_LIMIT]; /* ids of rows */
+	uint64_t visible[SCAN_VISIBLE_LIMIT]; /* ids of the rows on screen */
 	size_t visible_count;
 };
 
@@ -32,7 +33,7 @@ enum process_field {
 	FIELD_CPU, /* 1 is one CPU's whole time */
 	FIELD_RESIDENT,
 	FIELD_FAULTS,
-	FIELD_SWITCHES, /* this and the rest take counters */
+	FIELD_SWITCHES, /* This field and the later ones come from perf counters. */
 	FIELD_MIGRATIONS,
 	FIELD_IPC,
 	FIELD_MPKI,
@@ -45,7 +46,7 @@ enum process_field {
 	FIRST_COUNTED_FIELD = FIELD_SWITCHES,
 };
 
-/* The NUMA nodes that hold most of some memory, the fullest first. Unused ones have no share. */
+/* The NUMA nodes that hold the most of a row's memory, largest first. Unused shares are 0. */
 struct placement {
 	uint8_t state; /* enum value_state */
 	int16_t nodes[PLACEMENT_NODES];
@@ -53,29 +54,29 @@ struct placement {
 };
 
 struct process_row {
-	uint64_t id; /* never used again, unlike a pid */
+	uint64_t id; /* unique, and never reused as a pid is */
 	char key[20];
 	int depth;
-	int pid;	  /* or thread id; 0 for a cgroup */
-	int members;	  /* threads of a process, or processes of a cgroup */
-	int cpu;	  /* on which it last ran; -1 for a cgroup */
-	bool total;	  /* a cgroup with no process of its own, which adds up those below it */
-	uint64_t sockets; /* a bit for each on which it runs */
+	int pid;	  /* process or thread id; 0 for a cgroup */
+	int members;	  /* number of threads in a process, or of processes in a cgroup */
+	int cpu;	  /* the CPU on which it last ran; -1 for a cgroup */
+	bool total;	  /* it is a cgroup with no process of its own, and sums its descendants */
+	uint64_t sockets; /* one bit per socket on which it runs */
 	struct placement placement;
 	struct value figures[PROCESS_FIELDS];
 
-	/* Outside text, at these offsets in the census's. */
-	uint32_t name;	  /* of a cgroup, its container's or else the end of its path */
-	uint32_t command; /* of a cgroup, its path */
+	/* These are offsets of untrusted strings in the table's text; see process_table_text(). */
+	uint32_t name;	  /* for a cgroup, its container's name or the last part of its path */
+	uint32_t command; /* for a cgroup, its path */
 	uint32_t user;	  /* "" for a cgroup */
 	uint32_t cgroup;
 	uint32_t container;
-	uint32_t words; /* all of the above with the pid, to search in */
+	uint32_t words; /* the pid, user, name, command and container together, for searching */
 };
 
-/* Starts zeroed. Parents come before their children. */
+/* Parents come before their children in the rows. A zeroed table is empty. */
 struct process_table {
-	uint64_t number; /* from 1 */
+	uint64_t number; /* sequence number, from 1 */
 	int64_t realtime_ns;
 	struct scan_filter subject;
 	struct process_row *rows;
@@ -87,7 +88,7 @@ struct process_table {
 	size_t thread_count;
 	size_t descriptors;
 	size_t descriptor_budget;
-	unsigned int lacking; /* a bit for each figure that this machine cannot give for a thread */
+	unsigned int lacking; /* one bit per field that this machine cannot count per thread */
 	bool user_only;
 	char open_error[200]; /* why the kernel gives some or all rows no counters, or "" */
 };
@@ -97,20 +98,23 @@ static inline const char *process_table_text(const struct process_table *process
 	return processes->text.bytes + offset;
 }
 
-/* The metric that a figure is, or NULL. */
-const char *process_field_metric(enum process_field figure);
+/* Returns the name of the metric that a field shows, or NULL. */
+const char *process_field_metric(enum process_field field);
 
 bool scan_filter_equal(const struct scan_filter *a, const struct scan_filter *b);
 
-/* Drops the rows, and keeps their memory. */
+/* Empties the table, but keeps its memory for reuse. */
 void process_table_restart(struct process_table *processes);
 
-/* The row holds until the next is added. Its counted figures are off, and the rest absent. */
+/* Appends a row, which is valid until the next is added. Its counted values start as VALUE_OFF. */
 struct process_row *process_table_add(struct process_table *processes, uint64_t id, int depth);
 
-/* Set the row's `pid` first. */
+/* Stores a row's strings. Set the row's `pid` first, because the search text includes it. */
 void process_table_name(struct process_table *processes, struct process_row *row, const char *name,
 			const char *command, const char *user, const char *cgroup,
 			const char *container);
 
 void process_table_clear(struct process_table *processes);
+
+/* Parses the text of /proc/PID/numa_maps or memory.numa_stat. NULL gives VALUE_UNAVAILABLE. */
+struct placement placement_parse(const char *text);

@@ -90,8 +90,6 @@ static bool do_work(struct procs *procs, const struct scan_work *work)
 		procs->scanner = scanner_new(
 			procs->kernel, host->new_proc_files(procs->kernel, procs->first_machine),
 			procs->platform, procs->machine, procs->scope);
-		if (!procs->scanner)
-			return false;
 	}
 	if (work->machine != procs->machine) {
 		scanner_use_machine(procs->scanner, procs->platform, work->machine);
@@ -100,7 +98,7 @@ static bool do_work(struct procs *procs, const struct scan_work *work)
 	}
 	host->sync_clock(procs->kernel, work->last_ns);
 	if (work->jobs & JOB_PAUSE)
-		scanner_rest(procs->scanner);
+		scanner_pause(procs->scanner);
 	if (work->jobs & JOB_SCAN)
 		scanner_scan(procs->scanner, &work->request, &procs->draft);
 	else if (work->jobs & JOB_RELIST)

@@ -15,7 +15,8 @@ static struct value rate_value(double rate)
 	return isnan(rate) ? value_none(VALUE_PENDING, CAUSE_NONE) : value_of(rate);
 }
 
-static struct process_row *add_row(struct rows *rows, struct origin origin, uint64_t id, int depth)
+static struct process_row *add_row(struct rows *rows, struct row_origin origin, uint64_t id,
+				   int depth)
 {
 	struct process_row *row = process_table_add(rows->processes, id, depth);
 
@@ -31,7 +32,7 @@ static void add_task(struct rows *rows, struct task *process, struct task *threa
 {
 	const struct task *task = thread ? thread : process;
 	struct process_row *row = add_row(
-		rows, (struct origin){ .process = process, .thread = thread }, task->id, depth);
+		rows, (struct row_origin){ .process = process, .thread = thread }, task->id, depth);
 
 	row->pid = task->pid;
 	row->members = process->thread_count;
@@ -53,32 +54,28 @@ static bool is_within(const struct task *process, uint64_t id)
 	return cgroup || process->id == id;
 }
 
-static void add_threads(struct rows *rows, struct task *process)
-{
-	const struct idset *cpus = &rows->processes->subject.cpus;
-	struct task_list threads = process_cache_threads(rows->cache, process);
-
-	for (size_t i = 0; i < threads.count; i++)
-		if (idset_has(cpus, threads.items[i].cpu) || idset_is_empty(cpus))
-			add_task(rows, process, &threads.items[i], 0);
-}
-
-static void add_family(struct rows *rows, struct task *first, int depth)
+static void add_subtree(struct rows *rows, struct task *first, int depth)
 {
 	const struct scan_filter *subject = &rows->processes->subject;
 
 	for (struct task *process = first; process; process = process->next_sibling) {
 		bool listed = is_within(process, subject->within);
 
-		if (listed && subject->kind == SCAN_THREADS)
-			add_threads(rows, process);
-		else if (listed)
+		if (listed && subject->kind == SCAN_THREADS) {
+			struct task_list threads = process_cache_threads(rows->cache, process);
+
+			for (size_t i = 0; i < threads.count; i++)
+				if (idset_is_empty(&subject->cpus) ||
+				    idset_has(&subject->cpus, threads.items[i].cpu))
+					add_task(rows, process, &threads.items[i], 0);
+		} else if (listed) {
 			add_task(rows, process, NULL, depth);
-		add_family(rows, process->first_child, depth + listed);
+		}
+		add_subtree(rows, process->first_child, depth + listed);
 	}
 }
 
-/* Where nothing runs, the sockets on which something last did are the best answer. */
+/* Sums a cgroup's processes. If none is running, the row shows the sockets where they last ran. */
 static void add_members(struct rows *rows, struct process_row *row, const struct cgroup *cgroup)
 {
 	uint64_t asleep_on = 0;
@@ -117,7 +114,7 @@ static void add_cgroup(struct rows *rows, struct cgroup *cgroup)
 {
 	int depth = cgroup->parent ? rows->processes->rows[cgroup->parent->row].depth + 1 : 0;
 	struct process_row *row =
-		add_row(rows, (struct origin){ .cgroup = cgroup }, cgroup->id, depth);
+		add_row(rows, (struct row_origin){ .cgroup = cgroup }, cgroup->id, depth);
 	double load = cgroup->has_children ? NAN : cgroup_load(rows->cache, cgroup);
 	const char *name = cgroup->path[1] ? strrchr(cgroup->path, '/') + 1 : cgroup->path;
 
@@ -143,7 +140,7 @@ void rows_make(struct rows *rows, struct process_table *processes)
 	for (size_t i = 0; i < cache->processes.count; i++)
 		processes->thread_count += (size_t)cache->processes.items[i].thread_count;
 	if (processes->subject.kind != SCAN_CGROUPS)
-		add_family(rows, cache->first_root, 0);
+		add_subtree(rows, cache->first_root, 0);
 	else
 		for (size_t i = 0; i < cache->cgroup_count; i++)
 			add_cgroup(rows, cache->cgroups[i]);

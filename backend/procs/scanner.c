@@ -5,16 +5,15 @@
 
 #include "backend/base/clock.h"
 #include "backend/procs/counting.h"
-#include "backend/procs/placement.h"
 
 /*
- * To write numa_maps the kernel walks the process's page tables, and meanwhile the process cannot
- * map memory. So it is read seldom, and a large process's only once the user has opened it.
+ * To produce numa_maps the kernel walks the process's page tables, and meanwhile the process cannot
+ * map memory. So the file is read seldom, and for a large process only once the user opens its row.
  */
-#define SURVEY_RESIDENT_LIMIT 4e9
-#define SURVEY_PERIOD_NS (10 * NS_PER_S)
-#define SURVEY_NS_A_SCAN (10 * NS_PER_MS)
-enum { SURVEY_REST = 500 }; /* times as long as the last one took */
+#define NUMA_RESIDENT_LIMIT 4e9
+#define NUMA_PERIOD_NS (10 * NS_PER_S)
+#define NUMA_NS_PER_SCAN (10 * NS_PER_MS)
+enum { NUMA_PAUSE_FACTOR = 500 }; /* The pause after a read is this many times its duration. */
 enum { NUMA_MAPS_LIMIT = 16 << 20 };
 
 struct scanner {
@@ -22,12 +21,12 @@ struct scanner {
 	struct process_cache cache;
 	struct rows rows;
 	struct counting counting;
-	uint64_t censuses;
-	int64_t realtime_ns; /* of the last scan */
+	uint64_t table_count;
+	int64_t realtime_ns; /* time of the last scan */
 };
 
 struct scanner *scanner_new(struct kernel *kernel, struct proc_files *files,
-			    const struct platform *platform, const struct machine *machine,
+			    const struct platform *platform, struct machine *machine,
 			    const struct scope *scope)
 {
 	struct scanner *scanner = xcalloc(1, sizeof(*scanner));
@@ -36,25 +35,19 @@ struct scanner *scanner_new(struct kernel *kernel, struct proc_files *files,
 	scanner->cache.reader.files = files;
 	scanner->rows = (struct rows){ .cache = &scanner->cache, .machine = machine };
 	scanner->counting.scope = scope;
-	scanner->counting.seats = seats_new(kernel, platform, machine, scope);
-	if (scanner->counting.seats)
-		return scanner;
-	scanner_free(scanner);
-	return NULL;
+	scanner->counting.counters = task_counters_new(kernel, platform, machine, scope);
+	return scanner;
 }
 
 void scanner_use_machine(struct scanner *scanner, const struct platform *platform,
-			 const struct machine *machine)
+			 struct machine *machine)
 {
 	struct counting *counting = &scanner->counting;
-	struct seats *seats = seats_new(scanner->kernel, platform, machine, counting->scope);
 
 	scanner->rows.machine = machine;
-	if (!seats)
-		return;
 	counting_stop(counting);
-	seats_free(counting->seats);
-	counting->seats = seats;
+	task_counters_free(counting->counters);
+	counting->counters = task_counters_new(scanner->kernel, platform, machine, counting->scope);
 }
 
 void scanner_free(struct scanner *scanner)
@@ -77,90 +70,72 @@ static int64_t now_ns(const struct scanner *scanner)
 	return scanner->kernel->ops->now_ns(scanner->kernel, CLOCK_MONOTONIC);
 }
 
-static struct survey *survey_of(struct origin origin)
+/* Returns a row's NUMA placement, and rereads it if it is due and `end_ns` has not passed. */
+static struct placement placement_of(struct scanner *scanner, struct row_origin origin,
+				     uint64_t opened, int64_t end_ns)
 {
-	return origin.process ? &origin.process->survey : &origin.cgroup->survey;
-}
-
-static const char *placement_text(struct process_cache *cache, struct origin origin)
-{
+	struct cached_placement *numa =
+		origin.process ? &origin.process->numa : &origin.cgroup->numa;
+	struct proc_reader *reader = &scanner->cache.reader;
+	int64_t start_ns = now_ns(scanner);
 	const char *text;
 
-	if (!origin.process)
-		return cgroup_read(cache, origin.cgroup, "memory.numa_stat");
-	text = proc_read(&cache->reader, NUMA_MAPS_LIMIT, "/proc/%d/numa_maps",
-			 origin.process->pid);
-	return cache->reader.text.length < NUMA_MAPS_LIMIT ? text : NULL;
-}
-
-/* Past `end_ns` it leaves the work to a later scan. */
-static void survey_row(struct scanner *scanner, struct origin origin, uint64_t opened,
-		       int64_t end_ns)
-{
-	struct survey *survey = survey_of(origin);
-	int64_t start_ns = now_ns(scanner);
-
-	if (origin.process && origin.process->resident_bytes > SURVEY_RESIDENT_LIMIT &&
+	if (origin.process && origin.process->resident_bytes > NUMA_RESIDENT_LIMIT &&
 	    origin.process->id != opened) {
-		survey->placement.state =
-			survey->due_ns > start_ns ? survey->placement.state : VALUE_OFF;
-		return;
+		if (numa->due_ns <= start_ns)
+			numa->placement.state = VALUE_OFF;
+		return numa->placement;
 	}
-	if (survey->placement.state == VALUE_ABSENT || survey->placement.state == VALUE_OFF)
-		survey->placement.state = VALUE_PENDING;
-	if (start_ns < survey->due_ns || start_ns > end_ns)
-		return;
-	survey->placement = placement_parse(placement_text(&scanner->cache, origin));
-	survey->due_ns =
-		start_ns + MAX(SURVEY_PERIOD_NS, SURVEY_REST * (now_ns(scanner) - start_ns));
+	if (numa->placement.state == VALUE_ABSENT || numa->placement.state == VALUE_OFF)
+		numa->placement.state = VALUE_PENDING;
+	if (start_ns < numa->due_ns || start_ns > end_ns)
+		return numa->placement;
+	text = origin.process ? proc_read(reader, NUMA_MAPS_LIMIT, "/proc/%d/numa_maps",
+					  origin.process->pid)
+			      : cgroup_read(&scanner->cache, origin.cgroup, "memory.numa_stat");
+	numa->placement = placement_parse(reader->text.length < NUMA_MAPS_LIMIT ? text : NULL);
+	numa->due_ns =
+		start_ns + MAX(NUMA_PERIOD_NS, NUMA_PAUSE_FACTOR * (now_ns(scanner) - start_ns));
+	return numa->placement;
 }
 
-static void place_memory(struct scanner *scanner, struct process_table *processes)
+static void fill_table(struct scanner *scanner, const struct scan_request *request,
+		       struct process_table *processes, bool measured)
 {
-	const struct machine *machine = scanner->rows.machine;
-	const struct counting *counting = &scanner->counting;
-	int64_t end_ns = now_ns(scanner) + SURVEY_NS_A_SCAN;
+	struct counting *counting = &scanner->counting;
+	int64_t end_ns;
 
-	for (int seat = 0; seat < SEATS && machine->node_count > 1; seat++) {
-		struct origin origin;
-
-		if (!counting->seated[seat])
-			continue;
-		origin = scanner->rows.origins[counting->rows[seat]];
-		survey_row(scanner, origin, processes->subject.within, end_ns);
-		processes->rows[counting->rows[seat]].placement = survey_of(origin)->placement;
-	}
-}
-
-static void list(struct scanner *scanner, const struct scan_request *order,
-		 struct process_table *processes, bool measured)
-{
-	processes->number = ++scanner->censuses;
+	processes->number = ++scanner->table_count;
 	processes->realtime_ns = scanner->realtime_ns;
-	processes->subject = order->subject;
+	processes->subject = request->subject;
 	rows_make(&scanner->rows, processes);
-	counting_update(&scanner->counting, &scanner->rows, order, measured);
-	seats_describe(scanner->counting.seats, processes);
-	place_memory(scanner, processes);
+	counting_update(counting, &scanner->rows, request, measured);
+	task_counters_describe(counting->counters, processes);
+	end_ns = now_ns(scanner) + NUMA_NS_PER_SCAN;
+	for (int i = 0; i < COUNTED_ROWS && scanner->rows.machine->node_count > 1; i++)
+		if (counting->row_ids[i])
+			processes->rows[counting->rows[i]].placement =
+				placement_of(scanner, scanner->rows.origins[counting->rows[i]],
+					     request->subject.within, end_ns);
 }
 
-void scanner_scan(struct scanner *scanner, const struct scan_request *order,
+void scanner_scan(struct scanner *scanner, const struct scan_request *request,
 		  struct process_table *processes)
 {
 	scanner->realtime_ns = scanner->kernel->ops->now_ns(scanner->kernel, CLOCK_REALTIME);
-	seats_read(scanner->counting.seats);
+	task_counters_read(scanner->counting.counters);
 	process_cache_scan(&scanner->cache, now_ns(scanner));
-	list(scanner, order, processes, true);
+	fill_table(scanner, request, processes, true);
 }
 
-void scanner_relist(struct scanner *scanner, const struct scan_request *order,
+void scanner_relist(struct scanner *scanner, const struct scan_request *request,
 		    struct process_table *processes)
 {
 	scanner->cache.now_ns = now_ns(scanner);
-	list(scanner, order, processes, false);
+	fill_table(scanner, request, processes, false);
 }
 
-void scanner_rest(struct scanner *scanner)
+void scanner_pause(struct scanner *scanner)
 {
 	counting_stop(&scanner->counting);
 	scanner->cache.scan++;

@@ -1,30 +1,30 @@
-/* Makes censuses. It blocks, for as long as /proc takes: procs.h runs it on a thread. */
+/* The scanner builds process tables. It blocks while it reads /proc, so procs.c gives it a thread.
+ */
 #pragma once
 
-#include "backend/plan/request.h"
-#include "backend/platforms/platform.h"
+#include "backend/plan/planner.h"
 #include "backend/procs/files.h"
 #include "backend/procs/process_table.h"
 
 struct scanner;
 
-/* Takes over `kernel` and `files`, even on failure. The rest must outlast it. */
+/* Takes ownership of `kernel` and `files`. The other arguments must outlive the scanner. */
 struct scanner *scanner_new(struct kernel *kernel, struct proc_files *files,
-			    const struct platform *platform, const struct machine *machine,
+			    const struct platform *platform, struct machine *machine,
 			    const struct scope *scope);
-/* Counts and places processes on this version of the machine, which must outlast that use. */
-void scanner_use_machine(struct scanner *scanner, const struct platform *platform,
-			 const struct machine *machine);
-
 void scanner_free(struct scanner *scanner);
 
-/* Reads every process and counter, and lists what `order` asks for. */
-void scanner_scan(struct scanner *scanner, const struct scan_request *order,
+/* Switches to a new description of the machine, as after hotplug, and reopens the counters. */
+void scanner_use_machine(struct scanner *scanner, const struct platform *platform,
+			 struct machine *machine);
+
+/* Reads every process and counter, and fills the table with the requested rows. */
+void scanner_scan(struct scanner *scanner, const struct scan_request *request,
 		  struct process_table *processes);
 
-/* Lists another subject from the last scan. */
-void scanner_relist(struct scanner *scanner, const struct scan_request *order,
+/* Fills the table for a different filter, from the data of the last scan. */
+void scanner_relist(struct scanner *scanner, const struct scan_request *request,
 		    struct process_table *processes);
 
 /* Closes the counters. The next scan has no rates. */
-void scanner_rest(struct scanner *scanner);
+void scanner_pause(struct scanner *scanner);

@@ -2,223 +2,116 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
-#include "backend/base/clock.h"
 #include "backend/kernel/target.h"
-#include "backend/machine/json.h"
 #include "backend/model/model.h"
-#include "backend/sampler/open_fallback.h"
+#include "backend/sampler/collector.h"
 
-struct seats {
+struct task_counters {
 	struct machine *machine;
-	struct scope scope;
 	struct catalog *catalog;
 	struct model *model;
-	const struct metric *metrics[PROCESS_FIELDS]; /* NULL for those that a thread cannot have */
-	struct request *request;
-	size_t budget;	     /* of descriptors */
-	size_t thread_limit; /* that it is enough for */
-	struct thread_list threads[SEATS];
-	bool stale; /* the plan is not the one for these threads */
-	struct negotiator negotiator;
-	struct counters counters;
+	struct collector *collector;
 	struct snapshot snapshot;
+	const struct metric *metrics[PROCESS_FIELDS]; /* NULL if a thread cannot have that metric */
+	size_t descriptor_budget;
+	bool user_only;
 };
 
-static struct machine *machine_with_seats(const struct machine *original)
+struct task_counters *task_counters_new(struct kernel *kernel, const struct platform *platform,
+					struct machine *machine, const struct scope *scope)
 {
-	json_t *json = machine_to_json(original);
-	struct machine *machine;
-	struct error ignored;
-
-	json_array_clear(json_object_get(json, "tasks"));
-	machine = machine_from_json(json, &ignored);
-	json_decref(json);
-	if (!machine)
-		return NULL;
-	free(machine->targets);
-	machine->targets = xcalloc(SEATS, sizeof(*machine->targets));
-	for (; machine->target_count < SEATS; machine->target_count++)
-		machine->targets[machine->target_count] =
-			xasprintf("seat%zu", machine->target_count);
-	machine_index_places(machine);
-	return machine;
-}
-
-static void choose_metrics(struct seats *seats, const struct platform *platform)
-{
+	struct task_counters *counters = xcalloc(1, sizeof(*counters));
 	struct metric_set metrics = { 0 };
+	struct scope own_scope = *scope;
 
+	machine = counters->machine = machine_share(machine);
+	for (int i = 0; i < COUNTED_ROWS; i++)
+		*APPEND(machine->targets, machine->target_count) = xasprintf("row%d", i);
+	machine_index_places(machine);
+	counters->catalog = catalog_new(platform, machine);
+	counters->model = model_new(counters->catalog, platform, machine);
+	counters->descriptor_budget =
+		MIN(SCAN_DESCRIPTORS, kernel->ops->descriptor_limit(kernel) / 4);
+	counters->user_only = own_scope.user_only = target_user_only(kernel);
 	for (int i = FIRST_COUNTED_FIELD; i < PROCESS_FIELDS; i++) {
 		const struct metric *metric =
-			catalog_metric(seats->catalog, process_field_metric(i));
+			catalog_metric(counters->catalog, process_field_metric(i));
 
 		if (metric && !metric->unavailable && metric->kinds & KIND(PLACE_TARGET))
-			seats->metrics[i] =
+			counters->metrics[i] =
 				metric_set_add(&metrics, metric, KIND(PLACE_TARGET))->metric;
 	}
-	model_expect(seats->model, &metrics);
-	seats->request = metric_set_request(&metrics, seats->catalog, platform, seats->machine);
+	model_expect(counters->model, &metrics);
+	counters->collector = collector_new(kernel, platform, machine, &own_scope);
+	/* Only a scan ends an interval, so the collector's own interval is endless. */
+	collector_set_request(counters->collector,
+			      metric_set_request(&metrics, counters->catalog, platform, machine),
+			      (struct timing){ .interval_ns = INT64_MAX / 2 });
+	task_counters_assign(counters, (struct thread_list[COUNTED_ROWS]){ 0 });
 	metric_set_clear(&metrics);
+	return counters;
 }
 
-/*
- * A plan for one thread, which is never opened, says what each costs. That rises where others hold
- * counters, as smaller groups repeat events.
- */
-static void find_thread_limit(struct seats *seats)
+void task_counters_free(struct task_counters *counters)
 {
-	struct thread_list threads[SEATS] = { { .ids = &(int){ 1 }, .count = 1 } };
-	struct planner planner = seats->negotiator.planner;
-	struct plan *plan;
-
-	planner.threads = threads;
-	planner.shortages = seats->negotiator.shortages;
-	planner.shortage_count = seats->negotiator.shortage_count;
-	plan = planner_plan(&planner, seats->request);
-	seats->thread_limit = plan->counter_count ? seats->budget / plan->counter_count : 0;
-	plan_unref(plan);
+	collector_free(counters->collector);
+	snapshot_clear(&counters->snapshot);
+	model_free(counters->model);
+	catalog_free(counters->catalog);
+	machine_unref(counters->machine);
+	free(counters);
 }
 
-struct seats *seats_new(struct kernel *kernel, const struct platform *platform,
-			const struct machine *machine, const struct scope *scope)
+size_t task_counters_thread_limit(struct task_counters *counters)
 {
-	struct machine *copy = machine_with_seats(machine);
-	struct seats *seats;
+	size_t per_thread = collector_descriptors_per_thread(counters->collector);
 
-	if (!copy)
-		return NULL;
-	seats = xcalloc(1, sizeof(*seats));
-	seats->machine = copy;
-	seats->scope = *scope;
-	seats->scope.user_only = target_user_only(kernel);
-	seats->catalog = catalog_new(platform, copy);
-	seats->model = model_new(seats->catalog, platform, copy);
-	seats->counters.kernel = kernel;
-	seats->negotiator.planner = (struct planner){ .platform = platform,
-						      .machine = copy,
-						      .scope = &seats->scope,
-						      .beside_ipc = true,
-						      .threads = seats->threads };
-	choose_metrics(seats, platform);
-	seats->budget = MIN(SCAN_DESCRIPTORS, kernel->ops->descriptor_limit(kernel) / 4);
-	find_thread_limit(seats);
-	return seats;
+	return per_thread ? counters->descriptor_budget / per_thread : 0;
 }
 
-void seats_free(struct seats *seats)
+void task_counters_assign(struct task_counters *counters,
+			  const struct thread_list threads[COUNTED_ROWS])
 {
-	if (!seats)
-		return;
-	seats_assign(seats, NULL);
-	snapshot_clear(&seats->snapshot);
-	request_free(seats->request);
-	model_free(seats->model);
-	catalog_free(seats->catalog);
-	machine_unref(seats->machine);
-	free(seats);
+	collector_set_threads(counters->collector, threads);
+	if (collector_step(counters->collector, &counters->snapshot))
+		model_update(counters->model, &counters->snapshot);
+	else if (collector_deadline_ns(counters->collector) == INT64_MAX)
+		snapshot_clear(&counters->snapshot);
 }
 
-size_t seats_thread_limit(const struct seats *seats)
+void task_counters_read(struct task_counters *counters)
 {
-	return seats->thread_limit;
+	collector_cut(counters->collector);
+	if (collector_step(counters->collector, &counters->snapshot))
+		model_update(counters->model, &counters->snapshot);
 }
 
-/* The kernel rotates a thread's groups, so all of them always have their turn. */
-static void sweep(struct seats *seats, uint64_t *words)
+struct value task_counters_value(struct task_counters *counters, int target,
+				 enum process_field field)
 {
-	static const uint8_t slices[MUX_SLOT_LIMIT + 1];
+	const struct machine *machine = counters->machine;
 
-	counters_read_and_rotate(&seats->counters, words, slices);
-}
-
-void seats_read(struct seats *seats)
-{
-	struct kernel *kernel = seats->counters.kernel;
-
-	if (!seats->counters.plan)
-		return;
-	snapshot_use_plan(&seats->snapshot, seats->counters.plan);
-	seats->snapshot.monotonic_ns = kernel->ops->now_ns(kernel, CLOCK_MONOTONIC);
-	sweep(seats, seats->snapshot.words);
-	model_update(seats->model, &seats->snapshot);
-	if (!negotiator_note_starved(&seats->negotiator, &seats->counters))
-		return;
-	seats->stale = true;
-	find_thread_limit(seats);
-}
-
-/* True if that is a change. */
-static bool copy_list(struct thread_list *to, struct thread_list from)
-{
-	size_t size = from.count * sizeof(*from.ids);
-
-	if (to->count == from.count && (size == 0 || memcmp(to->ids, from.ids, size) == 0))
-		return false;
-	free(to->ids);
-	*to = (struct thread_list){ .ids = size ? xmemdup(from.ids, size) : NULL,
-				    .count = from.count };
-	return true;
-}
-
-static size_t descriptors_open(const struct counters *counters)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; counters->plan && i < counters->plan->group_count; i++)
-		count += counters->groups[i].fds ? counters->plan->groups[i].count : 0;
-	return count;
-}
-
-void seats_assign(struct seats *seats, const struct thread_list *threads)
-{
-	size_t total = 0;
-
-	for (int i = 0; i < SEATS; i++) {
-		seats->stale |= copy_list(&seats->threads[i],
-					  threads ? threads[i] : (struct thread_list){ 0 });
-		total += seats->threads[i].count;
-	}
-	if (!seats->stale)
-		return;
-	seats->stale = false;
-	if (total == 0) {
-		counters_close(&seats->counters);
-		negotiator_forget(&seats->negotiator);
-	} else {
-		negotiate(&seats->negotiator, seats->request, &seats->counters);
-		sweep(seats, NULL);
-		seats_read(seats);
-	}
-	find_thread_limit(seats);
-}
-
-struct value seats_value(struct seats *seats, int seat, enum process_field figure)
-{
-	char name[16];
-
-	if (!seats->metrics[figure])
+	if (!counters->metrics[field])
 		return value_none(VALUE_UNAVAILABLE, CAUSE_UNDEFINED);
-	snprintf(name, sizeof(name), "seat%d", seat);
-	return model_value(seats->model, seats->metrics[figure],
-			   machine_place(seats->machine, name));
+	return model_value(counters->model, counters->metrics[field],
+			   machine_place(machine, machine->targets[target]));
 }
 
-void seats_describe(const struct seats *seats, struct process_table *processes)
+void task_counters_describe(const struct task_counters *counters, struct process_table *table)
 {
-	const struct plan *plan = seats->counters.plan;
+	const struct plan *plan = counters->snapshot.plan;
 
-	processes->descriptors = descriptors_open(&seats->counters);
-	processes->descriptor_budget = seats->budget;
-	processes->user_only = seats->scope.user_only;
-	processes->lacking = 0;
+	table->descriptors = collector_descriptors(counters->collector);
+	table->descriptor_budget = counters->descriptor_budget;
+	table->user_only = counters->user_only;
+	table->lacking = 0;
 	for (int i = FIRST_COUNTED_FIELD; i < PROCESS_FIELDS; i++)
-		processes->lacking |= seats->metrics[i] ? 0 : 1U << i;
-	*processes->open_error = '\0';
+		table->lacking |= counters->metrics[i] ? 0 : 1U << i;
+	*table->open_error = '\0';
 	for (size_t i = 0; plan && i < plan->event_count; i++)
 		if (plan->events[i].open_error)
-			snprintf(processes->open_error, sizeof(processes->open_error), "%s",
+			snprintf(table->open_error, sizeof(table->open_error), "%s",
 				 plan->events[i].open_error);
 }

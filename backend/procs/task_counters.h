@@ -1,36 +1,34 @@
 /*
- * Counters on a changing set of threads. They are grouped into seats, each a task of a private copy
- * of the machine, so that the planner and the formulas that serve -p serve these too.
+ * Counts the threads behind the rows of the process table. It runs the same collector and formulas
+ * as -p does, on a machine that has one target for each row that can be counted.
  */
 #pragma once
 
-#include "backend/kernel/kernel.h"
 #include "backend/plan/planner.h"
 #include "backend/procs/process_table.h"
 
-enum { SEATS = SCAN_BUSIEST + SCAN_VISIBLE_LIMIT };
+enum { COUNTED_ROWS = SCAN_BUSIEST + SCAN_VISIBLE_LIMIT };
 
-struct seats;
+struct task_counters;
 
-/* `kernel` and `platform` must outlast it. NULL if the machine cannot be copied. */
-struct seats *seats_new(struct kernel *kernel, const struct platform *platform,
-			const struct machine *machine, const struct scope *scope);
-void seats_free(struct seats *seats);
+/* `kernel` and `platform` must outlive the result. */
+struct task_counters *task_counters_new(struct kernel *kernel, const struct platform *platform,
+					struct machine *machine, const struct scope *scope);
+void task_counters_free(struct task_counters *counters);
 
-/* How many threads the budget of descriptors is enough for. */
-size_t seats_thread_limit(const struct seats *seats);
+/* Returns how many threads can be counted within the budget of descriptors. */
+size_t task_counters_thread_limit(struct task_counters *counters);
 
-/*
- * Counts these threads, a list for each seat, from now on. One that keeps its seat keeps its
- * counters. With NULL it counts none.
- */
-void seats_assign(struct seats *seats, const struct thread_list *threads);
+/* Counts these threads from now on. A thread that stays with its target keeps its counters. */
+void task_counters_assign(struct task_counters *counters,
+			  const struct thread_list threads[COUNTED_ROWS]);
 
-/* Ends an interval. */
-void seats_read(struct seats *seats);
+/* Reads the counters, which ends an interval. */
+void task_counters_read(struct task_counters *counters);
 
-/* A counted figure, of the last interval. */
-struct value seats_value(struct seats *seats, int seat, enum process_field figure);
+/* Returns a target's value for the last interval. */
+struct value task_counters_value(struct task_counters *counters, int target,
+				 enum process_field field);
 
-/* Fills in what a census says of its counters. */
-void seats_describe(const struct seats *seats, struct process_table *processes);
+/* Fills in the table's fields about descriptors, missing metrics and open errors. */
+void task_counters_describe(const struct task_counters *counters, struct process_table *table);

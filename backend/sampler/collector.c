@@ -5,45 +5,43 @@
 #include <sys/param.h>
 
 #include "backend/base/clock.h"
+#include "backend/sampler/contention.h"
 #include "backend/sampler/mux.h"
 #include "backend/sampler/open_fallback.h"
 #include "backend/sampler/os_files.h"
 #include "backend/sampler/targets.h"
 
-/* After this long, counters that someone else held are tried again. */
-#define SHORTAGE_NS (600 * NS_PER_S)
+/* After this long, the collector tries again to use counters that another program held. */
+#define CONTENTION_RETRY_NS (600 * NS_PER_S)
 
 /*
- * Counts that wrap are read this often, however long the interval. Skylake's free-running IIO
- * counters go round in 17 s, which the kernel does not notice, and powercap's energy in two
- * minutes.
+ * Counters that wrap are read this often, however long the interval. Skylake's free-running IIO
+ * counters wrap in 17 s without the kernel noticing, and powercap's energy wraps in two minutes.
  */
 #define REREAD_NS (10 * NS_PER_S)
 
-/*
- * A new request ends the interval in progress, unless that is shorter than this: two requests in
- * quick succession must not leave an interval whose figures are only noise.
- */
-#define LEAST_INTERVAL_NS (20 * NS_PER_MS)
+/* A new request discards an interval shorter than this, because its values would be noise. */
+#define MIN_INTERVAL_NS (20 * NS_PER_MS)
 
-enum duty { DUTY_COUNT, DUTY_CUT, DUTY_CUT_AND_PLAN, DUTY_PLAN };
+enum next_step { STEP_NONE, STEP_COUNT, STEP_CUT, STEP_CUT_AND_PLAN, STEP_PLAN };
 
 struct collector {
 	struct kernel *kernel;
 	struct scope scope;
-	struct negotiator negotiator;
-	struct targets following;
+	struct planner planner;
+	struct targets targets;
 	struct request *request;
 	struct timing timing;
-	enum duty duty;
+	enum next_step next;
 	int64_t planned_ns;
 	int64_t interval_start_ns;
 	struct counters counters;
 	struct os_files files;
-	struct mux turns;
+	struct mux mux;
 	bool wraps;
-	int64_t reread_ns; /* when that is next due */
+	int64_t reread_ns; /* time of the next read of the counters that wrap */
 	struct snapshot unused;
+	size_t descriptors_per_thread; /* 0 until it has been computed for the current plan */
 };
 
 struct collector *collector_new(struct kernel *kernel, const struct platform *platform,
@@ -54,12 +52,12 @@ struct collector *collector_new(struct kernel *kernel, const struct platform *pl
 	collector->kernel = collector->counters.kernel = collector->files.kernel = kernel;
 	if (scope)
 		collector->scope = *scope;
-	targets_open(&collector->following, machine);
-	collector->negotiator.planner = (struct planner){
+	targets_open(&collector->targets, machine);
+	collector->planner = (struct planner){
 		.platform = platform,
 		.machine = machine_ref(machine),
 		.scope = &collector->scope,
-		.threads = collector->following.threads,
+		.threads = collector->targets.threads,
 	};
 	return collector;
 }
@@ -70,9 +68,9 @@ void collector_free(struct collector *collector)
 		return;
 	os_files_close(&collector->files);
 	counters_close(&collector->counters);
-	negotiator_forget(&collector->negotiator);
-	targets_close(&collector->following);
-	machine_unref(collector->negotiator.planner.machine);
+	contention_forget(&collector->planner);
+	targets_close(&collector->targets);
+	machine_unref(collector->planner.machine);
 	request_free(collector->request);
 	snapshot_clear(&collector->unused);
 	free(collector);
@@ -83,37 +81,51 @@ static int64_t now_ns(const struct collector *collector)
 	return collector->kernel->ops->now_ns(collector->kernel, CLOCK_MONOTONIC);
 }
 
-static bool has_interval_to_end(const struct collector *collector)
-{
-	return collector->request && collector->duty != DUTY_PLAN &&
-	       (collector->duty != DUTY_COUNT ||
-		now_ns(collector) - collector->interval_start_ns >= LEAST_INTERVAL_NS);
-}
-
 void collector_set_request(struct collector *collector, struct request *request,
 			   struct timing timing)
 {
+	bool has_interval = collector->next == STEP_CUT || collector->next == STEP_CUT_AND_PLAN ||
+			    (collector->next == STEP_COUNT &&
+			     now_ns(collector) - collector->interval_start_ns >= MIN_INTERVAL_NS);
+
 	if (!collector->request || !request_equal(request, collector->request) ||
 	    timing.interval_ns != collector->timing.interval_ns)
-		collector->duty = has_interval_to_end(collector) ? DUTY_CUT_AND_PLAN : DUTY_PLAN;
+		collector->next = has_interval ? STEP_CUT_AND_PLAN : STEP_PLAN;
 	request_free(collector->request);
 	collector->request = request;
 	collector->timing = timing;
 }
 
+void collector_set_threads(struct collector *collector, const struct thread_list *threads)
+{
+	size_t total = 0;
+
+	collector->planner.beside_ipc = true;
+	if (targets_set_threads(&collector->targets, threads))
+		collector->next = STEP_PLAN;
+	for (size_t i = 0; i < collector->targets.count; i++)
+		total += threads[i].count;
+	if (total > 0 || collector->next == STEP_NONE)
+		return;
+	counters_close(&collector->counters);
+	contention_forget(&collector->planner);
+	collector->descriptors_per_thread = 0;
+	collector->next = STEP_NONE;
+}
+
 void collector_cut(struct collector *collector)
 {
-	if (collector->duty == DUTY_COUNT)
-		collector->duty = DUTY_CUT;
+	if (collector->next == STEP_COUNT)
+		collector->next = STEP_CUT;
 }
 
 int64_t collector_deadline_ns(const struct collector *collector)
 {
-	if (!collector->request)
+	if (collector->next == STEP_NONE)
 		return INT64_MAX;
-	if (collector->duty != DUTY_COUNT)
+	if (collector->next != STEP_COUNT)
 		return 0;
-	return MIN(mux_deadline_ns(&collector->turns), collector->reread_ns);
+	return MIN(mux_deadline_ns(&collector->mux), collector->reread_ns);
 }
 
 static void take_snapshot(struct collector *collector, struct snapshot *snapshot)
@@ -123,46 +135,44 @@ static void take_snapshot(struct collector *collector, struct snapshot *snapshot
 	snapshot->realtime_ns = collector->kernel->ops->now_ns(collector->kernel, CLOCK_REALTIME);
 	collector->reread_ns = collector->wraps ? snapshot->monotonic_ns + REREAD_NS : INT64_MAX;
 	os_files_read(&collector->files, snapshot->words);
-	counters_read_and_rotate(&collector->counters, snapshot->words, collector->turns.slices);
-}
-
-static bool has_counts_that_wrap(const struct plan *plan)
-{
-	for (const struct plan_group *group = plan->groups;
-	     group < plan->groups + plan->group_count; group++)
-		if (group->os ? group->os->wrap > 0
-			      : strstr(group->family->name, "_free_running") != NULL)
-			return true;
-	return false;
+	counters_read_and_multiplex(&collector->counters, snapshot->words, collector->mux.slots);
 }
 
 static void begin_plan(struct collector *collector, struct snapshot *snapshot)
 {
 	struct timing timing = collector->timing;
-	struct mux *turns = &collector->turns;
+	struct mux *mux = &collector->mux;
 	int64_t length_ns = timing.interval_ns;
+	struct plan *plan;
 
 	os_files_close(&collector->files);
 	do {
-		targets_list(&collector->following);
-		negotiate(&collector->negotiator, collector->request, &collector->counters);
-	} while (targets_is_outgrown(&collector->following, &collector->counters));
-	os_files_open(&collector->files, collector->counters.plan);
-	collector->wraps = has_counts_that_wrap(collector->counters.plan);
-	mux_init(turns, collector->counters.plan);
-	counters_read_and_rotate(&collector->counters, NULL, turns->slices);
+		targets_list_threads(&collector->targets);
+		open_with_fallback(&collector->planner, collector->request, &collector->counters);
+	} while (targets_must_relist(&collector->targets, &collector->counters));
+	plan = collector->counters.plan;
+	os_files_open(&collector->files, plan);
+	collector->descriptors_per_thread = 0;
+	collector->wraps = false;
+	for (const struct plan_group *group = plan->groups;
+	     group < plan->groups + plan->group_count; group++)
+		collector->wraps |= group->os
+					    ? group->os->wrap > 0
+					    : strstr(group->family->name, "_free_running") != NULL;
+	mux_init(mux, plan);
+	counters_read_and_multiplex(&collector->counters, NULL, mux->slots);
 	if (timing.first_ns > 0)
-		length_ns = MIN(length_ns, MAX(timing.first_ns, mux_least_interval_ns(turns)));
+		length_ns = MIN(length_ns, MAX(timing.first_ns, mux_min_interval_ns(mux)));
 	collector->planned_ns = collector->interval_start_ns = now_ns(collector);
-	mux_begin_interval(turns, collector->planned_ns, length_ns);
+	mux_begin_interval(mux, collector->planned_ns, length_ns);
 	take_snapshot(collector, snapshot);
-	collector->duty = DUTY_COUNT;
+	collector->next = STEP_COUNT;
 }
 
-/* If the machine cannot be described just now, the old description serves until it can. */
+/* Returns false, and keeps the old description, if the machine cannot be described just now. */
 static bool renew_machine(struct collector *collector)
 {
-	struct machine **machine = &collector->negotiator.planner.machine;
+	struct machine **machine = &collector->planner.machine;
 	struct error err;
 	struct machine *fresh = collector->kernel->ops->describe(collector->kernel, &err);
 
@@ -179,43 +189,26 @@ static bool renew_machine(struct collector *collector)
 	return true;
 }
 
-/* CPUs that go and come back within an interval, as in a suspend, leave only dead counters. */
-static bool machine_changed(struct collector *collector)
-{
-	return collector->kernel->ops->changed(collector->kernel) ||
-	       counters_have_died(&collector->counters);
-}
-
 static bool plan_is_stale(struct collector *collector, int64_t at_ns)
 {
-	struct negotiator *negotiator = &collector->negotiator;
+	struct planner *planner = &collector->planner;
+	struct kernel *kernel = collector->kernel;
+	bool retry = planner->contention_count > 0 &&
+		     at_ns - collector->planned_ns > CONTENTION_RETRY_NS;
 
-	if ((machine_changed(collector) && renew_machine(collector)) ||
-	    (negotiator->shortage_count > 0 && at_ns - collector->planned_ns > SHORTAGE_NS)) {
-		negotiator_forget(negotiator);
+	if (collector->targets.threads_given)
+		return contention_update(planner, &collector->counters);
+	/* CPUs that go and come back within an interval, as in a suspend, leave dead counters. */
+	if (((kernel->ops->changed(kernel) || counters_have_died(&collector->counters)) &&
+	     renew_machine(collector)) ||
+	    retry) {
+		contention_forget(planner);
 		return true;
 	}
-	return negotiator_note_starved(negotiator, &collector->counters);
+	return contention_update(planner, &collector->counters);
 }
 
-/* What was counted under a bus that has turned out not to be that box's must not be shown. */
-static void void_refuted(struct snapshot *snapshot, const struct machine *fresh)
-{
-	const struct plan *plan = snapshot->plan;
-
-	for (size_t i = 0; fresh != plan->machine && i < plan->group_count; i++) {
-		const struct place *place = &plan->machine->places[plan->groups[i].place];
-		const struct stack *now;
-
-		if (place->kind != PLACE_STACK)
-			continue;
-		now = machine_stack(fresh, plan->machine->stacks[place->item].bus);
-		if (now && now->box != place->number)
-			snapshot->words[plan->groups[i].offset + READING_COUNT] = 0;
-	}
-}
-
-/* How many CPUs are online in the core of the CPU of this name; 0 if that CPU is not. */
+/* Returns how many CPUs are online in the named CPU's core, or 0 if that CPU is offline. */
 static size_t threads_in_core(const struct machine *machine, const char *name)
 {
 	const struct place *cpu = machine_place(machine, name);
@@ -223,60 +216,52 @@ static size_t threads_in_core(const struct machine *machine, const char *name)
 	return cpu ? places_in(machine, cpu->parent, PLACE_CPU).count : 0;
 }
 
-/*
- * If a CPU or its sibling came or went during an interval, its counts cover different parts of the
- * interval and no formula fits them. A change of SMT changes the formulas for every CPU and task.
- */
-static void void_changed_cores(struct snapshot *snapshot, const struct machine *fresh)
+/* Returns true if the change from `old` to `fresh` in mid-interval makes a group's counts wrong. */
+static bool is_invalidated(const struct plan_group *group, const struct machine *old,
+			   const struct machine *fresh)
 {
-	const struct plan *plan = snapshot->plan;
-	const struct machine *old = plan->machine;
-	const struct pmu_family *core = fresh != old ? machine_family(old, "cpu") : NULL;
+	const struct place *place = &old->places[group->place];
+	bool core = group->family && group->family == machine_family(old, "cpu");
+	const struct stack *stack;
 
-	for (size_t i = 0; core && i < plan->group_count; i++) {
-		const struct plan_group *group = &plan->groups[i];
-		const char *name = old->places[group->place].name;
-
-		if (group->family == core &&
-		    (machine_has_smt(fresh) != machine_has_smt(old) ||
-		     (!group->per_task &&
-		      threads_in_core(fresh, name) != threads_in_core(old, name))))
-			snapshot->words[group->offset + READING_COUNT] = 0;
-	}
+	/* SMT changes the core formulas, and a multiplexed count cannot follow the jump in load. */
+	if (machine_has_smt(fresh) != machine_has_smt(old) && (core || plan_group_share(group) < 1))
+		return true;
+	/* If a CPU or its sibling came or went, their counts cover different parts of the interval.
+	 */
+	if (core && !group->per_task)
+		return threads_in_core(fresh, place->name) != threads_in_core(old, place->name);
+	if (place->kind != PLACE_STACK)
+		return false;
+	/* If the bus turned out to belong to another IIO box, these counts are not the bus's. */
+	stack = machine_stack(fresh, old->stacks[place->item].bus);
+	return stack && stack->box != place->number;
 }
 
-/* Turning SMT on or off changes the load at a stroke, which a multiplexed count cannot follow. */
-static void void_estimates(struct snapshot *snapshot, const struct machine *fresh)
-{
-	const struct plan *plan = snapshot->plan;
-
-	if (machine_has_smt(fresh) == machine_has_smt(plan->machine))
-		return;
-	for (size_t i = 0; i < plan->group_count; i++)
-		if (plan_group_share(&plan->groups[i]) < 1)
-			snapshot->words[plan->groups[i].offset + READING_COUNT] = 0;
-}
-
-/* Intervals keep to a grid, so that they do not drift, unless this one ended far off it. */
+/* The next interval starts when this one was due to end, to avoid drift, unless we woke late. */
 static void end_interval(struct collector *collector, struct snapshot *snapshot, int64_t at_ns)
 {
-	struct mux *turns = &collector->turns;
+	const struct plan *plan = collector->counters.plan;
+	struct mux *mux = &collector->mux;
 	int64_t interval_ns = collector->timing.interval_ns;
-	int64_t end_ns = turns->start_ns + turns->length_ns;
+	int64_t end_ns = mux->start_ns + mux->length_ns;
 	bool on_time = at_ns >= end_ns && at_ns - end_ns < MIN(interval_ns / 8, 5 * NS_PER_MS);
+	bool must_plan = collector->next == STEP_CUT_AND_PLAN;
 
 	collector->interval_start_ns = at_ns;
-	mux_begin_interval(turns, on_time ? end_ns : at_ns, interval_ns);
+	mux_begin_interval(mux, on_time ? end_ns : at_ns, interval_ns);
 	take_snapshot(collector, snapshot);
-	if (plan_is_stale(collector, at_ns) || collector->duty == DUTY_CUT_AND_PLAN)
-		collector->duty = DUTY_PLAN;
-	else
-		collector->duty = DUTY_COUNT;
-	void_changed_cores(snapshot, collector->negotiator.planner.machine);
-	void_estimates(snapshot, collector->negotiator.planner.machine);
-	void_refuted(snapshot, collector->negotiator.planner.machine);
-	if (targets_vet(&collector->following, snapshot))
-		collector->duty = DUTY_PLAN;
+	collector->next = STEP_COUNT;
+	if (plan_is_stale(collector, at_ns) || must_plan) {
+		collector->next = STEP_PLAN;
+		collector->descriptors_per_thread = 0;
+	}
+	for (size_t i = 0; collector->planner.machine != plan->machine && i < plan->group_count;
+	     i++)
+		if (is_invalidated(&plan->groups[i], plan->machine, collector->planner.machine))
+			snapshot->words[plan->groups[i].offset + READING_COUNT] = 0;
+	if (targets_check(&collector->targets, snapshot))
+		collector->next = STEP_PLAN;
 }
 
 bool collector_step(struct collector *collector, struct snapshot *snapshot)
@@ -285,15 +270,39 @@ bool collector_step(struct collector *collector, struct snapshot *snapshot)
 
 	if (collector_deadline_ns(collector) > at_ns)
 		return false;
-	if (collector->duty == DUTY_PLAN) {
+	if (collector->next == STEP_PLAN) {
 		begin_plan(collector, snapshot);
-	} else if (collector->duty != DUTY_COUNT || mux_advance(&collector->turns, at_ns)) {
+	} else if (collector->next != STEP_COUNT || mux_advance(&collector->mux, at_ns)) {
 		end_interval(collector, snapshot, at_ns);
 	} else {
 		if (at_ns >= collector->reread_ns)
 			take_snapshot(collector, &collector->unused);
-		counters_read_and_rotate(&collector->counters, NULL, collector->turns.slices);
+		counters_read_and_multiplex(&collector->counters, NULL, collector->mux.slots);
 		return false;
 	}
 	return true;
+}
+
+size_t collector_descriptors(const struct collector *collector)
+{
+	const struct counters *counters = &collector->counters;
+	size_t count = 0;
+
+	for (size_t i = 0; counters->plan && i < counters->plan->group_count; i++)
+		count += counters->groups[i].fds ? counters->plan->groups[i].count : 0;
+	return count;
+}
+
+size_t collector_descriptors_per_thread(struct collector *collector)
+{
+	struct planner planner = collector->planner;
+	struct plan *plan;
+
+	if (collector->descriptors_per_thread == 0) {
+		planner.threads = NULL; /* This plans one thread per target. */
+		plan = planner_plan(&planner, collector->request);
+		collector->descriptors_per_thread = plan->counter_count / collector->targets.count;
+		plan_unref(plan);
+	}
+	return collector->descriptors_per_thread;
 }

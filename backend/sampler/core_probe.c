@@ -12,7 +12,7 @@
 
 enum { COUNTERS_BELOW_TSX = 3 };
 
-/* Our own thread stands in for another thread, which may be asleep or gone. */
+/* For a per-thread group this probes our own thread, because the other may be asleep or gone. */
 static int open_event(struct kernel *kernel, const struct plan_group *group,
 		      const struct encoding *event, int leader, bool disabled)
 {
@@ -24,8 +24,8 @@ static int open_event(struct kernel *kernel, const struct plan_group *group,
 }
 
 /*
- * The driver reads the number from CPUID at boot, so turning SMT off in Linux adds none, and a
- * guest may have fewer than its model. It refuses a group that would not fit an empty PMU.
+ * The driver reads the number from CPUID at boot, so turning SMT off in Linux adds no counters, and
+ * a guest may have fewer than its CPU model. It rejects a group that would not fit an empty PMU.
  */
 int core_probe_counters(struct kernel *kernel, const struct plan_group *group, int most)
 {

@@ -33,20 +33,11 @@ static uint64_t identity_of(const struct plan *plan, const struct plan_group *gr
 	return hash;
 }
 
-/* Members first: without its leader, each would become a group and take a counter. */
+/* The leader is closed last. Otherwise each member would become a group and take a counter. */
 static void close_fds(struct kernel *kernel, const int *fds, size_t count)
 {
 	while (count > 0)
 		kernel->ops->close(kernel, fds[--count]);
-}
-
-static int open_cgroup(const struct counters *counters, const struct plan_group *group)
-{
-	char *path = target_cgroup_path(counters->plan->machine->places[group->place].name);
-	int fd = path ? counters->kernel->ops->open_file(counters->kernel, path) : -ENOENT;
-
-	free(path);
-	return fd == -ENOENT ? -ESRCH : fd;
 }
 
 static bool is_inherited(const struct plan_group *group)
@@ -54,7 +45,8 @@ static bool is_inherited(const struct plan_group *group)
 	return group->thread >= 0 && group->generation != 0;
 }
 
-/* Only the leader is disabled: a disabled member would escape the kernel's test of the group. */
+/* Only the leader is opened disabled, as the kernel skips disabled members when it tests the fit.
+ */
 static int open_member(const struct counters *counters, const struct plan_group *group,
 		       size_t member, int leader)
 {
@@ -63,6 +55,7 @@ static int open_member(const struct counters *counters, const struct plan_group 
 	struct encoding encoding =
 		plan_counter_encoding(plan, group->family, &plan->counters[group->first + member]);
 	struct perf_event_attr attr = encoding_attr(&encoding, group->family, group->pmu);
+	char *path;
 	int cgroup;
 	int fd;
 
@@ -72,13 +65,14 @@ static int open_member(const struct counters *counters, const struct plan_group 
 		target_exclude_kernel(&attr, group->family);
 	if (!group->per_task || group->thread >= 0) {
 		fd = kernel->ops->open(kernel, &attr, group->thread, group->cpu, leader, 0);
-		/* Newer kernels give ENODEV if the thread has exited since its leader was opened.
-		 */
+		/* Newer kernels return ENODEV if the thread exited after its leader was opened. */
 		return fd == -ENODEV && group->thread >= 0 && leader >= 0 ? -ESRCH : fd;
 	}
-	cgroup = open_cgroup(counters, group);
+	path = target_cgroup_path(plan->machine->places[group->place].name);
+	cgroup = path ? kernel->ops->open_file(kernel, path) : -ENOENT;
+	free(path);
 	if (cgroup < 0)
-		return cgroup;
+		return cgroup == -ENOENT ? -ESRCH : cgroup;
 	fd = kernel->ops->open(kernel, &attr, cgroup, group->cpu, leader, PERF_FLAG_PID_CGROUP);
 	kernel->ops->close(kernel, cgroup);
 	return fd;
@@ -107,8 +101,7 @@ static ssize_t read_leader(struct kernel *kernel, int fd, uint64_t *reading, siz
 	return got;
 }
 
-/* A child that was started between two members has only part of the group for as long as it lives.
- */
+/* A child that is forked between the opens of two members inherits only part of the group. */
 static bool has_partial_copy(struct kernel *kernel, int leader, size_t count)
 {
 	uint64_t *reading = xcalloc(READING_VALUES + count, sizeof(*reading));
@@ -119,7 +112,7 @@ static bool has_partial_copy(struct kernel *kernel, int leader, size_t count)
 	return got == -ECHILD;
 }
 
-/* Opens every member or none. */
+/* Opens every member of the group, or none of them. */
 static void open_members(struct counters *counters, const struct plan_group *group,
 			 struct open_group *open)
 {
@@ -158,23 +151,21 @@ static void open_group(struct counters *counters, size_t index)
 
 	for (int attempts = 1;; attempts++) {
 		open_members(counters, group, open);
-		if (!is_inherited(group) || !open->error || counters->retries_failed ||
+		counters->retries_failed |= open->error && attempts == OPEN_ATTEMPTS;
+		if (!is_inherited(group) || counters->retries_failed ||
 		    !(open->error == -ECHILD || (open->error == -EINVAL && open->failed > 0)))
-			return;
-		counters->retries_failed = attempts == OPEN_ATTEMPTS;
-		if (counters->retries_failed)
 			return;
 	}
 }
 
-static struct domain *domain_for(struct counters *counters, const struct plan_group *group)
+static struct read_domain *domain_for(struct counters *counters, const struct plan_group *group)
 {
 	const struct machine *machine = counters->plan->machine;
 	const struct cpu *home = machine_cpu(machine, group->cpu);
 	bool anywhere = !home || group->per_task || machine->places[group->place].kind == PLACE_CPU;
 	int socket = anywhere ? -1 : home->socket;
 	int die = anywhere ? -1 : home->die;
-	struct domain *domain;
+	struct read_domain *domain;
 
 	for (size_t i = 0; i < counters->domain_count; i++)
 		if (counters->domains[i].socket == socket && counters->domains[i].die == die)
@@ -188,9 +179,9 @@ static struct domain *domain_for(struct counters *counters, const struct plan_gr
 	return domain;
 }
 
-static void enter(struct counters *counters, size_t index)
+static void move_to_domain(struct counters *counters, size_t index)
 {
-	const struct domain *domain = &counters->domains[index];
+	const struct read_domain *domain = &counters->domains[index];
 
 	if (counters->moved && (index == counters->here || domain->socket < 0))
 		return;
@@ -207,8 +198,9 @@ static int compare_identities(const void *first, const void *second)
 	return ((*a)->identity > (*b)->identity) - ((*a)->identity < (*b)->identity);
 }
 
-/* Descriptors of another version of the machine may be dead, unless they are on a thread. */
-static void inherit_groups(struct counters *heir, struct counters *old)
+/* Moves over the open groups that both plans have. After hotplug, only per-thread ones are alive.
+ */
+static void reuse_groups(struct counters *counters, struct counters *old)
 {
 	struct open_group **sorted;
 	size_t count = 0;
@@ -217,12 +209,12 @@ static void inherit_groups(struct counters *heir, struct counters *old)
 		return;
 	sorted = xcalloc(old->plan->group_count, sizeof(*sorted));
 	for (size_t i = 0; i < old->plan->group_count; i++)
-		if (old->groups[i].fds &&
-		    (old->plan->machine == heir->plan->machine || old->plan->groups[i].thread >= 0))
+		if (old->groups[i].fds && (old->plan->machine == counters->plan->machine ||
+					   old->plan->groups[i].thread >= 0))
 			sorted[count++] = &old->groups[i];
 	qsort(sorted, count, sizeof(*sorted), compare_identities);
-	for (size_t i = 0; i < heir->plan->group_count; i++) {
-		struct open_group *group = &heir->groups[i];
+	for (size_t i = 0; i < counters->plan->group_count; i++) {
+		struct open_group *group = &counters->groups[i];
 		struct open_group **found =
 			bsearch(&group, sorted, count, sizeof(*sorted), compare_identities);
 
@@ -245,7 +237,7 @@ size_t counters_open(struct counters *counters, struct plan *plan)
 		.groups = xcalloc(plan->group_count, sizeof(*counters->groups)),
 	};
 	for (size_t i = 0; i < plan->group_count; i++) {
-		struct domain *domain;
+		struct read_domain *domain;
 
 		if (!plan->groups[i].pmu)
 			continue;
@@ -253,12 +245,12 @@ size_t counters_open(struct counters *counters, struct plan *plan)
 		*APPEND(domain->groups, domain->count) = i;
 		counters->groups[i].identity = identity_of(plan, &plan->groups[i]);
 	}
-	inherit_groups(counters, &old);
+	reuse_groups(counters, &old);
 	counters_close(&old);
 	for (size_t i = 0; i < counters->domain_count; i++) {
-		const struct domain *domain = &counters->domains[i];
+		const struct read_domain *domain = &counters->domains[i];
 
-		enter(counters, i);
+		move_to_domain(counters, i);
 		for (const size_t *group = domain->groups; group < domain->groups + domain->count;
 		     group++) {
 			if (!counters->groups[*group].fds)
@@ -299,7 +291,7 @@ static void read_group(struct counters *counters, size_t index, uint64_t *words)
 		     (!whole || reading[READING_ENABLED_NS] == open->enabled_ns);
 	if (!whole) {
 		memset(reading, 0, size);
-		/* A thread or cgroup that has gone is not refused: it counts nothing more. */
+		/* A thread or cgroup that has gone is no error; it just counts nothing more. */
 		if (!open->fds)
 			reading[READING_COUNT] =
 				open->error == -ESRCH ? group->count : READING_REFUSED;
@@ -311,38 +303,38 @@ static void read_group(struct counters *counters, size_t index, uint64_t *words)
 	open->running_ns = reading[READING_RUNNING_NS];
 }
 
-static void switch_groups(struct counters *counters, size_t domain_index, const uint8_t *slices,
+static void switch_groups(struct counters *counters, size_t domain_index, const uint8_t *slots,
 			  bool on)
 {
-	const struct domain *domain = &counters->domains[domain_index];
+	const struct read_domain *domain = &counters->domains[domain_index];
 
 	for (size_t i = 0; i < domain->count; i++) {
 		const struct plan_group *group = &counters->plan->groups[domain->groups[i]];
 		struct open_group *open = &counters->groups[domain->groups[i]];
 
 		if (!open->fds || open->enabled == on ||
-		    (group->turns >> slices[group->slices] & 1) != on)
+		    (group->turns >> slots[group->slices] & 1) != on)
 			continue;
-		enter(counters, domain_index);
+		move_to_domain(counters, domain_index);
 		counters->kernel->ops->enable(counters->kernel, open->fds[0], on);
 		open->enabled = on;
 	}
 }
 
-void counters_read_and_rotate(struct counters *counters, uint64_t *words, const uint8_t *slices)
+void counters_read_and_multiplex(struct counters *counters, uint64_t *words, const uint8_t *slots)
 {
 	size_t start = counters->here;
 
 	for (size_t step = 0; step < counters->domain_count; step++) {
 		size_t index = (start + step) % counters->domain_count;
-		const struct domain *domain = &counters->domains[index];
+		const struct read_domain *domain = &counters->domains[index];
 
 		if (words)
-			enter(counters, index);
+			move_to_domain(counters, index);
 		for (size_t i = 0; words && i < domain->count; i++)
 			read_group(counters, domain->groups[i], words);
-		switch_groups(counters, index, slices, false);
-		switch_groups(counters, index, slices, true);
+		switch_groups(counters, index, slots, false);
+		switch_groups(counters, index, slots, true);
 	}
 }
 

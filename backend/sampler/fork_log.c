@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The inode of the host's pid namespace, which is the one that the events' pids are in. */
+/* Fork events carry the pids of the host's pid namespace, which has this inode number. */
 #define PROC_PID_INIT_INO 0xEFFFFFFCU
 
 #define PAYLOAD_AT (NLMSG_HDRLEN + sizeof(struct cn_msg))
@@ -21,7 +21,7 @@
 
 enum { QUEUE_BYTES = 4 << 20 }; /* about 10,000 forks; memory is taken only as they queue */
 
-/* Has the kernel drop everything but new processes, so that new threads cannot fill the queue. */
+/* The filter drops every event but a new process, so that new threads cannot fill the queue. */
 static bool filter_forks(int fd)
 {
 	struct sock_filter steps[] = {
@@ -91,7 +91,7 @@ static void add_fork(struct thread_list *processes, int parent, int child)
 
 	for (size_t i = 0; i < processes->count; i++) {
 		descendant |= abs(processes->ids[i]) == parent;
-		if (abs(processes->ids[i]) == child) /* its number has been reused */
+		if (abs(processes->ids[i]) == child) /* The pid has been reused. */
 			processes->ids[i] = 0;
 	}
 	if (descendant)

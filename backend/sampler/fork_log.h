@@ -14,8 +14,8 @@ struct fork_log {
 };
 
 /*
- * Starts to track the descendants of process `root`; with 0, of none. The log stays empty inside a
- * container, and before Linux 6.6 without CAP_NET_ADMIN.
+ * Starts to track the descendants of process `root`, unless that is 0. The log stays empty inside
+ * a container, and before Linux 6.6 without CAP_NET_ADMIN.
  */
 void fork_log_open(struct fork_log *log, int root);
 void fork_log_close(struct fork_log *log);

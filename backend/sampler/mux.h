@@ -1,15 +1,15 @@
-/* When the boxes that take turns move on, and when an interval ends. */
+/* Schedules the multiplexing of uncore groups, and the end of each interval. */
 #pragma once
 
 #include "backend/plan/plan.h"
 
-/* All the boxes that divide the time into the same number of slices move together. */
+/* All the boxes that multiplex over the same number of slots switch together. */
 struct mux_schedule {
-	int slices;
-	int64_t steps;	  /* that it makes in this interval */
-	int64_t taken;	  /* of those */
-	int64_t position; /* steps made since the plan began */
-	int64_t due_ns;	  /* the end of its current step */
+	int slots;
+	int64_t steps;	  /* number of steps in this interval */
+	int64_t taken;	  /* steps taken so far in this interval */
+	int64_t position; /* steps taken since the plan began */
+	int64_t due_ns;	  /* end of the current step */
 };
 
 struct mux {
@@ -17,18 +17,18 @@ struct mux {
 	size_t count;
 	int64_t start_ns;
 	int64_t length_ns;
-	uint8_t slices[MUX_SLOT_LIMIT + 1]; /* the current one, by the number of slices */
+	uint8_t slots[MUX_SLOT_LIMIT + 1]; /* the current slot, indexed by the number of slots */
 };
 
-void mux_init(struct mux *turns, const struct plan *plan);
+void mux_init(struct mux *mux, const struct plan *plan);
 
-/* The shortest interval in which every group has its turn. */
-int64_t mux_least_interval_ns(const struct mux *turns);
+/* Returns the shortest interval in which every group gets to count. */
+int64_t mux_min_interval_ns(const struct mux *mux);
 
-void mux_begin_interval(struct mux *turns, int64_t start_ns, int64_t length_ns);
+void mux_begin_interval(struct mux *mux, int64_t start_ns, int64_t length_ns);
 
-/* When mux_advance() next has something to do. */
-int64_t mux_deadline_ns(const struct mux *turns);
+/* Returns the time at which mux_advance() next has something to do. */
+int64_t mux_deadline_ns(const struct mux *mux);
 
-/* Makes the steps that are due. True if the interval is over. */
-bool mux_advance(struct mux *turns, int64_t now_ns);
+/* Takes the steps that are due. Returns true if the interval is over. */
+bool mux_advance(struct mux *mux, int64_t now_ns);

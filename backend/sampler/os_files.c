@@ -7,7 +7,7 @@
 struct os_source {
 	const struct plan_group *group;
 	int fd;
-	bool shares_file; /* with the source before it */
+	bool shares_file; /* it is in the same file as the previous source */
 	uint64_t last;
 	uint64_t wrapped; /* what has been lost to wrapping so far */
 };
@@ -66,30 +66,24 @@ void os_files_close(struct os_files *files)
 	*files = (struct os_files){ .kernel = files->kernel };
 }
 
-/* An interface or a resctrl group that is made anew leaves the old descriptor dead. */
-static void reopen(struct kernel *kernel, struct os_source *source)
-{
-	int fd = kernel->ops->open_file(kernel, source->group->os->path);
-
-	if (fd < 0)
-		return;
-	kernel->ops->close(kernel, source->fd);
-	source->fd = fd;
-}
-
-/* In one call, so that all its numbers are of one moment. A failure leaves it empty. */
+/* Reads the file in one call, so that its numbers are consistent. Returns "" on failure. */
 static const char *load(struct os_files *files, struct os_source *source)
 {
+	struct kernel *kernel = files->kernel;
 	struct text *text = &files->text;
 
 	for (size_t room = 4096;; room = text->capacity) {
 		char *bytes = text_reserve(text, room);
-		ssize_t got = files->kernel->ops->read_file(files->kernel, source->fd, bytes,
-							    text->capacity - 1, 0);
+		ssize_t got =
+			kernel->ops->read_file(kernel, source->fd, bytes, text->capacity - 1, 0);
+		/* If an interface or resctrl group was recreated, the old descriptor is dead. */
+		int fd = got < 0 ? kernel->ops->open_file(kernel, source->group->os->path) : -1;
 
 		bytes[got < 0 ? 0 : got] = '\0';
-		if (got < 0)
-			reopen(files->kernel, source);
+		if (fd >= 0) {
+			kernel->ops->close(kernel, source->fd);
+			source->fd = fd;
+		}
 		if (got < (ssize_t)text->capacity - 1)
 			return bytes;
 	}

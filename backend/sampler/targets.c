@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -11,16 +12,16 @@
 #include "backend/kernel/target.h"
 #include "backend/sampler/fork_log.h"
 
-enum { CHILDREN_LIMIT = 1 << 20 }; /* bytes of one thread's list */
+enum { CHILDREN_LIMIT = 1 << 20 }; /* the most bytes read from a thread's "children" file */
 
-enum listing { LISTING_DUE, LISTING_NEW, LISTING_COUNTED };
+enum list_state { LIST_STALE, LIST_NEW, LIST_COUNTED };
 
 struct target {
 	char *name;
 	int watch;
-	uint64_t incarnation;
-	enum listing listing;
-	struct thread_list strangers; /* children from before it was followed */
+	uint64_t instance; /* see instance_of() */
+	enum list_state list_state;
+	struct thread_list old_children; /* these predate the counters, and are not counted */
 	struct fork_log forks;
 };
 
@@ -54,11 +55,12 @@ static void add_children(int thread, struct thread_list *children)
 	free(path);
 }
 
-/* `threads` may be NULL. */
-static void add_process(const char *task, struct thread_list *threads, struct thread_list *children)
+/* Appends a process's threads to `threads`, which may be NULL, and its children to `children`. */
+static void add_process(const char *target, struct thread_list *threads,
+			struct thread_list *children)
 {
 	size_t count;
-	int *ids = target_threads(task, &count);
+	int *ids = target_threads(target, &count);
 
 	for (size_t i = 0; i < count; i++) {
 		if (threads)
@@ -68,142 +70,160 @@ static void add_process(const char *task, struct thread_list *threads, struct th
 	free(ids);
 }
 
-/* The threads of the process, and of all that it has started since it was first followed. */
-static void list_threads(struct target *task, struct thread_list *threads)
+/* Lists the threads of the process, and of every process that it has started since we attached. */
+static void list_threads(struct target *target, struct thread_list *threads)
 {
 	struct thread_list descendants = { 0 };
 
 	free(threads->ids);
 	*threads = (struct thread_list){ .generation = threads->generation + 1 };
-	fork_log_update(&task->forks);
-	for (size_t i = 0; i < task->forks.processes.count; i++)
-		if (task->forks.processes.ids[i] != task->forks.root)
-			add_id(&descendants, task->forks.processes.ids[i]);
-	if (!target_has_ended(task->watch)) /* or else its number may be another's by now */
-		add_process(task->name, threads, &descendants);
+	fork_log_update(&target->forks);
+	for (size_t i = 0; i < target->forks.processes.count; i++)
+		if (target->forks.processes.ids[i] != target->forks.root)
+			add_id(&descendants, target->forks.processes.ids[i]);
+	if (!target_has_ended(
+		    target->watch)) /* The pid of an ended process may have been reused. */
+		add_process(target->name, threads, &descendants);
 	for (size_t i = 0; i < descendants.count; i++) {
 		char name[32];
 
 		snprintf(name, sizeof(name), "pid%d", descendants.ids[i]);
-		if (!has_id(&task->strangers, descendants.ids[i]))
+		if (!has_id(&target->old_children, descendants.ids[i]))
 			add_process(name, threads, &descendants);
 	}
 	free(descendants.ids);
 }
 
-/* A service that restarts gets a new cgroup of the old name. The counters stay with the old one. */
-static uint64_t cgroup_incarnation(const struct target *task)
+/*
+ * Returns a number that changes to another nonzero value when open counters stop counting the
+ * target. A restarted service gets a new cgroup with the old name, and the kernel detaches the
+ * counters of a process that executes a setuid or otherwise privileged program.
+ */
+static uint64_t instance_of(const struct target *target)
 {
-	char *path = target_cgroup_path(task->name);
+	const char *pid = after_prefix(target->name, "pid");
 	struct stat status;
-	uint64_t inode = path && stat(path, &status) == 0 ? status.st_ino : 0;
+	char exe[64];
 
-	free(path);
-	return inode;
-}
+	if (target_is_cgroup(target->name)) {
+		char *path = target_cgroup_path(target->name);
+		uint64_t inode = path && stat(path, &status) == 0 ? status.st_ino : 0;
 
-/* The kernel takes the counters off a process that starts a program with privileges of its own. */
-static uint64_t process_incarnation(const struct target *task)
-{
-	struct stat status;
-	char path[64];
-
-	snprintf(path, sizeof(path), "/proc/%s/exe", after_prefix(task->name, "pid"));
-	if (target_has_ended(task->watch))
+		free(path);
+		return inode;
+	}
+	if (!pid || target_has_ended(target->watch))
 		return 0;
-	if (stat(path, &status) < 0)
+	snprintf(exe, sizeof(exe), "/proc/%s/exe", pid);
+	if (stat(exe, &status) < 0)
 		return errno == EACCES;
 	if (status.st_mode & (S_ISUID | S_ISGID) ||
-	    getxattr(path, "security.capability", NULL, 0) > 0)
+	    getxattr(exe, "security.capability", NULL, 0) > 0)
 		return status.st_ino;
 	return 0;
 }
 
-/* Changes, to anything but 0, when the counters that were opened on it count it no more. */
-static uint64_t incarnation_of(const struct target *task)
+void targets_open(struct targets *targets, const struct machine *machine)
 {
-	return target_is_cgroup(task->name) ? cgroup_incarnation(task) : process_incarnation(task);
-}
-
-void targets_open(struct targets *following, const struct machine *machine)
-{
-	*following = (struct targets){
-		.tasks = xcalloc(machine->target_count, sizeof(*following->tasks)),
-		.threads = xcalloc(machine->target_count, sizeof(*following->threads)),
+	*targets = (struct targets){
+		.items = xcalloc(machine->target_count, sizeof(*targets->items)),
+		.threads = xcalloc(machine->target_count, sizeof(*targets->threads)),
 		.count = machine->target_count,
 	};
-	for (size_t i = 0; i < following->count; i++) {
-		struct target *task = &following->tasks[i];
+	for (size_t i = 0; i < targets->count; i++) {
+		struct target *target = &targets->items[i];
 
-		task->name = xstrdup(machine->targets[i]);
-		task->watch = target_watch(task->name);
-		task->incarnation = incarnation_of(task);
-		fork_log_open(&task->forks, task_process_id(task->name));
-		add_process(task->name, NULL, &task->strangers);
+		target->name = xstrdup(machine->targets[i]);
+		target->watch = target_watch(target->name);
+		target->instance = instance_of(target);
+		fork_log_open(&target->forks, task_process_id(target->name));
+		add_process(target->name, NULL, &target->old_children);
 	}
 }
 
-void targets_close(struct targets *following)
+void targets_close(struct targets *targets)
 {
-	for (size_t i = 0; i < following->count; i++) {
-		if (following->tasks[i].watch >= 0)
-			close(following->tasks[i].watch);
-		fork_log_close(&following->tasks[i].forks);
-		free(following->tasks[i].name);
-		free(following->tasks[i].strangers.ids);
-		free(following->threads[i].ids);
+	for (size_t i = 0; i < targets->count; i++) {
+		if (targets->items[i].watch >= 0)
+			close(targets->items[i].watch);
+		fork_log_close(&targets->items[i].forks);
+		free(targets->items[i].name);
+		free(targets->items[i].old_children.ids);
+		free(targets->threads[i].ids);
 	}
-	free(following->tasks);
-	free(following->threads);
+	free(targets->items);
+	free(targets->threads);
 }
 
-void targets_list(struct targets *following)
+bool targets_set_threads(struct targets *targets, const struct thread_list *threads)
 {
-	for (size_t i = 0; i < following->count; i++) {
-		if (following->tasks[i].listing != LISTING_DUE)
+	bool changed = false;
+
+	targets->threads_given = true;
+	for (size_t i = 0; i < targets->count; i++) {
+		struct thread_list *list = &targets->threads[i];
+		size_t size = threads[i].count * sizeof(*list->ids);
+
+		if (list->count == threads[i].count &&
+		    (size == 0 || memcmp(list->ids, threads[i].ids, size) == 0))
 			continue;
-		list_threads(&following->tasks[i], &following->threads[i]);
-		following->tasks[i].listing = LISTING_NEW;
+		free(list->ids);
+		list->ids = size ? xmemdup(threads[i].ids, size) : NULL;
+		list->count = threads[i].count;
+		changed = true;
+	}
+	return changed;
+}
+
+void targets_list_threads(struct targets *targets)
+{
+	for (size_t i = 0; i < targets->count && !targets->threads_given; i++) {
+		if (targets->items[i].list_state != LIST_STALE)
+			continue;
+		list_threads(&targets->items[i], &targets->threads[i]);
+		targets->items[i].list_state = LIST_NEW;
 	}
 }
 
-bool targets_is_outgrown(struct targets *following, const struct counters *counters)
+bool targets_must_relist(struct targets *targets, const struct counters *counters)
 {
 	const struct plan *plan = counters->plan;
-	bool outgrown = false;
+	bool stale = false;
 
-	for (size_t i = 0; i < plan->group_count; i++) {
-		struct target *task;
+	for (size_t i = 0; i < plan->group_count && !targets->threads_given; i++) {
+		struct target *target;
 
 		if (plan->groups[i].thread < 0 || counters->groups[i].enabled)
 			continue;
-		task = &following->tasks[plan->machine->places[plan->groups[i].place].item];
-		if (task->listing == LISTING_COUNTED) {
-			task->listing = LISTING_DUE;
-			outgrown = true;
+		target = &targets->items[plan->machine->places[plan->groups[i].place].item];
+		if (target->list_state == LIST_COUNTED) {
+			target->list_state = LIST_STALE;
+			stale = true;
 		}
 	}
-	for (size_t i = 0; !outgrown && i < following->count; i++)
-		following->tasks[i].listing = LISTING_COUNTED;
-	return outgrown;
+	for (size_t i = 0; !stale && i < targets->count; i++)
+		targets->items[i].list_state = LIST_COUNTED;
+	return stale;
 }
 
-bool targets_vet(struct targets *following, struct snapshot *snapshot)
+bool targets_check(struct targets *targets, struct snapshot *snapshot)
 {
 	const struct plan *plan = snapshot->plan;
 	bool any = false;
 
+	if (targets->threads_given)
+		return false;
 	FOR_EACH_PLACE(place, plan->machine->kinds[PLACE_TARGET]) {
-		struct target *task = &following->tasks[place->item];
-		uint64_t now = incarnation_of(task);
-		bool replaced = now && now != task->incarnation;
-		/* One of that name may have come and gone since the last look. */
-		bool missing = target_is_cgroup(task->name) && !now && !task->incarnation;
+		struct target *target = &targets->items[place->item];
+		uint64_t now = instance_of(target);
+		bool replaced = now && now != target->instance;
+		/* A cgroup with this name may have come and gone since the last check. */
+		bool missing = target_is_cgroup(target->name) && !now && !target->instance;
 
-		fork_log_update(&task->forks);
-		task->incarnation = now;
+		fork_log_update(&target->forks);
+		target->instance = now;
 		if (replaced)
-			task->listing = LISTING_DUE;
+			target->list_state = LIST_STALE;
 		for (size_t i = 0; (replaced || missing) && i < plan->group_count; i++)
 			if (plan->groups[i].place == place->index)
 				snapshot->words[plan->groups[i].offset + READING_COUNT] = 0;

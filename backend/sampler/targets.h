@@ -1,28 +1,32 @@
-/* What the names of -p and -G stand for, as threads come and go and services restart. */
+/* Tracks the threads and cgroups behind -p and -G, as threads come and go and services restart. */
 #pragma once
 
 #include "backend/plan/planner.h"
 #include "backend/sampler/counters.h"
 
-/* Each array has an item for each of the machine's tasks. */
+/* Both arrays have one item per target of the machine. */
 struct targets {
-	struct target *tasks;
-	struct thread_list *threads; /* for the planner */
+	struct target *items;
+	struct thread_list *threads;
 	size_t count;
+	bool threads_given; /* the lists come from targets_set_threads(), not from /proc */
 };
 
-void targets_open(struct targets *following, const struct machine *machine);
-void targets_close(struct targets *following);
+void targets_open(struct targets *targets, const struct machine *machine);
+void targets_close(struct targets *targets);
 
-/* Before planning: lists the threads of the processes that need it. */
-void targets_list(struct targets *following);
+/* Copies the lists, and stops tracking the targets in /proc. Returns true if a list changed. */
+bool targets_set_threads(struct targets *targets, const struct thread_list *threads);
+
+/* Lists the threads of each process whose list is out of date. Call this before planning. */
+void targets_list_threads(struct targets *targets);
 
 /*
- * After planning. A thread's counters also count what it has started since they were opened, so
- * its process keeps its list for as long as they all stay open. True if some have not: then list
- * and plan again.
+ * Call this after planning. A thread's counters also count the threads that it starts later, so an
+ * old list stays valid only while its counters stay open. Returns true if some were reopened, in
+ * which case the caller must list and plan again.
  */
-bool targets_is_outgrown(struct targets *following, const struct counters *counters);
+bool targets_must_relist(struct targets *targets, const struct counters *counters);
 
-/* Voids the readings of counters that have lost their task. True if a new plan would find it. */
-bool targets_vet(struct targets *following, struct snapshot *snapshot);
+/* Invalidates the readings of counters that lost their target. Returns true if a new plan helps. */
+bool targets_check(struct targets *targets, struct snapshot *snapshot);

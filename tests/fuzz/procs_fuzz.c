@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "backend/base/clock.h"
-#include "backend/procs/placement.h"
 #include "backend/procs/process_cache.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "backend/procs/placement.h"
 #include "backend/sim/sim.h"
 #include "tests/support/proc_tree.h"
 #include "tests/support/test.h"
@@ -48,7 +47,7 @@ static void rates_come_from_two_scans_in_a_row(void **state)
 	assert_int_equal(figure(scan, "overlooked", FIELD_CPU).state, VALUE_PENDING);
 	assert_true(sim_usage(scan->kernel).descriptors > 0);
 
-	scanner_rest(scan->scanner);
+	scanner_pause(scan->scanner);
 	assert_int_equal(sim_usage(scan->kernel).descriptors, 0);
 	scanning_step(scan);
 	assert_int_equal(figure(scan, "db", FIELD_CPU).state, VALUE_PENDING);

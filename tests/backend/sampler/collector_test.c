@@ -70,7 +70,7 @@ static void other_units_keep_their_counters_through_a_change(void **state)
 	assert_missing(simulated, "cha.sf_evictions", "system", "not being counted");
 }
 
-static void mux_that_do_not_fit_the_interval_are_pending(void **state)
+static void mux_slots_that_do_not_fit_the_interval_are_pending(void **state)
 {
 	struct simulated *simulated = *state;
 	int counted = 0;
@@ -325,7 +325,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		watched(an_interval_costs_one_read_a_group_and_no_open),
 		watched(other_units_keep_their_counters_through_a_change),
-		watched(mux_that_do_not_fit_the_interval_are_pending),
+		watched(mux_slots_that_do_not_fit_the_interval_are_pending),
 		watched(groups_shrink_to_what_a_rival_leaves),
 		watched(cpus_sockets_and_devices_come_and_go),
 		watched(counters_lost_to_a_brief_hotplug_are_opened_again),

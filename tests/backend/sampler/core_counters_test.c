@@ -5,7 +5,7 @@
 #include "backend/base/clock.h"
 #include "backend/plan/constraints.h"
 #include "backend/procs/task_counters.h"
-#include "backend/sampler/open_fallback.h"
+#include "backend/sampler/contention.h"
 #include "tests/support/simulated.h"
 #include "tests/support/test.h"
 
@@ -206,18 +206,18 @@ static void counter_3_is_skipped_cpus_where_it_aborts_transactions(void **state)
 }
 
 /* Counts one thread for a second, as the process table does, beside per-CPU groups for `globs`. */
-static struct seats *count_a_thread_beside(struct simulated *simulated, const char *globs)
+static struct task_counters *count_a_thread_beside(struct simulated *simulated, const char *globs)
 {
-	struct thread_list threads[SEATS] = { { .ids = &(int){ 3 }, .count = 1 } };
-	struct seats *seats =
-		seats_new(simulated->kernel, simulated->platform, simulated->machine, &everywhere);
+	struct thread_list threads[COUNTED_ROWS] = { { .ids = &(int){ 3 }, .count = 1 } };
+	struct task_counters *counters = task_counters_new(simulated->kernel, simulated->platform,
+							   simulated->machine, &everywhere);
 
 	simulated_set_metrics(simulated, globs, KINDS_ALL, 1);
 	simulated_run(simulated, 1);
-	seats_assign(seats, threads);
+	task_counters_assign(counters, threads);
 	simulated_run(simulated, 1);
-	seats_read(seats);
-	return seats;
+	task_counters_read(counters);
+	return counters;
 }
 
 static void threads_fit_beside_our_own_per_cpu_groups(void **state)
@@ -228,11 +228,11 @@ static void threads_fit_beside_our_own_per_cpu_groups(void **state)
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(machines); i++) {
 		struct simulated *simulated = start(machines[i]);
-		struct seats *seats = count_a_thread_beside(simulated, "cpu.ipc");
+		struct task_counters *counters = count_a_thread_beside(simulated, "cpu.ipc");
 
-		assert_true(value_ok(seats_value(seats, 0, FIELD_IPC)));
-		assert_true(value_ok(seats_value(seats, 0, FIELD_MPKI)));
-		seats_free(seats);
+		assert_true(value_ok(task_counters_value(counters, 0, FIELD_IPC)));
+		assert_true(value_ok(task_counters_value(counters, 0, FIELD_MPKI)));
+		task_counters_free(counters);
 		simulated_free(simulated);
 	}
 }
@@ -240,13 +240,13 @@ static void threads_fit_beside_our_own_per_cpu_groups(void **state)
 static void threads_lose_only_top_down_while_slots_are_counted_per_cpu(void **state)
 {
 	struct simulated *simulated = start("spr:healthy");
-	struct seats *seats = count_a_thread_beside(simulated, CORE_SET);
+	struct task_counters *counters = count_a_thread_beside(simulated, CORE_SET);
 
 	(void)state;
-	assert_true(value_ok(seats_value(seats, 0, FIELD_IPC)));
-	assert_true(value_ok(seats_value(seats, 0, FIELD_MPKI)));
-	assert_int_equal(seats_value(seats, 0, FIELD_RETIRING).state, VALUE_UNAVAILABLE);
-	seats_free(seats);
+	assert_true(value_ok(task_counters_value(counters, 0, FIELD_IPC)));
+	assert_true(value_ok(task_counters_value(counters, 0, FIELD_MPKI)));
+	assert_int_equal(task_counters_value(counters, 0, FIELD_RETIRING).state, VALUE_UNAVAILABLE);
+	task_counters_free(counters);
 	simulated_free(simulated);
 }
 
@@ -287,7 +287,7 @@ static void a_thread_on_a_hybrid_cpu_is_counted_once(void **state)
 {
 	struct simulated *simulated = start("spr");
 	struct thread_list threads = { .ids = &(int){ 3 }, .count = 1 };
-	struct negotiator negotiator = { .planner = { .scope = &everywhere, .threads = &threads } };
+	struct planner planner = { .scope = &everywhere, .threads = &threads };
 	struct snapshot snapshot = { 0 };
 	struct metric_set metrics = { 0 };
 	struct request *request;
@@ -299,9 +299,9 @@ static void a_thread_on_a_hybrid_cpu_is_counted_once(void **state)
 	metric_set_add(&metrics, catalog_metric(simulated->catalog, "cpu.instructions"), KINDS_ALL);
 	request = metric_set_request(&metrics, simulated->catalog, simulated->platform,
 				     simulated->machine);
-	negotiator.planner.platform = simulated->platform;
-	negotiator.planner.machine = simulated->machine;
-	plan = planner_plan(&negotiator.planner, request);
+	planner.platform = simulated->platform;
+	planner.machine = simulated->machine;
+	plan = planner_plan(&planner, request);
 	assert_int_equal(plan->group_count, 2);
 	snapshot_use_plan(&snapshot, plan);
 	for (size_t i = 0; i < 2; i++)
@@ -326,8 +326,8 @@ static void a_thread_on_a_hybrid_cpu_is_counted_once(void **state)
 		value = simulated_value(simulated, "cpu.instructions", "system");
 		assert_true(value_ok(value) && !value_estimated(value));
 		assert_near(value.number, big_ms == 250 ? 1500 : 3000, 1e-6);
-		assert_false(negotiator_note_starved(
-			&negotiator, &(struct counters){ .plan = plan, .groups = open }));
+		assert_false(contention_update(&planner,
+					       &(struct counters){ .plan = plan, .groups = open }));
 	}
 	snapshot_clear(&snapshot);
 	plan_unref(plan);
