@@ -353,30 +353,26 @@ static bool move_selection(struct cha *cha, const struct view_context *context, 
 	}
 }
 
-static void toggle_die(struct cha *cha, const struct view_context *context)
-{
-	cha->opened = false;
-	cha->as_die = !cha->as_die;
-	if (!die_is_known(context->machine, view_sockets(context)))
-		context->controller->message(
-			context,
-			"Tiles stay in slice order: the die's layout is unknown, or needs root to read.");
-}
-
 static bool cha_act(void *state, const struct view_context *context, struct input input)
 {
 	struct cha *cha = state;
 
-	if (choices_act(&cha->choice, cha->choice_count, input))
+	if (choices_act(&cha->choice, cha->choice_count, input)) {
 		cha->scale = (struct scale){ 0 };
-	else if (input.action == ACTION_BACK && cha->opened)
+	} else if (input.action == ACTION_BACK && cha->opened) {
 		cha->opened = false;
-	else if (input.action == ACTION_DIE)
-		toggle_die(cha, context);
-	else if (move_selection(cha, context, input))
+	} else if (input.action == ACTION_DIE) {
+		cha->opened = false;
+		cha->as_die = !cha->as_die;
+		if (!die_is_known(context->machine, view_sockets(context)))
+			context->controller->message(
+				context,
+				"Tiles stay in slice order: the die's layout is unknown, or needs root to read.");
+	} else if (move_selection(cha, context, input)) {
 		cha->moved = true;
-	else
+	} else {
 		return false;
+	}
 	return true;
 }
 

@@ -156,26 +156,6 @@ static void cores_add_metrics(void *state, const struct view_context *context,
 				KINDS_FREE | KIND(PLACE_RESCTRL_GROUP), metrics);
 }
 
-static void draw_map(struct canvas frame, const struct cores *cores,
-		     const struct view_context *context, const struct place *socket,
-		     const struct heat_grid *grid)
-{
-	struct distribution dist =
-		distribution_of(context, shown_metric(cores), socket, PLACE_CORE);
-	const struct place *selected = table_item(&cores->list.table);
-	struct line title = { 0 };
-	struct line note = { 0 };
-
-	dist.top = cores->scale.top;
-	line_add(&title, ROLE_TITLE, socket->name);
-	line_metric(&note, context, dist.metric, socket, FORM_FULL);
-	line_separate(&note);
-	line_add(&note, ROLE_LABEL, "scale ");
-	line_scale(&note, dist.top, view_unit(context, dist.metric));
-	draw_tiles(draw_frame(frame, &title, &note), context, &dist, grid,
-		   selected ? selected : socket);
-}
-
 /* Draws one row of heatmaps, with the selected socket's among them, in up to 2/5 of the height. */
 static void draw_maps(struct canvas *canvas, struct cores *cores,
 		      const struct view_context *context)
@@ -197,9 +177,23 @@ static void draw_maps(struct canvas *canvas, struct cores *cores,
 	if (selected && selected->socket)
 		cores->top = (int)(selected->socket - sockets.first) / across * across;
 	cores->top = int_clamp(cores->top, 0, count - across);
-	for (int i = 0; i < across; i++)
-		draw_map(canvas_take_left(&band, band.width / (across - i)), cores, context,
-			 &sockets.first[cores->top + i], &grid);
+	for (int i = 0; i < across; i++) {
+		const struct place *socket = &sockets.first[cores->top + i];
+		struct canvas frame = canvas_take_left(&band, band.width / (across - i));
+		struct distribution dist =
+			distribution_of(context, shown_metric(cores), socket, PLACE_CORE);
+		struct line title = { 0 };
+		struct line note = { 0 };
+
+		dist.top = cores->scale.top;
+		line_add(&title, ROLE_TITLE, socket->name);
+		line_metric(&note, context, dist.metric, socket, FORM_FULL);
+		line_separate(&note);
+		line_add(&note, ROLE_LABEL, "scale ");
+		line_scale(&note, dist.top, view_unit(context, dist.metric));
+		draw_tiles(draw_frame(frame, &title, &note), context, &dist, &grid,
+			   selected ? selected : socket);
+	}
 }
 
 static void cores_draw(void *state, const struct view_context *context, struct canvas canvas)

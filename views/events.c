@@ -34,17 +34,6 @@ static const struct place *total_place(const struct view_context *context,
 	return tasks.count > 0 && metric->kinds & KIND(PLACE_TARGET) ? tasks.first : context->whole;
 }
 
-static void find_default_events(struct events_view *view, const struct view_context *context)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(default_events); i++) {
-		const struct metric *metric =
-			context->controller->event_metric(context, default_events[i]);
-
-		if (metric)
-			metric_set_add(&view->default_events, metric, KINDS_FREE);
-	}
-}
-
 static bool add_rows(struct table *table, const struct metric_set *metrics)
 {
 	bool any = false;
@@ -64,9 +53,15 @@ static bool events_refresh(void *state, const struct view_context *context)
 {
 	struct events_view *view = state;
 	bool before = view->any_chosen;
+	bool first = view->default_events.count == 0;
 
-	if (view->default_events.count == 0)
-		find_default_events(view, context);
+	for (size_t i = 0; first && i < ARRAY_SIZE(default_events); i++) {
+		const struct metric *metric =
+			context->controller->event_metric(context, default_events[i]);
+
+		if (metric)
+			metric_set_add(&view->default_events, metric, KINDS_FREE);
+	}
 	table_begin(&view->table, context->query);
 	view->any_chosen = add_rows(&view->table, context->extra);
 	if (!view->any_chosen)
@@ -178,27 +173,22 @@ static void events_draw(void *state, const struct view_context *context, struct 
 				  focus.place);
 }
 
-static void remove_selected(struct events_view *view, const struct view_context *context)
-{
-	struct metric_set rest = { 0 };
-
-	metric_set_copy(&rest, context->extra);
-	metric_set_remove(&rest, table_item(&view->table));
-	context->controller->choose_metrics(context, &rest);
-	metric_set_clear(&rest);
-}
-
 static bool events_act(void *state, const struct view_context *context, struct input input)
 {
 	struct events_view *view = state;
+	struct metric_set rest = { 0 };
 
-	if (input.action == ACTION_REMOVE)
-		remove_selected(view, context);
-	else if (input.action == ACTION_NEXT_METRIC || input.action == ACTION_PREVIOUS_METRIC)
+	if (input.action == ACTION_REMOVE) {
+		metric_set_copy(&rest, context->extra);
+		metric_set_remove(&rest, table_item(&view->table));
+		context->controller->choose_metrics(context, &rest);
+		metric_set_clear(&rest);
+	} else if (input.action == ACTION_NEXT_METRIC || input.action == ACTION_PREVIOUS_METRIC) {
 		table_move(&view->table, input.action == ACTION_NEXT_METRIC ? 1 : -1);
-	else
+	} else {
 		return breakdown_act(&view->breakdown, context, input) ||
 		       table_act(&view->table, input);
+	}
 	return true;
 }
 

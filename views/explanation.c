@@ -18,29 +18,27 @@ struct explainer {
 	int rows;
 };
 
-/* Lists the view's values, and starts at the selected metric or else at the selected place. */
-static void list_values(struct explainer *explainer, const struct view_context *context)
-{
-	struct focus focus = context->controller->selection(context);
-	struct drawn_values *values = &explainer->values;
-	const struct metric *metric = focus.metric ? view_metric(context, focus.metric) : NULL;
-
-	if (metric)
-		drawn_values_add(values, metric, focus.place ? focus.place : context->whole);
-	context->controller->list_drawn(context, values);
-	for (size_t i = values->count; !metric && focus.place && i-- > 0;)
-		if (strcmp(values->items[i].place, focus.place->name) == 0)
-			explainer->current = i;
-}
-
 static bool explainer_refresh(void *state, const struct view_context *context)
 {
 	struct explainer *explainer = state;
+	struct drawn_values *values = &explainer->values;
 	const struct drawn_value *value;
 	const struct place *place;
 
-	if (!explainer->opened)
-		list_values(explainer, context);
+	/* On opening, it starts at the selected metric, or else at the selected place. */
+	if (!explainer->opened) {
+		struct focus focus = context->controller->selection(context);
+		const struct metric *metric =
+			focus.metric ? view_metric(context, focus.metric) : NULL;
+
+		if (metric)
+			drawn_values_add(values, metric,
+					 focus.place ? focus.place : context->whole);
+		context->controller->list_drawn(context, values);
+		for (size_t i = values->count; !metric && focus.place && i-- > 0;)
+			if (strcmp(values->items[i].place, focus.place->name) == 0)
+				explainer->current = i;
+	}
 	explainer->opened = true;
 	if (explainer->values.count == 0)
 		return false;

@@ -136,34 +136,25 @@ static void draw_unmet_rule(struct canvas row, const struct view_context *contex
 	canvas_line(row, CURSOR_WIDTH, 0, &line);
 }
 
-static void explain_rule(char *text, const struct view_context *context, const struct rule *rule)
-{
-	const struct metric *lacking;
-	enum watch watch = findings_watch(rule, context->model, &lacking);
-
-	if (watch == WATCHED)
-		snprintf(text, DETAIL_SIZE, "This rule is checked every interval, and is not met.");
-	else if (watch == WATCH_UNCOUNTED)
-		snprintf(text, DETAIL_SIZE, "It needs %s, which this screen does not count.%s",
-			 name_of(lacking), *rule->view ? " Enter opens the screen that does." : "");
-	else
-		snprintf(text, DETAIL_SIZE, "It cannot be checked on this machine: %s.",
-			 metric_is_listed(lacking) || lacking->unavailable
-				 ? model_reason(context->model, lacking, context->machine->places)
-				 : "its metrics have no value where it applies");
-}
-
 static void draw_detail(struct canvas frame, struct canvas inside, const struct findings_list *list,
 			const struct view_context *context)
 {
 	const struct finding *finding = finding_in(context, list->table.cursor);
 	const struct rule *rule = finding ? finding->rule : table_item(&list->table);
-	char text[DETAIL_SIZE];
+	const struct metric *lacking;
+	enum watch watch = findings_watch(rule, context->model, &lacking);
+	char text[DETAIL_SIZE] = "This rule is checked every interval, and is not met.";
 	struct line title = { 0 };
 	struct line id = { 0 };
 
-	if (!finding)
-		explain_rule(text, context, rule);
+	if (!finding && watch == WATCH_UNCOUNTED)
+		snprintf(text, sizeof(text), "It needs %s, which this screen does not count.%s",
+			 name_of(lacking), *rule->view ? " Enter opens the screen that does." : "");
+	else if (!finding && watch != WATCHED)
+		snprintf(text, sizeof(text), "It cannot be checked on this machine: %s.",
+			 metric_is_listed(lacking) || lacking->unavailable
+				 ? model_reason(context->model, lacking, context->machine->places)
+				 : "its metrics have no value where it applies");
 	line_add(&title, ROLE_TITLE, rule->title);
 	line_add(&id, ROLE_LABEL, rule->id);
 	draw_rule(frame, inside.y - frame.y, &title, &id);
@@ -203,27 +194,20 @@ static void list_draw(void *state, const struct view_context *context, struct ca
 	draw_table_footer(canvas, table, context, NULL);
 }
 
-/* Opening a row closes the overlay and frees `list`, so the caller must not use it afterwards. */
-static void open_selection(const struct findings_list *list, const struct view_context *context)
-{
-	const struct rule *rule = table_item(&list->table);
-
-	if (finding_in(context, list->table.cursor))
-		go_to_finding(context, list->table.cursor);
-	else
-		go_to(context, rule, rule->metric, NULL);
-}
-
 static bool list_act(void *state, const struct view_context *context, struct input input)
 {
-	struct findings_list *list = state;
+	struct table *table = &((struct findings_list *)state)->table;
+	const struct rule *rule = table_item(table);
 
+	/* Opening a row closes the overlay too, which frees `state`. */
 	if (input.key == 'q')
 		context->controller->close_overlay(context);
-	else if (table_opens(&list->table, input))
-		open_selection(list, context);
+	else if (!table_opens(table, input))
+		return table_act(table, input);
+	else if (finding_in(context, table->cursor))
+		go_to_finding(context, table->cursor);
 	else
-		return table_act(&list->table, input);
+		go_to(context, rule, rule->metric, NULL);
 	return true;
 }
 

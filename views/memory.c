@@ -104,22 +104,6 @@ static void memory_add_metrics(void *state, const struct view_context *context,
 	view_add_metrics(context, metrics, list->meters->ceiling, KINDS_FREE);
 }
 
-static void line_dimms(struct line *line, const struct view_context *context,
-		       const struct place *socket)
-{
-	const struct machine *machine = context->machine;
-	int count = 0;
-
-	FOR_EACH_PLACE(channel, places_in(machine, socket, PLACE_IMC))
-		count += view_value(context, "mem.read", channel).state != VALUE_ABSENT;
-	line_separate(line);
-	if (machine->dimm_mts)
-		line_printf(line, ROLE_LABEL, "%d × %s-%d", count, machine->dimm_type,
-			    machine->dimm_mts);
-	else
-		line_printf(line, ROLE_LABEL, "%d channels", count);
-}
-
 /* Draws a socket, or a node outside the sockets, as a rule across the frame with its totals. */
 static void draw_socket(struct canvas rule, const struct memory *memory,
 			const struct view_context *context, int index)
@@ -127,6 +111,7 @@ static void draw_socket(struct canvas rule, const struct memory *memory,
 	const struct row *row = table_row(&memory->table, index);
 	const struct meter *meter = memory->list->meters;
 	const struct place *socket = row->item;
+	const struct machine *machine = context->machine;
 	bool selected = index == memory->table.cursor;
 	struct line title = { 0 };
 	struct line note = { 0 };
@@ -138,14 +123,22 @@ static void draw_socket(struct canvas rule, const struct memory *memory,
 		line_add(&title, ROLE_LABEL, " in no single socket");
 	line_metric(&note, context, meter->metric, socket, meter->plus ? FORM_GB : FORM_FULL);
 	if (meter->plus) {
-		line_dimms(&title, context, socket);
+		int count = 0;
+
+		FOR_EACH_PLACE(channel, places_in(machine, socket, PLACE_IMC))
+			count += view_value(context, meter->metric, channel).state != VALUE_ABSENT;
+		line_separate(&title);
+		line_printf(&title, ROLE_LABEL, "%d ", count);
+		if (machine->dimm_mts)
+			line_printf(&title, ROLE_LABEL, "× %s-%d", machine->dimm_type,
+				    machine->dimm_mts);
+		else
+			line_add(&title, ROLE_LABEL, "channels");
 		line_add(&note, ROLE_LABEL, context->baseline ? ", " : " + ");
 		line_metric(&note, context, meter->plus, socket, FORM_GB);
 	}
-	if (value_ok(view_value(context, meter->ceiling, socket))) {
-		line_add(&note, ROLE_LABEL, " of ");
-		line_printf(&note, ROLE_LABEL, "%.1f", meter_top(context, meter, socket) / 1e9);
-	}
+	if (value_ok(view_value(context, meter->ceiling, socket)))
+		line_printf(&note, ROLE_LABEL, " of %.1f", meter_top(context, meter, socket) / 1e9);
 	line_add(&note, ROLE_LABEL, meter->plus ? " GB/s" : " GB");
 	line_item(&note, context, "", "mem.util", socket, FORM_PERCENT);
 	draw_rule(rule, 0, &title, &note);
@@ -196,12 +189,18 @@ static double shared_scale(const struct memory *memory, const struct view_contex
 	return scale;
 }
 
-static void draw_heading(struct canvas row, const struct memory *memory,
-			 const struct view_context *context, double scale)
+/* The column titles go above the frame, because the first socket's rule is the frame's top. */
+static void draw_list(struct canvas canvas, struct memory *memory,
+		      const struct view_context *context)
 {
+	struct table *table = &memory->table;
+	double scale = shared_scale(memory, context);
+	struct canvas heading = canvas_part(canvas_take_top(&canvas, 1), 1, 0, canvas.width - 3, 1);
+	int end = table_scroll(table, canvas.height - 1);
 	struct line legend = { 0 };
 
-	draw_column_titles(row, &memory->columns, &memory->table);
+	columns_fit(&memory->columns, context, canvas.width - 3);
+	draw_column_titles(heading, &memory->columns, table);
 	if (memory->list == &channels) {
 		line_add(&legend, ROLE_READ, "■ read");
 		line_add(&legend, ROLE_WRITE, "  □ write");
@@ -209,20 +208,7 @@ static void draw_heading(struct canvas row, const struct memory *memory,
 	}
 	if (scale > 0)
 		line_scale(&legend, scale, view_unit(context, memory->list->meters->metric));
-	canvas_line(columns_cell(&memory->columns, row, COLUMN_METER), 0, 0, &legend);
-}
-
-/* The column titles go above the frame, because the first socket's rule is the frame's top. */
-static void draw_list(struct canvas canvas, struct memory *memory,
-		      const struct view_context *context)
-{
-	struct table *table = &memory->table;
-	double scale = shared_scale(memory, context);
-	struct canvas heading = canvas_take_top(&canvas, 1);
-	int end = table_scroll(table, canvas.height - 1);
-
-	columns_fit(&memory->columns, context, canvas.width - 3);
-	draw_heading(canvas_part(heading, 1, 0, canvas.width - 3, 1), memory, context, scale);
+	canvas_line(columns_cell(&memory->columns, heading, COLUMN_METER), 0, 0, &legend);
 	draw_frame(canvas, NULL, NULL);
 	for (int i = table->top; i < end; i++) {
 		struct canvas row = canvas_row(canvas, i - table->top);

@@ -20,7 +20,7 @@ enum { TALL_SCREEN = 26 };
 enum { AUTO_UNFOLD_DEPTH = 2 };
 
 /* Enter on one of these nodes opens the screen that says more about it. */
-static const struct related_view {
+static const struct {
 	const char *node;
 	const char *view;
 	const char *hint;
@@ -166,19 +166,6 @@ static enum role role_of(const struct metric *node)
 	return ROLE_RETIRING;
 }
 
-static void draw_share(struct canvas cell, const struct view_context *context,
-		       const struct metric *node, const struct place *place)
-{
-	struct line value = { 0 };
-
-	line_metric_in(&value, FIELD_WIDTH - 3, context, node->name, place, FORM_POINTS);
-	line_add(&value, ROLE_ALERT, view_over_threshold(context, node->name, place) ? " ▲" : "");
-	canvas_line(canvas_take_right(&cell, FIELD_WIDTH), 0, 0, &value);
-	if (cell.width >= LEAST_METER)
-		draw_meter_bar(cell, context, &(struct meter){ node->name, .role = role_of(node) },
-			       place, 1);
-}
-
 static void draw_place_title(struct canvas cell, const struct view_context *context,
 			     const struct place *place)
 {
@@ -216,17 +203,26 @@ static void draw_row(struct canvas canvas, const struct table *table,
 	struct canvas rest = canvas;
 	struct canvas name = canvas_take_left(&rest, name_width(table, context, canvas.width));
 	struct place_range places = places_across(context, rest.width);
+	int pitch = rest.width / (int)places.count;
+	const struct metric *node = row ? row->item : NULL;
 	struct line line = { 0 };
 
 	FOR_EACH_PLACE(place, places) {
-		struct canvas cell = canvas_part(
-			rest, (int)(place - places.first) * (rest.width / (int)places.count), 0,
-			rest.width / (int)places.count, 1);
+		struct canvas cell = canvas_take_left(&rest, pitch);
+		struct line value = { 0 };
 
-		if (row)
-			draw_share(cell, context, row->item, place);
-		else
+		if (!node) {
 			draw_place_title(cell, context, place);
+			continue;
+		}
+		line_metric_in(&value, FIELD_WIDTH - 3, context, node->name, place, FORM_POINTS);
+		line_add(&value, ROLE_ALERT,
+			 view_over_threshold(context, node->name, place) ? " ▲" : "");
+		canvas_line(canvas_take_right(&cell, FIELD_WIDTH), 0, 0, &value);
+		if (cell.width >= LEAST_METER)
+			draw_meter_bar(cell, context,
+				       &(struct meter){ node->name, .role = role_of(node) }, place,
+				       1);
 	}
 	if (!row) {
 		canvas_text(name, 1, 0, ROLE_LABEL, "% of issue slots");

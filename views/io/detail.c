@@ -28,7 +28,7 @@ static const struct {
 };
 
 /* Page-walk cache levels are named by what an entry spans, as Intel's names vary by generation. */
-static const struct {
+static const struct funnel_stage {
 	const char *label;
 	const char *metric;
 	const char *above; /* the metric that this stage is shown as a share of */
@@ -115,42 +115,37 @@ static void draw_pcie(struct canvas frame, const struct view_context *context,
 	}
 }
 
-static void draw_hits(struct canvas cell, const struct view_context *context, const char *metric,
-		      const struct place *stack)
-{
-	if (!metric)
-		return;
-	canvas_text(cell, 1, 0, ROLE_LABEL, "hit");
-	draw_metric(canvas_take_right(&cell, FIELD_WIDTH - 1), context, metric, stack, FORM_FULL);
-}
-
 /* A cache level's hits go beside its misses, and replace the bar if both do not fit. */
 static void draw_stage(struct canvas row, const struct view_context *context, size_t index,
 		       const struct place *stack)
 {
+	const struct funnel_stage *stage = &funnel[index];
 	bool roomy = row.width >= ROOMY_FUNNEL;
 	bool wide = row.width >= WIDE_FUNNEL;
-	struct value value = view_value(context, funnel[index].metric, stack);
-	struct canvas share;
+	struct value value = view_value(context, stage->metric, stack);
+	struct canvas cell;
 	double above;
 
-	canvas_text(canvas_take_left(&row, FUNNEL_LABEL_WIDTH), 0, 0, ROLE_TEXT,
-		    funnel[index].label);
-	draw_metric(canvas_take_left(&row, FIELD_WIDTH - 1), context, funnel[index].metric, stack,
+	canvas_text(canvas_take_left(&row, FUNNEL_LABEL_WIDTH), 0, 0, ROLE_TEXT, stage->label);
+	draw_metric(canvas_take_left(&row, FIELD_WIDTH - 1), context, stage->metric, stack,
 		    FORM_FULL);
 	if (index == 0 && !roomy)
 		canvas_text_right(row, 0, ROLE_LABEL, "of its parent");
-	if (wide || funnel[index].hits)
-		draw_hits(canvas_take_left(&row, HITS_WIDTH), context, funnel[index].hits, stack);
-	if (!funnel[index].above || (funnel[index].hits && !wide))
+	cell = canvas_take_left(&row, wide || stage->hits ? HITS_WIDTH : 0);
+	if (stage->hits) {
+		canvas_text(cell, 1, 0, ROLE_LABEL, "hit");
+		draw_metric(canvas_take_right(&cell, FIELD_WIDTH - 1), context, stage->hits, stack,
+			    FORM_FULL);
+	}
+	if (!stage->above || (stage->hits && !wide))
 		return;
 	canvas_take_left(&row, 1);
-	share = canvas_take_right(&row, roomy ? SHARE_WIDTH - 2 : 5);
-	above = view_number(context, funnel[index].above, stack);
+	cell = canvas_take_right(&row, roomy ? SHARE_WIDTH - 2 : 5);
+	above = view_number(context, stage->above, stack);
 	draw_bar(row, ROLE_METER, value, above);
 	if (value_ok(value) && above > 0)
-		canvas_printf(share, 1, 0, ROLE_LABEL, "%3.0f%%%s%s", 100 * value.number / above,
-			      roomy ? " of " : "", roomy ? funnel[index].above_name : "");
+		canvas_printf(cell, 1, 0, ROLE_LABEL, "%3.0f%%%s%s", 100 * value.number / above,
+			      roomy ? " of " : "", roomy ? stage->above_name : "");
 }
 
 static void draw_ratio(struct canvas row, const struct view_context *context, const char *label,

@@ -165,26 +165,6 @@ static void io_add_metrics(void *state, const struct view_context *context,
 				 KINDS_FREE | KIND(PLACE_DEVICE));
 }
 
-static void draw_name(struct canvas cell, const struct io *io, const struct view_context *context,
-		      const struct row *row)
-{
-	const struct place *place = row->item;
-	struct line line = { 0 };
-
-	line_tree(&line, &io->table, row);
-	if (place->kind == PLACE_STACK)
-		line_printf(&line, ROLE_TITLE, "%s ", place->name);
-	else
-		line_printf(&line, ROLE_LABEL, "%s ", pci_short_name(place));
-	if (place->kind == PLACE_DEVICE)
-		line_device(&line, device_at(context, place), cell.width >= 48);
-	else if (row->folded || !row->branch)
-		line_contents(&line, context, place, false);
-	else if (place->kind == PLACE_PORT)
-		line_add(&line, ROLE_LABEL, "root port");
-	canvas_line(cell, 0, 0, &line);
-}
-
 /* A port's row ends after the DMA columns; the later ones are shown only for stacks. */
 static void draw_traffic(struct canvas row, const struct io *io, const struct view_context *context,
 			 const struct place *place)
@@ -217,9 +197,22 @@ static void draw_row(struct canvas canvas, const struct io *io, const struct vie
 	const struct row *row = table_row(&io->table, index);
 	const struct place *place = row->item;
 	const struct place *counted = counted_at(io, context, place);
+	struct canvas cell = columns_cell(&io->columns, canvas, COLUMN_NAME);
+	struct line name = { 0 };
 	struct line link = { 0 };
 
-	draw_name(columns_cell(&io->columns, canvas, COLUMN_NAME), io, context, row);
+	line_tree(&name, &io->table, row);
+	if (place->kind == PLACE_STACK)
+		line_printf(&name, ROLE_TITLE, "%s ", place->name);
+	else
+		line_printf(&name, ROLE_LABEL, "%s ", pci_short_name(place));
+	if (place->kind == PLACE_DEVICE)
+		line_device(&name, device_at(context, place), cell.width >= 48);
+	else if (row->folded || !row->branch)
+		line_contents(&name, context, place, false);
+	else if (place->kind == PLACE_PORT)
+		line_add(&name, ROLE_LABEL, "root port");
+	canvas_line(cell, 0, 0, &name);
 	if (place->kind != PLACE_STACK || row->folded)
 		line_link(&link, context, place);
 	canvas_line_right(columns_cell(&io->columns, canvas, COLUMN_LINK), 0, &link);

@@ -151,22 +151,6 @@ static void layout_share(struct panel_layout *layout, struct panel panel,
 	}
 }
 
-static void line_section(struct line *line, const struct section *section,
-			 const struct place *socket, bool selected)
-{
-	struct error ignored;
-	int view = section->title ? view_find(section->view, &ignored) : -1;
-	unsigned int style = selected	      ? ROLE_TITLE | STYLE_SELECTED
-			     : section->title ? ROLE_TEXT
-					      : ROLE_TITLE;
-
-	line_add(line, style, selected ? "[" : "");
-	if (view >= 0)
-		line_printf(line, selected ? style : ROLE_KEY, "%d ", views[view]->number);
-	line_add(line, style, section->title ? section->title : socket->name);
-	line_add(line, style, selected ? "]" : "");
-}
-
 static void draw_sections(struct canvas frame, struct overview *overview, struct panel panel,
 			  const struct panel_layout *layout)
 {
@@ -175,6 +159,13 @@ static void draw_sections(struct canvas frame, struct overview *overview, struct
 	int y = 0;
 
 	for (int i = 0; i < SECTIONS; i++) {
+		const struct section *section = sections[i];
+		bool selected = current && i == overview->section;
+		unsigned int style = selected	      ? ROLE_TITLE | STYLE_SELECTED
+				     : section->title ? ROLE_TEXT
+						      : ROLE_TITLE;
+		struct error ignored;
+		int view = section->title ? view_find(section->view, &ignored) : -1;
 		struct line title = { 0 };
 		struct line note = { 0 };
 
@@ -183,7 +174,12 @@ static void draw_sections(struct canvas frame, struct overview *overview, struct
 		panel.canvas = canvas_part(inside, 0, y, inside.width, layout->rows[i]);
 		panel.note = &note;
 		sections[i]->draw(&panel);
-		line_section(&title, sections[i], panel.socket, current && i == overview->section);
+		line_add(&title, style, selected ? "[" : "");
+		if (view >= 0)
+			line_printf(&title, selected ? style : ROLE_KEY, "%d ",
+				    views[view]->number);
+		line_printf(&title, style, selected ? "%s]" : "%s",
+			    section->title ? section->title : panel.socket->name);
 		(y == 0 ? frame_titles : draw_rule)(frame, y, &title, &note);
 		canvas_hit(canvas_part(frame, 0, y, frame.width, layout->rows[i] + 1),
 			   ACTION_SELECT, -1 - ((int)panel.socket->index * SECTIONS + i));

@@ -72,25 +72,6 @@ static void draw_stack(struct canvas *canvas, const struct panel *panel, const s
 		       top);
 }
 
-static void draw_devices(struct canvas *canvas, const struct panel *panel,
-			 const struct place *stack)
-{
-	FOR_EACH_PLACE(device, devices_in(panel->context, stack)) {
-		struct line name = { 0 };
-		struct line link = { 0 };
-		struct canvas row;
-
-		if (!is_listed_device(panel, device))
-			continue;
-		row = canvas_take_top(canvas, 1);
-		line_link(&link, panel->context, device);
-		canvas_line_right(canvas_take_right(&row, link.width + 1), 0, &link);
-		line_printf(&name, ROLE_LABEL, "   %s ", pci_short_name(device));
-		line_device(&name, device_at(panel->context, device), true);
-		canvas_line(row, 0, 0, &name);
-	}
-}
-
 static void draw_lowest_hit(struct canvas row, const struct panel *panel)
 {
 	const struct view_context *context = panel->context;
@@ -131,8 +112,20 @@ static void stacks_draw(const struct panel *panel)
 		    (!whole && rank_of(panel, stack) >= rows))
 			continue;
 		draw_stack(&canvas, panel, stack);
-		if (panel->canvas.height >= demand.full)
-			draw_devices(&canvas, panel, stack);
+		FOR_EACH_PLACE(device, devices_in(panel->context, stack)) {
+			struct line name = { 0 };
+			struct line link = { 0 };
+			struct canvas row;
+
+			if (panel->canvas.height < demand.full || !is_listed_device(panel, device))
+				continue;
+			row = canvas_take_top(&canvas, 1);
+			line_link(&link, panel->context, device);
+			canvas_line_right(canvas_take_right(&row, link.width + 1), 0, &link);
+			line_printf(&name, ROLE_LABEL, "   %s ", pci_short_name(device));
+			line_device(&name, device_at(panel->context, device), true);
+			canvas_line(row, 0, 0, &name);
+		}
 	}
 }
 

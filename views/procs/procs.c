@@ -119,9 +119,9 @@ static void procs_request_scan(void *state, const struct view_context *context,
 			((const struct process_row *)table_row(table, i)->item)->id;
 }
 
-static void draw_list_frame(struct canvas frame, struct procs_screen *screen,
-			    const struct view_context *context)
+static void procs_draw(void *state, const struct view_context *context, struct canvas frame)
 {
+	struct procs_screen *screen = state;
 	const struct procs_level *level = &screen->levels[screen->depth];
 	const struct process_table *processes = screen->list.processes;
 	const struct table *table = &screen->list.table;
@@ -130,15 +130,33 @@ static void draw_list_frame(struct canvas frame, struct procs_screen *screen,
 	struct line note = { 0 };
 	char clock[FORMAT_SIZE];
 
+	if (!context->processes) {
+		line_add(&title, ROLE_TITLE, "Procs");
+		draw_wrapped(
+			draw_frame(frame, &title, NULL), ROLE_TEXT,
+			"Processes are not recorded. To keep the core counts of one, record with -p PID or -G CGROUP.");
+		return;
+	}
+	/* A process is not a place, so the explanation overlay uses the whole machine's values. */
+	for (enum process_field field = 0; context->drawn && field < PROCESS_FIELDS; field++) {
+		const char *name = process_field_metric(field);
+
+		if (name && view_metric(context, name))
+			drawn_values_add(context->drawn, view_metric(context, name),
+					 context->whole);
+	}
+	draw_choices(canvas_take_top(&frame, 1), kind_names, SCAN_KINDS, level->subject.kind);
 	line_printf(&title, ROLE_TITLE, "%s%s%s",
 		    context->machine->origin == ORIGIN_SIMULATED ? "simulated " : "",
 		    kind_names[level->subject.kind], level->title);
-	if (processes && context->past)
+	if (processes && context->past) {
 		line_printf(&note, ROLE_NUMBER, "not recorded: as they were at %s",
 			    format_clock(clock, processes->realtime_ns, false));
-	else if (processes)
-		line_printf(&note, ROLE_LABEL, "%zu processes · %zu threads",
-			    processes->process_count, processes->thread_count);
+	} else if (processes) {
+		line_printf(&note, ROLE_LABEL, "%zu processes", processes->process_count);
+		line_separate(&note);
+		line_printf(&note, ROLE_LABEL, "%zu threads", processes->thread_count);
+	}
 	draw_frame(frame, &title, &note);
 	if (!processes) {
 		canvas_text(frame, 2, 1, ROLE_LABEL,
@@ -155,31 +173,6 @@ static void draw_list_frame(struct canvas frame, struct procs_screen *screen,
 		    processes->descriptor_budget, processes->user_only ? " · user mode only" : "");
 	line_scroll_position(&note, table->top, table->page, table->count);
 	frame_titles(frame, frame.height - 1, &title, &note);
-}
-
-static void procs_draw(void *state, const struct view_context *context, struct canvas canvas)
-{
-	struct procs_screen *screen = state;
-	struct line title = { 0 };
-
-	if (!context->processes) {
-		line_add(&title, ROLE_TITLE, "Procs");
-		draw_wrapped(
-			draw_frame(canvas, &title, NULL), ROLE_TEXT,
-			"Processes are not recorded. To keep the core counts of one, record with -p PID or -G CGROUP.");
-		return;
-	}
-	draw_choices(canvas_take_top(&canvas, 1), kind_names, SCAN_KINDS,
-		     screen->levels[screen->depth].subject.kind);
-	draw_list_frame(canvas, screen, context);
-	/* A process is not a place, so the explanation overlay uses the whole machine's values. */
-	for (enum process_field field = 0; context->drawn && field < PROCESS_FIELDS; field++) {
-		const char *name = process_field_metric(field);
-
-		if (name && view_metric(context, name))
-			drawn_values_add(context->drawn, view_metric(context, name),
-					 context->whole);
-	}
 }
 
 static struct procs_level *enter(struct procs_screen *screen, int depth, enum scan_kind kind)

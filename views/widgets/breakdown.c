@@ -180,32 +180,24 @@ void draw_breakdown(struct canvas *canvas, struct breakdown *breakdown,
 		draw_bars(canvas, breakdown, context);
 }
 
-/* Returns the next place to the left (-1) or right (1), or NULL past either end. */
-static const struct place *neighbour(const struct breakdown *breakdown,
-				     const struct view_context *context, int step)
-{
-	int count = breakdown->count > 0 ? (int)breakdown->places.count : 0;
-	int at = breakdown->selected ? (int)(breakdown->selected - breakdown->places.first)
-		 : step > 0	     ? -1
-				     : count;
-
-	for (at += step; at >= 0 && at < count; at += step)
-		if (is_member(breakdown, context, &breakdown->places.first[at]))
-			return &breakdown->places.first[at];
-	return NULL;
-}
-
 bool breakdown_act(struct breakdown *breakdown, const struct view_context *context,
 		   struct input input)
 {
-	const struct place *place;
+	int step = input.action == ACTION_LEFT ? -1 : 1;
+	int count = breakdown->count > 0 ? (int)breakdown->places.count : 0;
+	int at = step > 0 ? -1 : count;
+	const struct place *place = NULL;
 
 	if (input.action == ACTION_TILE)
 		place = &context->machine->places[input.argument];
-	else if (input.action == ACTION_LEFT || input.action == ACTION_RIGHT)
-		place = neighbour(breakdown, context, input.action == ACTION_LEFT ? -1 : 1);
-	else
+	else if (input.action != ACTION_LEFT && input.action != ACTION_RIGHT)
 		return false;
+	if (breakdown->selected)
+		at = (int)(breakdown->selected - breakdown->places.first);
+	/* Moving past either end clears the selection. */
+	for (at += step; !place && at >= 0 && at < count; at += step)
+		if (is_member(breakdown, context, &breakdown->places.first[at]))
+			place = &breakdown->places.first[at];
 	snprintf(breakdown->selected_name, sizeof(breakdown->selected_name), "%s",
 		 place ? place->name : "");
 	return true;

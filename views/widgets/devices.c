@@ -55,30 +55,24 @@ const struct device *device_at(const struct view_context *context, const struct 
 	return &context->machine->devices[device->item];
 }
 
-/* Returns whether the socket has a root port on a bus whose IIO box is unknown. */
-static bool has_unmapped_port(const struct machine *machine, int socket)
-{
-	for (size_t i = 0; i < machine->port_count; i++) {
-		const struct stack *stack = &machine->stacks[machine->ports[i].stack];
-
-		if (stack->socket == socket && stack->box < 0)
-			return true;
-	}
-	return false;
-}
-
 bool stack_is_used(const struct view_context *context, const struct place *stack)
 {
-	const struct stack *info = &context->machine->stacks[stack->item];
+	const struct machine *machine = context->machine;
+	const struct stack *info = &machine->stacks[stack->item];
 	double rate = dma_rate(context, stack);
+	bool has_unmapped_port = false;
 
 	/* A copy engine or a non-transparent bridge is not a listed device, yet moves data. */
 	if (*info->bus)
 		return devices_in(context, stack).count > 0 || rate >= NOTABLE_BYTES_PER_SECOND;
 	/* This box's bus is unknown, so any unmapped port of the socket could be behind it. */
+	for (size_t i = 0; i < machine->port_count; i++) {
+		const struct stack *other = &machine->stacks[machine->ports[i].stack];
+
+		has_unmapped_port |= other->socket == info->socket && other->box < 0;
+	}
 	return dma_metrics_of(context).from_iio &&
-	       view_shows_place(context, "pcie.in.read", stack) &&
-	       (has_unmapped_port(context->machine, info->socket) || rate > 0);
+	       view_shows_place(context, "pcie.in.read", stack) && (has_unmapped_port || rate > 0);
 }
 
 const char *pci_short_name(const struct place *place)

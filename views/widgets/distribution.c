@@ -73,22 +73,6 @@ int strip_height(int count, int width)
 	return int_groups(count, int_max(width, 1));
 }
 
-/* Names the outlier below its column at `hot_x`, or else numbers the first and last columns. */
-static void draw_strip_axis(struct canvas row, const struct distribution *dist, int last, int hot_x)
-{
-	struct line line = { 0 };
-	bool at_end = hot_x + MARK_WIDTH > row.width;
-
-	if (hot_x < 0) {
-		canvas_printf(row, 0, 0, ROLE_LABEL, "%d", dist->places.first->number);
-		line_printf(&line, ROLE_LABEL, "%d", last);
-		canvas_line_right(row, 0, &line);
-		return;
-	}
-	line_printf(&line, ROLE_ALERT, at_end ? "%s ▲" : "▲ %s", place_short_name(dist->hottest));
-	canvas_line(row, at_end ? hot_x + 1 - line.width : hot_x, 0, &line);
-}
-
 void draw_strip(struct canvas canvas, const struct view_context *context,
 		const struct distribution *dist)
 {
@@ -100,6 +84,7 @@ void draw_strip(struct canvas canvas, const struct view_context *context,
 	int height = int_max(canvas.height / bands, 1);
 	/* A full column stops short of its band's top, or the bands would fuse. */
 	double top = dist->top * (1 + (bands > 1) / (8.0 * height - 1));
+	struct line label = { 0 };
 	int hot_x = -1;
 	int last = 0;
 	int i = 0;
@@ -119,9 +104,21 @@ void draw_strip(struct canvas canvas, const struct view_context *context,
 		last = place->number;
 		i++;
 	}
-	if (has_axis)
-		draw_strip_axis(canvas_part(axis, 0, 0, columns * pitch - (pitch > 1), 1), dist,
-				last, hot_x);
+	if (!has_axis)
+		return;
+	/* The axis names the outlier below its column, or else numbers the first and last columns.
+	 */
+	axis = canvas_part(axis, 0, 0, columns * pitch - (pitch > 1), 1);
+	if (hot_x < 0) {
+		canvas_printf(axis, 0, 0, ROLE_LABEL, "%d", dist->places.first->number);
+		line_printf(&label, ROLE_LABEL, "%d", last);
+		canvas_line_right(axis, 0, &label);
+	} else if (hot_x + MARK_WIDTH > axis.width) {
+		line_printf(&label, ROLE_ALERT, "%s ▲", place_short_name(dist->hottest));
+		canvas_line(axis, hot_x + 1 - label.width, 0, &label);
+	} else {
+		canvas_printf(axis, hot_x, 0, ROLE_ALERT, "▲ %s", place_short_name(dist->hottest));
+	}
 }
 
 void draw_tile(struct canvas canvas, const struct view_context *context,
