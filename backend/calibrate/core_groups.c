@@ -22,7 +22,6 @@ struct resctrl_dir {
 	struct sysfs fs;
 	const struct machine *machine;
 	int folder; /* FOLDER, locked for as long as the groups exist */
-	struct idset free_cpus;
 };
 
 static struct idset siblings_of(const struct machine *machine, const struct cpu *cpu)
@@ -65,36 +64,20 @@ static void remove_all(const struct resctrl_dir *dir)
 	listing_clear(&names);
 }
 
-static int lock_folder(struct resctrl_dir *dir, struct error *err)
+/* Returns the CPUs that are in no group. The kernel would silently move any other CPU to ours. */
+static struct idset find_free_cpus(struct sysfs *fs)
 {
-	char *path = sysfs_path(&dir->fs, FOLDER);
+	struct listing names = sysfs_list(fs, FOLDER);
+	struct idset cpus = sysfs_ids(fs, SYSFS_RESCTRL "/cpus_list");
 
-	dir->folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	free(path);
-	if (dir->folder < 0 ||
-	    !strstr(sysfs_text(&dir->fs, SYSFS_RESCTRL "/info/L3_MON/mon_features"), "mbm_"))
-		return error_set(err, -ENODEV,
-				 "resctrl is not mounted, or has no bandwidth monitoring; "
-				 "'uncoretop doctor' explains why");
-	if (flock(dir->folder, LOCK_EX | LOCK_NB) < 0)
-		return error_set(err, -EBUSY, "another uncoretop has the cores' resctrl groups");
-	return 0;
-}
-
-/* Finds the CPUs in no other group, because the kernel would silently move any other to ours. */
-static void find_free_cpus(struct resctrl_dir *dir)
-{
-	struct listing names = sysfs_list(&dir->fs, FOLDER);
-
-	dir->free_cpus = sysfs_ids(&dir->fs, SYSFS_RESCTRL "/cpus_list");
 	for (size_t i = 0; i < names.count; i++) {
-		struct idset taken =
-			sysfs_ids(&dir->fs, FOLDER "/%s/cpus_list", listing_name(&names, i));
+		struct idset taken = sysfs_ids(fs, FOLDER "/%s/cpus_list", listing_name(&names, i));
 
 		for (size_t word = 0; word < ARRAY_SIZE(taken.words); word++)
-			dir->free_cpus.words[word] &= ~taken.words[word];
+			cpus.words[word] &= ~taken.words[word];
 	}
 	listing_clear(&names);
+	return cpus;
 }
 
 static int make_group(struct resctrl_dir *dir, const struct idset *cpus, struct error *err)
@@ -127,16 +110,16 @@ static int make_groups(struct resctrl_dir *dir, const struct scope *scope,
 		       struct warnings *warnings, struct error *err)
 {
 	const struct machine *machine = dir->machine;
+	struct idset free_cpus = find_free_cpus(&dir->fs);
 	size_t taken = 0;
 
-	find_free_cpus(dir);
 	for (size_t i = 0; i < machine->cpu_count; i++) {
 		struct idset cpus = siblings_of(machine, &machine->cpus[i]);
 		bool chosen = false, all_free = true;
 
 		FOR_EACH_ID(id, &cpus) {
 			chosen |= scope_has_cpu(scope, machine_cpu(machine, id));
-			all_free &= idset_has(&dir->free_cpus, id);
+			all_free &= idset_has(&free_cpus, id);
 		}
 		if (idset_next(&cpus, 0) != machine->cpus[i].id || !chosen)
 			continue;
@@ -182,10 +165,20 @@ int core_groups_create(struct core_groups *groups, const char *root, const struc
 		       const struct scope *scope, struct warnings *warnings, struct error *err)
 {
 	struct resctrl_dir dir = { .fs = { .root = root }, .machine = machine };
-	int status = lock_folder(&dir, err);
+	char *path = sysfs_path(&dir.fs, FOLDER);
+	int status;
 
 	*groups = (struct core_groups){ 0 };
-	if (status == 0) {
+	dir.folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	free(path);
+	if (dir.folder < 0 ||
+	    !strstr(sysfs_text(&dir.fs, SYSFS_RESCTRL "/info/L3_MON/mon_features"), "mbm_")) {
+		status = error_set(err, -ENODEV,
+				   "resctrl is not mounted, or has no bandwidth monitoring; "
+				   "'uncoretop doctor' explains why");
+	} else if (flock(dir.folder, LOCK_EX | LOCK_NB) < 0) {
+		status = error_set(err, -EBUSY, "another uncoretop has the cores' resctrl groups");
+	} else {
 		remove_all(&dir);
 		status = start_cleaner(groups, &dir, err);
 	}

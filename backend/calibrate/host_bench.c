@@ -14,11 +14,6 @@
 /* L3 can hold part of a larger buffer. At this multiple of its size, that part is at most 3%. */
 enum { L3_MULTIPLE = 32, UNKNOWN_L3_KIB = 32 * 1024, PROGRESS_MS = 100 };
 
-static const struct metric *metric_of(const struct host_bench *host, enum calibrated_metric which)
-{
-	return catalog_metric(host->monitor->catalog, calibrated_metric_name(which));
-}
-
 /* This is the state of one call to await_interval(). */
 struct interval_wait {
 	struct host_bench *host;
@@ -56,7 +51,8 @@ static struct value value_at(const struct host_bench *host, enum calibrated_metr
 			     const char *name, char **reason)
 {
 	struct model *model = host->monitor->model;
-	const struct metric *metric = metric_of(host, which);
+	const struct metric *metric =
+		catalog_metric(host->monitor->catalog, calibrated_metric_name(which));
 	const struct place *place = machine_place(model_machine(model), name);
 	struct value value = place ? model_value(model, metric, place) : (struct value){ 0 };
 
@@ -153,14 +149,6 @@ static void close_socket(struct bench *bench)
 	free(host->threads);
 }
 
-static bool any_metric_counts(struct host_bench *host)
-{
-	for (enum calibrated_metric which = 0; which < CALIBRATED_METRICS; which++)
-		if (value_at(host, which, "system", &host->reasons[which]).state >= VALUE_PENDING)
-			return true;
-	return false;
-}
-
 int host_bench_start(struct host_bench *host, struct error *err)
 {
 	struct timing timing = { .interval_ns = host->interval_ns,
@@ -169,17 +157,22 @@ int host_bench_start(struct host_bench *host, struct error *err)
 
 	host->bench = (struct bench){ open_socket, run, measure, close_socket };
 	for (enum calibrated_metric which = 0; which < CALIBRATED_METRICS; which++)
-		metric_set_add(&metrics, metric_of(host, which),
-			       KINDS_COARSE | KIND(PLACE_RESCTRL_GROUP));
+		metric_set_add(
+			&metrics,
+			catalog_metric(host->monitor->catalog, calibrated_metric_name(which)),
+			KINDS_COARSE | KIND(PLACE_RESCTRL_GROUP));
 	monitor_set_metrics(host->monitor, &metrics, timing);
 	metric_set_clear(&metrics);
 	if (await_interval(host, err) < 0)
 		return error_code(err);
 	host->measurements = 0;
-	if (!any_metric_counts(host))
-		return error_set(err, -ENODEV, "there is no count of memory traffic to calibrate");
-	host_bench_clear(host);
-	return 0;
+	for (enum calibrated_metric which = 0; which < CALIBRATED_METRICS; which++) {
+		if (value_at(host, which, "system", &host->reasons[which]).state >= VALUE_PENDING) {
+			host_bench_clear(host);
+			return 0;
+		}
+	}
+	return error_set(err, -ENODEV, "there is no count of memory traffic to calibrate");
 }
 
 void host_bench_clear(struct host_bench *host)

@@ -132,9 +132,9 @@ static int share_memory(struct loads *loads, struct load_worker *worker, size_t 
 	size_t neighbours = 1;
 	long long free_bytes = 0;
 
-	for (const struct load_worker *other = loads->workers;
-	     other < loads->workers + loads->count; other++)
-		neighbours += other != worker && other->cpu->node == worker->cpu->node;
+	for (size_t i = 0; i < loads->count; i++)
+		neighbours += &loads->workers[i] != worker &&
+			      loads->workers[i].cpu->node == worker->cpu->node;
 	worker->bytes = share;
 	if (numa_available() >= 0 && numa_node_size64(worker->cpu->node, &free_bytes) > 0)
 		worker->bytes = MIN(share, (size_t)free_bytes / 2 / neighbours);

@@ -2,21 +2,23 @@
 #include "backend/doctor/doctor.h"
 #include "backend/machine/json.h"
 
-/* Interface names are replaced, because they can identify a site or contain a MAC address. */
-static void hide_interfaces(json_t *json, const struct machine *machine)
-{
-	enum { CLASS_STORAGE = 0x01 };
+enum { CLASS_STORAGE = 0x01 };
 
+json_t *bug_report_new(const struct doctor_input *input, const struct doctor_report *report)
+{
+	const struct machine *machine = input->machine;
+	json_t *json = machine_to_json(machine);
+	json_t *checks = json_array();
+
+	json_object_set_new(json, "host_name", json_string(""));
+	json_array_clear(json_object_get(json, "tasks"));
+	/* Interface names are replaced, because they can identify a site or hold a MAC address. */
 	for (size_t i = 0; i < machine->device_count; i++)
 		if (*machine->devices[i].label &&
 		    machine->devices[i].class_code >> 16 != CLASS_STORAGE)
 			json_object_set_new(json_array_get(json_object_get(json, "devices"), i),
 					    "label", json_sprintf("net%zu", i));
-}
-
-/* Group names are replaced by numbers, and so are the counters' paths, which contain the names. */
-static void hide_groups(json_t *json, const struct machine *machine)
-{
+	/* Group names become numbers, and so do the counters' paths, which contain those names. */
 	for (size_t i = 0; i < machine->group_count; i++)
 		json_array_set_new(json_object_get(json, "groups"), i,
 				   json_sprintf("group/%zu", i));
@@ -29,17 +31,6 @@ static void hide_groups(json_t *json, const struct machine *machine)
 			json_object_set_new(counter, "place",
 					    json_sprintf("group/%zu", place->item));
 	}
-}
-
-json_t *bug_report_new(const struct doctor_input *input, const struct doctor_report *report)
-{
-	json_t *machine = machine_to_json(input->machine);
-	json_t *checks = json_array();
-
-	json_object_set_new(machine, "host_name", json_string(""));
-	json_array_clear(json_object_get(machine, "tasks"));
-	hide_interfaces(machine, input->machine);
-	hide_groups(machine, input->machine);
 	for (size_t i = 0; i < report->count; i++) {
 		const struct check *check = &report->checks[i];
 
@@ -48,5 +39,5 @@ json_t *bug_report_new(const struct doctor_input *input, const struct doctor_rep
 							"detail", check->detail));
 	}
 	return json_pack("{sssssoso}", "uncoretop", VERSION, "platform", input->platform->id,
-			 "checks", checks, "machine", machine);
+			 "checks", checks, "machine", json);
 }

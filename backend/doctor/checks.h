@@ -43,6 +43,9 @@ PRINTF_LIKE(4, 5)
 void doctor_note(struct doctor_ctx *ctx, enum verdict verdict, const char *remedy,
 		 const char *format, ...);
 
+/* Returns the first OS counter with this name, or NULL. */
+const struct os_counter *doctor_os_counter(const struct doctor_ctx *ctx, const char *name);
+
 /* Returns true if the machine has IIO boxes that this user can count. */
 bool check_counts_stacks(const struct doctor_ctx *ctx);
 

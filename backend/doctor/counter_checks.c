@@ -51,21 +51,16 @@ static bool opens(struct doctor_ctx *ctx, const struct pmu_family *family)
 	return false;
 }
 
-/* Adds a check and returns true if there is no PMU at all, not even the software one. */
-static bool lacks_perf(struct doctor_ctx *ctx)
-{
-	if (ctx->machine->family_count > 0)
-		return false;
-	doctor_note(ctx, VERDICT_MISSING, NULL,
-		    "/sys lists no PMU: the kernel is built without perf, or a sandbox hides it");
-	return true;
-}
-
-static bool lacks_in_guest(struct doctor_ctx *ctx)
+/* Adds a check and returns true if a PMU is absent for a reason that applies to every PMU. */
+static bool explain_no_pmu(struct doctor_ctx *ctx)
 {
 	if (ctx->machine->guest)
 		doctor_note(ctx, VERDICT_MISSING, NULL, "this virtual machine is given none");
-	return ctx->machine->guest;
+	else if (ctx->machine->family_count == 0)
+		doctor_note(ctx, VERDICT_MISSING, NULL,
+			    "/sys lists no PMU: the kernel is built without perf, "
+			    "or a sandbox hides it");
+	return ctx->machine->guest || ctx->machine->family_count == 0;
 }
 
 void check_core(struct doctor_ctx *ctx)
@@ -75,21 +70,16 @@ void check_core(struct doctor_ctx *ctx)
 	size_t isolated = 0;
 	char *skipped_cpus;
 
-	if (!family) {
-		if (!lacks_in_guest(ctx) && !lacks_perf(ctx))
-			doctor_note(ctx, VERDICT_MISSING,
-				    "sudo dmesg | grep -i 'performance events'",
-				    "the kernel found no core PMU");
-		return;
-	}
-	if (!opens(ctx, family))
+	if (!family && !explain_no_pmu(ctx))
+		doctor_note(ctx, VERDICT_MISSING, "sudo dmesg | grep -i 'performance events'",
+			    "the kernel found no core PMU");
+	if (!family || !opens(ctx, family))
 		return;
 	if (after_prefix(sysfs_text(&ctx->fs, "/sys/bus/event_source/devices/cpu/caps/pmu_name"),
 			 "generic_arch")) {
-		doctor_note(
-			ctx, VERDICT_LIMITED, NULL,
-			"the kernel is older than the CPU, so it may put cache and stall events on "
-			"counters that cannot count them; upgrade the kernel");
+		doctor_note(ctx, VERDICT_LIMITED, NULL,
+			    "the kernel is older than the CPU, so it may put cache and stall "
+			    "events on counters that cannot count them; upgrade the kernel");
 		return;
 	}
 	for (size_t i = 0; i < machine->cpu_count; i++)
@@ -104,11 +94,7 @@ void check_core(struct doctor_ctx *ctx)
 
 static void explain_no_uncore(struct doctor_ctx *ctx)
 {
-	const struct machine *machine = ctx->machine;
-
-	if (lacks_in_guest(ctx) || lacks_perf(ctx))
-		return;
-	if (strcmp(machine->vendor, "GenuineIntel") != 0)
+	if (strcmp(ctx->machine->vendor, "GenuineIntel") != 0)
 		doctor_note(ctx, VERDICT_MISSING, NULL,
 			    "only Intel's are built in; -e counts any PMU that sysfs lists");
 	else if (!sysfs_exists(&ctx->fs, "/sys/module/intel_uncore"))
@@ -121,43 +107,20 @@ static void explain_no_uncore(struct doctor_ctx *ctx)
 			    "the kernel's driver found none, so it is probably older than the CPU");
 }
 
-/* The memory controllers are preferred, because sysfs names their events. */
-static const struct pmu_family *first_uncore_family(const struct machine *machine)
+void check_uncore(struct doctor_ctx *ctx)
 {
+	static const enum place_kind kinds[] = { PLACE_CHA, PLACE_IMC, PLACE_UPI, PLACE_STACK };
+	const struct machine *machine = ctx->machine;
+	/* The memory controllers are tried first, because sysfs names their events. */
 	const struct pmu_family *family = machine_family_of_kind(machine, PLACE_IMC);
+	struct text boxes = { 0 };
 
 	for (size_t i = 0; !family && i < machine->family_count; i++)
 		if (after_prefix(machine->families[i].name, "uncore_"))
 			family = &machine->families[i];
-	return family;
-}
-
-static char *list_boxes(const struct machine *machine)
-{
-	static const enum place_kind kinds[] = { PLACE_CHA, PLACE_IMC, PLACE_UPI, PLACE_STACK };
-	struct text list = { 0 };
-
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		const struct pmu_family *family = machine_family_of_kind(machine, kinds[i]);
-
-		if (family)
-			text_printf(&list, "%s%zu %s", list.length ? ", " : "", family->pmu_count,
-				    after_prefix(family->name, "uncore_"));
-	}
-	text_add(&list, list.length ? " boxes per socket" : "those that sysfs names");
-	return text_take(&list);
-}
-
-void check_uncore(struct doctor_ctx *ctx)
-{
-	const struct pmu_family *family = first_uncore_family(ctx->machine);
-	char *boxes;
-
-	if (!family) {
+	if (!family && !explain_no_pmu(ctx))
 		explain_no_uncore(ctx);
-		return;
-	}
-	if (!opens(ctx, family))
+	if (!family || !opens(ctx, family))
 		return;
 	ctx->report->uncore = true;
 	if (machine_family(ctx->machine, "uncore_type_0")) {
@@ -166,9 +129,15 @@ void check_uncore(struct doctor_ctx *ctx)
 			    "take only the simplest events");
 		return;
 	}
-	boxes = list_boxes(ctx->machine);
-	doctor_note(ctx, VERDICT_OK, NULL, "%s", boxes);
-	free(boxes);
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		family = machine_family_of_kind(machine, kinds[i]);
+		if (family)
+			text_printf(&boxes, "%s%zu %s", boxes.length ? ", " : "", family->pmu_count,
+				    after_prefix(family->name, "uncore_"));
+	}
+	text_add(&boxes, boxes.length ? " boxes per socket" : "those that sysfs names");
+	doctor_note(ctx, VERDICT_OK, NULL, "%s", boxes.bytes);
+	text_clear(&boxes);
 }
 
 /* Returns true if the platform is a known server, and its uncore counters can be opened. */
@@ -180,6 +149,7 @@ static bool is_xeon(const struct doctor_ctx *ctx)
 void check_channels(struct doctor_ctx *ctx)
 {
 	const struct machine *machine = ctx->machine;
+	const char *as_root = privileges_root_remedy(&ctx->privileges);
 
 	if (!is_xeon(ctx))
 		return;
@@ -190,10 +160,8 @@ void check_channels(struct doctor_ctx *ctx)
 	else if (machine->dimm_mts > 0)
 		doctor_note(ctx, VERDICT_OK, NULL, "%s-%d", machine->dimm_type, machine->dimm_mts);
 	else
-		doctor_note(ctx, VERDICT_LIMITED, privileges_root_remedy(&ctx->privileges),
-			    "the DIMMs' speed is unknown, as %s",
-			    privileges_root_remedy(&ctx->privileges) ? "only root may read SMBIOS"
-								     : "SMBIOS does not give it");
+		doctor_note(ctx, VERDICT_LIMITED, as_root, "the DIMMs' speed is unknown, as %s",
+			    as_root ? "only root may read SMBIOS" : "SMBIOS does not give it");
 }
 
 void check_links(struct doctor_ctx *ctx)
@@ -203,44 +171,28 @@ void check_links(struct doctor_ctx *ctx)
 	if (!is_xeon(ctx) || ctx->machine->kinds[PLACE_SOCKET].count < 2)
 		return;
 	if (!family)
-		doctor_note(
-			ctx, VERDICT_MISSING, NULL,
-			"the kernel lists none: it is too old for them, or the firmware hides them");
+		doctor_note(ctx, VERDICT_MISSING, NULL,
+			    "the kernel lists none: it is too old, or the firmware hides them");
 	else if (family_defect(family))
 		doctor_note(ctx, VERDICT_MISSING, NULL, "%s", family_defect(family));
 	else
 		doctor_note(ctx, VERDICT_OK, NULL, "up to %zu per socket", family->pmu_count);
 }
 
-/* Returns 0 if the package's energy file in powercap can be opened, and otherwise -errno. */
-static int try_powercap(const struct doctor_ctx *ctx)
-{
-	for (size_t i = 0; i < ctx->machine->os_counter_count; i++) {
-		const struct os_counter *counter = &ctx->machine->os_counters[i];
-		int fd;
-
-		if (strcmp(counter->name, "os.energy_package") != 0)
-			continue;
-		fd = ctx->kernel->ops->open_file(ctx->kernel, counter->path);
-		if (fd < 0)
-			return fd;
-		ctx->kernel->ops->close(ctx->kernel, fd);
-		return 0;
-	}
-	return -ENOENT;
-}
-
 void check_power(struct doctor_ctx *ctx)
 {
 	const struct pmu_family *family = machine_family(ctx->machine, "power");
-	int status = try_powercap(ctx);
+	const struct os_counter *powercap = doctor_os_counter(ctx, "os.energy_package");
+	int fd = powercap ? ctx->kernel->ops->open_file(ctx->kernel, powercap->path) : -ENOENT;
 
-	if (status == 0)
+	if (fd >= 0)
+		ctx->kernel->ops->close(ctx->kernel, fd);
+	if (fd >= 0)
 		doctor_note(ctx, VERDICT_OK, NULL, "RAPL%s", family ? "" : ", through powercap");
 	else if (family && family_alias(family, "energy-pkg")) {
 		if (opens(ctx, family))
 			doctor_note(ctx, VERDICT_OK, NULL, "RAPL");
-	} else if (status != -ENOENT)
+	} else if (fd != -ENOENT)
 		doctor_note(ctx, VERDICT_MISSING, privileges_root_remedy(&ctx->privileges),
 			    "there is no power PMU, and only root may read powercap");
 	else if (ctx->machine->guest)
@@ -265,9 +217,9 @@ void check_descriptors(struct doctor_ctx *ctx)
 		doctor_note(ctx, VERDICT_OK, NULL,
 			    "room for %zu counters; a screen takes about %zu", limit, needed);
 	else
-		doctor_note(
-			ctx, VERDICT_LIMITED, remedy,
-			"the hard limit leaves room for %zu counters, and a screen takes about %zu",
-			limit, needed);
+		doctor_note(ctx, VERDICT_LIMITED, remedy,
+			    "the hard limit leaves room for %zu counters, and a screen takes "
+			    "about %zu",
+			    limit, needed);
 	free(remedy);
 }

@@ -33,6 +33,14 @@ void doctor_note(struct doctor_ctx *ctx, enum verdict verdict, const char *remed
 	};
 }
 
+const struct os_counter *doctor_os_counter(const struct doctor_ctx *ctx, const char *name)
+{
+	for (size_t i = 0; i < ctx->machine->os_counter_count; i++)
+		if (strcmp(ctx->machine->os_counters[i].name, name) == 0)
+			return &ctx->machine->os_counters[i];
+	return NULL;
+}
+
 static void check_processor(struct doctor_ctx *ctx)
 {
 	if (strcmp(ctx->platform->id, "generic") != 0)
@@ -55,20 +63,12 @@ static void check_iommu(struct doctor_ctx *ctx)
 	if (counts[IOMMU_NONE] == machine->device_count)
 		doctor_note(ctx, VERDICT_OK, NULL, "off, so there are no translations to count");
 	else
-		doctor_note(
-			ctx, VERDICT_OK, NULL,
-			"%zu strict, %zu lazy, %zu pass-through and %zu VFIO devices; counted per %s",
-			counts[IOMMU_STRICT], counts[IOMMU_LAZY], counts[IOMMU_PASS_THROUGH],
-			counts[IOMMU_UNMANAGED],
-			machine_family(machine, "dmar") ? "stack and device" : "stack");
-}
-
-static bool has_os_counter(const struct machine *machine, const char *name)
-{
-	for (size_t i = 0; i < machine->os_counter_count; i++)
-		if (strcmp(machine->os_counters[i].name, name) == 0)
-			return true;
-	return false;
+		doctor_note(ctx, VERDICT_OK, NULL,
+			    "%zu strict, %zu lazy, %zu pass-through and %zu VFIO devices; "
+			    "counted per %s",
+			    counts[IOMMU_STRICT], counts[IOMMU_LAZY], counts[IOMMU_PASS_THROUGH],
+			    counts[IOMMU_UNMANAGED],
+			    machine_family(machine, "dmar") ? "stack and device" : "stack");
 }
 
 /* The mount point exists only if both the kernel and the CPU support resctrl. */
@@ -76,7 +76,7 @@ static void check_resctrl(struct doctor_ctx *ctx)
 {
 	const char *boot_option = ini_get(&ctx->platform->ini, "kernel", "mbm_boot_option");
 
-	if (has_os_counter(ctx->machine, "os.mbm_total"))
+	if (doctor_os_counter(ctx, "os.mbm_total"))
 		doctor_note(ctx, VERDICT_OK, NULL, "resctrl is mounted");
 	else if (sysfs_exists(&ctx->fs, SYSFS_RESCTRL) &&
 		 !sysfs_exists(&ctx->fs, SYSFS_RESCTRL "/info"))
@@ -150,8 +150,7 @@ void doctor_report_clear(struct doctor_report *report)
 char *doctor_summary_of(const struct doctor_input *input)
 {
 	struct doctor_report report = { 0 };
-	const struct check *core;
-	const struct check *uncore;
+	const struct check *core, *uncore;
 	char *line = NULL;
 
 	run_checks(input, &report, true);

@@ -21,23 +21,19 @@ static uint64_t status_field(const char *status, const char *key, int base)
 	return line ? strtoull(line + strlen(key), NULL, base) : 0;
 }
 
-/* The initial user namespace maps every user id to itself: "0 0 4294967295". */
-static bool in_user_namespace(struct sysfs *fs)
-{
-	const char *map = sysfs_text(fs, "/proc/self/uid_map");
-
-	return *map && !has_word(map, "4294967295");
-}
-
 struct privileges privileges_read(struct sysfs *fs)
 {
 	struct privileges privileges = {
 		.paranoid = (int)sysfs_number(fs, 2, "/proc/sys/kernel/perf_event_paranoid"),
-		.user_namespace = in_user_namespace(fs),
 	};
-	const char *status = sysfs_text(fs, "/proc/self/status");
-	uint64_t capabilities = status_field(status, "\nCapEff:", 16);
+	const char *map = sysfs_text(fs, "/proc/self/uid_map");
+	uint64_t capabilities;
+	const char *status;
 
+	/* The initial user namespace maps every user id to itself: "0 0 4294967295". */
+	privileges.user_namespace = *map && !has_word(map, "4294967295");
+	status = sysfs_text(fs, "/proc/self/status");
+	capabilities = status_field(status, "\nCapEff:", 16);
 	privileges.is_root = *status && status_field(status, "\nUid:", 10) == 0;
 	privileges.sys_admin = capabilities >> BIT_SYS_ADMIN & 1;
 	privileges.perfmon = capabilities >> BIT_PERFMON & 1;
@@ -52,10 +48,9 @@ static struct denial explain_denial(const struct privileges *privileges)
 
 	if (paranoid > 0 && privileges->user_namespace)
 		return (struct denial){
-			xasprintf(
-				"perf_event_paranoid is %d, and capabilities in a user namespace do "
-				"not count",
-				paranoid),
+			xasprintf("perf_event_paranoid is %d, and capabilities in a user "
+				  "namespace do not count",
+				  paranoid),
 			OPEN_TO_ALL "   # on the host",
 		};
 	if (paranoid <= 0 || privileges->sys_admin || (privileges->perfmon && !strict))
@@ -63,18 +58,13 @@ static struct denial explain_denial(const struct privileges *privileges)
 			xstrdup("a security module such as SELinux denies perf_event_open"),
 			"sudo journalctl -g 'avc|apparmor' -n 20   # shows the denial",
 		};
-	if (strict)
-		return (struct denial){
-			xasprintf("perf_event_paranoid is %d, which requires CAP_SYS_ADMIN%s",
-				  paranoid,
-				  privileges->perfmon ? "; CAP_PERFMON is not enough" : ""),
-			privileges->is_root ? WITH_CAPABILITY("SYS_ADMIN") OR_OPEN_TO_ALL
-					    : AS_ROOT OR_OPEN_TO_ALL,
-		};
 	return (struct denial){
-		xasprintf("perf_event_paranoid is %d, which requires CAP_PERFMON", paranoid),
-		privileges->is_root ? WITH_CAPABILITY("PERFMON") OR_OPEN_TO_ALL
-				    : AS_ROOT OR_OPEN_TO_ALL,
+		xasprintf("perf_event_paranoid is %d, which requires %s%s", paranoid,
+			  strict ? "CAP_SYS_ADMIN" : "CAP_PERFMON",
+			  privileges->perfmon ? "; CAP_PERFMON is not enough" : ""),
+		!privileges->is_root ? AS_ROOT OR_OPEN_TO_ALL
+		: strict	     ? WITH_CAPABILITY("SYS_ADMIN") OR_OPEN_TO_ALL
+				     : WITH_CAPABILITY("PERFMON") OR_OPEN_TO_ALL,
 	};
 }
 

@@ -4,6 +4,7 @@
 #include <assert.h>
 #include <errno.h>
 #include <limits.h>
+#include <sys/param.h>
 
 #include "backend/base/clock.h"
 #include "backend/procs/procs.h"
@@ -33,7 +34,6 @@ static int notify(struct loop_output *outputs, size_t count, enum monitor_event 
 		  struct error *err)
 {
 	bool stop = false;
-	bool outlived = false;
 
 	for (const struct loop_output *output = outputs; output < outputs + count; output++) {
 		int status = output->update ? output->update(output->context, event, err) : 0;
@@ -41,9 +41,8 @@ static int notify(struct loop_output *outputs, size_t count, enum monitor_event 
 		if (status < 0)
 			return status;
 		stop |= status == LOOP_STOP;
-		outlived |= output->outlives_source;
 	}
-	return stop || (event == MONITOR_END && !outlived) ? LOOP_STOP : LOOP_CONTINUE;
+	return stop ? LOOP_STOP : LOOP_CONTINUE;
 }
 
 static int take_snapshots(struct monitor *monitor, struct loop_output *outputs, size_t count,
@@ -70,6 +69,7 @@ int loop_step(struct monitor *monitor, struct loop_output *outputs, size_t count
 	int64_t deadline_ns = INT64_MAX;
 	int status = LOOP_CONTINUE;
 	size_t used = MONITOR_FDS;
+	bool outlived = false;
 
 	fds[FD_SOURCE] = (struct pollfd){ monitor->ended ? -1 : monitor->source->fd, POLLIN, 0 };
 	fds[FD_PROCESSES] = (struct pollfd){ procs_fd(monitor->procs), POLLIN, 0 };
@@ -80,11 +80,13 @@ int loop_step(struct monitor *monitor, struct loop_output *outputs, size_t count
 		if (output->prepare)
 			output->prepare(output->context, &output->wait);
 		used += output->wait.count;
-		if (output->wait.deadline_ns < deadline_ns)
-			deadline_ns = output->wait.deadline_ns;
+		outlived |= output->outlives_source;
+		deadline_ns = MIN(deadline_ns, output->wait.deadline_ns);
 		if (output->wait.skip_source)
 			fds[FD_SOURCE].fd = -1;
 	}
+	if (monitor->ended && !outlived)
+		return LOOP_STOP;
 	if (poll(fds, used, timeout_ms(deadline_ns)) < 0 && errno != EINTR)
 		return error_set(err, -errno, "cannot wait for input: %m");
 

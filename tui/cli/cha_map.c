@@ -13,46 +13,24 @@
 
 #define RANGE_FORMAT "0x%" PRIx64 " to 0x%" PRIx64
 
-static int create(const struct options *options, const char *path, struct error *err)
-{
-	return file_open_output(path, O_WRONLY | (options->force ? O_TRUNC : O_EXCL), err);
-}
-
-static int write_table(const struct options *options, const char *path, const struct cha_hash *hash,
-		       void (*format)(const struct cha_hash *, struct text *), struct error *err)
-{
-	int fd = create(options, path, err);
-	struct text text = { 0 };
-	int status;
-
-	if (fd < 0)
-		return fd;
-	format(hash, &text);
-	status = file_write(fd, text.bytes, text.length);
-	text_clear(&text);
-	if (close(fd) < 0 && status == 0)
-		status = -errno;
-	if (status == 0)
-		return 0;
-	unlink(path);
-	return error_set(err, status, "cannot write %s: %s", path, strerror(-status));
-}
-
 static int write_tables(const struct options *options, const struct cha_hash *hash,
 			struct error *err)
 {
-	char *base = xasprintf("%s.base.tbl", options->output);
-	char *masks = xasprintf("%s.masks.tbl", options->output);
-	int status = write_table(options, base, hash, cha_hash_format_base, err);
+	char *base_path = xasprintf("%s.base.tbl", options->output);
+	char *masks_path = xasprintf("%s.masks.tbl", options->output);
+	struct text base = { 0 }, masks = { 0 };
+	int status;
 
-	if (status == 0) {
-		status = write_table(options, masks, hash, cha_hash_format_masks, err);
-		/* Next to an older masks file, the new base table would give wrong predictions. */
-		if (status < 0)
-			unlink(base);
-	}
-	free(base);
-	free(masks);
+	cha_hash_format_base(hash, &base);
+	cha_hash_format_masks(hash, &masks);
+	status = write_file(options, base_path, base.bytes, err);
+	/* Next to an older masks file, the new base table would give wrong predictions. */
+	if (status == 0 && (status = write_file(options, masks_path, masks.bytes, err)) < 0)
+		unlink(base_path);
+	text_clear(&base);
+	text_clear(&masks);
+	free(base_path);
+	free(masks_path);
 	return status;
 }
 
@@ -73,7 +51,7 @@ static void print_solution(const struct solution *solution, size_t map_lines, co
 		printf("%zu lines lie beyond it: no pages settle address bit %d on its own\n",
 		       map_lines - solution->lines, bits);
 	if (solution->open_pages)
-		printf("%zu %s too few telling lines to be used; --sparse chooses such lines\n",
+		printf("%zu %s too few informative lines to be used; --sparse chooses such lines\n",
 		       solution->open_pages, solution->open_pages == 1 ? "page has" : "pages have");
 	printf("wrote %s.base.tbl and %s.masks.tbl\n", name, name);
 }
@@ -85,9 +63,9 @@ static int solve(const struct options *options, struct error *err)
 	int status = 0;
 
 	if (!options->output)
-		return error_set(
-			err, ERROR_USAGE,
-			"--solve needs -o HASH, to write HASH.base.tbl and HASH.masks.tbl");
+		return error_set(err, ERROR_USAGE,
+				 "--solve needs -o HASH, to write HASH.base.tbl and "
+				 "HASH.masks.tbl");
 	if (cha_map_load(&map, options->solve, MAP_TO_READ, err) < 0 ||
 	    solve_hash(&solution, &map, err) < 0 || write_tables(options, &solution.hash, err) < 0)
 		status = error_code(err);
@@ -152,7 +130,7 @@ static int predict_all(struct prediction *prediction, const struct options *opti
 		return error_code(err);
 	/* main() checks standard output. */
 	if (prediction->out != stdout && (fflush(prediction->out) != 0 || ferror(prediction->out)))
-		return error_set(err, -EIO, "cannot write the output: %s", strerror(errno));
+		return error_set(err, -EIO, "cannot write the output: %m");
 	if (!prediction->refused)
 		return 0;
 	return error_set(err, -ERANGE,
@@ -162,33 +140,27 @@ static int predict_all(struct prediction *prediction, const struct options *opti
 			 prediction->refused == 1 ? "address was" : "addresses were");
 }
 
-static int load_hash(struct cha_hash *hash, const char *paths, struct error *err)
-{
-	const char *comma = strchr(paths, ',');
-	char *base;
-	int status;
-
-	if (!comma || comma == paths || !comma[1])
-		return error_set(err, ERROR_USAGE, "--hash takes two files: BASE.tbl,MASKS.tbl");
-	base = xstrndup(paths, (size_t)(comma - paths));
-	status = cha_hash_load(hash, base, comma + 1, err);
-	free(base);
-	return status;
-}
-
 static int predict(const struct options *options, struct error *err)
 {
 	struct prediction prediction = { .out = stdout };
+	const char *comma = strchr(options->hash, ',');
 	uint64_t address;
+	char *base;
 	int status;
 
 	for (size_t i = 0; i < options->argument_count; i++)
 		if (!parse_u64(options->arguments[i], &address))
 			return error_set(err, ERROR_USAGE, NOT_AN_ADDRESS, options->arguments[i]);
-	if (load_hash(&prediction.hash, options->hash, err) < 0)
-		return error_code(err);
+	if (!comma || comma == options->hash || !comma[1])
+		return error_set(err, ERROR_USAGE, "--hash takes two files: BASE.tbl,MASKS.tbl");
+	base = xstrndup(options->hash, (size_t)(comma - options->hash));
+	status = cha_hash_load(&prediction.hash, base, comma + 1, err);
+	free(base);
+	if (status < 0)
+		return status;
 	if (options->output && strcmp(options->output, "-") != 0) {
-		int fd = create(options, options->output, err);
+		int fd = file_open_output(options->output,
+					  O_WRONLY | (options->force ? O_TRUNC : O_EXCL), err);
 
 		if (fd < 0)
 			return fd;

@@ -1,11 +1,13 @@
-/* The table of commands, and the messages that they all print. */
+/* The table of commands, and the helpers that they share. */
 #include "tui/cli/commands.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "backend/base/format.h"
+#include "backend/base/output.h"
 
 enum { LABEL_WIDTH = 36 };
 
@@ -31,6 +33,21 @@ enum exit_status exit_status_of(int result, const struct error *err)
 		return STATUS_OK;
 	print_notice("%s", err->text);
 	return result == ERROR_USAGE ? STATUS_USAGE : STATUS_FAILED;
+}
+
+int write_file(const struct options *options, const char *path, const char *text, struct error *err)
+{
+	struct output output;
+	int status = output_open(&output, path, options->force, err);
+	bool regular = status == 0 && output.state != OUTPUT_READY;
+
+	if (status == 0)
+		status = output_write(&output, text, strlen(text), err);
+	/* output_close() removes a file in this state, so a failure leaves no partial file. */
+	if (status < 0 && regular)
+		output.state = OUTPUT_CREATED;
+	output_close(&output);
+	return status;
 }
 
 void print_notice(const char *format, ...)

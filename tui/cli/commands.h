@@ -36,6 +36,10 @@ int cha_measure(const struct options *options, struct error *err);
 /* Returns STATUS_OK unless `result` is negative. In that case it prints `err` and maps its code. */
 enum exit_status exit_status_of(int result, const struct error *err);
 
+/* Writes `text` to a new file, or with --force over an old one. Returns 0 or -errno. */
+int write_file(const struct options *options, const char *path, const char *text,
+	       struct error *err);
+
 /* Writes "uncoretop: TEXT" to standard error, with control characters replaced. */
 PRINTF_LIKE(1, 2) void print_notice(const char *format, ...);
 

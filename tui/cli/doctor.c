@@ -1,12 +1,9 @@
 /* `uncoretop doctor` prints what this machine can count, what it cannot, and how to fix that. */
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "backend/base/clock.h"
-#include "backend/base/file.h"
 #include "backend/base/format.h"
 #include "backend/config/config.h"
 #include "backend/doctor/doctor.h"
@@ -46,12 +43,9 @@ static void print_check(const struct check *check)
 	printf("%s\n", detail);
 }
 
-static bool remedy_came_before(const struct doctor_report *report, const struct check *check)
+static bool same_remedy(const struct check *a, const struct check *b)
 {
-	for (const struct check *other = report->checks; other < check; other++)
-		if (other->remedy && strcmp(other->remedy, check->remedy) == 0)
-			return true;
-	return false;
+	return a->remedy && b->remedy && strcmp(a->remedy, b->remedy) == 0;
 }
 
 /* Prints each command once, under a list of all the subjects that it fixes. */
@@ -60,11 +54,15 @@ static void print_remedies(const struct doctor_report *report)
 	const struct check *end = report->checks + report->count;
 
 	for (const struct check *check = report->checks; check < end; check++) {
-		if (!check->remedy || remedy_came_before(report, check))
+		const struct check *first = report->checks;
+
+		while (first < check && !same_remedy(first, check))
+			first++;
+		if (!check->remedy || first < check)
 			continue;
 		printf("\nFor %s", check->subject);
 		for (const struct check *other = check + 1; other < end; other++)
-			if (other->remedy && strcmp(other->remedy, check->remedy) == 0)
+			if (same_remedy(other, check))
 				printf(", %s", other->subject);
 		printf(":\n  %s\n", check->remedy);
 	}
@@ -73,26 +71,16 @@ static void print_remedies(const struct doctor_report *report)
 static int write_report(const struct options *options, const struct doctor_input *input,
 			const struct doctor_report *report, struct error *err)
 {
-	int flags = O_WRONLY | (options->force ? O_TRUNC : O_EXCL);
-	int fd = file_open_output(options->output, flags, err);
-	json_t *bug_report;
-	char *text;
-	int status;
+	json_t *bug_report = bug_report_new(input, report);
+	char *text = json_dumps(bug_report, JSON_INDENT(1));
+	int status = write_file(options, options->output, text, err);
 
-	if (fd < 0)
-		return fd;
-	bug_report = bug_report_new(input, report);
-	text = json_dumps(bug_report, JSON_INDENT(1));
-	status = file_write(fd, text, strlen(text));
+	if (status == 0)
+		printf("\nWrote the bug report to %s. It names no host, process, group or interface.\n",
+		       options->output);
 	free(text);
 	json_decref(bug_report);
-	close(fd);
-	if (status < 0)
-		return error_set(err, status, "cannot write %s: %s", options->output,
-				 strerror(-status));
-	printf("\nWrote the bug report to %s. It names no host, process, group or interface.\n",
-	       options->output);
-	return 0;
+	return status;
 }
 
 static enum exit_status diagnose(const struct options *options, const struct ini *config,

@@ -93,17 +93,6 @@ static void on_accept_error(struct evconnlistener *listener, void *context)
 	poll(NULL, 0, ACCEPT_RETRY_MS);
 }
 
-static bool is_over_rate(struct http *http)
-{
-	int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
-
-	if (now_ns - http->second_ns >= NS_PER_S) {
-		http->second_ns = now_ns;
-		http->requests = 0;
-	}
-	return ++http->requests > HTTP_RATE_LIMIT;
-}
-
 static void reply(struct evhttp_request *request, int code, const char *reason, const char *body)
 {
 	struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
@@ -121,8 +110,13 @@ static void on_request(struct evhttp_request *request, void *context)
 {
 	struct http *http = context;
 	const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
+	int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
 
-	if (is_over_rate(http))
+	if (now_ns - http->second_ns >= NS_PER_S) {
+		http->second_ns = now_ns;
+		http->requests = 0;
+	}
+	if (++http->requests > HTTP_RATE_LIMIT)
 		reply(request, TOO_MANY_REQUESTS, "Too Many Requests", "too many requests\n");
 	else if (!path || strcmp(path, "/metrics") != 0)
 		reply(request, HTTP_NOTFOUND, "Not Found", "uncoretop serves /metrics\n");
@@ -130,11 +124,13 @@ static void on_request(struct evhttp_request *request, void *context)
 		reply(request, HTTP_OK, "OK", http->site.page(http->site.context)->bytes);
 }
 
-static int resolve(const char *listen, struct addrinfo **found, struct error *err)
+static int listen_on(struct http *http, struct error *err)
 {
 	const struct addrinfo hints = { .ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV };
+	const char *listen = http->site.listen;
 	const char *colon = strrchr(listen, ':');
 	bool bracketed = colon && *listen == '[' && colon[-1] == ']';
+	struct addrinfo *found;
 	uint64_t port;
 	char *host;
 	int status;
@@ -146,12 +142,19 @@ static int resolve(const char *listen, struct addrinfo **found, struct error *er
 				 "or 0.0.0.0:9747 for every interface; not '%.80s'",
 				 listen);
 	host = xstrndup(listen + bracketed, (size_t)(colon - listen) - (bracketed ? 2 : 0));
-	status = getaddrinfo(host, colon + 1, &hints, found);
+	status = getaddrinfo(host, colon + 1, &hints, &found);
 	free(host);
 	if (status != 0)
 		return error_set(err, ERROR_USAGE, "cannot listen on %.80s: %s", listen,
 				 gai_strerror(status));
-	return 0;
+	http->listener = evconnlistener_new_bind(http->base, NULL, NULL,
+						 LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC |
+							 LEV_OPT_REUSEABLE,
+						 BACKLOG, found->ai_addr, (int)found->ai_addrlen);
+	if (!http->listener)
+		status = error_set(err, -EADDRNOTAVAIL, "cannot listen on %.80s: %m", listen);
+	freeaddrinfo(found);
+	return status;
 }
 
 static char *url_of(int fd)
@@ -167,23 +170,6 @@ static char *url_of(int fd)
 			 host, port);
 }
 
-static struct evconnlistener *listen_on(struct event_base *base, const char *listen,
-					struct error *err)
-{
-	struct evconnlistener *listener;
-	struct addrinfo *found;
-
-	if (resolve(listen, &found, err) < 0)
-		return NULL;
-	listener = evconnlistener_new_bind(
-		base, NULL, NULL, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE,
-		BACKLOG, found->ai_addr, (int)found->ai_addrlen);
-	if (!listener)
-		error_fill(err, -EADDRNOTAVAIL, "cannot listen on %.80s: %m", listen);
-	freeaddrinfo(found);
-	return listener;
-}
-
 static void on_signal(evutil_socket_t number, short what, void *http)
 {
 	(void)number, (void)what;
@@ -192,27 +178,22 @@ static void on_signal(evutil_socket_t number, short what, void *http)
 
 struct http *http_open(struct http_site site, struct error *err)
 {
-	struct event_base *base = event_base_new();
-	struct evconnlistener *listener;
-	struct http *http;
+	struct http *http = xcalloc(1, sizeof(*http));
 
-	if (!base) {
+	*http = (struct http){ .site = site, .base = event_base_new() };
+	if (!http->base)
 		error_fill(err, -EIO, "cannot wait for requests: %m");
+	else if (listen_on(http, err) < 0)
+		event_base_free(http->base);
+	if (!http->listener) {
+		free(http);
 		return NULL;
 	}
-	listener = listen_on(base, site.listen, err);
-	if (!listener) {
-		event_base_free(base);
-		return NULL;
-	}
-	http = xcalloc(1, sizeof(*http));
-	*http = (struct http){ .site = site,
-			       .base = base,
-			       .server = evhttp_new(base),
-			       .listener = listener,
-			       .url = url_of(evconnlistener_get_fd(listener)) };
+	http->server = evhttp_new(http->base);
+	http->url = url_of(evconnlistener_get_fd(http->listener));
 	for (size_t i = 0; i < ARRAY_SIZE(http->signals); i++) {
-		http->signals[i] = evsignal_new(base, i == 0 ? SIGINT : SIGTERM, on_signal, http);
+		http->signals[i] =
+			evsignal_new(http->base, i == 0 ? SIGINT : SIGTERM, on_signal, http);
 		event_add(http->signals[i], NULL);
 	}
 	signal(SIGPIPE, SIG_IGN);
@@ -221,8 +202,8 @@ struct http *http_open(struct http_site site, struct error *err)
 	evhttp_set_max_body_size(http->server, 0);
 	evhttp_set_bevcb(http->server, on_connection, http);
 	evhttp_set_gencb(http->server, on_request, http);
-	evhttp_bind_listener(http->server, listener);
-	evconnlistener_set_error_cb(listener, on_accept_error);
+	evhttp_bind_listener(http->server, http->listener);
+	evconnlistener_set_error_cb(http->listener, on_accept_error);
 	return http;
 }
 

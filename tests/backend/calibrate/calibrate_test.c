@@ -1,4 +1,4 @@
-/* The arithmetic, on a stand-in whose counters are wrong by known amounts. */
+/* Tests the error arithmetic on a fake bench whose counters are wrong by known amounts. */
 #include "backend/calibrate/calibrate.h"
 
 #include <errno.h>

@@ -14,7 +14,8 @@
 
 static const struct scope everywhere;
 
-/* Four cores of two CPUs, the last of them isolated. CPU 4 is the sibling of CPU 0. */
+/* The machine has four cores of two CPUs, and the last is isolated. CPU 4 is the sibling of CPU 0.
+ */
 static struct machine *eight_cpus(void)
 {
 	struct machine *machine = machine_new();
@@ -33,7 +34,7 @@ static void mount_resctrl(const struct tree *tree, const char *default_cpus)
 	tree_text(tree, "", FOLDER "/web/cpus_list");
 }
 
-/* Each group and its CPUs. */
+/* Lists each group with its CPUs. */
 static void assert_groups(const struct tree *tree, const char *metrics)
 {
 	struct sysfs fs = { .root = tree->root };
@@ -63,7 +64,7 @@ static int create(const struct tree *tree, const struct scope *scope, struct cor
 	return status;
 }
 
-static void makes_a_group_a_core_and_removes_them(void **state)
+static void makes_one_group_per_core_and_removes_them(void **state)
 {
 	struct machine *machine = eight_cpus();
 	char *place = core_group_place(machine, &machine->cpus[5]);
@@ -122,7 +123,7 @@ static void a_killed_run_leaves_none(void **state)
 	pid_t run;
 
 	mount_resctrl(*state, "0-7");
-	/* So that the orphaned keeper can be waited for. */
+	/* As a subreaper, this process can wait for the orphaned cleaner. */
 	if (prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
 		skip();
 	run = fork();
@@ -137,7 +138,7 @@ static void a_killed_run_leaves_none(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		tree_test(makes_a_group_a_core_and_removes_them),
+		tree_test(makes_one_group_per_core_and_removes_them),
 		tree_test(takes_no_cpu_from_another_group),
 		tree_test(keeps_to_the_cpus_chosen),
 		tree_test(a_failure_leaves_none),

@@ -1,4 +1,4 @@
-/* The real loads, kept small, beside the simulator's counters. */
+/* Tests the real loads, with small buffers, against the simulator's counters. */
 #include "backend/calibrate/host_bench.h"
 
 #include <errno.h>
@@ -12,7 +12,7 @@
 
 enum { BYTES = 1 << 20 };
 
-/* A machine of the one CPU that the test is on, in socket 0. */
+/* Returns a machine whose only CPU, in socket 0, is the one that the test runs on. */
 static struct machine *this_cpu(bool isolated)
 {
 	struct machine *machine = machine_new();
@@ -45,7 +45,7 @@ static void each_load_counts_what_it_touches(void **state)
 	machine_unref(machine);
 }
 
-static void says_why_it_cannot_load(void **state)
+static void explains_why_it_cannot_load(void **state)
 {
 	struct machine *isolated = this_cpu(true), *machine = this_cpu(false);
 	struct error err;
@@ -99,7 +99,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_load_counts_what_it_touches),
-		cmocka_unit_test(says_why_it_cannot_load),
+		cmocka_unit_test(explains_why_it_cannot_load),
 		cmocka_unit_test(measures_through_a_monitor),
 	};
 

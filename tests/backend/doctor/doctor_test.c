@@ -35,7 +35,7 @@ static void add_xeon(const struct tree *tree)
 	tree_pmu(tree, "uncore_imc_0", 11, "0,2");
 }
 
-/* The checks, a line each: "verdict subject: detail $ remedy"; then the summary and `uncore`. */
+/* Returns one "verdict subject: detail $ remedy" line per check, then the summary and `uncore`. */
 static char *run_checks(struct fake_kernel *fake, const struct tree *tree)
 {
 	struct machine *machine = fake_kernel_describe(fake);
@@ -72,7 +72,7 @@ static void assert_says_when_refused(const struct tree *tree, int denial, const 
 	free(text);
 }
 
-static void assert_says(const struct tree *tree, const char *part)
+static void assert_reports(const struct tree *tree, const char *part)
 {
 	assert_says_when_refused(tree, 0, part);
 }
@@ -81,50 +81,52 @@ static void a_working_xeon_has_no_summary(void **state)
 {
 	add_xeon(*state);
 	tree_text(*state, "0", SYSFS_CPUS "/isolated");
-	assert_says(*state, "ok Processor: Ice Lake");
-	assert_says(*state, "ok Core counters: on 3 CPUs; 1 isolated");
-	assert_says(*state, "ok Uncore counters: 1 cha, 1 imc boxes per socket");
-	assert_says(*state, "[] uncore=1");
+	assert_reports(*state, "ok Processor: Ice Lake");
+	assert_reports(*state, "ok Core counters: on 3 CPUs; 1 isolated");
+	assert_reports(*state, "ok Uncore counters: 1 cha, 1 imc boxes per socket");
+	assert_reports(*state, "[] uncore=1");
 }
 
 static void a_guest_is_told_from_bare_metal(void **state)
 {
 	add_core(*state, ICE_LAKE);
-	assert_says(*state,
-		    "not loaded, or the kernel is older than the CPU $ sudo modprobe intel_uncore");
+	assert_reports(
+		*state,
+		"not loaded, or the kernel is older than the CPU $ sudo modprobe intel_uncore");
 	tree_text(*state, "", "/sys/module/intel_uncore/refcnt");
-	assert_says(*state,
-		    "[No uncore counters: the kernel's driver found none, so it is probably "
-		    "older than the CPU] uncore=0");
+	assert_reports(*state,
+		       "[No uncore counters: the kernel's driver found none, so it is probably "
+		       "older than the CPU] uncore=0");
 	tree_text(*state, "vendor_id\t: AuthenticAMD", "/proc/cpuinfo");
-	assert_says(*state, "only Intel's are built in");
+	assert_reports(*state, "only Intel's are built in");
 	tree_remove(*state, SYSFS_PMUS "/cpu");
-	assert_says(*state, "[No hardware counters: /sys lists no PMU");
+	assert_reports(*state, "[No hardware counters: /sys lists no PMU");
 	tree_pmu(*state, "software", 1, NULL);
-	assert_says(*state, "the kernel found no core PMU");
+	assert_reports(*state, "the kernel found no core PMU");
 	tree_text(*state, "vendor_id\t: GenuineIntel\nflags\t\t: fpu hypervisor", "/proc/cpuinfo");
-	assert_says(*state, "[No hardware counters: this virtual machine is given none] uncore=0");
+	assert_reports(*state,
+		       "[No hardware counters: this virtual machine is given none] uncore=0");
 }
 
 static void nameless_boxes_mean_an_old_kernel(void **state)
 {
 	add_core(*state, UNKNOWN_MODEL);
 	tree_pmu(*state, "uncore_type_0_0", 10, "0,2");
-	assert_says(*state, "limited Processor");
-	assert_says(*state, "limited Uncore counters: the kernel is older than the CPU");
-	assert_says(*state, "uncore=1");
+	assert_reports(*state, "limited Processor");
+	assert_reports(*state, "limited Uncore counters: the kernel is older than the CPU");
+	assert_reports(*state, "uncore=1");
 }
 
 static void a_generic_core_pmu_means_an_old_kernel(void **state)
 {
 	add_xeon(*state);
 	tree_text(*state, "icelake", SYSFS_PMUS "/cpu/caps/pmu_name");
-	assert_says(*state, "ok Core counters");
+	assert_reports(*state, "ok Core counters");
 	tree_text(*state, "generic_arch_v5+", SYSFS_PMUS "/cpu/caps/pmu_name");
-	assert_says(*state, "limited Core counters: the kernel is older than the CPU");
+	assert_reports(*state, "limited Core counters: the kernel is older than the CPU");
 }
 
-static void each_refusal_has_its_own_cause(void **state)
+static void each_denial_has_its_own_cause(void **state)
 {
 	static const struct {
 		int code;
@@ -135,7 +137,7 @@ static void each_refusal_has_its_own_cause(void **state)
 		const char *metrics;
 	} cases[] = {
 		{ EACCES, 2, 1000, 0, "0", "is 2, which requires CAP_PERFMON $ sudo uncoretop" },
-		{ EACCES, 2, 0, 2, "0", "takes CAP_PERFMON $ docker run --cap-add PERFMON" },
+		{ EACCES, 2, 0, 2, "0", "requires CAP_PERFMON $ docker run --cap-add PERFMON" },
 		{ EACCES, 3, 1000, 0, PERFMON,
 		  "CAP_SYS_ADMIN; CAP_PERFMON is not enough $ sudo unc" },
 		{ EACCES, 4, 0, 0, "0",
@@ -161,27 +163,27 @@ static void each_refusal_has_its_own_cause(void **state)
 static void boxes_that_a_xeon_lacks_are_named(void **state)
 {
 	add_xeon(*state);
-	assert_says(*state, "missing Socket links: the kernel lists none");
-	assert_says(*state, "speed is unknown, as SMBIOS does not give it $ -");
+	assert_reports(*state, "missing Socket links: the kernel lists none");
+	assert_reports(*state, "speed is unknown, as SMBIOS does not give it $ -");
 	set_process(*state, 1000, PERFMON, 0);
-	assert_says(*state, "only root may read SMBIOS $ sudo uncoretop");
+	assert_reports(*state, "only root may read SMBIOS $ sudo uncoretop");
 	tree_remove(*state, SYSFS_PMUS "/uncore_imc_0");
-	assert_says(*state, "missing Memory channels: the firmware hides");
+	assert_reports(*state, "missing Memory channels: the firmware hides");
 }
 
 static void power_and_resctrl_have_their_commands(void **state)
 {
 	add_xeon(*state);
-	assert_says(*state, "neither a power PMU nor powercap $ sudo modprobe");
-	assert_says(*state, "has no resctrl monitoring $ -");
+	assert_reports(*state, "neither a power PMU nor powercap $ sudo modprobe");
+	assert_reports(*state, "has no resctrl monitoring $ -");
 	tree_text(*state, "package-0", "/sys/class/powercap/intel-rapl:0/name");
 	tree_number(*state, 1, "/sys/class/powercap/intel-rapl:0/energy_uj");
 	tree_text(*state, "", SYSFS_RESCTRL "/placeholder");
-	assert_says(*state, "ok Power: RAPL, through powercap");
-	assert_says(*state,
-		    "resctrl is not mounted $ sudo mount -t resctrl resctrl /sys/fs/resctrl");
+	assert_reports(*state, "ok Power: RAPL, through powercap");
+	assert_reports(*state,
+		       "resctrl is not mounted $ sudo mount -t resctrl resctrl /sys/fs/resctrl");
 	tree_number(*state, 1, SYSFS_RESCTRL "/mon_data/mon_L3_00/mbm_total_bytes");
-	assert_says(*state, "ok Group bandwidth");
+	assert_reports(*state, "ok Group bandwidth");
 }
 
 static void too_few_descriptors_are_not_blamed_on_permissions(void **state)
@@ -202,14 +204,14 @@ static void stacks_say_where_their_mapping_came_from(void **state)
 	add_xeon(*state);
 	tree_register_stack(*state, "0000:30", 2, 1);
 	tree_nic(*state, "0000:30", 2, 0x31, "eth0");
-	assert_says(*state, "ok PCIe stacks: 1 mapped by the processor's registers $ -");
-	assert_says(*state, "ok IOMMU: off");
+	assert_reports(*state, "ok PCIe stacks: 1 mapped by the processor's registers $ -");
+	assert_reports(*state, "ok IOMMU: off");
 	tree_text(*state, "DMA", SYSFS_PCI "/0000:31:00.0/iommu_group/type");
-	assert_says(*state, "ok IOMMU: 1 strict, 0 lazy");
+	assert_reports(*state, "ok IOMMU: 1 strict, 0 lazy");
 	tree_remove(*state, SYSFS_PCI "/0000:30:00.0/config");
-	assert_says(*state, "no IIO box is known to count 0000:30: name the box in the config");
+	assert_reports(*state, "no IIO box is known to count 0000:30: name the box in the config");
 	set_process(*state, 1000, PERFMON, 0);
-	assert_says(*state, "registers require CAP_SYS_ADMIN $ sudo uncoretop");
+	assert_reports(*state, "registers require CAP_SYS_ADMIN $ sudo uncoretop");
 }
 
 static void a_bug_report_rebuilds_the_machine_without_its_names(void **state)
@@ -258,7 +260,7 @@ int main(void)
 		tree_test(a_guest_is_told_from_bare_metal),
 		tree_test(nameless_boxes_mean_an_old_kernel),
 		tree_test(a_generic_core_pmu_means_an_old_kernel),
-		tree_test(each_refusal_has_its_own_cause),
+		tree_test(each_denial_has_its_own_cause),
 		tree_test(boxes_that_a_xeon_lacks_are_named),
 		tree_test(power_and_resctrl_have_their_commands),
 		tree_test(too_few_descriptors_are_not_blamed_on_permissions),

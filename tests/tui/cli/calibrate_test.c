@@ -1,4 +1,4 @@
-/* Only calls that are refused: a real run would saturate the memory of a machine that can count. */
+/* Tests only invalid calls, because a real run would saturate the machine's memory bandwidth. */
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 

@@ -1,4 +1,4 @@
-/* The program itself, run by a shell in an empty folder. */
+/* Tests `uncoretop cha-map` from a shell in an empty folder. */
 #include "tests/support/test.h"
 
 #include "tests/support/shell.h"
@@ -53,7 +53,7 @@ static void a_signal_stops_it_between_rows(void **state)
 	assert_run(state, "map --demo -o m >/dev/null; grep -c cut m", 1, "\n0\n");
 }
 
-static void no_file_is_replaced_unasked(void **state)
+static void no_file_is_replaced_without_force(void **state)
 {
 	assert_run(state, "echo mine >m; map --demo -o m", 1, "m is not a map");
 	assert_run(state, "ln -s m link; map --demo -o link --force", 1, "link is a symlink");
@@ -92,7 +92,7 @@ int main(void)
 		tree_test(measures_solves_and_predicts),
 		tree_test(resuming_keeps_every_row_and_distrusts_a_cut_one),
 		tree_test(a_signal_stops_it_between_rows),
-		tree_test(no_file_is_replaced_unasked),
+		tree_test(no_file_is_replaced_without_force),
 		tree_test(wrong_calls_are_named),
 	};
 

@@ -1,4 +1,4 @@
-/* What the user's files and -e define, as the program computes it. */
+/* Tests how the program computes the metrics that config files and -e define. */
 #include <jansson.h>
 
 #include "tests/support/shell.h"
@@ -51,7 +51,7 @@ static void a_finding_that_lost_a_line_is_not_raised(void **state)
 		     0, "found id:whole\n");
 }
 
-/* The kernel's scales: a CAS moves 64 bytes, and RAPL counts 2^-32 joules. */
+/* These are the kernel's scales: a CAS moves 64 bytes, and RAPL counts 2^-32 joules. */
 static void an_alias_has_its_scale_and_unit(void **state)
 {
 	char *report = shell_run(*state,

@@ -1,4 +1,4 @@
-/* The command on this machine, whatever that can count. */
+/* Tests `uncoretop doctor` on this machine, whichever counters it has. */
 #include <jansson.h>
 #include <unistd.h>
 

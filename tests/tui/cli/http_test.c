@@ -11,7 +11,7 @@
 
 #define SCRAPE "GET /metrics HTTP/1.1\r\nHost: x\r\n\r\n"
 
-/* Server and clients share one thread, in which a timer ends each step. */
+/* The server and its clients share one thread. A 1 ms timer ends each wait. */
 struct bench {
 	struct http *http;
 	struct text page;
@@ -59,7 +59,7 @@ static bool step(struct bench *bench)
 	return read(bench->timer, &ticks, sizeof(ticks)) > 0;
 }
 
-static int dial(struct bench *bench, const char *request)
+static int open_connection(struct bench *bench, const char *request)
 {
 	struct sockaddr_in address = {
 		.sin_family = AF_INET,
@@ -74,8 +74,8 @@ static int dial(struct bench *bench, const char *request)
 	return fd;
 }
 
-/* All that comes before the server ends the connection. With `drip`, it keeps sending bytes. */
-static const char *hear(struct bench *bench, int fd, bool drip)
+/* Returns all that the server sends before it closes. With `drip`, it keeps sending bytes. */
+static const char *read_reply(struct bench *bench, int fd, bool drip)
 {
 	int64_t give_up_ns = clock_ns(CLOCK_MONOTONIC) + 30 * NS_PER_S;
 	char chunk[1 << 16];
@@ -95,9 +95,9 @@ static const char *hear(struct bench *bench, int fd, bool drip)
 	return bench->reply.bytes;
 }
 
-static const char *ask(struct bench *bench, const char *request)
+static const char *request_page(struct bench *bench, const char *request)
 {
-	return hear(bench, dial(bench, request), false);
+	return read_reply(bench, open_connection(bench, request), false);
 }
 
 static void test_only_the_page_is_served(void **state)
@@ -107,25 +107,26 @@ static void test_only_the_page_is_served(void **state)
 
 	(void)state;
 	start(&bench, 60000);
-	assert_contains(ask(&bench, SCRAPE), "\r\n\r\nfigure 1\n");
+	assert_contains(request_page(&bench, SCRAPE), "\r\n\r\nfigure 1\n");
 	assert_contains(bench.reply.bytes, "text/plain; version=0.0.4");
-	assert_contains(ask(&bench, "GET /metrics?x=1 HTTP/1.0\r\n\r\n"), "figure 1\n");
-	assert_null(strstr(ask(&bench, "HEAD /metrics HTTP/1.1\r\n\r\n"), "figure"));
-	assert_contains(ask(&bench, "GET / HTTP/1.1\r\n\r\n"), " 404 ");
-	assert_contains(ask(&bench, "DELETE /metrics HTTP/1.1\r\n\r\n"), " 501 ");
-	assert_contains(ask(&bench, "nonsense\r\n\r\n"), " 400 ");
-	assert_contains(ask(&bench, "GET /metrics HTTP/1.1\r\nContent-Length: 9\r\n\r\n"), " 413 ");
-	assert_contains(ask(&bench, large), " 400 ");
+	assert_contains(request_page(&bench, "GET /metrics?x=1 HTTP/1.0\r\n\r\n"), "figure 1\n");
+	assert_null(strstr(request_page(&bench, "HEAD /metrics HTTP/1.1\r\n\r\n"), "figure"));
+	assert_contains(request_page(&bench, "GET / HTTP/1.1\r\n\r\n"), " 404 ");
+	assert_contains(request_page(&bench, "DELETE /metrics HTTP/1.1\r\n\r\n"), " 501 ");
+	assert_contains(request_page(&bench, "nonsense\r\n\r\n"), " 400 ");
+	assert_contains(request_page(&bench, "GET /metrics HTTP/1.1\r\nContent-Length: 9\r\n\r\n"),
+			" 413 ");
+	assert_contains(request_page(&bench, large), " 400 ");
 	free(large);
 	finish(&bench);
 }
 
 static const char *ask_and_half_close(struct bench *bench, const char *request)
 {
-	int fd = dial(bench, request);
+	int fd = open_connection(bench, request);
 
 	assert_int_equal(shutdown(fd, SHUT_WR), 0);
-	return hear(bench, fd, false);
+	return read_reply(bench, fd, false);
 }
 
 static void test_a_client_that_half_closes_gets_the_whole_reply(void **state)
@@ -150,11 +151,11 @@ static void test_a_slow_client_is_cut_off(void **state)
 
 	(void)state;
 	start(&bench, 100);
-	assert_string_equal(hear(&bench, dial(&bench, "GET /metrics"), true), "");
+	assert_string_equal(read_reply(&bench, open_connection(&bench, "GET /metrics"), true), "");
 	text_printf(&bench.page, "%*s", LARGE, "");
-	deaf = dial(&bench, SCRAPE);
-	assert_string_equal(ask(&bench, ""), "");
-	assert_true(strlen(hear(&bench, deaf, false)) < LARGE);
+	deaf = open_connection(&bench, SCRAPE);
+	assert_string_equal(request_page(&bench, ""), "");
+	assert_true(strlen(read_reply(&bench, deaf, false)) < LARGE);
 	finish(&bench);
 }
 
@@ -167,10 +168,10 @@ static void test_idle_clients_cannot_keep_a_scrape_out(void **state)
 	(void)state;
 	start(&bench, 60000);
 	for (size_t i = 0; i < ARRAY_SIZE(idle); i++)
-		idle[i] = dial(&bench, "GET ");
-	assert_contains(ask(&bench, SCRAPE), "figure 1\n");
+		idle[i] = open_connection(&bench, "GET ");
+	assert_contains(request_page(&bench, SCRAPE), "figure 1\n");
 	for (size_t i = 0; i <= HTTP_CONNECTION_LIMIT; i++)
-		assert_string_equal(hear(&bench, idle[i], false), "");
+		assert_string_equal(read_reply(&bench, idle[i], false), "");
 	for (size_t i = HTTP_CONNECTION_LIMIT + 1; i < ARRAY_SIZE(idle); i++) {
 		assert_true(recv(idle[i], &byte, 1, MSG_DONTWAIT) < 0 && errno == EAGAIN);
 		close(idle[i]);
@@ -185,7 +186,7 @@ static void test_a_flood_is_refused(void **state)
 
 	(void)state;
 	start(&bench, 60000);
-	while (strstr(ask(&bench, SCRAPE), " 200 "))
+	while (strstr(request_page(&bench, SCRAPE), " 200 "))
 		assert_true(++served < 30 * HTTP_RATE_LIMIT);
 	assert_contains(bench.reply.bytes, " 429 ");
 	assert_true(served >= HTTP_RATE_LIMIT);

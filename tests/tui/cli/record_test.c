@@ -1,4 +1,4 @@
-/* record and replay, as a user runs them. */
+/* Tests `uncoretop record` and `uncoretop replay` as a user runs them. */
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <stdio.h>
@@ -91,7 +91,7 @@ static void a_recording_and_an_exporter_share_one_monitor(void **state)
 {
 	const struct options options = { .demo = "icx", .listen = "127.0.0.1:0" };
 	struct launch launch = { .options = &options,
-				 .default_metrics = "mem.read",
+				 .default_metrics = "cpu.ipc",
 				 .kinds = KIND(PLACE_SYSTEM) };
 	char *path = xasprintf("%s/run", ((struct tree *)*state)->root);
 	struct recorder recorder = { .output.fd = -1 };
@@ -123,12 +123,12 @@ static void a_recording_and_an_exporter_share_one_monitor(void **state)
 	assert_int_equal(recorder_finish(&recorder, &err), 0);
 
 	/* The scraped value must be the value of one of the recorded intervals. */
-	sample = strstr(scraper.reply.bytes, "\nuncoretop_mem_read");
+	sample = strstr(scraper.reply.bytes, "\nuncoretop_cpu_ipc");
 	assert_non_null(sample);
 	*strchrnul(sample + 1, '\n') = '\0';
-	script = xasprintf("uncoretop replay run -f csv | grep ,mem.read,system,%.0f,",
-			   strtod(strrchr(sample, ' '), NULL));
-	assert_shell(*state, script, 0, "B/s");
+	script = xasprintf("uncoretop replay run -f csv | awk -F, '($4 - %s) ^ 2 < 1e-12'",
+			   strrchr(sample, ' ') + 1);
+	assert_shell(*state, script, 0, ",cpu.ipc,system,");
 	close(scraper.fd);
 	text_clear(&scraper.reply);
 	exporter_close(&exporter);
@@ -173,7 +173,7 @@ static void the_replay_of_this_host_equals_its_live_json(void **state)
 		0, "");
 }
 
-/* A built-in metric, a user's and a named event, as they came out on the day that it was made. */
+/* The expected values are what version 0.1.0 printed when it made the recording. */
 static void a_version_1_recording_replays(void **state)
 {
 	char *folder = get_current_dir_name();
@@ -191,7 +191,7 @@ static void a_version_1_recording_replays(void **state)
 }
 
 /* Version 0.1.0 counted no peer-to-peer DMA, and gave Skylake's IOMMU events no port masks. */
-static void a_version_1_recording_keeps_its_io_figures(void **state)
+static void a_version_1_recording_keeps_its_io_values(void **state)
 {
 	char *folder = get_current_dir_name();
 	char *script = xasprintf(
@@ -205,7 +205,7 @@ static void a_version_1_recording_keeps_its_io_figures(void **state)
 	free(folder);
 }
 
-static void nothing_is_overwritten_unasked(void **state)
+static void nothing_is_overwritten_without_force(void **state)
 {
 	assert_shell(*state, "echo dear >run; uncoretop record run -n 1 " BRIEFLY, 1,
 		     "run exists; --force");
@@ -277,7 +277,7 @@ static void a_command_is_measured_and_keeps_out_of_the_recording(void **state)
 		     "uncoretop record - " BRIEFLY " -- sh -c 'echo noise; sleep 0.1' >piped", 0,
 		     "noise");
 	assert_shell(*state, "uncoretop replay piped", 0, "mem.read");
-	/* At this interval, most counters would still be waiting for their turn. */
+	/* At this interval, most counters would not have been multiplexed in yet. */
 	assert_shell(
 		*state,
 		"uncoretop record brief --demo -d 3600 -m 'cha.*' -- "
@@ -327,7 +327,7 @@ static void a_second_writer_is_refused(void **state)
 		     "status 1\n");
 }
 
-static void a_replay_with_no_figure_fails(void **state)
+static void a_replay_with_no_value_fails(void **state)
 {
 	assert_shell(*state,
 		     "uncoretop record run -n 2 " BRIEFLY "; uncoretop replay run -m upi.tx", 1,
@@ -366,11 +366,11 @@ int main(void)
 		tree_test(the_replay_of_this_host_equals_its_live_json),
 		tree_test(a_recording_and_an_exporter_share_one_monitor),
 		tree_test(a_version_1_recording_replays),
-		tree_test(a_version_1_recording_keeps_its_io_figures),
-		tree_test(nothing_is_overwritten_unasked),
+		tree_test(a_version_1_recording_keeps_its_io_values),
+		tree_test(nothing_is_overwritten_without_force),
 		tree_test(a_run_that_cannot_start_leaves_the_old_file_whole),
 		tree_test(a_second_writer_is_refused),
-		tree_test(a_replay_with_no_figure_fails),
+		tree_test(a_replay_with_no_value_fails),
 		tree_test(a_signal_ends_it_whole_and_a_kill_leaves_the_rest),
 		tree_test(a_full_disk_keeps_what_was_written),
 		tree_test(damage_is_a_failure_after_all_that_can_be_read),

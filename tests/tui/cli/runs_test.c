@@ -1,4 +1,4 @@
-/* `-- COMMAND`, diff and serve, as a user calls them. */
+/* Tests `-- COMMAND`, diff and serve, as a user calls them. */
 #include <jansson.h>
 #include <signal.h>
 
@@ -57,7 +57,7 @@ static void test_signals_are_passed_on(void **state)
 		     143, "exit status 143");
 }
 
-/* Nothing reads the reports, of which the first fills the pipe. */
+/* The first report fills the pipe, and nothing reads it. */
 #define BLOCKED                                                                           \
 	"mkfifo up out; exec 3<>out 4<out\n"                                              \
 	"\"$UNCORETOP\" --demo -m 'cpu.*,tma.*' -d 0.01 -f csv -o - 3>&- 4<&- >out -- "   \

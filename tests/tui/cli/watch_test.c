@@ -1,4 +1,4 @@
-/* The program with no screen: its options, its errors, and its counts beside perf's. */
+/* Tests plain `uncoretop` without the screen: its options, errors, and agreement with perf. */
 #include <jansson.h>
 #include <stdio.h>
 
