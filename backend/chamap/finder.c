@@ -9,24 +9,24 @@
 
 enum {
 	BATCH = 3,
-	BATCH_UNIT = 400, /* loads: under 1,000 a line, so no slower than one line at a time */
+	BATCH_UNIT = 400, /* A batch then takes under 1,000 loads per line, like a single line. */
 	BATCH_TRIES = 2,
 	SINGLE_UNIT = 1000,
 	SINGLE_TRIES = 10,
 	LONGEST_DOUBLING = 3,
 	GAIN_SAMPLES = 3,
 	GAIN_TRIES = 32,
-	QUIET_SAMPLES = 3,
-	QUIET_NS = NS_PER_MS,
+	BACKGROUND_SAMPLES = 3,
+	BACKGROUND_NS = NS_PER_MS,
 	PAUSE_NS = 10 * NS_PER_MS,
 	MISSED_LIMIT = 16,
 };
 
-#define TOLERANCE 0.3 /* of a unit */
+#define TOLERANCE 0.3 /* the largest unexplained count that a round may have, in units */
 #define LEAST_GAIN 0.8
 #define LEARNING_RATE 0.125
 
-/* The value with `rank` others below it. */
+/* Returns the value that has `rank` smaller values, so rank 0 is the minimum. */
 static double ranked(const double *values, size_t count, size_t rank)
 {
 	double sorted[SLICE_LIMIT];
@@ -36,8 +36,8 @@ static double ranked(const double *values, size_t count, size_t rank)
 	return sorted[rank];
 }
 
-/* Each sweep ends one round and starts the next. */
-static int sweep(struct finder *finder, struct error *err)
+/* Reads every slice's counter, and stores the change since the previous read. */
+static int read_counters(struct finder *finder, struct error *err)
 {
 	struct cha_probe *probe = finder->probe;
 	struct slice_reading readings[SLICE_LIMIT];
@@ -49,7 +49,7 @@ static int sweep(struct finder *finder, struct error *err)
 		struct slice_reading *last = &finder->readings[i];
 		uint64_t span_ns = now->enabled_ns - last->enabled_ns;
 
-		if (finder->totals.sweeps && now->running_ns - last->running_ns != span_ns)
+		if (finder->totals.reads && now->running_ns - last->running_ns != span_ns)
 			return error_set(err, -EBUSY,
 					 "the counter of CHA %d is multiplexed, so it would miss "
 					 "loads; stop whatever else counts CHA events",
@@ -58,30 +58,32 @@ static int sweep(struct finder *finder, struct error *err)
 		finder->spans_ns[i] = fmax(1, (double)span_ns);
 		*last = *now;
 	}
-	finder->totals.sweeps++;
+	finder->totals.reads++;
 	return 0;
 }
 
-/* A busy slice is not an owner, so each has a background of its own. Bursts only add, hence the
- * least. */
+/*
+ * Measures each slice's own background rate, so that a busy slice is not mistaken for an owner.
+ * Bursts only add counts, so the lowest sample is the best estimate.
+ */
 static int learn_background(struct finder *finder, struct error *err)
 {
 	struct cha_probe *probe = finder->probe;
-	double rates[SLICE_LIMIT][QUIET_SAMPLES];
+	double rates[SLICE_LIMIT][BACKGROUND_SAMPLES];
 
-	for (size_t sample = 0; sample < QUIET_SAMPLES; sample++) {
-		probe->ops->wait(probe, QUIET_NS);
-		if (sweep(finder, err) < 0)
+	for (size_t sample = 0; sample < BACKGROUND_SAMPLES; sample++) {
+		probe->ops->wait(probe, BACKGROUND_NS);
+		if (read_counters(finder, err) < 0)
 			return error_code(err);
 		for (size_t i = 0; i < SLICE_LIMIT; i++)
 			rates[i][sample] = finder->counts[i] / fmax(1, finder->spans_ns[i]);
 	}
 	for (size_t i = 0; i < probe->slice_count; i++)
-		finder->background[i] = ranked(rates[i], QUIET_SAMPLES, 0);
+		finder->background[i] = ranked(rates[i], BACKGROUND_SAMPLES, 0);
 	return 0;
 }
 
-/* Runs a round, and gives each slice's rise over its background in units. */
+/* Runs a round, and fills `rises` with each slice's count above its background, in units. */
 static int measure(struct finder *finder, const size_t *offsets, size_t count, unsigned int unit,
 		   double *rises, struct error *err)
 {
@@ -90,18 +92,18 @@ static int measure(struct finder *finder, const size_t *offsets, size_t count, u
 
 	for (size_t i = 0; i < count; i++)
 		probe->ops->touch(probe, offsets[i], unit << i);
-	if (sweep(finder, err) < 0)
+	if (read_counters(finder, err) < 0)
 		return error_code(err);
 	for (size_t i = 0; i < probe->slice_count; i++)
 		rises[i] = finder->counts[i] - finder->background[i] * finder->spans_ns[i];
-	/* The hash spreads any change in other traffic over all slices, owners or not. */
+	/* The hash spreads other traffic evenly, so a change common to all slices is subtracted. */
 	common = ranked(rises, probe->slice_count, (probe->slice_count - count) / 2);
 	for (size_t i = 0; i < probe->slice_count; i++)
 		rises[i] = (rises[i] - common) / (unit * finder->gain);
 	return 0;
 }
 
-/* Noise only adds counts, so it can spoil a round but cannot make the claims add up wrongly. */
+/* Reads each rise as a bit mask of owned lines. Returns false if noise has spoiled the round. */
 static bool decode(const struct cha_probe *probe, const double *rises, struct owner *owners,
 		   size_t count)
 {
@@ -125,15 +127,6 @@ static bool decode(const struct cha_probe *probe, const double *rises, struct ow
 	return claimed == all && stray <= TOLERANCE;
 }
 
-static void follow_background(struct finder *finder, const double *rises)
-{
-	for (size_t i = 0; i < finder->probe->slice_count; i++)
-		if (rises[i] <= TOLERANCE)
-			finder->background[i] +=
-				LEARNING_RATE *
-				(finder->counts[i] / finder->spans_ns[i] - finder->background[i]);
-}
-
 /* Returns 1 if the round was clear, 0 if not, or -errno. */
 static int try_round(struct finder *finder, const size_t *offsets, struct owner *owners,
 		     size_t count, unsigned int unit, struct error *err)
@@ -147,17 +140,22 @@ static int try_round(struct finder *finder, const size_t *offsets, struct owner 
 		finder->totals.retries++;
 		return 0;
 	}
-	follow_background(finder, rises);
+	/* Slices that owned none of the lines show how the background is drifting. */
+	for (size_t i = 0; i < finder->probe->slice_count; i++)
+		if (rises[i] <= TOLERANCE)
+			finder->background[i] +=
+				LEARNING_RATE *
+				(finder->counts[i] / finder->spans_ns[i] - finder->background[i]);
 	return 1;
 }
 
-/* More loads lift a line further above random arrivals. */
+/* Retries use more loads, which makes the line stand out further from the noise. */
 static unsigned int single_unit(int doublings)
 {
 	return SINGLE_UNIT << (doublings < LONGEST_DOUBLING ? doublings : LONGEST_DOUBLING);
 }
 
-/* Once a round has failed the socket is noisy, and two rounds must agree. */
+/* Probes one line alone. After any failed round, two rounds must agree on the owner. */
 static int find_alone(struct finder *finder, size_t offset, bool noisy, struct owner *owner,
 		      struct error *err)
 {
@@ -181,47 +179,36 @@ static int find_alone(struct finder *finder, size_t offset, bool noisy, struct o
 	return 0;
 }
 
-/* Counts a line, and gives up if noise has hidden too many. */
-static int account(struct finder *finder, struct owner owner, struct error *err)
-{
-	if (owner.slice >= 0) {
-		finder->totals.lines++;
-		finder->missed_in_a_row = 0;
-		return 0;
-	}
-	finder->totals.missed++;
-	if (++finder->missed_in_a_row < MISSED_LIMIT)
-		return 0;
-	return error_set(err, -EAGAIN,
-			 "other traffic hid the owners of %d lines in a row; try again when the "
-			 "socket is quieter",
-			 MISSED_LIMIT);
-}
-
-static int find_batch(struct finder *finder, const size_t *offsets, struct owner *owners,
-		      size_t count, struct error *err)
-{
-	int status = 0;
-
-	for (int try = 0; count > 1 && try < BATCH_TRIES && status == 0; try++)
-		status = try_round(finder, offsets, owners, count, BATCH_UNIT << try, err);
-	if (status < 0)
-		return status;
-	for (size_t i = 0; i < count; i++)
-		if ((status == 0 &&
-		     find_alone(finder, offsets[i], count > 1, &owners[i], err) < 0) ||
-		    account(finder, owners[i], err) < 0)
-			return error_code(err);
-	return 0;
-}
-
 int finder_find(struct finder *finder, const size_t *offsets, struct owner *owners, size_t count,
 		struct error *err)
 {
-	for (size_t i = 0; i < count; i += BATCH)
-		if (find_batch(finder, offsets + i, owners + i,
-			       count - i < BATCH ? count - i : BATCH, err) < 0)
-			return error_code(err);
+	for (size_t first = 0; first < count; first += BATCH) {
+		size_t batch = count - first < BATCH ? count - first : BATCH;
+		int status = 0;
+
+		for (int try = 0; batch > 1 && try < BATCH_TRIES && status == 0; try++)
+			status = try_round(finder, offsets + first, owners + first, batch,
+					   BATCH_UNIT << try, err);
+		if (status < 0)
+			return status;
+		for (size_t i = first; i < first + batch; i++) {
+			if (status == 0 &&
+			    find_alone(finder, offsets[i], batch > 1, &owners[i], err) < 0)
+				return error_code(err);
+			if (owners[i].slice >= 0) {
+				finder->totals.lines++;
+				finder->missed_in_a_row = 0;
+				continue;
+			}
+			finder->totals.missed++;
+			if (++finder->missed_in_a_row >= MISSED_LIMIT)
+				return error_set(
+					err, -EAGAIN,
+					"other traffic hid the owners of %d lines in a row; "
+					"try again when the socket is less busy",
+					MISSED_LIMIT);
+		}
+	}
 	return 0;
 }
 
@@ -230,20 +217,20 @@ static bool are_steady(const double *gains, size_t count)
 	return ranked(gains, count, count - 1) <= (1 + TOLERANCE) * ranked(gains, count, 0);
 }
 
-/* One slice's answer to a line, while the gain is unknown. */
-struct answer {
-	size_t slice;
-	double gain; /* of the slice that rose most */
-	bool clear;  /* the same slice stood out alone, twice and evenly */
+/* This is the result of probing one line while the gain is still unknown. */
+struct gain_sample {
+	size_t slice; /* the slice whose count rose most */
+	double gain;  /* its counts per load */
+	bool clear;   /* whether that slice alone rose in both rounds, and by a similar amount */
 };
 
-static int ask(struct finder *finder, size_t offset, unsigned int unit, struct answer *answer,
-	       struct error *err)
+static int sample_gain(struct finder *finder, size_t offset, unsigned int unit,
+		       struct gain_sample *answer, struct error *err)
 {
 	size_t count = finder->probe->slice_count;
 	double gains[2];
 
-	*answer = (struct answer){ .clear = true };
+	*answer = (struct gain_sample){ .clear = true };
 	for (size_t round = 0; round < ARRAY_SIZE(gains); round++) {
 		double rises[SLICE_LIMIT] = { 0 };
 		size_t top = 0;
@@ -263,8 +250,8 @@ static int ask(struct finder *finder, size_t offset, unsigned int unit, struct a
 }
 
 /*
- * Some events count a load more than once. A slice whose own traffic is growing can pass for the
- * owner of every line, so several slices must answer, and all alike.
+ * Measures the counts per load, because some events count a load more than once. A slice whose own
+ * traffic is growing can look like the owner of every line, so several slices must agree.
  */
 static int learn_gain(struct finder *finder, struct error *err)
 {
@@ -274,11 +261,11 @@ static int learn_gain(struct finder *finder, struct error *err)
 	int silent = 0;
 
 	for (int try = 0; try < GAIN_TRIES; try++) {
-		struct answer answer;
+		struct gain_sample answer;
 
 		if ((try % GAIN_SAMPLES == 0 && learn_background(finder, err) < 0) ||
-		    ask(finder, (size_t)try * LINE_BYTES, single_unit(try / (2 * GAIN_SAMPLES)),
-			&answer, err) < 0)
+		    sample_gain(finder, (size_t)try * LINE_BYTES,
+				single_unit(try / (2 * GAIN_SAMPLES)), &answer, err) < 0)
 			return error_code(err);
 		silent += answer.gain < LEAST_GAIN;
 		if (!answer.clear || answered[answer.slice])
@@ -297,7 +284,7 @@ static int learn_gain(struct finder *finder, struct error *err)
 				 finder->probe->socket);
 	return error_set(err, -EAGAIN,
 			 "no slice answers clearly: other traffic on socket %d drowns the probe's "
-			 "loads; try again when it is quieter",
+			 "loads; try again when it is less busy",
 			 finder->probe->socket);
 }
 
@@ -305,7 +292,7 @@ int finder_start(struct finder *finder, struct cha_probe *probe, struct error *e
 {
 	*finder = (struct finder){ .probe = probe, .gain = 1 };
 	if (probe->slice_count <= BATCH)
-		return error_set(err, -ENODEV, "socket %d has %zu CHAs, and the method takes %d",
+		return error_set(err, -ENODEV, "socket %d has %zu CHAs, but the method needs %d",
 				 probe->socket, probe->slice_count, BATCH + 1);
-	return sweep(finder, err) < 0 ? error_code(err) : learn_gain(finder, err);
+	return read_counters(finder, err) < 0 ? error_code(err) : learn_gain(finder, err);
 }

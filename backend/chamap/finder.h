@@ -1,32 +1,33 @@
 /*
- * Finds which slices own lines. A round touches up to three lines 1, 2 and 4 units of times and
- * reads each counter once, so a slice's rise over its background says in binary which lines it
- * owns. A round counts only if every line is claimed exactly once and nothing else stands out.
+ * The finder works out which slices own lines. A round loads up to three lines, the first N times,
+ * the second 2N and the third 4N, where N is called the unit. Each counter is then read once, and a
+ * slice's rise in units is a bit mask of the lines that it owns. A round is accepted only if every
+ * line is claimed exactly once and no other slice rises.
  */
 #pragma once
 
 #include "backend/chamap/probe.h"
 
 struct owner {
-	int slice;	   /* or -1 if noise hid it on every try */
-	double confidence; /* 1 less the largest unexplained count, in units */
+	int slice;	   /* the CHA number, or -1 if noise hid it on every try */
+	double confidence; /* 1 minus the largest unexplained count, in units */
 };
 
 struct finder_totals {
-	uint64_t lines;	  /* whose owner was found */
-	uint64_t missed;  /* lines given up on */
-	uint64_t rounds;  /* of touching lines and reading */
-	uint64_t retries; /* rounds that were thrown away */
-	uint64_t sweeps;  /* reads of each slice's counter, for any purpose */
+	uint64_t lines;	  /* lines whose owner was found */
+	uint64_t missed;  /* lines whose owner was not found */
+	uint64_t rounds;  /* rounds of loading lines and reading the counters */
+	uint64_t retries; /* rounds that were discarded because of noise */
+	uint64_t reads;	  /* reads of each slice's counter, for any purpose */
 };
 
 struct finder {
 	struct cha_probe *probe;
 	struct finder_totals totals;
-	double gain;			/* what an owner counts for each load */
-	double background[SLICE_LIMIT]; /* counts a nanosecond */
+	double gain;			/* the owner's counts per load */
+	double background[SLICE_LIMIT]; /* each slice's counts per nanosecond from other traffic */
 	struct slice_reading readings[SLICE_LIMIT];
-	double counts[SLICE_LIMIT]; /* between the last two sweeps */
+	double counts[SLICE_LIMIT]; /* the change between the last two reads */
 	double spans_ns[SLICE_LIMIT];
 	unsigned int missed_in_a_row;
 };
@@ -34,6 +35,6 @@ struct finder {
 /* Learns the background and the gain from the first 32 lines. Fails if no slice answers. */
 int finder_start(struct finder *finder, struct cha_probe *probe, struct error *err);
 
-/* Fills in an owner for each offset. Fails on multiplexed counters, and under lasting noise. */
+/* Fills in an owner for each offset. Fails if the counters are multiplexed or noise persists. */
 int finder_find(struct finder *finder, const size_t *offsets, struct owner *owners, size_t count,
 		struct error *err);

@@ -18,7 +18,7 @@ int cha_hash_slice(const struct cha_hash *hash, uint64_t address)
 	return hash->base[index & ((1U << hash->order) - 1)];
 }
 
-/* The masks table, as a list of numbers. */
+/* These are the positions of the numbers in the masks table. */
 enum {
 	LOW_BIT,
 	HIGH_BIT,
@@ -67,7 +67,7 @@ static int load_masks(struct cha_hash *hash, const char *path, struct error *err
 	if ((count != FIRST_ADDRESS && count != MASK_NUMBERS) || low < LINE_BITS ||
 	    low > LINE_BITS + HASH_MASKS || high < low || high >= ADDRESS_BITS)
 		return error_set(err, -EBADMSG,
-				 "%s is no masks table: it must hold the lowest and highest "
+				 "%s is not a masks table: it must hold the lowest and highest "
 				 "address bits, such as \"20 37\", then %d masks",
 				 path, HASH_MASKS);
 	hash->order = (int)low - LINE_BITS;

@@ -1,7 +1,7 @@
 /* A lookup finds the owner of one line in the background, so that the screen does not wait. */
 #pragma once
 
-#include "backend/chamap/survey.h"
+#include "backend/chamap/mapper.h"
 #include "backend/kernel/host.h"
 
 struct lookup;

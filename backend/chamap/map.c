@@ -1,9 +1,14 @@
 #include "backend/chamap/map.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include "backend/base/file.h"
 #include "backend/chamap/rows.h"
 
 void cha_map_add(struct cha_map *map, uint64_t address, int slice)
@@ -83,10 +88,10 @@ bool cha_map_has_page(const struct cha_map *map, size_t lines)
 	return false;
 }
 
-struct columns {
+struct map_columns {
 	size_t address;
 	size_t slice;
-	size_t count; /* 0 until the header, or the first line of a file that has none */
+	size_t count; /* This is 0 until a header or a first data row has been read. */
 };
 
 static size_t find_column(const struct row_reader *rows, const char *names)
@@ -98,26 +103,12 @@ static size_t find_column(const struct row_reader *rows, const char *names)
 	return i;
 }
 
-static bool take_header(const struct row_reader *rows, struct columns *columns)
-{
-	struct columns found = {
-		.address = find_column(rows, "address physical"),
-		.slice = find_column(rows, "cha slice"),
-		.count = rows->field_count,
-	};
-
-	if (found.address == found.count || found.slice == found.count)
-		return false;
-	*columns = found;
-	return true;
-}
-
 static int take_line(struct cha_map *map, const struct row_reader *rows,
-		     const struct columns *columns, struct error *err)
+		     const struct map_columns *columns, struct error *err)
 {
 	uint64_t address;
-	double slice; /* data frames write 17.0 */
-	/* Further columns may hold any text, as long as they come last. */
+	double slice; /* pandas and R may write 17 as 17.0. */
+	/* Extra columns may hold any text, as long as they come last. */
 	bool has_notes = columns->count > 2 && columns->address + columns->slice == 1;
 
 	if (has_notes ? rows->field_count < 2 : rows->field_count != columns->count)
@@ -130,7 +121,8 @@ static int take_line(struct cha_map *map, const struct row_reader *rows,
 		return rows_error(rows, err, "'%s' is not a CHA number from 0 to %d",
 				  rows->fields[columns->slice], SLICE_LIMIT - 1);
 	if (map->count == MAP_LINE_LIMIT)
-		return rows_error(rows, err, "more than the limit of %d lines", MAP_LINE_LIMIT);
+		return rows_error(rows, err, "the map exceeds the limit of %d lines",
+				  MAP_LINE_LIMIT);
 	cha_map_add(map, address, (int)slice);
 	return 0;
 }
@@ -138,7 +130,7 @@ static int take_line(struct cha_map *map, const struct row_reader *rows,
 static int take_rows(struct cha_map *map, struct row_reader *rows, enum map_use use,
 		     struct error *err)
 {
-	struct columns columns = { 0 };
+	struct map_columns columns = { 0 };
 	bool titled = false;
 	int status;
 
@@ -146,10 +138,18 @@ static int take_rows(struct cha_map *map, struct row_reader *rows, enum map_use 
 		bool is_line = after_prefix(rows->fields[0], "0x");
 
 		/* Maps that were joined with cat have several headers. */
-		if (!is_line && take_header(rows, &columns))
-			continue;
+		if (!is_line) {
+			struct map_columns header = { find_column(rows, "address physical"),
+						      find_column(rows, "cha slice"),
+						      rows->field_count };
+
+			if (header.address < header.count && header.slice < header.count) {
+				columns = header;
+				continue;
+			}
+		}
 		if (!columns.count && is_line)
-			columns = (struct columns){ .address = 0, .slice = 1, .count = 2 };
+			columns = (struct map_columns){ .address = 0, .slice = 1, .count = 2 };
 		if (!columns.count)
 			titled = true;
 		else if (use == MAP_TO_RESUME && rows->unfinished)
@@ -185,4 +185,58 @@ void cha_map_format_header(struct text *text, bool simulated)
 void cha_map_format_line(struct text *text, uint64_t address, int slice)
 {
 	text_printf(text, "0x%" PRIx64 ",%d\n", address, slice);
+}
+
+int map_file_recall(struct cha_map *map, const char *path, struct error *err)
+{
+	struct stat info;
+
+	if (stat(path, &info) < 0 || !S_ISREG(info.st_mode) || !info.st_size)
+		return 0;
+	if (cha_map_load(map, path, MAP_TO_RESUME, err) < 0)
+		return error_set(err, err->code,
+				 "%s; it cannot be resumed, but --force replaces it", err->text);
+	if (map->rearranged)
+		return error_set(err, -EBADMSG,
+				 "cannot resume %s: its columns are not \"address,cha\"", path);
+	return 0;
+}
+
+int map_file_add(int fd, const struct text *rows)
+{
+	off_t end = lseek(fd, 0, SEEK_CUR);
+	int status = file_write(fd, rows->bytes, rows->length);
+
+	if (status < 0 && end >= 0 && ftruncate(fd, end) == 0)
+		lseek(fd, end, SEEK_SET);
+	return status;
+}
+
+int map_file_open(const struct cha_map *map, const char *path, bool anew, struct error *err)
+{
+	int fd = file_open_output(path, O_RDWR | (anew ? O_TRUNC : 0), err);
+	struct text text = { 0 };
+	char row[ROW_LIMIT] = "";
+	off_t size;
+	int status;
+
+	if (fd < 0)
+		return fd;
+	size = lseek(fd, 0, SEEK_END);
+	if (size <= 0) {
+		cha_map_format_header(&text, map->simulated);
+	} else if (map->unfinished &&
+		   pread(fd, row, map->unfinished, size - (off_t)map->unfinished) > 0) {
+		/* A truncated row may have lost a digit, so it is turned into a comment. */
+		lseek(fd, -(off_t)map->unfinished, SEEK_END);
+		text_printf(&text, "# cut short: %s\n", row);
+	} else if (pread(fd, row, 1, size - 1) == 1 && row[0] != '\n') {
+		text_add(&text, "\n");
+	}
+	status = file_write(fd, text.bytes, text.length);
+	text_clear(&text);
+	if (status == 0)
+		return fd;
+	close(fd);
+	return error_set(err, status, "cannot write %s: %s", path, strerror(-status));
 }

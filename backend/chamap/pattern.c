@@ -7,11 +7,12 @@
 enum {
 	SAMPLE_LINES = 256,
 	/*
-	 * Wrong lines cost every symmetry about the same. In published hashes, the nearest constant
-	 * that is no symmetry changes 128 more lines of a page.
+	 * Mismeasured lines add about the same distance to every true symmetry. In published
+	 * hashes, the nearest constant that is not a symmetry changes 128 more lines of a page.
 	 */
 	SYMMETRY_SLACK = 24,
 	NEAR_DISTANCE = PAGE_LINES / 16,
+	FAR_BEHIND = 8, /* A shift with this many more misses than the best one is dropped. */
 };
 
 uint64_t pattern_reduce(const struct pattern *pattern, uint64_t number)
@@ -56,26 +57,26 @@ void pattern_add_page(struct pattern *pattern, uint64_t address, unsigned int sh
 		add_symmetry(pattern, (address >> LINE_BITS) ^ pattern->origin ^ shift);
 }
 
-struct tally {
+struct slice_votes {
 	uint32_t votes[SLICE_LIMIT];
 };
 
-static uint32_t most_votes(const struct tally *tally)
+static uint32_t most_votes(const struct slice_votes *line_votes)
 {
 	uint32_t most = 0;
 
 	for (int slice = 0; slice < SLICE_LIMIT; slice++)
-		most = tally->votes[slice] > most ? tally->votes[slice] : most;
+		most = line_votes->votes[slice] > most ? line_votes->votes[slice] : most;
 	return most;
 }
 
-static uint8_t sole_winner(const struct tally *tally)
+static uint8_t sole_winner(const struct slice_votes *line_votes)
 {
-	uint32_t most = most_votes(tally);
+	uint32_t most = most_votes(line_votes);
 	uint8_t winner = SLICE_UNKNOWN;
 
 	for (int slice = 0; slice < SLICE_LIMIT; slice++) {
-		if (tally->votes[slice] != most)
+		if (line_votes->votes[slice] != most)
 			continue;
 		if (winner != SLICE_UNKNOWN)
 			return SLICE_UNKNOWN;
@@ -85,17 +86,18 @@ static uint8_t sole_winner(const struct tally *tally)
 }
 
 /*
- * The longest base sequences fit a page only twice, so one wrong line makes a tie. The lines that
- * nearly always share this one's slice then say which of the two measurements to believe.
+ * The longest base sequences fit in a page only twice, so one mismeasured line causes a tie. The
+ * tie is broken by the lines that nearly always have the same slice as this one.
  */
-static uint8_t break_tie(const struct pattern *pattern, const struct tally *tally, size_t line)
+static uint8_t break_tie(const struct pattern *pattern, const struct slice_votes *line_votes,
+			 size_t line)
 {
-	uint32_t most = most_votes(tally);
+	uint32_t most = most_votes(line_votes);
 
 	for (size_t i = 0; most && i < pattern->near_count; i++) {
 		uint8_t slice = pattern->slices[pattern_reduce(pattern, line ^ pattern->near[i])];
 
-		if (slice != SLICE_UNKNOWN && tally->votes[slice] == most)
+		if (slice != SLICE_UNKNOWN && line_votes->votes[slice] == most)
 			return slice;
 	}
 	return SLICE_UNKNOWN;
@@ -103,27 +105,27 @@ static uint8_t break_tie(const struct pattern *pattern, const struct tally *tall
 
 void pattern_vote(struct pattern *pattern, struct line_run lines)
 {
-	struct tally *tallies = xcalloc(PAGE_LINES, sizeof(*tallies));
+	struct slice_votes *all_votes = xcalloc(PAGE_LINES, sizeof(*all_votes));
 
 	for (size_t i = 0; i < lines.count; i++) {
 		uint64_t image = pattern_image(pattern, line_address(lines.lines[i]));
 
 		if (image < PAGE_LINES)
-			tallies[image].votes[lines.lines[i].slice]++;
+			all_votes[image].votes[lines.lines[i].slice]++;
 	}
 	for (size_t line = 0; line < PAGE_LINES; line++)
 		if (!(line & pattern->pivots))
-			pattern->slices[line] = sole_winner(&tallies[line]);
+			pattern->slices[line] = sole_winner(&all_votes[line]);
 	for (size_t line = 0; line < PAGE_LINES; line++) {
 		if (line & pattern->pivots)
 			pattern->slices[line] = pattern->slices[pattern_reduce(pattern, line)];
 		else if (pattern->slices[line] == SLICE_UNKNOWN)
-			pattern->slices[line] = break_tie(pattern, &tallies[line], line);
+			pattern->slices[line] = break_tie(pattern, &all_votes[line], line);
 	}
-	free(tallies);
+	free(all_votes);
 }
 
-/* How many of `count` lines, spread over the page, change slice when XORed by `constant`. */
+/* Samples `count` lines of the page, and returns how many change slice when XORed by `constant`. */
 static unsigned int distance(const uint8_t *slices, size_t constant, size_t count)
 {
 	unsigned int changed = 0;
@@ -138,33 +140,18 @@ static unsigned int distance(const uint8_t *slices, size_t constant, size_t coun
 	return changed;
 }
 
-struct constant {
+struct xor_constant {
 	uint16_t value;
 	unsigned int distance;
 };
 
 static int compare_distances(const void *left, const void *right)
 {
-	const struct constant *a = left;
-	const struct constant *b = right;
+	const struct xor_constant *a = left;
+	const struct xor_constant *b = right;
 
 	return a->distance != b->distance ? (int)a->distance - (int)b->distance
 					  : a->value - b->value;
-}
-
-/* The constants that change few slices, nearest first. Returns how many. */
-static size_t rank_constants(const uint8_t *slices, struct constant *constants)
-{
-	size_t count = 0;
-
-	for (size_t value = 1; value < PAGE_LINES; value++)
-		if (distance(slices, value, SAMPLE_LINES) < SAMPLE_LINES / 8)
-			constants[count++] = (struct constant){
-				.value = (uint16_t)value,
-				.distance = distance(slices, value, PAGE_LINES),
-			};
-	qsort(constants, count, sizeof(*constants), compare_distances);
-	return count;
 }
 
 static void add_near(struct pattern *pattern, uint16_t constant)
@@ -180,10 +167,19 @@ static void add_near(struct pattern *pattern, uint16_t constant)
 
 static void find_symmetries(struct pattern *pattern)
 {
-	struct constant *constants = xcalloc(PAGE_LINES, sizeof(*constants));
-	size_t count = rank_constants(pattern->slices, constants);
-	unsigned int least = constants[0].distance; /* twice the number of wrong lines */
+	struct xor_constant *constants = xcalloc(PAGE_LINES, sizeof(*constants));
+	size_t count = 0;
+	unsigned int least;
 
+	/* A small sample rules out most constants before the whole page is compared. */
+	for (size_t value = 1; value < PAGE_LINES; value++)
+		if (distance(pattern->slices, value, SAMPLE_LINES) < SAMPLE_LINES / 8)
+			constants[count++] = (struct xor_constant){
+				.value = (uint16_t)value,
+				.distance = distance(pattern->slices, value, PAGE_LINES),
+			};
+	qsort(constants, count, sizeof(*constants), compare_distances);
+	least = constants[0].distance; /* This is twice the number of mismeasured lines. */
 	if (least > 2 * PAGE_LINES / WRONG_ONE_IN)
 		count = 0;
 	for (size_t i = 0; i < count; i++) {
@@ -203,9 +199,85 @@ int pattern_start(struct pattern *pattern, struct line_run page, struct error *e
 	if (!(pattern->pivots >> HASH_MASKS))
 		return error_set(err, -EBADMSG,
 				 "the map is contradictory: the halves of the page at 0x%" PRIx64
-				 " are no reordering of each other, so over 1 line in %d is wrong "
-				 "or the hash is of another form",
+				 " are not reorderings of each other, so over 1 line in %d is "
+				 "wrong or the hash has another form",
 				 run_page(page), WRONG_ONE_IN);
 	pattern_vote(pattern, page);
 	return 0;
+}
+
+struct shifts *shifts_new(const struct pattern *pattern)
+{
+	struct shifts *shifts = xcalloc(1, sizeof(*shifts));
+
+	shifts->pattern = pattern;
+	for (size_t value = 0; value < PAGE_LINES; value++)
+		if (!(value & pattern->pivots))
+			shifts->left[shifts->count++].value = (uint16_t)value;
+	return shifts;
+}
+
+static int slice_under(const struct shifts *shifts, size_t rank, size_t line)
+{
+	return shifts->pattern->slices[(line ^ shifts->left[rank].value) % PAGE_LINES];
+}
+
+/* Swaps the best of the shifts from `rank` onward into that rank. */
+static void promote(struct shifts *shifts, size_t rank)
+{
+	for (size_t i = rank + 1; i < shifts->count; i++) {
+		struct shift shift = shifts->left[i];
+
+		if (shift.misses < shifts->left[rank].misses) {
+			shifts->left[i] = shifts->left[rank];
+			shifts->left[rank] = shift;
+		}
+	}
+}
+
+void shifts_narrow(struct shifts *shifts, struct line_run lines)
+{
+	/* Errors come in bursts. Shuffling stops one burst from eliminating the true shift. */
+	for (size_t n = 0; n < lines.count; n++) {
+		struct mapped_line line = lines.lines[scatter(n, lines.count)];
+		size_t kept = 1;
+
+		for (size_t i = 0; i < shifts->count; i++) {
+			int slice = slice_under(shifts, i, line.number);
+
+			if (slice != SLICE_UNKNOWN && slice != (int)line.slice &&
+			    shifts->left[i].misses < UINT16_MAX)
+				shifts->left[i].misses++;
+		}
+		promote(shifts, 0);
+		for (size_t i = 1; i < shifts->count; i++)
+			if (shifts->left[i].misses < shifts->left[0].misses + FAR_BEHIND)
+				shifts->left[kept++] = shifts->left[i];
+		shifts->count = kept;
+		shifts->lines++;
+	}
+	promote(shifts, 1);
+}
+
+unsigned int shifts_lead(const struct shifts *shifts)
+{
+	return shifts->count > 1 ? shifts->left[1].misses - shifts->left[0].misses : FAR_BEHIND;
+}
+
+size_t shifts_choose_line(const struct shifts *shifts, const bool taken[PAGE_LINES])
+{
+	size_t fallback = 0;
+
+	for (size_t i = PAGE_LINES; i > 0; i--) {
+		size_t line = scatter(shifts->lines * shifts->lines + i, PAGE_LINES);
+		int best = slice_under(shifts, 0, line);
+		int next = shifts->count > 1 ? slice_under(shifts, 1, line) : -1;
+
+		if (taken[line])
+			continue;
+		if (best != next && best != SLICE_UNKNOWN && next != SLICE_UNKNOWN)
+			return line;
+		fallback = line;
+	}
+	return fallback;
 }

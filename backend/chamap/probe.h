@@ -5,9 +5,9 @@
  *   probe         loads and flushes a line, and reads a counter on every CHA (this file)
  *   finder        tells from those counts which slice owns a line, despite other traffic
  *   lookup        runs the finder once in the background, for the screen
- *   survey        runs the finder over a region of memory, to fill a map
+ *   mapper        runs the finder over a region of memory, to fill a map
  *   map, rows     hold the measured lines, and read and write their files
- *   pattern       describes a partly known hash; shifts fits a further page to it
+ *   pattern       describes a partly known hash, and fits further pages to it
  *   solve, hash   turn a map into the address hash, and read and write its tables
  */
 #pragma once

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "backend/base/file.h"
-
 #include "backend/base/text.h"
 
 #define SEPARATORS ",;| \t\"'`"
@@ -62,7 +61,7 @@ static void split(struct row_reader *rows)
 		rows->fields[rows->field_count++] = field;
 }
 
-/* Reads a line that ends in LF, CRLF or CR. Returns 1, 0 at the end, or -1 if it is no text. */
+/* Reads a line that ends in LF, CRLF or CR. Returns 1, 0 at the end, or -1 if it is not text. */
 static int read_line(struct row_reader *rows)
 {
 	size_t length = 0;
@@ -86,7 +85,8 @@ int rows_next(struct row_reader *rows, struct error *err)
 {
 	for (int status; (status = read_line(rows)) != 0;) {
 		if (status < 0)
-			return rows_error(rows, err, "not UTF-8 text in lines of under %d bytes",
+			return rows_error(rows, err,
+					  "expected UTF-8 text in lines of under %d bytes",
 					  ROW_LIMIT);
 		split(rows);
 		if (rows->field_count)

@@ -1,4 +1,4 @@
-/* Reads maps, tables and lists of addresses, which pass through editors and spreadsheets. */
+/* This reads rows of fields leniently, as maps and tables pass through editors and spreadsheets. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,7 +6,7 @@
 
 #include "backend/base/error.h"
 
-/* The comment that marks a file as made by the simulator. */
+/* This comment marks a file that was made by the simulator. */
 #define SIMULATED_ROW "# DEMO: simulated data\n"
 
 enum { ROW_LIMIT = 1024 }; /* bytes */
@@ -14,16 +14,16 @@ enum { ROW_LIMIT = 1024 }; /* bytes */
 struct row_reader {
 	FILE *file;
 	const char *name;
-	size_t number; /* of the current line */
+	size_t number; /* the current line number */
 	char bytes[ROW_LIMIT];
 	const char *fields[ROW_LIMIT / 2];
 	size_t field_count;
-	size_t unfinished; /* its length, if the file ends in it with no newline; else 0 */
+	size_t unfinished; /* the row's length if it ends the file without a newline, or else 0 */
 	bool after_return;
-	bool simulated; /* SIMULATED_ROW has gone by */
+	bool simulated; /* whether SIMULATED_ROW has been read */
 };
 
-/* "-" is standard input. Call rows_close() even if it fails. */
+/* Opens a file, or standard input for "-". Call rows_close() even after a failure. */
 int rows_open(struct row_reader *rows, const char *path, struct error *err);
 void rows_close(struct row_reader *rows);
 

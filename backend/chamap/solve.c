@@ -4,19 +4,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "backend/chamap/shifts.h"
-
 enum {
 	HELD_BACK_ONE_IN = 17,
-	MISFIT_ONE_IN = 8, /* a page with more wrong lines than this is not of this hash */
+	MISFIT_ONE_IN = 8, /* A page with over 1 wrong line in this many has another hash. */
 	CONVINCING_LEAD = 2,
 	CLEAN_ONE_IN = 1000,
 };
-
-static struct line_run all_lines(const struct cha_map *map)
-{
-	return (struct line_run){ .lines = map->lines, .count = map->count };
-}
 
 static int compare_fullness(const void *left, const void *right)
 {
@@ -28,7 +21,7 @@ static int compare_fullness(const void *left, const void *right)
 	return a->lines < b->lines ? -1 : 1;
 }
 
-/* The pages that have enough lines to say anything, fullest first. The caller frees them. */
+/* Returns the pages that have enough lines to use, fullest first. The caller frees the array. */
 static struct line_run *list_pages(const struct cha_map *map, size_t *count)
 {
 	struct line_run *pages = NULL;
@@ -54,7 +47,7 @@ static size_t count_misses(const struct pattern *pattern, struct line_run run)
 	return misses;
 }
 
-/* The shift that explains most lines of a page, and how many more it explains than any other. */
+/* Returns the shift that explains most lines of a page, and sets its lead over the next best. */
 static struct shift best_shift(const struct pattern *pattern, struct line_run page,
 			       unsigned int *lead)
 {
@@ -68,45 +61,40 @@ static struct shift best_shift(const struct pattern *pattern, struct line_run pa
 	return best;
 }
 
-/* One line may decide between two shifts only where next to no line is wrong or missing. */
-static unsigned int needed_lead(const struct pattern *pattern, struct line_run reference)
-{
-	size_t sound = reference.count - count_misses(pattern, reference);
-
-	return sound >= PAGE_LINES - PAGE_LINES / CLEAN_ONE_IN ? 1 : CONVINCING_LEAD;
-}
-
-/* A page whose best shift leads by too little to be trusted alone. */
-struct hint {
+/* A hint is a page whose best shift leads by too little to be trusted alone. */
+struct shift_hint {
 	uint64_t page;
 	unsigned int shift;
 };
 
-/* Whether the other hints, without this one, imply the same shift for its page. */
-static bool is_borne_out(const struct pattern *pattern, const struct hint *hints, size_t count,
-			 const struct hint *hint)
+/* Returns true if the other hints, without this one, imply the same shift for its page. */
+static bool is_confirmed(const struct pattern *pattern, const struct shift_hint *hints,
+			 size_t count, const struct shift_hint *hint)
 {
-	struct pattern trial = *pattern;
+	struct pattern others = *pattern;
 
-	for (const struct hint *other = hints; other < hints + count; other++)
+	for (const struct shift_hint *other = hints; other < hints + count; other++)
 		if (other != hint)
-			pattern_add_page(&trial, other->page, other->shift);
-	return pattern_image(&trial, hint->page) == hint->shift;
+			pattern_add_page(&others, other->page, other->shift);
+	return pattern_image(&others, hint->page) == hint->shift;
 }
 
-/* Starts from the first page, and learns each other page whose shift is beyond doubt. */
+/* Takes the first page as the reference, and adds each other page whose shift is certain. */
 static int learn_pages(struct pattern *pattern, const struct line_run *pages, size_t count,
 		       struct error *err)
 {
-	struct hint *hints = NULL;
+	struct shift_hint *hints = NULL;
 	size_t hint_count = 0;
+	size_t correct;
 	unsigned int needed;
 
 	if (pattern_start(pattern, pages[0], err) < 0)
 		return error_code(err);
-	needed = needed_lead(pattern, pages[0]);
+	/* One line may decide between two shifts only if the reference is almost free of errors. */
+	correct = pages[0].count - count_misses(pattern, pages[0]);
+	needed = correct >= PAGE_LINES - PAGE_LINES / CLEAN_ONE_IN ? 1 : CONVINCING_LEAD;
 	for (size_t i = 1; i < count; i++) {
-		struct hint hint = { .page = run_page(pages[i]) };
+		struct shift_hint hint = { .page = run_page(pages[i]) };
 		unsigned int lead;
 
 		if (pattern_covers(pattern, hint.page))
@@ -119,7 +107,7 @@ static int learn_pages(struct pattern *pattern, const struct line_run *pages, si
 	}
 	for (size_t i = 0; i < hint_count; i++)
 		if (!pattern_covers(pattern, hints[i].page) &&
-		    is_borne_out(pattern, hints, hint_count, &hints[i]))
+		    is_confirmed(pattern, hints, hint_count, &hints[i]))
 			pattern_add_page(pattern, hints[i].page, hints[i].shift);
 	free(hints);
 	return 0;
@@ -136,7 +124,7 @@ static int check_page(const struct pattern *pattern, struct line_run page, struc
 	best = best_shift(pattern, page, &lead);
 	if (best.misses > page.count / MISFIT_ONE_IN)
 		return error_set(err, -EBADMSG,
-				 "the map is contradictory: the page at 0x%" PRIx64 " is no "
+				 "the map is contradictory: the page at 0x%" PRIx64 " is not a "
 				 "reordering of the full page; is it from another machine?",
 				 run_page(page));
 	if (misses >= (size_t)best.misses + CONVINCING_LEAD)
@@ -157,46 +145,27 @@ int solve_pattern(struct pattern *pattern, const struct cha_map *map, struct err
 		status = learn_pages(pattern, pages, count, err);
 	else
 		status = error_set(err, -ENODATA,
-				   "the map is too small: a hash takes one full 2 MiB page of %d "
+				   "the map is too small: a hash needs one full 2 MiB page of %d "
 				   "lines, and its fullest has %s%zu",
 				   PAGE_LINES, count ? "" : "under ",
 				   count ? pages[0].count : FURTHER_PAGE_LINES);
 	for (size_t i = 1; i < count && status == 0; i++)
 		status = check_page(pattern, pages[i], err);
 	if (status == 0)
-		pattern_vote(pattern, all_lines(map));
+		pattern_vote(pattern, (struct line_run){ map->lines, map->count });
 	free(pages);
 	return status;
-}
-
-static size_t count_open_pages(const struct pattern *pattern, const struct cha_map *map)
-{
-	size_t count = 0;
-
-	for (struct line_run page = { 0 }; cha_map_next_page(map, &page);)
-		count += !pattern_covers(pattern, run_page(page));
-	return count;
-}
-
-/* The number of low bits that each lead a symmetry, from a page's size up. */
-static int covered_bits(const struct pattern *pattern)
-{
-	return __builtin_ctzll(~(pattern->pivots | (PAGE_LINES - 1)));
-}
-
-/* The base sequence spans every bit of a page that symmetries cannot clear. */
-static int base_order(const struct pattern *pattern)
-{
-	return 63 - __builtin_clzll((~pattern->pivots & (PAGE_LINES - 1)) << 1 | 1);
 }
 
 static int make_hash(struct solution *solution, const struct pattern *pattern, struct error *err)
 {
 	struct cha_hash *hash = &solution->hash;
-	int bits = covered_bits(pattern);
+	/* The hash covers the low bits of a line number, up to the first one with no symmetry. */
+	int bits = __builtin_ctzll(~(pattern->pivots | (PAGE_LINES - 1)));
 	bool seen[SLICE_LIMIT] = { 0 };
 
-	hash->order = base_order(pattern);
+	/* The base sequence must span every bit within a page that symmetries cannot clear. */
+	hash->order = 63 - __builtin_clzll((~pattern->pivots & (PAGE_LINES - 1)) << 1 | 1);
 	hash->first = pattern->origin >> bits << (bits + LINE_BITS);
 	hash->last = hash->first + (UINT64_C(1) << (bits + LINE_BITS)) - 1;
 	for (int bit = hash->order; bit < bits; bit++) {
@@ -220,13 +189,13 @@ static int make_hash(struct solution *solution, const struct pattern *pattern, s
 	return 0;
 }
 
-/* The lower half of a page is kept whole, as the base sequence may need all of it. */
+/* Only lines in the upper half of a page are held back, as the base sequence may need the rest. */
 static bool is_held_back(const struct cha_map *map, size_t index)
 {
 	return index % HELD_BACK_ONE_IN == 0 && map->lines[index].number & PAGE_LINES / 2;
 }
 
-/* Solves the pages that `pattern` covers again without some lines, and predicts those. */
+/* Cross-validates: solves the covered pages again without some lines, and then predicts those. */
 static int validate(struct solution *solution, struct pattern *pattern, const struct cha_map *map,
 		    struct error *err)
 {
@@ -241,7 +210,7 @@ static int validate(struct solution *solution, struct pattern *pattern, const st
 	pages = list_pages(&kept, &count);
 	status = learn_pages(pattern, pages, count, err);
 	if (status == 0)
-		pattern_vote(pattern, all_lines(&kept));
+		pattern_vote(pattern, (struct line_run){ kept.lines, kept.count });
 	for (size_t i = 0; i < map->count && status == 0; i++) {
 		int slice = is_held_back(map, i)
 				    ? pattern_slice(pattern, line_address(map->lines[i]))
@@ -255,11 +224,20 @@ static int validate(struct solution *solution, struct pattern *pattern, const st
 	return status;
 }
 
-static int check(struct solution *solution, const struct cha_map *map, struct error *err)
+int solve_hash(struct solution *solution, const struct cha_map *map, struct error *err)
 {
 	const struct cha_hash *hash = &solution->hash;
-	struct line_run run = cha_map_within(map, hash->first, hash->last - hash->first + 1);
+	struct pattern pattern;
+	struct line_run run;
 
+	*solution = (struct solution){ .hash.simulated = map->simulated };
+	if (solve_pattern(&pattern, map, err) < 0 || make_hash(solution, &pattern, err) < 0)
+		return error_code(err);
+	for (struct line_run page = { 0 }; cha_map_next_page(map, &page);)
+		solution->open_pages += !pattern_covers(&pattern, run_page(page));
+	if (validate(solution, &pattern, map, err) < 0)
+		return error_code(err);
+	run = cha_map_within(map, hash->first, hash->last - hash->first + 1);
 	solution->lines = run.count;
 	for (size_t i = 0; i < run.count; i++)
 		solution->wrong +=
@@ -273,17 +251,4 @@ static int check(struct solution *solution, const struct cha_map *map, struct er
 				 solution->wrong, solution->lines, solution->held_wrong,
 				 solution->held_back, WRONG_ONE_IN);
 	return 0;
-}
-
-int solve_hash(struct solution *solution, const struct cha_map *map, struct error *err)
-{
-	struct pattern pattern;
-
-	*solution = (struct solution){ .hash.simulated = map->simulated };
-	if (solve_pattern(&pattern, map, err) < 0 || make_hash(solution, &pattern, err) < 0)
-		return error_code(err);
-	solution->open_pages = count_open_pages(&pattern, map);
-	if (validate(solution, &pattern, map, err) < 0)
-		return error_code(err);
-	return check(solution, map, err);
 }

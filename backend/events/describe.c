@@ -1,13 +1,12 @@
-#include "backend/events/describe.h"
-
+/* This file turns an encoding back into perf's event syntax. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "backend/events/registry.h"
 #include "backend/events/syntax.h"
 
-/* perf knows its portable events only by name. */
-static const char *portable_name(const struct events *events, const struct encoding *encoding)
+/* Returns the name of a generic event such as "cycles", or NULL. perf takes these only by name. */
+static const char *generic_name(const struct events *events, const struct encoding *encoding)
 {
 	struct encoding plain = *encoding;
 
@@ -28,7 +27,7 @@ static const char *pmu_name(const struct pmu_family *family, int box)
 	return family->name;
 }
 
-/* Bits that several fields cover, as the core's config1 is, have no one name. */
+/* Returns false if another field overlaps this one, as several do in the core PMU's config1. */
 static bool is_unambiguous(const struct pmu_family *family, const struct pmu_format *format)
 {
 	if (has_word("event umask", format->name))
@@ -41,7 +40,7 @@ static bool is_unambiguous(const struct pmu_family *family, const struct pmu_for
 	return true;
 }
 
-/* The field that holds the lowest of `bits`, or NULL. */
+/* Returns the field that holds the lowest of `bits`, or NULL. */
 static const struct pmu_format *lowest_field(const struct pmu_family *family, int word,
 					     uint64_t bits)
 {
@@ -76,23 +75,11 @@ static void add_word(const struct pmu_family *family, const struct encoding *enc
 	}
 }
 
-static void add_raw(const struct pmu_family *family, const struct encoding *encoding,
-		    struct text *text)
-{
-	const struct pmu_format *code = family_format(family, "event");
-
-	text_printf(text, "%s/", pmu_name(family, encoding->box));
-	if (code ? !encoding_get(encoding, code) : !encoding->config[0])
-		text_add(text, code ? "event=0," : "config=0,");
-	for (int word = 0; word < (int)ARRAY_SIZE(encoding->config); word++)
-		add_word(family, encoding, word, text);
-}
-
 void encoding_describe(const struct events *events, const struct encoding *encoding,
 		       const char *label, struct text *text)
 {
 	const struct pmu_family *family = machine_family(events_machine(events), encoding->family);
-	const char *name = portable_name(events, encoding);
+	const char *name = generic_name(events, encoding);
 
 	if (!family) {
 		text_add(text, encoding->family);
@@ -101,10 +88,17 @@ void encoding_describe(const struct events *events, const struct encoding *encod
 	if (name && !label) {
 		text_printf(text, "%s%s", name, encoding->exclude ? ":" : "");
 	} else {
-		if (name)
+		if (name) {
 			text_printf(text, "%s/", name);
-		else
-			add_raw(family, encoding, text);
+		} else {
+			const struct pmu_format *code = family_format(family, "event");
+
+			text_printf(text, "%s/", pmu_name(family, encoding->box));
+			if (code ? !encoding_get(encoding, code) : !encoding->config[0])
+				text_add(text, code ? "event=0," : "config=0,");
+			for (int word = 0; word < (int)ARRAY_SIZE(encoding->config); word++)
+				add_word(family, encoding, word, text);
+		}
 		if (label)
 			text_printf(text, "name=%s,", label);
 		text->bytes[text->length - 1] = '/';

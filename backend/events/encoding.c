@@ -26,7 +26,7 @@ bool encoding_equal(const struct encoding *a, const struct encoding *b)
 	       a->type == b->type && a->exclude == b->exclude && strcmp(a->family, b->family) == 0;
 }
 
-/* A value fills the bits of its field from the lowest up; they need not be neighbours. */
+/* The value fills the field's bits from the lowest up. The bits need not be contiguous. */
 bool encoding_set(struct encoding *encoding, const struct pmu_format *format, uint64_t value)
 {
 	uint64_t word = encoding->config[format->word] & ~format->mask;
@@ -50,29 +50,12 @@ uint64_t encoding_get(const struct encoding *encoding, const struct pmu_format *
 	return value;
 }
 
-/* One list of terms on its way into an encoding. */
-struct builder {
+/* This holds the state while one list of terms is applied to an encoding. */
+struct encoding_builder {
 	struct encoding *encoding;
 	const struct pmu_family *family;
-	uint64_t spelled[3]; /* the bits of the fields that the list has named so far */
+	uint64_t spelled[3]; /* the bits of every field that the list has set so far */
 };
-
-static bool find_field(const struct pmu_family *family, const char *name, struct pmu_format *field)
-{
-	static const char *const words[] = { "config", "config1", "config2" };
-	const struct pmu_format *format = family_format(family, name);
-
-	if (format) {
-		*field = *format;
-		return true;
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
-		*field = (struct pmu_format){ .word = (int)i, .mask = UINT64_MAX };
-		if (strcasecmp(name, words[i]) == 0)
-			return true;
-	}
-	return false;
-}
 
 static int unknown_term(const struct pmu_family *family, const char *name, struct error *err)
 {
@@ -87,15 +70,21 @@ static int unknown_term(const struct pmu_family *family, const char *name, struc
 	return suggest_error(&suggestion, kind, err);
 }
 
-/* Fields may overlap, so a term replaces what was there before the list, and ORs within it. */
-static int add_field(struct builder *builder, const struct term *term, struct error *err)
+/*
+ * A term replaces whatever its field held before this list. Within the list, overlapping fields
+ * are ORed together.
+ */
+static int add_field(struct encoding_builder *builder, const struct term *term, struct error *err)
 {
+	static const char *const words[] = { "config", "config1", "config2" };
+	const struct pmu_format *format = family_format(builder->family, term->name);
+	struct pmu_format field = format ? *format : (struct pmu_format){ .mask = UINT64_MAX };
 	uint64_t *config = builder->encoding->config;
-	struct pmu_format field;
 	uint64_t value, kept;
 
-	if (!find_field(builder->family, term->name, &field))
-		return unknown_term(builder->family, term->name, err);
+	while (!format && strcasecmp(term->name, words[field.word]) != 0)
+		if (++field.word == ARRAY_SIZE(words))
+			return unknown_term(builder->family, term->name, err);
 	if (term_number(term, &value, err) < 0)
 		return error_code(err);
 	kept = config[field.word] & builder->spelled[field.word];
@@ -109,11 +98,12 @@ static int add_field(struct builder *builder, const struct term *term, struct er
 	return 0;
 }
 
-/* A field that the list names wins over the alias's, whichever comes first. */
-static int add_alias(struct builder *builder, const struct pmu_alias *alias, struct error *err)
+/* A field that the list sets explicitly overrides the alias, whichever of them comes first. */
+static int add_alias(struct encoding_builder *builder, const struct pmu_alias *alias,
+		     struct error *err)
 {
 	struct encoding bits = { 0 };
-	struct builder inner = { .encoding = &bits, .family = builder->family };
+	struct encoding_builder inner = { .encoding = &bits, .family = builder->family };
 	const char *terms = alias->terms;
 	struct term term;
 	int status;
@@ -130,7 +120,7 @@ static int add_alias(struct builder *builder, const struct pmu_alias *alias, str
 int encoding_add_terms(struct encoding *encoding, const struct pmu_family *family,
 		       const char *terms, struct error *err)
 {
-	struct builder builder = { .encoding = encoding, .family = family };
+	struct encoding_builder builder = { .encoding = encoding, .family = family };
 	struct term term;
 	int status;
 
@@ -169,7 +159,7 @@ struct perf_event_attr encoding_attr(const struct encoding *encoding,
 	if (encoding->type == ENCODING_RAW)
 		return attr;
 	attr.type = encoding->type == ENCODING_CACHE ? PERF_TYPE_HW_CACHE : PERF_TYPE_HARDWARE;
-	/* Where there are several kinds of core, the upper half says which one is meant. */
+	/* On a hybrid CPU, the upper half of config selects the core PMU. */
 	if (family->pmu_count > 1)
 		attr.config |= (uint64_t)pmu->type << 32;
 	return attr;

@@ -1,4 +1,4 @@
-/* An event as the kernel is asked for it. Plain data: recordings store it. */
+/* An encoding describes an event to the kernel. It has no pointers, so recordings can store it. */
 #pragma once
 
 #include <linux/perf_event.h>
@@ -16,28 +16,28 @@ enum {
 	EXCLUDE_GUEST = 1 << 5,
 };
 
-/* How `config` is meant: as the PMU's own bits, or as one of perf's portable events. */
+/* `config` holds either the PMU's own bits, or the number of one of perf's generic events. */
 enum encoding_type { ENCODING_RAW, ENCODING_HARDWARE, ENCODING_CACHE };
 
 struct encoding {
-	char family[48]; /* of PMUs; or the name of an os_counter, which needs nothing else */
-	int box;	 /* the number of the one PMU meant, or -1 for the whole family */
+	char family[48]; /* a PMU family, or the name of an os_counter, which needs no config */
+	int box;	 /* the number of one PMU, or -1 for the whole family */
 	enum encoding_type type;
 	uint64_t config[3];
 	unsigned int exclude;
-	uint32_t counters; /* general counters that it may use, or 0 to go by its unit */
-	bool is_gauge;	   /* a reading, not a running count */
+	uint32_t counters; /* a mask of the general counters it may use; 0 means the PMU's limits */
+	bool is_gauge;	   /* whether it reads a current value instead of a running count */
 };
 
-/* An event of the whole family, with every bit 0. */
+/* Returns an encoding for the whole family, with every config bit 0. */
 struct encoding encoding_of_family(const char *family);
 
 bool encoding_is_os(const struct encoding *encoding);
 
-/* Whether the two count the same thing. */
+/* Returns true if both encodings count the same thing. */
 bool encoding_equal(const struct encoding *a, const struct encoding *b);
 
-/* Replaces a field. False, and no change, if the value is too wide for it. */
+/* Replaces a field. Returns false and changes nothing if the value is too wide for it. */
 bool encoding_set(struct encoding *encoding, const struct pmu_format *format, uint64_t value);
 uint64_t encoding_get(const struct encoding *encoding, const struct pmu_format *format);
 
@@ -45,7 +45,7 @@ uint64_t encoding_get(const struct encoding *encoding, const struct pmu_format *
 int encoding_add_terms(struct encoding *encoding, const struct pmu_family *family,
 		       const char *terms, struct error *err);
 
-/* A counting attr for one PMU of the family, with the group read format. */
+/* Returns the attr that counts the event on one PMU of the family, with PERF_FORMAT_GROUP. */
 struct perf_event_attr encoding_attr(const struct encoding *encoding,
 				     const struct pmu_family *family, const struct pmu *pmu);
 

@@ -11,10 +11,10 @@
 #include "backend/events/syntax.h"
 
 struct entry {
-	struct event event;  /* first, so that the two share an address */
-	size_t position;     /* among the listed */
-	struct entry *older; /* every entry, for freeing */
-	struct entry *twin;  /* typed the same but for letter case, which tells :h from :H */
+	struct event event; /* This is first, so a pointer to the entry also points to the event. */
+	size_t position;    /* the index in `listed` */
+	struct entry *older; /* the next in the list of all entries, which is used to free them */
+	struct entry *twin;  /* an entry whose name differs only in letter case, as :h and :H do */
 };
 
 struct events {
@@ -23,12 +23,12 @@ struct events {
 	struct entry *newest;
 	struct entry **listed;
 	size_t count;
-	struct hashmap names;
-	struct hashmap typed;
+	struct hashmap names; /* the listed events and their synonyms */
+	struct hashmap typed; /* the results of parsing specs, which are cached but not listed */
 	struct filters filters;
 	bool (*more)(void *context);
 	void *more_context;
-	const struct entry *imported; /* the newest that events_import() has seen */
+	const struct entry *imported; /* the newest entry that events_import() has seen */
 };
 
 const struct machine *events_machine(const struct events *events)
@@ -46,20 +46,16 @@ const struct filters *events_filters(const struct events *events)
 	return &events->filters;
 }
 
-static bool has_uncore(const struct machine *machine)
-{
-	for (size_t i = 0; i < machine->family_count; i++)
-		if (after_prefix(machine->families[i].name, "uncore_"))
-			return true;
-	return false;
-}
-
 static char *why_missing(const struct machine *machine, const char *family)
 {
+	bool has_uncore = false;
+
+	for (size_t i = 0; i < machine->family_count; i++)
+		has_uncore |= after_prefix(machine->families[i].name, "uncore_") != NULL;
 	if (strcmp(family, "cpu") == 0)
 		return xstrdup(machine->guest ? "no core counters in this virtual machine"
 					      : "the kernel offers no core counters");
-	if (after_prefix(family, "uncore_") && !has_uncore(machine))
+	if (after_prefix(family, "uncore_") && !has_uncore)
 		return xstrdup(machine->guest ? "no uncore counters in a virtual machine"
 					      : "the kernel offers no uncore counters");
 	return xasprintf("no %s PMU on this machine", family);
@@ -79,7 +75,10 @@ struct event event_of_family(const struct machine *machine, const char *family)
 	};
 }
 
-/* Says what this machine lacks, where a user who typed the term would be asked what they meant. */
+/*
+ * Returns what this machine lacks for a built-in or imported event. The parser's own error would
+ * suggest another spelling, which helps only someone who typed the terms.
+ */
 static char *why_not_encoded(const struct pmu_family *family, const char *terms, const char *cause)
 {
 	struct error ignored;
@@ -124,13 +123,13 @@ void event_clear(struct event *event)
 	free(event->unavailable);
 }
 
-/* Takes over the event's strings. */
+/* Stores a copy of the event, and takes ownership of its strings. */
 static struct entry *keep(struct events *events, const struct event *event)
 {
 	struct entry *entry = xcalloc(1, sizeof(*entry));
 
 	entry->event = *event;
-	filters_open(&events->filters, &entry->event.encoding);
+	filters_apply(&events->filters, &entry->event.encoding);
 	entry->older = events->newest;
 	return events->newest = entry;
 }
@@ -167,14 +166,6 @@ struct event *events_add(struct events *events, const struct event *event, const
 	return list(events, keep_as(events, *event, name, meaning, origin));
 }
 
-static void fill_gap(char **gap, char **text)
-{
-	if (*gap)
-		return;
-	*gap = *text;
-	*text = NULL;
-}
-
 void events_adopt(struct events *events, struct event *event)
 {
 	struct event *known = hashmap_get(&events->names, event->name);
@@ -183,8 +174,14 @@ void events_adopt(struct events *events, struct event *event)
 		list(events, keep(events, event));
 		return;
 	}
-	fill_gap(&known->about, &event->about);
-	fill_gap(&known->note, &event->note);
+	if (!known->about) {
+		known->about = event->about;
+		event->about = NULL;
+	}
+	if (!known->note) {
+		known->note = event->note;
+		event->note = NULL;
+	}
 	event_clear(event);
 }
 
@@ -193,7 +190,7 @@ static void import(struct events *events, const struct event *original)
 	struct event event = *original;
 	bool recorded = original->origin == EVENT_TYPED;
 
-	/* This machine may have the PMU that a recording's first one lacked. */
+	/* A recorded event that was unavailable is not copied, as this machine may have its PMU. */
 	if (recorded ? original->unavailable != NULL : events_named(events, original->name) != NULL)
 		return;
 	if (original->unavailable)
@@ -231,7 +228,7 @@ void events_on_miss(struct events *events, bool (*more)(void *context), void *co
 	events->more_context = context;
 }
 
-bool events_learn_more(struct events *events)
+bool events_load_more(struct events *events)
 {
 	return events->more && events->more(events->more_context);
 }
@@ -243,20 +240,7 @@ void events_add_cautions(const struct events *events, const struct event *event,
 	filters_describe(&events->filters, &event->encoding, text);
 }
 
-static int check_line(const struct ini_entry *line, const char *terms, struct error *err)
-{
-	struct term term;
-	int status = term_next(&terms, &term, err);
-
-	if (strpbrk(line->key, "/:,{} \t") || after_prefix(line->key, "os."))
-		return error_set(err, ERROR_USAGE, "'%s' cannot be the name of an event",
-				 line->key);
-	if (status == 0)
-		return error_set(err, ERROR_USAGE, "expected terms such as event=0x35,umask=0x01");
-	return status;
-}
-
-/* Whether the next entry, such as "umask=0x01", is really the rest of this event's terms. */
+/* Returns true if the next entry, such as "umask=0x01", really continues this event's terms. */
 static bool is_continued(const struct events *events, const struct ini_entry *line,
 			 const struct ini_entry *next)
 {
@@ -273,13 +257,21 @@ static int load_line(struct events *events, const struct ini_entry *line, const 
 {
 	const char *meaning;
 	char *terms = terms_before_bar(line->value, &meaning);
-	int status = check_line(line, terms, err);
+	const char *rest = terms;
+	struct term first;
+	int status = term_next(&rest, &first, err);
 
-	if (status >= 0) {
+	if (strpbrk(line->key, "/:,{} \t") || after_prefix(line->key, "os.")) {
+		status = error_set(err, ERROR_USAGE, "'%s' cannot be the name of an event",
+				   line->key);
+	} else if (status == 0) {
+		status =
+			error_set(err, ERROR_USAGE, "expected terms such as event=0x35,umask=0x01");
+	} else if (status > 0) {
 		struct event event = event_of_family(events->machine, family);
 
 		status = event_add_terms(&event, events->machine, terms, err);
-		/* After the bar, a lost line costs only some of the description. */
+		/* A continuation line that is lost after the '|' only shortens the description. */
 		if (!event.unavailable && !strchr(line->value, '|') &&
 		    (status = ini_check_whole(line, err)) < 0)
 			event.unavailable =
@@ -290,7 +282,6 @@ static int load_line(struct events *events, const struct ini_entry *line, const 
 	return status;
 }
 
-/* With no `warnings` it is the platform's file, which may name what this kernel lacks. */
 void events_load(struct events *events, const struct ini *ini, struct warnings *warnings)
 {
 	for (size_t i = 0; i < ini->count; i++) {
@@ -348,7 +339,7 @@ const struct event *events_find(struct events *events, const char *spec, struct 
 	if (events_named(events, spec))
 		return events_named(events, spec);
 	status = spec_resolve(events, spec, &event, err);
-	/* Resolving may have brought in more names, and this very one among them. */
+	/* Resolving the spec may have loaded an external event of this very name. */
 	if (status < 0 || events_named(events, spec)) {
 		free(event.unavailable);
 		return events_named(events, spec);

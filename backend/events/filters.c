@@ -5,13 +5,13 @@
 
 #include "backend/events/syntax.h"
 
-/* Filters live in config1. */
+/* A rule applies to one event code. All filter fields are in config1. */
 struct filter_rule {
 	const char *family;
 	uint64_t code;
-	uint64_t umask_bits;
-	uint64_t fields;
-	uint64_t open;
+	uint64_t umask_bits; /* the bits that must be set in the umask */
+	uint64_t fields;     /* the mask of the filter fields */
+	uint64_t defaults;   /* the value for those fields if they are all 0 */
 	const char *note;
 };
 
@@ -30,7 +30,7 @@ static bool add_field(struct filter_rule *rule, const struct pmu_family *family,
 	else if (term_number(term, &value, &ignored) < 0 || !encoding_set(&bits, format, value))
 		return false;
 	rule->fields |= format->mask;
-	rule->open |= bits.config[1];
+	rule->defaults |= bits.config[1];
 	return true;
 }
 
@@ -74,9 +74,9 @@ void filters_clear(struct filters *filters)
 	*filters = (struct filters){ 0 };
 }
 
-/* Whether the rule is about this event, and the event has `value` in the rule's fields. */
-static bool rule_finds(const struct filter_rule *rule, const struct encoding *encoding,
-		       uint64_t value)
+/* Returns true if the rule applies to this event, and the rule's fields hold `value`. */
+static bool rule_matches(const struct filter_rule *rule, const struct encoding *encoding,
+			 uint64_t value)
 {
 	return (encoding->config[0] & 0xff) == rule->code &&
 	       (encoding->config[0] >> 8 & rule->umask_bits) == rule->umask_bits &&
@@ -84,17 +84,17 @@ static bool rule_finds(const struct filter_rule *rule, const struct encoding *en
 	       strcmp(encoding->family, rule->family) == 0;
 }
 
-void filters_open(const struct filters *filters, struct encoding *encoding)
+void filters_apply(const struct filters *filters, struct encoding *encoding)
 {
 	for (size_t i = 0; i < filters->count; i++)
-		if (rule_finds(&filters->rules[i], encoding, 0))
-			encoding->config[1] |= filters->rules[i].open;
+		if (rule_matches(&filters->rules[i], encoding, 0))
+			encoding->config[1] |= filters->rules[i].defaults;
 }
 
-void filters_shut(const struct filters *filters, struct encoding *encoding)
+void filters_undo(const struct filters *filters, struct encoding *encoding)
 {
 	for (size_t i = 0; i < filters->count; i++)
-		if (rule_finds(&filters->rules[i], encoding, filters->rules[i].open))
+		if (rule_matches(&filters->rules[i], encoding, filters->rules[i].defaults))
 			encoding->config[1] &= ~filters->rules[i].fields;
 }
 
@@ -104,7 +104,7 @@ void filters_describe(const struct filters *filters, const struct encoding *enco
 	for (size_t i = 0; i < filters->count; i++) {
 		const struct filter_rule *rule = &filters->rules[i];
 
-		if (*rule->note && rule_finds(rule, encoding, rule->open))
+		if (*rule->note && rule_matches(rule, encoding, rule->defaults))
 			text_add_item(text, " ", rule->note);
 	}
 }

@@ -1,10 +1,10 @@
 /*
- * Up to Cascade Lake some CHA events count nothing until a filter register lets something through,
- * and the kernel supplies no default. A platform's [filters FAMILY] sections do, a line a rule:
+ * Up to Cascade Lake, some CHA events count nothing unless a filter register is set, and the kernel
+ * supplies no default. A platform's [filters FAMILY] sections supply them, with one rule per line:
  *
  *   0x35&0x01 0x36&0x01 = filter_opc=0x182 | what the user should know
  *
- * The key lists event codes, each with any umask bits that must be set. A rule holds where all
+ * The key lists event codes, each with any umask bits that must be set. A rule applies only if all
  * the fields that it names exist and are 0. A value of * sets every bit.
  */
 #pragma once
@@ -13,22 +13,21 @@
 #include "backend/base/text.h"
 #include "backend/events/encoding.h"
 
-/* Starts zeroed. */
 struct filters {
 	struct filter_rule *rules;
 	size_t count;
 };
 
-/* `ini` and `machine` must outlast them. */
+/* Adds the rules to zeroed `filters`. `ini` and `machine` must outlive them. */
 void filters_load(struct filters *filters, const struct ini *ini, const struct machine *machine);
 void filters_clear(struct filters *filters);
 
-/* Opens each filter that the event needs and leaves shut. */
-void filters_open(const struct filters *filters, struct encoding *encoding);
+/* Sets each filter that the event needs and has left at 0. */
+void filters_apply(const struct filters *filters, struct encoding *encoding);
 
-/* Takes back what filters_open() does, so that the user's own terms can decide. */
-void filters_shut(const struct filters *filters, struct encoding *encoding);
+/* Undoes filters_apply(), so that the user's own terms can set the filters. */
+void filters_undo(const struct filters *filters, struct encoding *encoding);
 
-/* Adds a sentence for each default that the event carries. */
+/* Appends a sentence for each default filter that the event has. */
 void filters_describe(const struct filters *filters, const struct encoding *encoding,
 		      struct text *text);

@@ -1,16 +1,16 @@
-/* The events that have a name on any Linux machine, and those that its kernel names. */
+/* This file lists perf's generic events, and the aliases that the kernel publishes in sysfs. */
 #include <stdio.h>
 
 #include "backend/events/registry.h"
 
-struct portable {
+struct generic_event {
 	uint64_t config;
 	const char *name;
 	const char *synonym;
 	const char *meaning;
 };
 
-static const struct portable software[] = {
+static const struct generic_event software[] = {
 	{ PERF_COUNT_SW_CPU_CLOCK, "cpu-clock", NULL, "Nanoseconds of each CPU's clock" },
 	{ PERF_COUNT_SW_TASK_CLOCK, "task-clock", NULL, "Nanoseconds on a CPU" },
 	{ PERF_COUNT_SW_PAGE_FAULTS, "page-faults", "faults", "Page faults" },
@@ -18,12 +18,12 @@ static const struct portable software[] = {
 	{ PERF_COUNT_SW_CPU_MIGRATIONS, "cpu-migrations", "migrations", "Tasks that changed CPU" },
 	{ PERF_COUNT_SW_PAGE_FAULTS_MIN, "minor-faults", NULL, "Page faults that needed no I/O" },
 	{ PERF_COUNT_SW_PAGE_FAULTS_MAJ, "major-faults", NULL, "Page faults that needed I/O" },
-	{ PERF_COUNT_SW_ALIGNMENT_FAULTS, "alignment-faults", NULL, "Unaligned accesses mended" },
+	{ PERF_COUNT_SW_ALIGNMENT_FAULTS, "alignment-faults", NULL, "Unaligned accesses fixed up" },
 	{ PERF_COUNT_SW_EMULATION_FAULTS, "emulation-faults", NULL, "Instructions emulated" },
 	{ PERF_COUNT_SW_CGROUP_SWITCHES, "cgroup-switches", NULL, "Switches between cgroups" },
 };
 
-static const struct portable hardware[] = {
+static const struct generic_event hardware[] = {
 	{ PERF_COUNT_HW_CPU_CYCLES, "cpu-cycles", "cycles", "Unhalted core cycles" },
 	{ PERF_COUNT_HW_INSTRUCTIONS, "instructions", NULL, "Instructions retired" },
 	{ PERF_COUNT_HW_CACHE_REFERENCES, "cache-references", NULL, "Last-level cache requests" },
@@ -41,7 +41,7 @@ static const struct portable hardware[] = {
 
 enum { LOADS = 1, STORES = 2, PREFETCHES = 4 };
 
-/* In the order of enum perf_hw_cache_id. */
+/* The rows follow the order of enum perf_hw_cache_id. */
 static const struct {
 	const char *name;
 	const char *meaning;
@@ -57,7 +57,7 @@ static const struct {
 	{ "node", "the local node's memory", LOADS | STORES | PREFETCHES, "node-misses" },
 };
 
-/* In the order of enum perf_hw_cache_op_id, then of enum perf_hw_cache_op_result_id. */
+/* The indexes are enum perf_hw_cache_op_id and enum perf_hw_cache_op_result_id. */
 static const struct {
 	const char *name;
 	const char *meaning;
@@ -67,8 +67,8 @@ static const struct {
 	{ { "prefetches", "Prefetches into" }, { "prefetch-misses", "Prefetches that miss" } },
 };
 
-static void add_portable(struct events *events, const struct portable *portable,
-			 const char *family_name, enum encoding_type type)
+static void add_generic(struct events *events, const struct generic_event *generic,
+			const char *family_name, enum encoding_type type)
 {
 	const struct machine *machine = events_machine(events);
 	const struct pmu_family *family = machine_family(machine, family_name);
@@ -76,16 +76,16 @@ static void add_portable(struct events *events, const struct portable *portable,
 	struct event *added;
 	struct error ignored;
 
-	/* Its own bits let the planner see which counters it can use, and what else is the same. */
-	if (family && family->pmu_count == 1 && family_alias(family, portable->name)) {
-		event_add_terms(&event, machine, portable->name, &ignored);
+	/* Raw bits are preferred, so the planner can apply constraints and merge duplicates. */
+	if (family && family->pmu_count == 1 && family_alias(family, generic->name)) {
+		event_add_terms(&event, machine, generic->name, &ignored);
 	} else {
 		event.encoding.type = type;
-		event.encoding.config[0] = portable->config;
+		event.encoding.config[0] = generic->config;
 	}
-	added = events_add(events, &event, portable->name, portable->meaning, EVENT_KERNEL);
-	if (portable->synonym)
-		events_add_synonym(events, added, portable->synonym);
+	added = events_add(events, &event, generic->name, generic->meaning, EVENT_KERNEL);
+	if (generic->synonym)
+		events_add_synonym(events, added, generic->synonym);
 }
 
 static void add_cache(struct events *events, size_t cache, size_t operation, size_t result)
@@ -93,7 +93,7 @@ static void add_cache(struct events *events, size_t cache, size_t operation, siz
 	bool load_misses = operation == PERF_COUNT_HW_CACHE_OP_READ &&
 			   result == PERF_COUNT_HW_CACHE_RESULT_MISS;
 	char name[48], meaning[80];
-	const struct portable portable = {
+	const struct generic_event generic = {
 		.config = cache | operation << 8 | result << 16,
 		.name = name,
 		.synonym = load_misses ? caches[cache].misses : NULL,
@@ -103,7 +103,7 @@ static void add_cache(struct events *events, size_t cache, size_t operation, siz
 	snprintf(name, sizeof(name), "%s-%s", caches[cache].name, accesses[operation][result].name);
 	snprintf(meaning, sizeof(meaning), "%s %s", accesses[operation][result].meaning,
 		 caches[cache].meaning);
-	add_portable(events, &portable, "cpu", ENCODING_CACHE);
+	add_generic(events, &generic, "cpu", ENCODING_CACHE);
 }
 
 static void add_alias(struct events *events, const struct pmu_family *family,
@@ -128,9 +128,9 @@ void events_add_kernel_names(struct events *events)
 	const struct machine *machine = events_machine(events);
 
 	for (size_t i = 0; i < ARRAY_SIZE(software); i++)
-		add_portable(events, &software[i], "software", ENCODING_RAW);
+		add_generic(events, &software[i], "software", ENCODING_RAW);
 	for (size_t i = 0; i < ARRAY_SIZE(hardware); i++)
-		add_portable(events, &hardware[i], "cpu", ENCODING_HARDWARE);
+		add_generic(events, &hardware[i], "cpu", ENCODING_HARDWARE);
 	for (size_t cache = 0; cache < ARRAY_SIZE(caches); cache++)
 		for (size_t i = 0; i < 2 * ARRAY_SIZE(accesses); i++)
 			if (caches[cache].operations & 1U << i / 2)

@@ -1,15 +1,15 @@
-#include "backend/events/scale.h"
-
+/* This file finds the scale and unit that sysfs gives an event. */
 #include <stdio.h>
 #include <string.h>
 
+#include "backend/events/events.h"
 #include "backend/events/syntax.h"
 
-/* The kernel's units that the reports know by another name. */
+/* Reports use their own names for these units of the kernel's. */
 static const struct {
 	const char *names;
 	double factor;
-	const char *level_unit;
+	const char *gauge_unit;
 	const char *rate_unit;
 } units[] = {
 	{ "Joules", 1, "J", "W" },
@@ -32,7 +32,7 @@ static const struct pmu_alias *named_alias(const struct pmu_family *family, cons
 	return family_alias(family, parts.head);
 }
 
-/* A further term, such as another umask, makes it count something that the scale is not for. */
+/* Returns false if an extra term, such as a umask, changed what the alias counts. */
 static bool counts_alias(const struct event *event, const struct pmu_family *family,
 			 const struct pmu_alias *alias)
 {
@@ -43,41 +43,32 @@ static bool counts_alias(const struct event *event, const struct pmu_family *fam
 	       plain.config[0] == event->encoding.config[0];
 }
 
-/* A free-running counter has no event to select, so its code is only another name for its alias. */
-static const struct pmu_alias *free_running_alias(const struct event *event,
-						  const struct pmu_family *family)
-{
-	if (event->origin != EVENT_TYPED || !strstr(family->name, "_free_running"))
-		return NULL;
-	for (size_t i = 0; i < family->alias_count; i++)
-		if (counts_alias(event, family, &family->aliases[i]))
-			return &family->aliases[i];
-	return NULL;
-}
-
 struct event_scale event_scale(const struct machine *machine, const char *spec,
 			       const struct event *event)
 {
 	const struct pmu_family *family = machine_family(machine, event->encoding.family);
 	const struct pmu_alias *alias = family ? named_alias(family, spec) : NULL;
-	bool level = event->encoding.is_gauge;
+	bool gauge = event->encoding.is_gauge;
 	struct event_scale scale = { .factor = 1 };
 
-	snprintf(scale.unit, sizeof(scale.unit), "%s", level ? "" : "1/s");
-	if (family && !alias)
-		alias = free_running_alias(event, family);
+	snprintf(scale.unit, sizeof(scale.unit), "%s", gauge ? "" : "1/s");
+	/* A free-running counter counts one fixed thing, so its code is as good as its alias. */
+	if (family && event->origin == EVENT_TYPED && strstr(family->name, "_free_running"))
+		for (size_t i = 0; !alias && i < family->alias_count; i++)
+			if (counts_alias(event, family, &family->aliases[i]))
+				alias = &family->aliases[i];
 	if (!alias || !counts_alias(event, family, alias))
 		return scale;
 	scale.factor = alias->scale;
 	if (!alias->unit || !*alias->unit)
 		return scale;
-	snprintf(scale.unit, sizeof(scale.unit), "%.24s%s", alias->unit, level ? "" : "/s");
+	snprintf(scale.unit, sizeof(scale.unit), "%.24s%s", alias->unit, gauge ? "" : "/s");
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
 		if (!has_word(units[i].names, alias->unit))
 			continue;
 		scale.factor *= units[i].factor;
 		snprintf(scale.unit, sizeof(scale.unit), "%s",
-			 level ? units[i].level_unit : units[i].rate_unit);
+			 gauge ? units[i].gauge_unit : units[i].rate_unit);
 	}
 	return scale;
 }

@@ -14,7 +14,7 @@ struct search_item {
 	enum rank rank;
 };
 
-struct query {
+struct search_query {
 	char words[WORD_LIMIT][128];
 	size_t count;
 };
@@ -44,7 +44,7 @@ void search_add(struct search *search, const char *name, const char *meaning)
 	item->meaning = add_folded(&search->folded, meaning);
 }
 
-static enum rank rank_of(const char *name, const char *meaning, const struct query *query)
+static enum rank rank_of(const char *name, const char *meaning, const struct search_query *query)
 {
 	enum rank rank = RANK_IN_NAME;
 
@@ -61,7 +61,7 @@ static enum rank rank_of(const char *name, const char *meaning, const struct que
 void search_run(struct search *search, const char *query)
 {
 	const char *folded = search->folded.bytes;
-	struct query words = { .count = 0 };
+	struct search_query words = { .count = 0 };
 
 	while (words.count < WORD_LIMIT &&
 	       next_word(&query, words.words[words.count], sizeof(words.words[0])))

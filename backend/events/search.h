@@ -1,22 +1,22 @@
-/* Search as you type over names and meanings, of events or of anything else. */
+/* This is an incremental search over the names and descriptions of events or any other items. */
 #pragma once
 
 #include "backend/base/text.h"
 
-/* Starts zeroed. Items are known by their number, counted from 0 in the order added. */
+/* A zeroed search is empty. Items are numbered from 0 in the order in which they are added. */
 struct search {
 	struct text folded; /* each name and meaning, in lower case */
 	struct search_item *items;
 	size_t count;
-	size_t *matches; /* of the last search_run() */
+	size_t *matches; /* the numbers of the items that the last search_run() found */
 	size_t match_count;
 };
 
 void search_add(struct search *search, const char *name, const char *meaning);
 
 /*
- * Finds the items that hold every word of `query`, in any letter case and order. First comes an
- * item so named, then those with all the words in their name, then the rest. Allocates nothing.
+ * Finds the items that contain every word of `query`, in any letter case and order. An exact name
+ * ranks first, then names that contain all the words, then the rest. It allocates nothing.
  */
 void search_run(struct search *search, const char *query);
 

@@ -1,4 +1,4 @@
-/* From one event, in perf's syntax or with Intel's suffixes, to its bits on this machine. */
+/* This file resolves one event spec, in perf's syntax or with Intel's suffixes, on this machine. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 #include "backend/events/registry.h"
 #include "backend/events/syntax.h"
 
-/* The suffixes of Intel's metric files that set a field: the first of `fields` that there is. */
+/* These suffixes from Intel's metric files set the first of `fields` that the PMU has. */
 static const struct suffix {
 	const char *prefix;
 	const char *fields;
@@ -26,7 +26,7 @@ static const struct suffix {
 	{ "ocr_msr_val", "offcore_rsp", 0 },
 };
 
-/* Those that are plain words, with the modifier letters that they stand for. */
+/* These suffixes of Intel's are equivalent to perf's modifier letters. */
 static const struct {
 	const char *word;
 	const char *letters;
@@ -37,7 +37,7 @@ static const struct {
 	{ "percore", "" },
 };
 
-/* What stands before the colon of perf's other events: the nearest name would only mislead. */
+/* These prefixes mark perf events that are not counters, for which "did you mean" would mislead. */
 static const struct {
 	const char *heads;
 	const char *why;
@@ -62,7 +62,7 @@ static void start_from(const struct resolver *resolver, const struct event *base
 	free(event->unavailable);
 	*event = *base;
 	event->unavailable = base->unavailable ? xstrdup(base->unavailable) : NULL;
-	filters_shut(events_filters(resolver->events), &event->encoding);
+	filters_undo(events_filters(resolver->events), &event->encoding);
 }
 
 static int add_terms(const struct resolver *resolver, const char *terms)
@@ -79,25 +79,11 @@ static int add_terms(const struct resolver *resolver, const char *terms)
 		return status;
 	if (encoding->type != ENCODING_RAW || encoding_is_os(encoding))
 		return error_set(resolver->err, ERROR_USAGE,
-				 "this event has no fields, so not '%s'", terms);
+				 "this event has no fields, so it cannot take '%s'", terms);
 	return event_add_terms(resolver->event, resolver->machine, terms, resolver->err);
 }
 
-static bool resolve_os_counter(const struct resolver *resolver, const char *name)
-{
-	for (size_t i = 0; i < resolver->machine->os_counter_count; i++) {
-		const struct os_counter *counter = &resolver->machine->os_counters[i];
-
-		if (strcasecmp(counter->name, name) == 0) {
-			resolver->event->encoding = encoding_of_family(counter->name);
-			resolver->event->encoding.is_gauge = counter->is_gauge;
-			return true;
-		}
-	}
-	return false;
-}
-
-/* An alias without its PMU, such as "slots". Returns how many families have it, or ERROR_USAGE. */
+/* Resolves an alias that has no PMU before it, such as "slots". Returns -ENOENT if none has it. */
 static int resolve_bare_alias(const struct resolver *resolver, const char *name)
 {
 	const struct pmu_family *found = NULL;
@@ -114,33 +100,34 @@ static int resolve_bare_alias(const struct resolver *resolver, const char *name)
 		found = family;
 	}
 	if (!found)
-		return 0;
+		return error_set(resolver->err, -ENOENT, "unknown event '%.200s'", name);
 	*resolver->event = event_of_family(resolver->machine, found->name);
-	return add_terms(resolver, name) < 0 ? error_code(resolver->err) : 1;
+	return add_terms(resolver, name);
 }
 
 static int resolve_name(const struct resolver *resolver, const char *name)
 {
-	const struct event *named;
+	const struct event *named = events_named(resolver->events, name);
 	uint64_t config;
-	int status;
 
-	if (resolve_os_counter(resolver, name))
-		return 0;
+	for (size_t i = 0; i < resolver->machine->os_counter_count; i++) {
+		const struct os_counter *counter = &resolver->machine->os_counters[i];
+
+		if (strcasecmp(counter->name, name) == 0) {
+			resolver->event->encoding = encoding_of_family(counter->name);
+			resolver->event->encoding.is_gauge = counter->is_gauge;
+			return 0;
+		}
+	}
 	if (spec_is_raw(name, &config)) {
 		*resolver->event = event_of_family(resolver->machine, "cpu");
 		resolver->event->encoding.config[0] = config;
 		return 0;
 	}
-	named = events_named(resolver->events, name);
-	if (named) {
-		start_from(resolver, named);
-		return 0;
-	}
-	status = resolve_bare_alias(resolver, name);
-	if (status == 0)
-		return error_set(resolver->err, -ENOENT, "unknown event '%.200s'", name);
-	return status < 0 ? status : 0;
+	if (!named)
+		return resolve_bare_alias(resolver, name);
+	start_from(resolver, named);
+	return 0;
 }
 
 static bool names_pmu(const char *typed, const char *name)
@@ -150,7 +137,7 @@ static bool names_pmu(const char *typed, const char *name)
 	return strcasecmp(typed, name) == 0 || (bare && strcasecmp(typed, bare) == 0);
 }
 
-/* A family, or one PMU of it, with or without "uncore_" before it or a wildcard after. */
+/* Matches a PMU family or one PMU. The "uncore_" prefix and a trailing wildcard are optional. */
 static bool resolve_pmu(const struct resolver *resolver, char *typed)
 {
 	const struct machine *machine = resolver->machine;
@@ -189,7 +176,7 @@ static const char *take_named_term(const struct resolver *resolver, const char *
 		return terms;
 	do
 		named = events_named(resolver->events, term.name);
-	while (!named && !term_is_inert(&term) && events_learn_more(resolver->events));
+	while (!named && !term_is_inert(&term) && events_load_more(resolver->events));
 	if (!named || strcmp(named->encoding.family, pmu.family) != 0)
 		return terms;
 	start_from(resolver, named);
@@ -197,7 +184,7 @@ static const char *take_named_term(const struct resolver *resolver, const char *
 	return rest;
 }
 
-/* Takes in libpfm4's way of writing EVENT.UMASK, with a colon. */
+/* Resolves a spec that has no slashes. It also accepts libpfm4's EVENT:UMASK for EVENT.UMASK. */
 static int resolve_head(const struct resolver *resolver, struct spec_parts *parts)
 {
 	size_t length = strcspn(parts->tail, ":");
@@ -211,7 +198,7 @@ static int resolve_head(const struct resolver *resolver, struct spec_parts *part
 	}
 	status = resolve_name(resolver, parts->head);
 	if (status == -ENOENT && !after_prefix(parts->head, "os.") &&
-	    events_learn_more(resolver->events))
+	    events_load_more(resolver->events))
 		return resolve_head(resolver, parts);
 	for (size_t i = 0; status == -ENOENT && i < ARRAY_SIZE(perf_only); i++)
 		if (has_word(perf_only[i].heads, parts->head) && length)
@@ -219,8 +206,8 @@ static int resolve_head(const struct resolver *resolver, struct spec_parts *part
 	return status;
 }
 
-/* One slip away from a PMU that is here is a typing mistake, not a PMU that is missing. */
-static int refuse_mistyped_pmu(const struct resolver *resolver, const char *typed)
+/* A name that is one edit away from a PMU of this machine is a typo, rather than a missing PMU. */
+static int check_pmu_typo(const struct resolver *resolver, const char *typed)
 {
 	struct suggestion suggestion = { .typed = typed };
 
@@ -234,19 +221,19 @@ static int refuse_mistyped_pmu(const struct resolver *resolver, const char *type
 	return suggestion.distance == 1 ? suggest_error(&suggestion, "PMU", resolver->err) : 0;
 }
 
-/* What stands before the slashes is a PMU, else an event, else a PMU that is missing here. */
+/* The name before the slashes is tried as a PMU, then as an event. Else it is a missing PMU. */
 static int resolve_with_terms(const struct resolver *resolver, struct spec_parts *parts)
 {
 	int status;
 
 	if (resolve_pmu(resolver, parts->head))
 		return add_terms(resolver, take_named_term(resolver, parts->terms));
-	/* A name with no dot or capital, such as "power", is not sought in Intel's files. */
+	/* Intel's files are not loaded for a name with no dot or capital, such as "power". */
 	do
 		status = resolve_name(resolver, parts->head);
 	while (status == -ENOENT && strpbrk(parts->head, ".ABCDEFGHIJKLMNOPQRSTUVWXYZ") &&
-	       events_learn_more(resolver->events));
-	if (status == -ENOENT && refuse_mistyped_pmu(resolver, parts->head) < 0)
+	       events_load_more(resolver->events));
+	if (status == -ENOENT && check_pmu_typo(resolver, parts->head) < 0)
 		return ERROR_USAGE;
 	if (status == -ENOENT)
 		*resolver->event = event_of_family(resolver->machine, parts->head);
@@ -269,20 +256,11 @@ static int add_suffix_field(const struct resolver *resolver, const struct suffix
 	if (value << suffix->shift >> suffix->shift != value)
 		return error_set(resolver->err, ERROR_USAGE, "the value of :%s is too wide",
 				 suffix->prefix);
-	/* A thread filter is only heeded once it is switched on. */
+	/* The thread filter has no effect unless tid_en is also set. */
 	snprintf(term, sizeof(term), "%s=%#llx%s", field,
 		 (unsigned long long)value << suffix->shift,
 		 strcmp(field, "filter_tid") == 0 ? ",tid_en" : "");
 	return add_terms(resolver, term);
-}
-
-static void keep_to_one_box(const struct resolver *resolver)
-{
-	struct encoding *encoding = &resolver->event->encoding;
-	const struct pmu_family *family = machine_family(resolver->machine, encoding->family);
-
-	if (family && family->pmu_count > 1)
-		encoding->box = family->pmus[0].number;
 }
 
 static int add_suffix(const struct resolver *resolver, const char *text, struct text *letters)
@@ -292,7 +270,12 @@ static int add_suffix(const struct resolver *resolver, const char *text, struct 
 		return 0;
 	}
 	if (strcasecmp(text, "one_unit") == 0) {
-		keep_to_one_box(resolver);
+		struct encoding *encoding = &resolver->event->encoding;
+		const struct pmu_family *family =
+			machine_family(resolver->machine, encoding->family);
+
+		if (family && family->pmu_count > 1)
+			encoding->box = family->pmus[0].number;
 		return 0;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(suffix_words); i++) {
@@ -313,22 +296,12 @@ static int add_suffix(const struct resolver *resolver, const char *text, struct 
 	return error_set(resolver->err, ERROR_USAGE, "unknown modifier ':%.60s'", text);
 }
 
-static int add_exclusions(const struct resolver *resolver, const char *letters)
-{
-	struct encoding *encoding = &resolver->event->encoding;
-	unsigned int exclude = modifiers_exclude(letters);
-
-	if (exclude && !has_word("cpu software", encoding->family))
-		return error_set(resolver->err, ERROR_USAGE,
-				 "%s cannot tell whose code is running, so it takes no ':%.20s'",
-				 encoding->family, letters);
-	encoding->exclude |= exclude;
-	return 0;
-}
-
+/* Applies the modifiers and suffixes that follow the event, which are separated by colons. */
 static int add_tail(const struct resolver *resolver, const char *tail)
 {
+	struct encoding *encoding = &resolver->event->encoding;
 	struct text letters = { 0 };
+	unsigned int exclude;
 	int status = 0;
 
 	while (status == 0 && *(tail += strspn(tail, ":"))) {
@@ -338,8 +311,12 @@ static int add_tail(const struct resolver *resolver, const char *tail)
 		tail += strlen(suffix);
 		free(suffix);
 	}
-	if (status == 0 && letters.length)
-		status = add_exclusions(resolver, letters.bytes);
+	exclude = status == 0 && letters.length ? modifiers_exclude(letters.bytes) : 0;
+	if (exclude && !has_word("cpu software", encoding->family))
+		status = error_set(resolver->err, ERROR_USAGE,
+				   "%s cannot tell whose code is running, so it takes no ':%.20s'",
+				   encoding->family, letters.bytes);
+	encoding->exclude |= exclude;
 	text_clear(&letters);
 	return status;
 }

@@ -9,11 +9,11 @@
 
 #define BLANKS " \t\r\n"
 
-/* A letter asks for one side of a divide; the sides that no letter asks for are left out. */
+/* As in perf, naming some modes of a set (user, kernel, hypervisor) excludes the others. */
 static const struct {
 	char letter;
 	unsigned int keeps;
-	unsigned int divide;
+	unsigned int set;
 } modifiers[] = {
 	{ 'u', EXCLUDE_USER, EXCLUDE_USER | EXCLUDE_KERNEL | EXCLUDE_HYPERVISOR },
 	{ 'k', EXCLUDE_KERNEL, EXCLUDE_USER | EXCLUDE_KERNEL | EXCLUDE_HYPERVISOR },
@@ -23,7 +23,7 @@ static const struct {
 	{ 'I', 0, EXCLUDE_IDLE },
 };
 
-/* The others are about sampling and scheduling, and leave the count as it is. */
+/* Letters that are not in the table affect only sampling and scheduling, and are ignored. */
 bool spec_is_modifiers(const char *text)
 {
 	return *text && !text[strspn(text, "ukhGHIpPSDWeb")];
@@ -31,25 +31,25 @@ bool spec_is_modifiers(const char *text)
 
 unsigned int modifiers_exclude(const char *letters)
 {
-	unsigned int divides = 0, kept = 0;
+	unsigned int sets = 0, kept = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(modifiers); i++) {
 		if (strchr(letters, modifiers[i].letter)) {
-			divides |= modifiers[i].divide;
+			sets |= modifiers[i].set;
 			kept |= modifiers[i].keeps;
 		}
 	}
-	return divides & ~kept;
+	return sets & ~kept;
 }
 
 void modifiers_describe(unsigned int exclude, struct text *letters)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(modifiers); i++)
-		if (exclude & modifiers[i].divide && !(exclude & modifiers[i].keeps))
+		if (exclude & modifiers[i].set && !(exclude & modifiers[i].keeps))
 			text_add_bytes(letters, &modifiers[i].letter, 1);
 }
 
-/* The first of `stops` that is outside quotes, or the end. */
+/* Returns the first of `stops` that is outside quotes, or the end of the text. */
 static const char *find_unquoted(const char *text, const char *stops)
 {
 	for (; *text && !strchr(stops, *text); text++) {
@@ -61,7 +61,7 @@ static const char *find_unquoted(const char *text, const char *stops)
 	return text;
 }
 
-/* Copies the text up to `end` without the `padding` around it. False if it does not fit. */
+/* Copies the text up to `end` without the `padding` around it. Returns false if it does not fit. */
 static bool copy_trimmed(char *to, size_t size, const char *text, const char *end,
 			 const char *padding)
 {
@@ -117,7 +117,7 @@ bool term_is_inert(const struct term *term)
 
 char *terms_before_bar(const char *line, const char **words)
 {
-	bool quoted = *line == '"' || *line == '\''; /* some people quote a whole value */
+	bool quoted = *line == '"' || *line == '\''; /* Some users quote the whole value. */
 	size_t length = strcspn(line, "|");
 
 	*words = line + length + strspn(line + length, "|" BLANKS);
@@ -135,7 +135,7 @@ bool spec_is_raw(const char *text, uint64_t *config)
 		return false;
 	length = strspn(digits, "0123456789abcdefABCDEF");
 	*config = strtoull(digits, NULL, 16);
-	/* Without a digit it is more likely a word, such as "read" or "ref". */
+	/* Text without a digit is more likely to be a word, such as "read" or "ref". */
 	return length > 0 && length <= 16 && !digits[length] && strpbrk(text, "0123456789");
 }
 
@@ -163,19 +163,7 @@ int spec_split(struct spec_parts *parts, const char *spec, struct error *err)
 	return 0;
 }
 
-static char *name_of(const struct spec_parts *parts, const char *text)
-{
-	const char *terms = parts->terms ? parts->terms : "";
-	struct error ignored;
-	struct term term;
-
-	while (term_next(&terms, &term, &ignored) > 0)
-		if (strcasecmp(term.name, "name") == 0 && term.value[0])
-			return xstrdup(term.value);
-	return xstrdup(text);
-}
-
-/* The end of the event that starts a list: commas between its slashes are its own. */
+/* Returns the end of the first event in a list. Commas between its slashes do not end it. */
 static const char *end_of_spec(const char *list)
 {
 	const char *end = list + strcspn(list, "/,{}");
@@ -191,20 +179,25 @@ static int add_spec(struct event_specs *specs, const char **list, int group, str
 	const char *end = end_of_spec(*list);
 	char text[SPEC_LIMIT + 2];
 	struct spec_parts parts;
+	struct event_spec *spec;
+	struct error ignored;
+	struct term term;
 
 	if (!copy_trimmed(text, sizeof(text), *list, end, BLANKS))
-		snprintf(text, sizeof(text), "%s", *list); /* for spec_split() to refuse */
+		snprintf(text, sizeof(text), "%s", *list); /* spec_split() reports the length. */
 	if (spec_split(&parts, text, err) < 0)
 		return error_code(err);
 	*list = end;
-	/* perf's way to get the length of an interval, which every report has, and its filler. */
+	/* These perf pseudo-events are skipped: every report already has the interval's length. */
 	if (has_word("duration_time dummy", parts.head))
 		return 0;
-	*APPEND(specs->items, specs->count) = (struct event_spec){
-		.text = xstrdup(text),
-		.name = name_of(&parts, text),
-		.group = group,
-	};
+	spec = APPEND(specs->items, specs->count);
+	*spec = (struct event_spec){ .text = xstrdup(text), .group = group };
+	while (!spec->name && parts.terms && term_next(&parts.terms, &term, &ignored) > 0)
+		if (strcasecmp(term.name, "name") == 0 && term.value[0])
+			spec->name = xstrdup(term.value);
+	if (!spec->name)
+		spec->name = xstrdup(text);
 	return 0;
 }
 
@@ -222,7 +215,7 @@ static void add_modifiers(struct event_spec *spec, const char *letters)
 	spec->text = text;
 }
 
-/* `*list` is just past the opening brace. */
+/* Parses a group in braces. `*list` points just past the opening brace. */
 static int add_group(struct event_specs *specs, const char **list, struct error *err)
 {
 	size_t first = specs->count;
@@ -265,7 +258,7 @@ int event_specs_add(struct event_specs *specs, const char *list, struct error *e
 			return error_set(err, ERROR_USAGE,
 					 "a '}' among the events closes no group");
 		if (*end == '{') {
-			list = end + 1; /* perf lets a group have a name, which nothing uses */
+			list = end + 1; /* perf allows a name before the brace, which is ignored. */
 			status = add_group(specs, &list, err);
 		} else {
 			status = add_spec(specs, &list, 0, err);

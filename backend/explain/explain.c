@@ -3,17 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/events/describe.h"
-#include "backend/explain/perf_command.h"
 #include "backend/explain/uses.h"
 #include "backend/metrics/formula_print.h"
 
-struct author {
+struct explainer {
 	struct model *model;
 	const struct metric *metric;
 	const struct place *place;
 	struct uses uses;
-	struct text text; /* of the passage in hand */
+	struct text text; /* the passage that is being written */
 	struct explanation explanation;
 };
 
@@ -31,16 +29,16 @@ static void add_line(struct text *text, const char *line)
 	text_add(text, line);
 }
 
-static void end_passage(struct author *author, const char *heading, bool verbatim)
+static void end_passage(struct explainer *explainer, const char *heading, bool verbatim)
 {
-	struct explanation *explanation = &author->explanation;
+	struct explanation *explanation = &explainer->explanation;
 
-	if (author->text.length)
+	if (explainer->text.length)
 		*APPEND(explanation->passages, explanation->count) =
-			(struct passage){ heading, text_take(&author->text), verbatim };
+			(struct passage){ heading, text_take(&explainer->text), verbatim };
 }
 
-/* Four digits, with an exponent that is a multiple of three: 12.35e9. */
+/* Formats four significant digits, with an exponent that is a multiple of three, as in 12.35e9. */
 static char *number_text(struct value value)
 {
 	double number = value.number;
@@ -67,125 +65,107 @@ static void add_coverage(struct text *text, struct value value)
 		text_printf(text, ", scaled up from %.0f%% of the interval", 100 * value.coverage);
 }
 
-/* The event that a metric is nothing but the rate of, or NULL. */
+/* Returns the event if the metric is just one event's rate, or else NULL. */
 static const struct event *plain_event(const struct metric *metric)
 {
 	return metric->origin == METRIC_EVENT && !metric->unavailable ? metric->operands[0].event
 								      : NULL;
 }
 
-static void write_meaning(struct author *author)
+static void write_value(struct explainer *explainer)
 {
-	const struct event *event = plain_event(author->metric);
-
-	add_line(&author->text, event ? event->meaning : author->metric->meaning);
-	if (author->text.length && author->text.bytes[author->text.length - 1] != '.')
-		text_add(&author->text, ".");
-	add_line(&author->text, event ? event->about : author->metric->about);
-	end_passage(author, "Meaning", false);
-}
-
-static void write_value(struct author *author)
-{
-	const struct metric *metric = author->metric;
-	struct value value = model_value(author->model, metric, author->place);
-	struct text *text = &author->text;
+	const struct metric *metric = explainer->metric;
+	struct value value = model_value(explainer->model, metric, explainer->place);
+	struct text *text = &explainer->text;
 
 	if (metric->unavailable) {
 		text_printf(text, "Unavailable: %s", metric->unavailable);
 	} else if (!value_ok(value)) {
-		text_printf(text, "None at %s: %s", author->place->name,
-			    model_reason(author->model, metric, author->place));
+		text_printf(text, "No value at %s: %s", explainer->place->name,
+			    model_reason(explainer->model, metric, explainer->place));
 	} else {
 		if (strcmp(metric->unit, "share") == 0) {
 			text_printf(text, "%.1f%%", 100 * value.number);
 		} else {
 			add_number(text, value);
 			text_printf(text, "%s%s", *metric->unit ? " " : "",
-				    strcmp(metric->unit, "1/s") == 0 ? "a second" : metric->unit);
+				    strcmp(metric->unit, "1/s") == 0 ? "per second" : metric->unit);
 		}
-		text_printf(text, " at %s, over %.2g s", author->place->name,
-			    model_interval(author->model)->seconds);
+		text_printf(text, " at %s, over %.2g s", explainer->place->name,
+			    model_interval(explainer->model)->seconds);
 		add_coverage(text, value);
 		if (!value_estimated(value))
 			text_add(text, ", counted throughout");
-		if (model_machine(author->model)->origin == ORIGIN_SIMULATED)
+		if (model_machine(explainer->model)->origin == ORIGIN_SIMULATED)
 			text_add(text, " (simulated)");
 	}
-	end_passage(author, "Value", false);
+	end_passage(explainer, "Value", false);
 }
 
-static char *input_name(struct author *author, const struct metric *metric, size_t index)
-{
-	const struct formula_input *input = &metric->formula->inputs[index];
-	const char *quote = strpbrk(input->name, "/-=") ? "\"" : "";
-
-	(void)author;
-	if (input->function == READ_HERE)
-		return xasprintf("%s%s%s", quote, input->name, quote);
-	return xasprintf("%s(%s%s%s)", input_function_name(input->function), quote, input->name,
-			 quote);
-}
-
-static char *input_number(struct author *author, const struct metric *metric, size_t index)
-{
-	return number_text(model_operand(author->model, metric, index, author->place));
-}
-
-static void add_formula(struct author *author, const struct metric *metric,
-			char *(*input)(struct author *author, const struct metric *metric,
-				       size_t index))
+/* Prints the formula with either the names of its inputs or their values. */
+static void add_formula(struct explainer *explainer, const struct metric *metric, bool values)
 {
 	size_t count = metric->formula->input_count;
 	char **inputs = xcalloc(count + 1, sizeof(*inputs));
 	char *formula;
 
-	for (size_t i = 0; i < count; i++)
-		inputs[i] = input(author, metric, i);
+	for (size_t i = 0; i < count; i++) {
+		const struct formula_input *input = &metric->formula->inputs[i];
+		const char *quote = strpbrk(input->name, "/-=") ? "\"" : "";
+
+		if (values)
+			inputs[i] = number_text(
+				model_operand(explainer->model, metric, i, explainer->place));
+		else if (input->function == READ_HERE)
+			inputs[i] = xasprintf("%s%s%s", quote, input->name, quote);
+		else
+			inputs[i] = xasprintf("%s(%s%s%s)", input_function_name(input->function),
+					      quote, input->name, quote);
+	}
 	formula = formula_print(metric->formula, inputs, DIALECT_OWN);
-	text_printf(&author->text, "= %s", formula);
+	text_printf(&explainer->text, "= %s", formula);
 	for (size_t i = 0; i < count; i++)
 		free(inputs[i]);
 	free(inputs);
 	free(formula);
 }
 
-static void add_working(struct author *author, const struct metric *metric)
+static void add_calculation(struct explainer *explainer, const struct metric *metric)
 {
-	struct value value = model_value(author->model, metric, author->place);
-	bool summed = metric->add_up != PLACE_SYSTEM && metric->add_up != author->place->kind;
+	struct value value = model_value(explainer->model, metric, explainer->place);
+	bool summed = metric->add_up != PLACE_SYSTEM && metric->add_up != explainer->place->kind;
 
-	start_line(&author->text);
-	text_printf(&author->text, "%s ", metric->name);
-	add_formula(author, metric, input_name);
+	start_line(&explainer->text);
+	text_printf(&explainer->text, "%s ", metric->name);
+	add_formula(explainer, metric, false);
 	if (summed)
-		text_printf(&author->text, ", for each %s, added up",
+		text_printf(&explainer->text, ", for each %s, added up",
 			    place_kind_name(metric->add_up));
 	if (value.state < VALUE_IDLE)
 		return;
-	text_add(&author->text, "\n  ");
+	text_add(&explainer->text, "\n  ");
 	if (!summed && metric->formula->step_count > 1) {
-		add_formula(author, metric, input_number);
-		text_add(&author->text, " ");
+		add_formula(explainer, metric, true);
+		text_add(&explainer->text, " ");
 	}
-	text_add(&author->text, "= ");
-	add_number(&author->text, value);
+	text_add(&explainer->text, "= ");
+	add_number(&explainer->text, value);
 }
 
-static void write_formula(struct author *author)
+static void write_formula(struct explainer *explainer)
 {
-	const struct metric *metric = author->metric;
+	const struct metric *metric = explainer->metric;
 
 	if (metric->unavailable && metric->origin <= METRIC_USER && *metric->text)
-		text_printf(&author->text, "%s = %s", metric->name, metric->text);
-	for (size_t i = 0; i < author->uses.metric_count && !plain_event(metric); i++)
-		add_working(author, author->uses.metrics[i]);
+		text_printf(&explainer->text, "%s = %s", metric->name, metric->text);
+	for (size_t i = 0; i < explainer->uses.metric_count && !plain_event(metric); i++)
+		add_calculation(explainer, explainer->uses.metrics[i]);
 	if (metric->threshold && !metric->threshold->unavailable) {
-		start_line(&author->text);
-		text_add(&author->text, "needs attention ");
-		add_formula(author, metric->threshold, input_name);
+		start_line(&explainer->text);
+		text_add(&explainer->text, "needs attention ");
+		add_formula(explainer, metric->threshold, false);
 	}
-	end_passage(author, "Formula", false);
+	end_passage(explainer, "Formula", false);
 }
 
 static const char *path_of(const struct machine *machine, const char *os_counter)
@@ -196,99 +176,102 @@ static const char *path_of(const struct machine *machine, const char *os_counter
 	return "the kernel";
 }
 
-static void add_event(struct author *author, const struct use *use)
+static void add_event(struct explainer *explainer, const struct use *use)
 {
-	struct value value = model_operand(author->model, use->metric, use->index, author->place);
+	struct value value =
+		model_operand(explainer->model, use->metric, use->index, explainer->place);
 	const struct event *event = use->event;
-	struct text *text = &author->text;
+	struct text *text = &explainer->text;
 
 	add_line(text, event->name);
 	if (value_ok(value) && use->metric->operands[use->index].function != READ_MEMBERS) {
 		text_add(text, ": ");
 		add_number(text, value);
-		text_add(text, event->encoding.is_gauge ? "" : " a second");
+		text_add(text, event->encoding.is_gauge ? "" : " per second");
 		add_coverage(text, value);
 	}
-	if (*event->meaning && !plain_event(author->metric))
+	if (*event->meaning && !plain_event(explainer->metric))
 		text_printf(text, "\n  %s", event->meaning);
 	text_add(text, "\n  ");
 	if (encoding_is_os(&event->encoding))
 		text_printf(text, "read from %s",
-			    path_of(model_machine(author->model), event->encoding.family));
+			    path_of(model_machine(explainer->model), event->encoding.family));
 	else
-		encoding_describe(catalog_events(model_catalog(author->model)), &event->encoding,
+		encoding_describe(catalog_events(model_catalog(explainer->model)), &event->encoding,
 				  NULL, text);
 }
 
-static void write_events(struct author *author)
+static void add_caution(struct explainer *explainer, const char *name, const char *caution)
 {
-	for (size_t i = 0; i < author->uses.event_count; i++)
-		add_event(author, &author->uses.events[i]);
-	end_passage(author, "Events", false);
-}
-
-static void add_caution(struct author *author, const char *name, const char *caution)
-{
-	if (!caution || !*caution || (author->text.length && strstr(author->text.bytes, caution)))
+	if (!caution || !*caution ||
+	    (explainer->text.length && strstr(explainer->text.bytes, caution)))
 		return;
-	start_line(&author->text);
-	if (strcasecmp(name, author->metric->name) != 0)
-		text_printf(&author->text, "%s: ", name);
-	text_add(&author->text, caution);
+	start_line(&explainer->text);
+	if (strcasecmp(name, explainer->metric->name) != 0)
+		text_printf(&explainer->text, "%s: ", name);
+	text_add(&explainer->text, caution);
 }
 
-static void write_cautions(struct author *author)
+static void write_cautions(struct explainer *explainer)
 {
-	const struct uses *uses = &author->uses;
+	const struct uses *uses = &explainer->uses;
 
-	add_line(&author->text, author->metric->note);
+	add_line(&explainer->text, explainer->metric->note);
 	for (size_t i = 0; i < uses->metric_count; i++)
-		add_caution(author, uses->metrics[i]->name, uses->metrics[i]->note);
+		add_caution(explainer, uses->metrics[i]->name, uses->metrics[i]->note);
 	for (size_t i = 0; i < uses->event_count; i++) {
 		struct text cautions = { 0 };
 
-		events_add_cautions(catalog_events(model_catalog(author->model)),
+		events_add_cautions(catalog_events(model_catalog(explainer->model)),
 				    uses->events[i].event, &cautions);
-		add_caution(author, uses->events[i].event->name, cautions.bytes);
+		add_caution(explainer, uses->events[i].event->name, cautions.bytes);
 		text_clear(&cautions);
 	}
-	end_passage(author, "Take care", false);
+	end_passage(explainer, "Take care", false);
 }
 
-static void write_command(struct author *author)
+static void write_command(struct explainer *explainer)
 {
 	struct perf_command command =
-		perf_command_for(author->model, author->metric, author->place);
+		perf_command_for(explainer->model, explainer->metric, explainer->place);
 
 	if (!command.line)
 		return;
-	if (command.place != author->place)
-		add_line(&author->text, "# For the whole machine.");
+	if (command.place != explainer->place)
+		add_line(&explainer->text, "# This command covers the whole machine.");
 	if (command.averaged)
-		add_line(&author->text,
-			 "# Close, not exact: it takes all cores or boxes to be alike.");
-	add_line(&author->text, command.line);
-	end_passage(author, "With perf", true);
+		add_line(&explainer->text,
+			 "# This is approximate: it assumes that all cores or boxes are alike.");
+	add_line(&explainer->text, command.line);
+	end_passage(explainer, "With perf", true);
 	free(command.line);
 }
 
 struct explanation explain(struct model *model, const struct metric *metric,
 			   const struct place *place)
 {
-	struct author author = { .model = model,
-				 .metric = model_metric(model, metric),
-				 .place = place };
+	struct explainer explainer = { .model = model,
+				       .metric = model_metric(model, metric),
+				       .place = place };
+	const struct event *event = plain_event(explainer.metric);
+	struct text *text = &explainer.text;
 
-	uses_add(&author.uses, author.metric);
-	write_meaning(&author);
-	write_value(&author);
-	write_formula(&author);
-	write_events(&author);
-	write_cautions(&author);
-	write_command(&author);
-	uses_clear(&author.uses);
-	text_clear(&author.text);
-	return author.explanation;
+	uses_add(&explainer.uses, explainer.metric);
+	add_line(text, event ? event->meaning : explainer.metric->meaning);
+	if (text->length && text->bytes[text->length - 1] != '.')
+		text_add(text, ".");
+	add_line(text, event ? event->about : explainer.metric->about);
+	end_passage(&explainer, "Meaning", false);
+	write_value(&explainer);
+	write_formula(&explainer);
+	for (size_t i = 0; i < explainer.uses.event_count; i++)
+		add_event(&explainer, &explainer.uses.events[i]);
+	end_passage(&explainer, "Events", false);
+	write_cautions(&explainer);
+	write_command(&explainer);
+	uses_clear(&explainer.uses);
+	text_clear(&explainer.text);
+	return explainer.explanation;
 }
 
 void explanation_clear(struct explanation *explanation)

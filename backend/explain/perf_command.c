@@ -1,16 +1,15 @@
-#include "backend/explain/perf_command.h"
-
+/* This file writes a perf command for a metric, to check a value or to measure it without us. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/events/describe.h"
+#include "backend/explain/explain.h"
 #include "backend/explain/uses.h"
 #include "backend/metrics/formula_print.h"
 
-enum { ARITHMETIC_LIMIT = 1 << 16 }; /* bytes; one argument of a command can hold twice that */
+enum { ARITHMETIC_LIMIT = 1 << 16 }; /* bytes; Linux allows twice this in one argument */
 
-struct writer {
+struct command_writer {
 	struct model *model;
 	const struct machine *machine;
 	const struct place *place;
@@ -19,8 +18,8 @@ struct writer {
 	bool impossible;
 };
 
-/* Where a formula is being worked out: at `place`, which stands for `shares` like it. */
-struct site {
+/* A formula is evaluated at `place`, which is taken to be the average of `shares` such places. */
+struct formula_site {
 	const struct place *place;
 	size_t shares;
 };
@@ -44,13 +43,15 @@ static size_t count_within(const struct machine *machine, const struct place *wh
 	return count;
 }
 
-static const struct pmu_family *family_of(const struct writer *writer, const struct event *event)
+static const struct pmu_family *family_of(const struct command_writer *writer,
+					  const struct event *event)
 {
 	return machine_family(writer->machine, event->encoding.family);
 }
 
-/* The PMU whose box is the place, or NULL. */
-static const struct pmu *pmu_at(const struct writer *writer, const struct pmu_family *family)
+/* Returns the PMU that counts the writer's place, or NULL. */
+static const struct pmu *pmu_at(const struct command_writer *writer,
+				const struct pmu_family *family)
 {
 	for (const struct pmu *pmu = family->pmus; pmu < family->pmus + family->pmu_count; pmu++)
 		for (size_t i = 0; i < pmu->cpu_count; i++)
@@ -66,13 +67,8 @@ static bool is_set_of_cpus(const struct place *place)
 	return KIND(place->kind) & (KIND(PLACE_NODE) | KIND(PLACE_CORE) | KIND(PLACE_CPU));
 }
 
-static bool counts_on_cpus(const struct pmu_family *family)
-{
-	return place_kind_of_family(family) == PLACE_CPU;
-}
-
-/* Narrows an encoding to the place's box and port. False if perf cannot count it just there. */
-static bool narrow(const struct writer *writer, const struct event *event,
+/* Narrows an encoding to the place's box and port. Returns false if perf cannot do that. */
+static bool narrow(const struct command_writer *writer, const struct event *event,
 		   struct encoding *encoding)
 {
 	const struct pmu_family *family = family_of(writer, event);
@@ -84,7 +80,7 @@ static bool narrow(const struct writer *writer, const struct event *event,
 	if (KIND(place->kind) & KINDS_COARSE)
 		return true;
 	if (is_set_of_cpus(place))
-		return counts_on_cpus(family);
+		return place_kind_of_family(family) == PLACE_CPU;
 	pmu = pmu_at(writer, family);
 	if (!pmu)
 		return false;
@@ -96,8 +92,8 @@ static bool narrow(const struct writer *writer, const struct event *event,
 	       encoding_set(encoding, ports, 1U << writer->machine->ports[place->item].part);
 }
 
-/* What perf is to call the event: safe in a shell, in perf's syntax and in awk. */
-static char *label_of(const struct writer *writer, const struct event *event)
+/* Returns the event's name= label, which is safe in a shell, in perf's syntax and in awk. */
+static char *label_of(const struct command_writer *writer, const struct event *event)
 {
 	const struct use *use = uses_find(&writer->uses, event);
 	struct text label = { 0 };
@@ -110,26 +106,27 @@ static char *label_of(const struct writer *writer, const struct event *event)
 	return text_take(&label);
 }
 
-static char *metric_arithmetic(struct writer *writer, const struct metric *metric,
-			       struct site site);
+static char *metric_arithmetic(struct command_writer *writer, const struct metric *metric,
+			       struct formula_site site);
 
-/* perf counts on every CPU, even those that uncoretop leaves alone. */
-static double members_of(struct writer *writer, const struct metric *metric, size_t index,
-			 struct site site)
+/* Evaluates members() for perf, which counts on every CPU, even the isolated ones that we skip. */
+static double members_of(struct command_writer *writer, const struct metric *metric, size_t index,
+			 struct formula_site site)
 {
 	const struct operand *operand = &metric->operands[index];
 	struct value value = model_operand(writer->model, metric, index, site.place);
 	const struct pmu_family *family = operand->event ? family_of(writer, operand->event) : NULL;
 
-	if (family && (counts_on_cpus(family) || !value_ok(value) || operand->function == READ_ONE))
+	if (family && (place_kind_of_family(family) == PLACE_CPU || !value_ok(value) ||
+		       operand->function == READ_ONE))
 		return (double)count_within(writer->machine, site.place,
 					    place_kind_of_family(family));
 	return value_ok(value) ? value.number : 1;
 }
 
-/* The wider readings fit only the command for the whole machine. */
-static struct site site_of_reading(struct writer *writer, enum input_function reading,
-				   struct site site)
+/* Functions such as socket() read beyond the place, so they need a whole-machine command. */
+static struct formula_site site_of_reading(struct command_writer *writer,
+					   enum input_function reading, struct formula_site site)
 {
 	const struct machine *machine = writer->machine;
 
@@ -137,12 +134,12 @@ static struct site site_of_reading(struct writer *writer, enum input_function re
 		return site;
 	writer->impossible |= writer->place->kind != PLACE_SYSTEM || reading > READ_SYSTEM;
 	if (reading == READ_SYSTEM || !site.place->socket)
-		return (struct site){ writer->place, 1 };
-	return (struct site){ site.place->socket, machine->kinds[PLACE_SOCKET].count };
+		return (struct formula_site){ writer->place, 1 };
+	return (struct formula_site){ site.place->socket, machine->kinds[PLACE_SOCKET].count };
 }
 
-static char *input_arithmetic(struct writer *writer, const struct metric *metric, size_t index,
-			      struct site site)
+static char *input_arithmetic(struct command_writer *writer, const struct metric *metric,
+			      size_t index, struct formula_site site)
 {
 	const struct operand *operand = &metric->operands[index];
 	double divisor;
@@ -165,8 +162,9 @@ static char *input_arithmetic(struct writer *writer, const struct metric *metric
 	return text;
 }
 
-/* A sum over cores or boxes becomes their number times the formula of an average one. */
-static size_t average_member(struct writer *writer, const struct metric *metric, struct site *site)
+/* Approximates a sum over cores or boxes by moving `site` to one of them. Returns their number. */
+static size_t average_member(struct command_writer *writer, const struct metric *metric,
+			     struct formula_site *site)
 {
 	const struct place *whole = site->place;
 	size_t count = 0;
@@ -185,7 +183,8 @@ static size_t average_member(struct writer *writer, const struct metric *metric,
 	return count ? count : 1;
 }
 
-static char *metric_arithmetic(struct writer *writer, const struct metric *metric, struct site site)
+static char *metric_arithmetic(struct command_writer *writer, const struct metric *metric,
+			       struct formula_site site)
 {
 	size_t members = average_member(writer, metric, &site);
 	size_t count = metric->formula->input_count;
@@ -210,18 +209,18 @@ static char *metric_arithmetic(struct writer *writer, const struct metric *metri
 	return text;
 }
 
-/* The config of the event that the kernel wants as this one's group leader, or 0. */
-static uint64_t leader_of(const struct writer *writer, const struct event *event)
+/* Returns the config of the group leader that the kernel requires for this event, or 0. */
+static uint64_t leader_of(const struct command_writer *writer, const struct event *event)
 {
-	const struct pmu_limits *unit =
+	const struct pmu_limits *limits =
 		platform_pmu_limits(model_platform(writer->model), family_of(writer, event));
 
 	if (event->encoding.type != ENCODING_RAW)
 		return 0;
-	return (uint64_t)code_rules_value(&unit->followers, event->encoding.config[0], 0);
+	return (uint64_t)code_rules_value(&limits->followers, event->encoding.config[0], 0);
 }
 
-static void add_spec(struct writer *writer, const struct event *event, struct text *line)
+static void add_spec(struct command_writer *writer, const struct event *event, struct text *line)
 {
 	char *label = uses_find(&writer->uses, event) ? label_of(writer, event) : NULL;
 	size_t start = line->length;
@@ -229,13 +228,13 @@ static void add_spec(struct writer *writer, const struct event *event, struct te
 
 	writer->impossible |= !narrow(writer, event, &encoding);
 	encoding_describe(catalog_events(model_catalog(writer->model)), &encoding, label, line);
-	/* A recording names its own PMUs and fields, and this line is going to be pasted. */
+	/* PMU and field names can come from a recording, and this will be pasted into a shell. */
 	for (const char *at = line->bytes + start; *at; at++)
 		writer->impossible |= !isalnum((unsigned char)*at) && !strchr("_-./=,:", *at);
 	free(label);
 }
 
-static void add_events(struct writer *writer, struct text *line)
+static void add_events(struct command_writer *writer, struct text *line)
 {
 	const struct use *uses = writer->uses.events, *end = uses + writer->uses.event_count;
 	struct event leader = { 0 };
@@ -263,7 +262,7 @@ static void add_events(struct writer *writer, struct text *line)
 	}
 }
 
-static void add_target(const struct writer *writer, struct text *line)
+static void add_target(const struct command_writer *writer, struct text *line)
 {
 	struct idset cpus = { 0 };
 	char *list;
@@ -280,8 +279,8 @@ static void add_target(const struct writer *writer, struct text *line)
 	free(list);
 }
 
-/* A line is the time, the count, its unit and its name; --per-socket adds two after the time. */
-static void add_awk(const struct writer *writer, const char *arithmetic, struct text *line)
+/* perf prints the time, count, unit and name. --per-socket inserts two fields after the time. */
+static void add_awk(const struct command_writer *writer, const char *arithmetic, struct text *line)
 {
 	const struct place *socket = is_set_of_cpus(writer->place) ? NULL : writer->place->socket;
 
@@ -297,7 +296,7 @@ static void add_awk(const struct writer *writer, const char *arithmetic, struct 
 	text_printf(line, "\n  END { print %s }'", arithmetic);
 }
 
-static struct perf_command write_at(struct writer *writer, const struct metric *metric,
+static struct perf_command write_at(struct command_writer *writer, const struct metric *metric,
 				    const struct place *place)
 {
 	struct text line = { 0 };
@@ -305,7 +304,7 @@ static struct perf_command write_at(struct writer *writer, const struct metric *
 
 	writer->place = place;
 	writer->impossible = writer->averaged = false;
-	arithmetic = metric_arithmetic(writer, metric, (struct site){ place, 1 });
+	arithmetic = metric_arithmetic(writer, metric, (struct formula_site){ place, 1 });
 	text_add(&line, "LC_ALL=C perf stat");
 	add_target(writer, &line);
 	text_add(&line, " -x, -I 1000 --interval-count 1");
@@ -320,7 +319,7 @@ static struct perf_command write_at(struct writer *writer, const struct metric *
 struct perf_command perf_command_for(struct model *model, const struct metric *metric,
 				     const struct place *place)
 {
-	struct writer writer = { .model = model, .machine = model_machine(model) };
+	struct command_writer writer = { .model = model, .machine = model_machine(model) };
 	const struct place *system = writer.machine->kinds[PLACE_SYSTEM].first;
 	struct perf_command command = { .place = place };
 	bool countable;

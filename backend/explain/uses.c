@@ -10,19 +10,6 @@ struct use *uses_find(const struct uses *uses, const struct event *event)
 	return NULL;
 }
 
-static void add_event(struct uses *uses, const struct metric *metric, size_t index)
-{
-	const struct operand *operand = &metric->operands[index];
-	struct use *known = uses_find(uses, operand->event);
-	struct use use = { operand->event, metric, index };
-
-	/* Its own count says more than, say, the number of its members. */
-	if (!known)
-		*APPEND(uses->events, uses->event_count) = use;
-	else if (known->metric->operands[known->index].function > operand->function)
-		*known = use;
-}
-
 void uses_add(struct uses *uses, const struct metric *metric)
 {
 	if (metric->unavailable)
@@ -32,10 +19,17 @@ void uses_add(struct uses *uses, const struct metric *metric)
 			return;
 	*APPEND(uses->metrics, uses->metric_count) = metric;
 	for (size_t i = 0; i < metric->formula->input_count; i++) {
-		if (metric->operands[i].event)
-			add_event(uses, metric, i);
-		else if (metric->operands[i].metric)
-			uses_add(uses, metric->operands[i].metric);
+		const struct operand *operand = &metric->operands[i];
+		struct use *use = operand->event ? uses_find(uses, operand->event) : NULL;
+
+		/* A direct read is preferred to one through a function such as members(). */
+		if (use && use->metric->operands[use->index].function > operand->function)
+			*use = (struct use){ operand->event, metric, i };
+		else if (operand->event && !use)
+			*APPEND(uses->events, uses->event_count) =
+				(struct use){ operand->event, metric, i };
+		else if (!operand->event && operand->metric)
+			uses_add(uses, operand->metric);
 	}
 }
 

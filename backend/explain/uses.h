@@ -1,16 +1,15 @@
-/* The metrics and events that a metric is made of, each once, in the order met. */
+/* This lists the metrics and events that a metric depends on, once each, in order of first use. */
 #pragma once
 
 #include "backend/metrics/catalog.h"
 
-/* An event, as input number `index` of the first metric that reads it. */
+/* The event is input number `index` in the formula of `metric`. */
 struct use {
 	const struct event *event;
 	const struct metric *metric;
 	size_t index;
 };
 
-/* Starts zeroed. */
 struct uses {
 	const struct metric **metrics;
 	size_t metric_count;
@@ -18,8 +17,9 @@ struct uses {
 	size_t event_count;
 };
 
+/* Adds `metric` and everything that it depends on. `uses` must be zeroed before the first call. */
 void uses_add(struct uses *uses, const struct metric *metric);
 void uses_clear(struct uses *uses);
 
-/* The use of an event that counts the same thing, or NULL. */
+/* Returns the use of an event with the same encoding, or NULL. */
 struct use *uses_find(const struct uses *uses, const struct event *event);

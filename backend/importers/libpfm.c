@@ -33,8 +33,9 @@ static bool bind_functions(struct walk *walk, void *library)
 	       BIND(walk, library, pfm_get_os_event_encoding);
 }
 
-/* A umask that means nothing without another, as half of an offcore mask, does not encode. */
-static void offer(const struct walk *walk, const char *name, const char *umask, const char *meaning)
+/* Skips an event that libpfm4 cannot encode alone, such as one half of an offcore mask. */
+static void import_event(const struct walk *walk, const char *name, const char *umask,
+			 const char *meaning)
 {
 	struct perf_event_attr attr = { .size = sizeof(attr) };
 	pfm_perf_encode_arg_t request = { .attr = &attr, .size = sizeof(request) };
@@ -66,15 +67,15 @@ static void walk_event(const struct walk *walk, int index)
 		    umask.type != PFM_ATTR_UMASK)
 			continue;
 		has_umasks = true;
-		offer(walk, event.name, umask.name, umask.desc);
+		import_event(walk, event.name, umask.name, umask.desc);
 	}
 	if (!has_umasks)
-		offer(walk, event.name, "", event.desc);
+		import_event(walk, event.name, "", event.desc);
 }
 
 static void walk_core_pmus(struct walk *walk)
 {
-	/* A newer library than this header has more PMUs. */
+	/* The installed library may be newer than this header, and so have more PMUs. */
 	for (int id = 0; id < 4 * PFM_PMU_MAX; id++) {
 		pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
 
@@ -87,44 +88,34 @@ static void walk_core_pmus(struct walk *walk)
 	}
 }
 
-/* Left alone, libpfm4 asks the CPU that it runs on, which is not the one of a recording. */
-static bool start_as(const struct walk *walk, const char *pmu)
-{
-	bool started;
-
-	if (pmu)
-		setenv(FORCE_PMU, pmu, 1);
-	started = walk->pfm_initialize() == PFM_SUCCESS;
-	if (pmu)
-		unsetenv(FORCE_PMU);
-	return started;
-}
-
-/* NULL where it is for libpfm4 to find out. */
-static const char *pmu_of(const struct platform *platform)
-{
-	const char *pmu = ini_get(&platform->ini, "libpfm", platform->id);
-
-	if (!pmu)
-		return platform->id;
-	return strcmp(pmu, "detect") == 0 ? NULL : pmu;
-}
-
 void libpfm_each_event(const struct platform *platform, const struct machine *machine,
 		       void (*take)(void *context, struct event *event), void *context)
 {
-	const char *pmu = pmu_of(platform);
+	const char *pmu = ini_get(&platform->ini, "libpfm", platform->id);
 	const struct pmu_family *cores = machine_family(machine, "cpu");
 	struct walk walk = { .take = take, .context = context };
+	bool started = false;
 	void *library;
 
+	if (!pmu)
+		pmu = platform->id;
+	else if (strcmp(pmu, "detect") == 0)
+		pmu = NULL;
 	/* On a hybrid CPU one encoding would mean different things on different cores. */
 	if (!cores || cores->pmu_count != 1 || (!pmu && machine->origin != ORIGIN_HOST))
 		return;
 	library = dlopen("libpfm.so.4", RTLD_NOW | RTLD_LOCAL);
 	if (!library)
 		return;
-	if (bind_functions(&walk, library) && start_as(&walk, pmu)) {
+	if (bind_functions(&walk, library)) {
+		/* By default libpfm4 detects the current CPU, which is wrong for a replay. */
+		if (pmu)
+			setenv(FORCE_PMU, pmu, 1);
+		started = walk.pfm_initialize() == PFM_SUCCESS;
+		if (pmu)
+			unsetenv(FORCE_PMU);
+	}
+	if (started) {
 		walk_core_pmus(&walk);
 		walk.pfm_terminate();
 	}

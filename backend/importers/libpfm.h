@@ -1,12 +1,12 @@
-/* libpfm4's tables of core events. The library is optional, and is loaded only for the call. */
+/* This file imports libpfm4's core events. The library is optional, and is loaded with dlopen(). */
 #pragma once
 
 #include "backend/events/events.h"
 
 /*
  * Calls `take` with each event that libpfm4 has for the platform's core PMU, named EVENT.UMASK as
- * Intel does. `take` owns the event's strings. It sets an environment variable for a moment, so
- * no other thread may be reading the environment.
+ * Intel does. `take` owns the event's strings. This briefly sets an environment variable, so no
+ * other thread may be reading the environment.
  */
 void libpfm_each_event(const struct platform *platform, const struct machine *machine,
 		       void (*take)(void *context, struct event *event), void *context);

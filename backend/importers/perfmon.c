@@ -15,8 +15,26 @@ const char *perfmon_text(const json_t *object, const char *key)
 	return text ? text : "";
 }
 
-static void take_events(struct perfmon *perfmon, json_t *entries, const struct machine *machine)
+/* The other EventTypes in mapfile.csv only describe bits of events that these files list. */
+static const struct file_kind {
+	const char *type;
+	const char *member; /* the JSON member that holds the entries */
+} file_kinds[] = {
+	{ "core", "Events" },	  { "uncore", "Events" },	{ "uncore experimental", "Events" },
+	{ "metrics", "Metrics" }, { "retire latency", "Data" },
+};
+
+static void take_entries(struct perfmon *perfmon, const char *member, json_t *entries,
+			 const struct machine *machine)
 {
+	if (strcmp(member, "Events") != 0) {
+		json_t **kept =
+			strcmp(member, "Metrics") == 0 ? &perfmon->metrics : &perfmon->latencies;
+
+		if (!*kept)
+			*kept = json_incref(entries);
+		return;
+	}
 	for (size_t i = 0; i < json_array_size(entries); i++) {
 		const json_t *entry = json_array_get(entries, i);
 
@@ -25,33 +43,6 @@ static void take_events(struct perfmon *perfmon, json_t *entries, const struct m
 				perfmon_event(entry, machine);
 	}
 }
-
-static void take_metrics(struct perfmon *perfmon, json_t *entries, const struct machine *machine)
-{
-	(void)machine;
-	if (!perfmon->metrics)
-		perfmon->metrics = json_incref(entries);
-}
-
-static void take_latencies(struct perfmon *perfmon, json_t *entries, const struct machine *machine)
-{
-	(void)machine;
-	if (!perfmon->latencies)
-		perfmon->latencies = json_incref(entries);
-}
-
-/* By mapfile.csv's EventType. The others describe bits of events that these already list. */
-static const struct file_kind {
-	const char *type;
-	const char *member;
-	void (*take)(struct perfmon *perfmon, json_t *entries, const struct machine *machine);
-} file_kinds[] = {
-	{ "core", "Events", take_events },
-	{ "uncore", "Events", take_events },
-	{ "uncore experimental", "Events", take_events },
-	{ "metrics", "Metrics", take_metrics },
-	{ "retire latency", "Data", take_latencies },
-};
 
 static void read_file(struct perfmon *perfmon, const char *path, const struct file_kind *kind,
 		      const struct machine *machine)
@@ -74,7 +65,7 @@ static void read_file(struct perfmon *perfmon, const char *path, const struct fi
 	else if (!entries)
 		warnings_add(&perfmon->warnings, "%s has no \"%s\"", path, kind->member);
 	else
-		kind->take(perfmon, entries, machine);
+		take_entries(perfmon, kind->member, entries, machine);
 	json_decref(root);
 }
 
@@ -91,7 +82,7 @@ static bool names_model(const char *pattern, const struct machine *machine)
 	return fnmatch(pattern, id, FNM_CASEFOLD) == 0;
 }
 
-/* Whether the row, "Family-model,Version,Filename,EventType,...", was one for this machine. */
+/* Loads the file of a "Family-model,Version,Filename,EventType" row if it is for this CPU. */
 static bool read_row(struct perfmon *perfmon, char *row, const char *dir,
 		     const struct machine *machine)
 {
@@ -134,18 +125,21 @@ void perfmon_read(struct perfmon *perfmon, const char *dir, const struct machine
 	free(path);
 }
 
-/* The kernel goes by the unit's rules. Intel's count only where they are narrower still. */
+/*
+ * Returns the counters that Intel allows for the event, or 0 if Intel restricts it no further than
+ * the PMU's own constraints do.
+ */
 static uint32_t narrower_counters(const struct events *events, const struct encoding *encoding)
 {
 	const struct pmu_family *family = machine_family(events_machine(events), encoding->family);
-	const struct pmu_limits *unit = platform_pmu_limits(events_platform(events), family);
+	const struct pmu_limits *limits = platform_pmu_limits(events_platform(events), family);
 	int most = machine_has_smt(events_machine(events)) ||
-				   unit->counters_without_smt < unit->counters
-			   ? unit->counters
-			   : unit->counters_without_smt;
+				   limits->counters_without_smt < limits->counters
+			   ? limits->counters
+			   : limits->counters_without_smt;
 	uint32_t all = (1U << most) - 1;
 	uint32_t allowed =
-		all & (uint32_t)code_rules_value(&unit->constraints, encoding->config[0], all);
+		all & (uint32_t)code_rules_value(&limits->constraints, encoding->config[0], all);
 
 	return allowed & ~encoding->counters ? allowed & encoding->counters : 0;
 }

@@ -1,4 +1,4 @@
-/* Intel's perfmon JSON for one CPU model: https://github.com/intel/perfmon. */
+/* This file reads Intel's perfmon JSON for one CPU model. See https://github.com/intel/perfmon. */
 #pragma once
 
 #include <jansson.h>
@@ -7,9 +7,8 @@
 
 enum { PERFMON_FILE_LIMIT = 32 << 20 }; /* bytes */
 
-/* Starts zeroed. */
 struct perfmon {
-	struct event *events; /* encoded for the machine, or with the reason why not */
+	struct event *events; /* encoded for the machine, or marked unavailable */
 	size_t event_count;
 	json_t *metrics;   /* the array in the metric file, or NULL */
 	json_t *latencies; /* typical retirement latencies by event, or NULL */
@@ -17,8 +16,8 @@ struct perfmon {
 };
 
 /*
- * Reads the files that `dir`/mapfile.csv lists for this machine's CPU. A file that cannot be read
- * is noted, and the rest still load. It touches nothing else, so any thread may call it.
+ * Reads the files that `dir`/mapfile.csv lists for this CPU into a zeroed `perfmon`. A bad file
+ * adds a warning, and the rest still load. No shared state is touched, so any thread may call this.
  */
 void perfmon_read(struct perfmon *perfmon, const char *dir, const struct machine *machine);
 void perfmon_clear(struct perfmon *perfmon);
@@ -26,11 +25,11 @@ void perfmon_clear(struct perfmon *perfmon);
 /* Moves the events to `events`. A name that is already there keeps its encoding. */
 void perfmon_add_events(struct perfmon *perfmon, struct events *events);
 
-/* Adds the metrics to `catalog`, after the events. Those that cannot work here are unavailable. */
+/* Adds the metrics; call it after perfmon_add_events(). Some may be marked unavailable. */
 void perfmon_add_metrics(const struct perfmon *perfmon, struct catalog *catalog);
 
-/* One entry of an event file. The caller owns its strings. */
+/* Converts one entry of an event file. The caller owns the event's strings. */
 struct event perfmon_event(const json_t *entry, const struct machine *machine);
 
-/* A member's text; "" if it is missing or no string. */
+/* Returns a JSON member's text, or "" if the member is missing or is not a string. */
 const char *perfmon_text(const json_t *object, const char *key);

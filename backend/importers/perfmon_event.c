@@ -1,4 +1,4 @@
-/* From an entry of Intel's event files to an encoding, as Linux wants it. */
+/* This file converts an entry of Intel's event files to the encoding that Linux expects. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -8,7 +8,7 @@
 #include "backend/events/registry.h"
 #include "backend/importers/perfmon.h"
 
-/* Intel's units that Linux calls something else; the first family that exists is meant. */
+/* Linux has other names for these Units of Intel's. The first family that exists is used. */
 static const struct {
 	const char *unit;
 	const char *families;
@@ -18,7 +18,7 @@ static const struct {
 	{ "MCHBM", "uncore_hbm" },  { "MDF", "uncore_mdf_sbo uncore_mdf" },
 };
 
-/* Members that go into a field as they are. */
+/* These JSON members are copied unchanged into a format field. */
 static const struct {
 	const char *key;
 	const char *field;
@@ -28,7 +28,7 @@ static const struct {
 	{ "FCMask", "fc_mask" },    { "MSRValue", "config1" },
 };
 
-/* From a list such as "0xB7, 0xBB" it takes the first: the kernel moves to the second itself. */
+/* Parses a numeric member. For "0xB7, 0xBB" it takes the first, as the kernel tries both itself. */
 static uint64_t number(const json_t *entry, const char *key)
 {
 	const char *text = perfmon_text(entry, key);
@@ -60,7 +60,7 @@ static void name_family(const json_t *entry, const struct machine *machine, char
 	}
 }
 
-/* Linux numbers these by kind (the clock, bytes in, bytes out) and then by port. */
+/* Linux numbers free-running counters by kind (clock, bytes in, bytes out) and then by port. */
 static unsigned int free_running_umask(const char *name)
 {
 	const char *part = strstr(name, ".PART");
@@ -70,7 +70,7 @@ static unsigned int free_running_umask(const char *name)
 	return (strstr(name, "_OUT.") ? 0x30 : 0x20) + (part[strlen(".PART")] & 7);
 }
 
-/* The codes of fixed counters are placeholders. Returns whether the entry is one of them. */
+/* Intel's codes for fixed counters are placeholders. This adds Linux's, or returns false. */
 static bool add_fixed_terms(const json_t *entry, struct text *terms)
 {
 	const char *name = perfmon_text(entry, "EventName");
@@ -88,26 +88,22 @@ static bool add_fixed_terms(const json_t *entry, struct text *terms)
 	return terms->length > 0;
 }
 
-/* A ring part's power unit has no umask: its top two bits there choose the C-state counted. */
-static void add_umask(const struct pmu_family *family, uint64_t umask, struct text *terms)
-{
-	if (family && !family_format(family, "umask") && family_format(family, "occ_sel") &&
-	    !(umask & 0x3f))
-		text_printf(terms, ",occ_sel=%#" PRIx64, umask >> 6);
-	else if (umask)
-		text_printf(terms, ",umask=%#" PRIx64, umask);
-}
-
 static void add_terms(const json_t *entry, const struct pmu_family *family, struct text *terms)
 {
-	/* On IIO boxes the extended umask is the port and class masks over again. */
+	/* On IIO boxes the extended umask only repeats the port and class masks. */
 	bool is_iio = strcasecmp(perfmon_text(entry, "Unit"), "IIO") == 0;
 	uint64_t extension = number(entry, "UMaskExt");
+	uint64_t umask = number(entry, "UMask") | (is_iio ? 0 : extension << 8);
 
 	if (!add_fixed_terms(entry, terms)) {
 		text_printf(terms, "event=%#" PRIx64,
 			    number(entry, "EventCode") | number(entry, "ExtSel") << 8);
-		add_umask(family, number(entry, "UMask") | (is_iio ? 0 : extension << 8), terms);
+		/* The PCU of ring-bus Xeons has no umask. Its top two bits select a C-state. */
+		if (family && !family_format(family, "umask") && family_format(family, "occ_sel") &&
+		    !(umask & 0x3f))
+			text_printf(terms, ",occ_sel=%#" PRIx64, umask >> 6);
+		else if (umask)
+			text_printf(terms, ",umask=%#" PRIx64, umask);
 	}
 	if (is_free_running(entry))
 		return;

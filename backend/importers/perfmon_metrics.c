@@ -1,6 +1,6 @@
 /*
- * Rewrites Intel's metrics as [metric] sections. Their formulas take counts over a whole machine
- * and a duration; ours take rates, and hold at every place, so each constant has a stand-in.
+ * This file rewrites Intel's metrics as [metric] sections. Intel's formulas take whole-machine
+ * counts and a duration. Ours take rates at any place, so Intel's constants are substituted.
  */
 #include <ctype.h>
 #include <stdlib.h>
@@ -11,11 +11,11 @@
 #include "backend/importers/external_events.h"
 #include "backend/importers/perfmon.h"
 
-/* Intel's nodes that are built in. Their children hang under the built-in ones. */
+/* These top-down nodes of Intel's are also built in, so their children attach to ours. */
 static const struct {
 	const char *intel;
 	const char *built_in;
-} twins[] = {
+} built_in_nodes[] = {
 	{ "Frontend_Bound", "tma.frontend" },
 	{ "Fetch_Latency IFetch_Latency", "tma.frontend.latency" },
 	{ "Fetch_Bandwidth IFetch_Bandwidth", "tma.frontend.bandwidth" },
@@ -35,12 +35,12 @@ static const struct {
 	{ "Heavy_Operations", "tma.retiring.heavy" },
 };
 
-/* By UnitOfMeasure, or else by CountDomain. */
-static const struct scale {
+/* A metric's unit is looked up by its UnitOfMeasure, or else by its CountDomain. */
+static const struct intel_unit {
 	const char *intel;
 	const char *unit;
 	double factor;
-} scales[] = {
+} intel_units[] = {
 	{ "percent", "share", 0.01 },
 	{ "Scaled_Slots", "share", 0.01 },
 	{ "MB/sec", "B/s", 1e6 },
@@ -56,7 +56,7 @@ static const struct scale {
 static const struct {
 	const char *name;
 	const char *formula;
-} stand_ins[] = {
+} substitutions[] = {
 	{ "DURATIONTIMEINSECONDS", "1" },
 	{ "DURATIONTIMEINMILLISECONDS", "1000" },
 	{ "SYSTEM_TSC_FREQ", "tsc_hz" },
@@ -67,7 +67,7 @@ static const struct {
 	{ "#NA", "(0 / 0)" },
 };
 
-/* The members of Intel's PERF_METRICS register, which no event file lists. */
+/* These are the fields of the PERF_METRICS register, which Intel's event files do not list. */
 static const struct {
 	const char *name;
 	const char *alias;
@@ -88,40 +88,40 @@ struct translator {
 	const struct perfmon *perfmon;
 	struct catalog *catalog;
 	const struct machine *machine;
-	struct hashmap by_legacy_name; /* Intel's metrics, as thresholds name them */
+	struct hashmap by_legacy_name; /* Intel's metrics, under the names that thresholds use */
 	struct ini ini;
 	const char *last_at_level[LEVEL_LIMIT];
 
-	/* Of the metric in hand. */
+	/* The remaining fields describe the metric that is being translated. */
 	const json_t *metric;
 	char *section;
 	struct text text;
-	const char *lacks;
+	const char *lacks; /* why it cannot be translated, or NULL */
 	bool uses_latency;
 };
 
-static const struct scale *scale_of(const json_t *metric)
+static const struct intel_unit *unit_of(const json_t *metric)
 {
 	const char *unit = perfmon_text(metric, "UnitOfMeasure");
-	const struct scale *scale = scales;
+	const struct intel_unit *intel_unit = intel_units;
 
 	if (!*unit)
 		unit = perfmon_text(metric, "CountDomain");
-	while (scale->intel && strcasecmp(scale->intel, unit) != 0)
-		scale++;
-	return scale;
+	while (intel_unit->intel && strcasecmp(intel_unit->intel, unit) != 0)
+		intel_unit++;
+	return intel_unit;
 }
 
-static const char *twin_of(const struct translator *translator, const char *name)
+static const char *built_in_name(const struct translator *translator, const char *name)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(twins); i++) {
-		const struct metric *twin =
-			has_word(twins[i].intel, name)
-				? catalog_metric(translator->catalog, twins[i].built_in)
+	for (size_t i = 0; i < ARRAY_SIZE(built_in_nodes); i++) {
+		const struct metric *built_in =
+			has_word(built_in_nodes[i].intel, name)
+				? catalog_metric(translator->catalog, built_in_nodes[i].built_in)
 				: NULL;
 
-		if (twin && !twin->unavailable)
-			return twin->name;
+		if (built_in && !built_in->unavailable)
+			return built_in->name;
 	}
 	return NULL;
 }
@@ -136,24 +136,24 @@ static void add_own_name(struct text *text, const char *name)
 
 static void add_node_name(struct translator *translator, const char *name)
 {
-	const char *twin = twin_of(translator, name);
+	const char *built_in = built_in_name(translator, name);
 
-	if (twin)
-		text_add(&translator->text, twin);
+	if (built_in)
+		text_add(&translator->text, built_in);
 	else
 		add_own_name(&translator->text, name);
 }
 
-/* In a list of objects, the `wanted` member of the first whose `key` member is `value`. */
-static const char *look_up(const json_t *list, const char *alias, const char *wanted)
+/* Returns the member `key` of the object in `list` that has this Alias, or NULL. */
+static const char *look_up(const json_t *list, const char *alias, const char *key)
 {
 	for (size_t i = 0; i < json_array_size(list); i++)
 		if (strcmp(perfmon_text(json_array_get(list, i), "Alias"), alias) == 0)
-			return perfmon_text(json_array_get(list, i), wanted);
+			return perfmon_text(json_array_get(list, i), key);
 	return NULL;
 }
 
-/* The name of the metric's event or constant that has `part` in it, or NULL. */
+/* Returns the name of the metric's event or constant that contains `part`, or NULL. */
 static const char *input_with(const json_t *metric, const char *list_key, const char *part)
 {
 	const json_t *list = json_object_get(metric, list_key);
@@ -164,7 +164,10 @@ static const char *input_with(const json_t *metric, const char *list_key, const 
 	return NULL;
 }
 
-/* Intel divides a sum of clocks by boxes a socket times sockets: that is, by its members. */
+/*
+ * Intel divides a sum of clock ticks by the boxes per socket and by the sockets. The equivalent at
+ * any place is members() of the clock event.
+ */
 static void add_box_count(struct translator *translator, bool sockets)
 {
 	const char *clock = input_with(translator->metric, "Events", "CLOCKTICKS");
@@ -185,17 +188,6 @@ static void add_box_count(struct translator *translator, bool sockets)
 		    sockets && family ? family->pmu_count : 1);
 }
 
-static void add_latency(struct translator *translator, const char *name, size_t length)
-{
-	const json_t *known = json_object_getn(translator->perfmon->latencies, name, length);
-	const json_t *mean = json_object_get(known, "MEAN");
-
-	if (!json_is_number(mean))
-		translator->lacks = "it needs a retirement latency, which only sampling measures";
-	translator->uses_latency = true;
-	text_printf(&translator->text, "%g", json_number_value(mean));
-}
-
 static void add_event(struct translator *translator, const char *name, bool one_box)
 {
 	const char *latency = strstr(name, ":retire_latency");
@@ -208,18 +200,27 @@ static void add_event(struct translator *translator, const char *name, bool one_
 			return;
 		}
 	}
-	if (strstr(name, ":percore"))
+	if (strstr(name, ":percore")) {
 		translator->lacks = "it compares one CPU with its whole core";
-	else if (latency)
-		add_latency(translator, name, (size_t)(latency - name));
-	else if (one_box || one_unit)
+	} else if (latency) {
+		const json_t *known = json_object_getn(translator->perfmon->latencies, name,
+						       (size_t)(latency - name));
+		const json_t *mean = json_object_get(known, "MEAN");
+
+		if (!json_is_number(mean))
+			translator->lacks =
+				"it needs a retirement latency, which only sampling measures";
+		translator->uses_latency = true;
+		text_printf(&translator->text, "%g", json_number_value(mean));
+	} else if (one_box || one_unit) {
 		text_printf(&translator->text, "(\"%.*s\" / members(\"%.*s\"))", length, name,
 			    length, name);
-	else
+	} else {
 		text_printf(&translator->text, "\"%s\"", name);
+	}
 }
 
-/* An event's or constant's name, or else a word of the formula language. */
+/* Translates one word: the alias of an event or constant, or else a keyword, which is kept. */
 static void add_input(struct translator *translator, const char *word, bool one_box)
 {
 	const json_t *metric = translator->metric;
@@ -227,9 +228,9 @@ static void add_input(struct translator *translator, const char *word, bool one_
 	const char *constant = look_up(json_object_get(metric, "Constants"), word, "Name");
 	const char *name = event ? event : constant ? constant : word;
 
-	for (size_t i = 0; i < ARRAY_SIZE(stand_ins); i++) {
-		if (strcasecmp(name, stand_ins[i].name) == 0) {
-			text_add(&translator->text, stand_ins[i].formula);
+	for (size_t i = 0; i < ARRAY_SIZE(substitutions); i++) {
+		if (strcasecmp(name, substitutions[i].name) == 0) {
+			text_add(&translator->text, substitutions[i].formula);
 			return;
 		}
 	}
@@ -243,7 +244,7 @@ static void add_input(struct translator *translator, const char *word, bool one_
 		text_add(&translator->text, name);
 }
 
-/* A threshold's aliases are in Intel's units; names written out, on E-cores, are shares. */
+/* A threshold's aliases are in Intel's units. E-core files use full names, which are fractions. */
 static void add_threshold_input(struct translator *translator, const char *word, bool one_box)
 {
 	const json_t *threshold = json_object_get(translator->metric, "Threshold");
@@ -258,7 +259,7 @@ static void add_threshold_input(struct translator *translator, const char *word,
 	}
 	text_add(&translator->text, "(");
 	add_node_name(translator, perfmon_text(metric, "MetricName"));
-	text_printf(&translator->text, " / %g)", aliased ? scale_of(metric)->factor : 1);
+	text_printf(&translator->text, " / %g)", aliased ? unit_of(metric)->factor : 1);
 }
 
 static void translate(struct translator *translator, const char *formula,
@@ -290,7 +291,7 @@ static void translate(struct translator *translator, const char *formula,
 	}
 }
 
-/* Ends the key with what has been added to the translator's text, and then `rest`. */
+/* Adds an entry for `key`, whose value is the translator's pending text followed by `rest`. */
 static void put(struct translator *translator, const char *key, const char *rest)
 {
 	text_add(&translator->text, rest);
@@ -303,7 +304,7 @@ static void put(struct translator *translator, const char *key, const char *rest
 	translator->text.length = 0;
 }
 
-static void put_words(struct translator *translator)
+static void put_description(struct translator *translator)
 {
 	const char *name = perfmon_text(translator->metric, "MetricName");
 	const char *description = perfmon_text(translator->metric, "BriefDescription");
@@ -314,19 +315,19 @@ static void put_words(struct translator *translator)
 	put(translator, "title", "");
 	/* The first sentence serves as the one-line meaning. */
 	while (stop && stop - description > 2 && stop[-2] == '.')
-		stop = strstr(stop + 1, ". "); /* past "e.g." */
+		stop = strstr(stop + 1, ". "); /* The dot in "e.g." does not end a sentence. */
 	text_add_bytes(&translator->text, description,
 		       stop ? (size_t)(stop - description) : strlen(description));
 	put(translator, "meaning", "");
 	if (stop)
 		put(translator, "about", stop + 1 + strspn(stop + 1, " "));
-	put(translator, "unit", scale_of(translator->metric)->unit);
+	put(translator, "unit", unit_of(translator->metric)->unit);
 }
 
 static void put_formula(struct translator *translator, bool is_node)
 {
 	const char *levels = perfmon_text(translator->metric, "ResolutionLevels");
-	double factor = scale_of(translator->metric)->factor;
+	double factor = unit_of(translator->metric)->factor;
 
 	text_add(&translator->text, is_node ? "min(max((" : "(");
 	translate(translator, perfmon_text(translator->metric, "Formula"), add_input);
@@ -344,7 +345,7 @@ static void put_formula(struct translator *translator, bool is_node)
 	put(translator, "formula", is_node ? ", 0), 1)" : "");
 	if (translator->uses_latency)
 		put(translator, "note",
-		    "An estimate: it prices each event at Intel's typical retirement latency.");
+		    "This is an estimate: it prices each event at Intel's typical retirement latency.");
 	if (has_word(levels, "CORE") && !has_word(levels, "THREAD"))
 		put(translator, "smt_places", "system socket node core");
 	else if (has_word("SOCKET SYSTEM", levels + strspn(levels, " ")) ||
@@ -352,17 +353,7 @@ static void put_formula(struct translator *translator, bool is_node)
 		put(translator, "places", "system socket");
 }
 
-static void put_threshold(struct translator *translator)
-{
-	const json_t *threshold = json_object_get(translator->metric, "Threshold");
-
-	translate(translator, perfmon_text(threshold, "Formula"), add_threshold_input);
-	if (translator->text.length && !translator->lacks)
-		put(translator, "threshold", "");
-	translator->text.length = 0;
-}
-
-/* A few nodes name no parent. The files list the tree in order, so it is the last one above. */
+/* A few nodes name no parent. The tree is listed in order, so it is the last node one level up. */
 static const char *parent_of(struct translator *translator, const json_t *metric)
 {
 	json_int_t level = json_integer_value(json_object_get(metric, "Level"));
@@ -387,10 +378,14 @@ static void put_metric(struct translator *translator, const json_t *metric)
 	translator->metric = metric;
 	translator->lacks = NULL;
 	translator->uses_latency = false;
-	put_words(translator);
+	put_description(translator);
 	put_formula(translator, *parent);
-	put_threshold(translator);
-	if (*parent && !twin_of(translator, name)) {
+	translate(translator, perfmon_text(json_object_get(metric, "Threshold"), "Formula"),
+		  add_threshold_input);
+	if (translator->text.length && !translator->lacks)
+		put(translator, "threshold", "");
+	translator->text.length = 0;
+	if (*parent && !built_in_name(translator, name)) {
 		add_node_name(translator, parent);
 		put(translator, "parent", "");
 	}
@@ -404,7 +399,7 @@ void perfmon_add_metrics(const struct perfmon *perfmon, struct catalog *catalog)
 		.catalog = catalog,
 		.machine = events_machine(catalog_events(catalog)),
 	};
-	struct warnings kept_as_reasons = { 0 };
+	struct warnings ignored = { 0 }; /* Each failure is also the metric's `unavailable`. */
 	json_t *metric;
 	size_t i;
 
@@ -412,8 +407,8 @@ void perfmon_add_metrics(const struct perfmon *perfmon, struct catalog *catalog)
 		hashmap_put(&translator.by_legacy_name, perfmon_text(metric, "LegacyName"), metric);
 	json_array_foreach(perfmon->metrics, i, metric) if (*perfmon_text(metric, "MetricName"))
 		put_metric(&translator, metric);
-	catalog_load(catalog, &translator.ini, METRIC_INTEL, &kept_as_reasons);
-	warnings_clear(&kept_as_reasons);
+	catalog_load(catalog, &translator.ini, METRIC_INTEL, &ignored);
+	warnings_clear(&ignored);
 	hashmap_clear(&translator.by_legacy_name);
 	ini_clear(&translator.ini);
 	text_clear(&translator.text);

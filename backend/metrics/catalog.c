@@ -5,20 +5,26 @@
 #include <string.h>
 
 #include "backend/base/suggest.h"
-#include "backend/events/scale.h"
 #include "backend/metrics/definition.h"
+
+/* This records one call of catalog_load(), or of catalog_event_metric() if `event` is set. */
+struct addition {
+	struct ini ini;
+	enum metric_origin origin;
+	const struct metric *event;
+};
 
 struct catalog *catalog_new(const struct platform *platform, struct machine *machine)
 {
 	struct catalog *catalog = xcalloc(1, sizeof(*catalog));
-	struct warnings kept_as_reasons = { 0 };
+	struct warnings ignored = { 0 }; /* Each failure is also the metric's `unavailable`. */
 
 	catalog->first = catalog;
 	catalog->platform = platform;
 	catalog->machine = machine_ref(machine);
 	catalog->events = events_new(platform, machine);
-	catalog_load_version(catalog, &platform->ini, METRIC_BUILT_IN, &kept_as_reasons);
-	warnings_clear(&kept_as_reasons);
+	catalog_load_version(catalog, &platform->ini, METRIC_BUILT_IN, &ignored);
+	warnings_clear(&ignored);
 	return catalog;
 }
 
@@ -42,7 +48,9 @@ void catalog_free(struct catalog *catalog)
 	if (!catalog)
 		return;
 	catalog_free(catalog->next);
-	catalog_free_additions(catalog);
+	for (size_t i = 0; i < catalog->addition_count; i++)
+		ini_clear(&catalog->additions[i].ini);
+	free(catalog->additions);
 	for (size_t i = 0; i < catalog->count; i++)
 		definition_free(catalog->definitions[i]);
 	for (size_t i = 0; i < catalog->term_string_count; i++)
@@ -95,7 +103,8 @@ static struct metric *define_event_metric(struct catalog *catalog, const char *n
 	return &definition->metric;
 }
 
-void catalog_copy_event_metric(struct catalog *catalog, const struct metric *original)
+/* Adds the first version's metric for an event to this version. */
+static void copy_event_metric(struct catalog *catalog, const struct metric *original)
 {
 	struct error err;
 	const struct event *event = events_find(catalog->events, original->text, &err);
@@ -109,6 +118,87 @@ void catalog_copy_event_metric(struct catalog *catalog, const struct metric *ori
 		event = NULL;
 	}
 	define_event_metric(catalog, original->name, original->text, event ? event : &missing);
+}
+
+static bool has_os_counters_of(const struct machine *machine, const struct machine *other)
+{
+	struct hashmap names = { 0 };
+	bool has = true;
+
+	for (size_t i = 0; i < machine->os_counter_count; i++)
+		hashmap_put(&names, machine->os_counters[i].name, &names);
+	for (size_t i = 0; has && i < other->os_counter_count; i++)
+		has = hashmap_get(&names, other->os_counters[i].name) != NULL;
+	hashmap_clear(&names);
+	return has;
+}
+
+/* Returns true if every formula compiles the same way on both machines. */
+static bool compile_alike(const struct machine *a, const struct machine *b)
+{
+	if (a == b)
+		return true;
+	if (!definition_same_constants(a, b) || a->family_count != b->family_count)
+		return false;
+	for (const struct pmu_family *x = a->families; x < a->families + a->family_count; x++) {
+		const struct pmu_family *y = machine_family(b, x->name);
+
+		if (!y || x->pmu_count != y->pmu_count || x->format_count != y->format_count ||
+		    x->alias_count != y->alias_count)
+			return false;
+	}
+	return has_os_counters_of(a, b) && has_os_counters_of(b, a);
+}
+
+/* Every version repeats the first one's additions in the same order, so that metric ids agree. */
+static void repeat(struct catalog *version, const struct addition *addition)
+{
+	struct warnings already_reported = { 0 };
+
+	events_import(version->events, version->first->events);
+	if (addition->event)
+		copy_event_metric(version, addition->event);
+	else
+		catalog_load_version(version, &addition->ini, addition->origin, &already_reported);
+	warnings_clear(&already_reported);
+}
+
+static void remember(struct catalog *first, struct addition addition)
+{
+	*APPEND(first->additions, first->addition_count) = addition;
+	for (struct catalog *version = first->next; version; version = version->next)
+		repeat(version, &addition);
+}
+
+void catalog_load(struct catalog *catalog, const struct ini *ini, enum metric_origin origin,
+		  struct warnings *warnings)
+{
+	catalog_load_version(catalog->first, ini, origin, warnings);
+	remember(catalog->first, (struct addition){ .ini = ini_copy(ini), .origin = origin });
+}
+
+void catalog_share_events(struct catalog *catalog)
+{
+	for (struct catalog *version = catalog->first->next; version; version = version->next)
+		events_import(version->events, catalog->first->events);
+}
+
+const struct catalog *catalog_for(const struct catalog *catalog, struct machine *machine)
+{
+	struct catalog *first = catalog->first;
+	struct catalog *version;
+
+	for (version = first; version; version = version->next)
+		if (compile_alike(version->machine, machine))
+			return version;
+	version = catalog_new(first->platform, machine);
+	version->first = first;
+	version->next = first->next;
+	first->next = version;
+	for (size_t i = 0; i < first->addition_count; i++)
+		repeat(version, &first->additions[i]);
+	events_import(version->events, first->events);
+	return version;
 }
 
 const struct metric *catalog_event_metric(struct catalog *catalog, const char *name,
@@ -135,7 +225,7 @@ const struct metric *catalog_event_metric(struct catalog *catalog, const char *n
 		return NULL;
 	}
 	metric = define_event_metric(catalog, name, spec, event);
-	catalog_share_event_metric(catalog, metric);
+	remember(catalog, (struct addition){ .event = metric });
 	return metric;
 }
 

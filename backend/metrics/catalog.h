@@ -1,7 +1,15 @@
 /*
- * The metrics that can be asked for, each compiled for one machine. When the machine changes, as
- * when SMT is turned on, the catalogue gains a version that is compiled for the new one. A metric
- * has the same id in every version. Used by one thread only.
+ * This folder defines metrics, and compiles their formulas for a machine.
+ *
+ *   catalog.c       keeps the catalogue of metrics, and catalog_load.c reads them from INI files
+ *   definition.c    resolves the names in a metric's formula, and finds where it has a value
+ *   formula.c       compiles formulas, which formula_run.c evaluates and formula_print.c prints
+ *   portable.c      keeps a machine-independent form of a formula for recordings
+ *   metric_set.c    turns a set of metrics into a request for counters
+ *   value.h         defines the result of a formula: a number with a status
+ *
+ * When the machine changes, as when SMT is turned on, the catalogue gains a version compiled for
+ * the new machine. A metric has the same id in every version. Only one thread may use a catalogue.
  */
 #pragma once
 
@@ -11,7 +19,7 @@
 
 enum metric_origin { METRIC_BUILT_IN, METRIC_USER, METRIC_INTEL, METRIC_EVENT };
 
-/* What the machine description says of a place, by the name that formulas use. */
+/* A fact is a property of a place that formulas can read from the machine description. */
 enum fact {
 	FACT_CPUS,
 	FACT_CORES,
@@ -22,7 +30,7 @@ enum fact {
 	FACTS
 };
 
-/* What one of a formula's inputs stands for: an event, a metric, or else a fact. */
+/* An operand binds one input of a formula to an event, to a metric, or else to a fact. */
 struct operand {
 	const struct event *event;
 	const struct metric *metric;
@@ -30,7 +38,7 @@ struct operand {
 	enum input_function function;
 };
 
-/* A formula in which constants such as `smt` are still names, so that it suits any machine. */
+/* In a portable formula, constants such as `smt` are still names, so it suits any machine. */
 struct portable_formula {
 	struct formula *formula;
 	struct operand *operands; /* zeroed for a constant, and for a name that is not known here */
@@ -38,45 +46,48 @@ struct portable_formula {
 	unsigned int smt_places;
 };
 
-/* Every string is there, if only as "". A metric lasts as long as its catalogue. */
+/* Strings other than `unavailable` are never NULL. A metric lives as long as its catalogue. */
 struct metric {
 	size_t id; /* its position in the catalogue */
 	enum metric_origin origin;
-	char *name;    /* one that starts with '_' is a step towards others, and is not listed */
+	char *name;    /* A name that starts with '_' marks a helper metric, which is not listed. */
 	char *title;   /* "Memory bound" */
 	char *unit;    /* "B/s", "1/s", "share", "ns", "Hz", "W", "B" or "" */
 	char *meaning; /* one line */
 	char *about;   /* a paragraph */
 	char *note;    /* errata, and what is inference or unconfirmed */
 	char *text;    /* the formula as written */
-	char *invalid; /* what it means when `check` fails */
+	char *invalid; /* the reason to show when `check` fails */
 
-	char *unavailable; /* why this machine cannot have it, or NULL if what follows is set */
+	char *unavailable; /* why this machine cannot measure it; if NULL, the next fields are set
+			    */
 	struct formula *formula;
 	struct operand *operands; /* one for each of the formula's inputs */
-	unsigned int kinds;	  /* of place at which it has a value */
-	enum place_kind add_up;	  /* worked out there and summed above; PLACE_SYSTEM for none */
-	bool capacity;		  /* a limit in the unit of a rate, which adds up to no total */
-	bool always_on;		  /* keeps its counters while others take turns */
-	bool extra_time; /* a small difference of large counts, which needs more time to settle */
+	unsigned int kinds;	  /* the kinds of place at which it has a value */
+	enum place_kind add_up; /* It is evaluated at this kind and summed, unless PLACE_SYSTEM. */
+	bool capacity;		/* It is a limit with the unit of a rate, so it has no total. */
+	bool always_on;		/* Its events are exempt from multiplexing. */
+	bool extra_time; /* It is a small difference of large counts, so it gets a longer mux slot.
+			  */
 
-	/* For recordings. NULL for a built-in metric, or if `formula` says as much. */
+	/* Recordings store this. It is NULL for a built-in metric, or if it equals `formula`. */
 	struct portable_formula *portable;
 
-	const struct metric *check;	/* where this is 0 there is no value; or NULL */
-	const struct metric *threshold; /* not 0 where the value deserves attention; or NULL */
-	const struct metric *parent;	/* in the top-down tree; or NULL */
+	/* Each of these may be NULL. */
+	const struct metric *check;	/* Where this is 0, the metric has no value. */
+	const struct metric *threshold; /* Where this is not 0, the value deserves attention. */
+	const struct metric *parent;	/* the node above it in the top-down tree */
 };
 
 struct catalog;
 
-/* With the built-in metrics, all of which exist on every platform, if only as unavailable. */
+/* Returns a catalogue of all built-in metrics. Those that the platform lacks are unavailable. */
 struct catalog *catalog_new(const struct platform *platform, struct machine *machine);
 void catalog_free(struct catalog *catalog);
 
 /*
- * Returns the version that suits `machine`, and compiles it if there is none yet. It lasts as long
- * as the first version, and also gets whatever is added to that later.
+ * Returns the version for `machine`, and compiles one if there is none yet. The version lives as
+ * long as the first one, and also receives whatever is added to the first one later.
  */
 const struct catalog *catalog_for(const struct catalog *catalog, struct machine *machine);
 
@@ -85,16 +96,16 @@ void catalog_share_events(struct catalog *catalog);
 
 /*
  * Adds the [events FAMILY], [terms] and [metric NAME] sections of `ini`, whose metrics may use
- * each other in any order. A metric with a mistake is noted and kept as unavailable.
+ * each other in any order. A metric with a mistake adds a warning, and is kept as unavailable.
  */
 void catalog_load(struct catalog *catalog, const struct ini *ini, enum metric_origin origin,
 		  struct warnings *warnings);
 
-/* The metric, called `name`, that is the rate of one event. NULL for a mistake in `spec`. */
+/* Returns a metric called `name` that is the rate of one event, or NULL if `spec` is invalid. */
 const struct metric *catalog_event_metric(struct catalog *catalog, const char *name,
 					  const char *spec, struct error *err);
 
-/* In any letter case, though an exact match comes first; NULL if there is none. */
+/* Finds a metric in any letter case, preferring an exact match. Returns NULL if there is none. */
 const struct metric *catalog_metric(const struct catalog *catalog, const char *name);
 
 size_t catalog_count(const struct catalog *catalog);
@@ -102,10 +113,10 @@ const struct metric *catalog_at(const struct catalog *catalog, size_t id);
 
 struct events *catalog_events(const struct catalog *catalog);
 
-/* The name that formulas use. */
+/* Returns the name by which formulas refer to a fact. */
 const char *fact_name(enum fact fact);
 
-/* What has to be counted for an operand that is an event. */
+/* Returns the encoding to count for an operand that is an event. */
 struct encoding operand_encoding(const struct operand *operand);
 
 static inline bool metric_is_listed(const struct metric *metric)

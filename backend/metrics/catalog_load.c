@@ -1,4 +1,4 @@
-/* Reads [terms] and [metric NAME] sections into the catalogue. */
+/* This file reads [terms] and [metric NAME] sections into the catalogue. */
 #include <errno.h>
 #include <stddef.h>
 #include <string.h>
@@ -64,7 +64,7 @@ static int set_key(struct definition *definition, const struct key *key,
 		*(const struct ini_entry **)field = *entry->value ? entry : NULL;
 	} else if (key->type == KEY_FLAG) {
 		if (!parse_bool(ini_plain(entry), field))
-			return error_set(err, ERROR_USAGE, "%s is yes or no", key->name);
+			return error_set(err, ERROR_USAGE, "%s must be yes or no", key->name);
 	} else if (parse_kinds(ini_plain(entry), &kinds, err) < 0) {
 		return ERROR_USAGE;
 	} else if (key->type == KEY_PLACES) {
@@ -77,22 +77,11 @@ static int set_key(struct definition *definition, const struct key *key,
 	return 0;
 }
 
-static int apply(struct definition *definition, const struct ini_entry *entry, struct error *err)
-{
-	struct suggestion suggestion = { .typed = entry->key };
-
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		if (strcasecmp(entry->key, keys[i].name) == 0)
-			return set_key(definition, &keys[i], entry, err);
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		suggest_offer(&suggestion, keys[i].name);
-	return suggest_error(&suggestion, "key", err);
-}
-
 static int add_to_metric(struct catalog *catalog, const char *name, const struct ini_entry *entry,
 			 enum metric_origin origin, struct error *err)
 {
 	struct definition *definition = hashmap_get(&catalog->by_name, name);
+	struct suggestion suggestion = { .typed = entry->key };
 
 	if (name[strspn(name, NAME_BYTES)])
 		return error_set(err, ERROR_USAGE,
@@ -105,10 +94,15 @@ static int add_to_metric(struct catalog *catalog, const char *name, const struct
 		definition = catalog_define(catalog, name, origin);
 		definition->first = entry;
 	}
-	return apply(definition, entry, err);
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		if (strcasecmp(entry->key, keys[i].name) == 0)
+			return set_key(definition, &keys[i], entry, err);
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		suggest_offer(&suggestion, keys[i].name);
+	return suggest_error(&suggestion, "key", err);
 }
 
-/* An empty term takes back an earlier one, and so does a term that may have lost a line. */
+/* A term that is empty, or may have lost a continuation line, removes an earlier definition. */
 static void add_term(struct catalog *catalog, const struct ini_entry *entry)
 {
 	char *name = xstrdup(entry->key);
@@ -119,24 +113,7 @@ static void add_term(struct catalog *catalog, const struct ini_entry *entry)
 	hashmap_put(&catalog->terms, name, *text ? text : NULL);
 }
 
-static void set_parent(struct catalog *catalog, struct definition *definition,
-		       struct warnings *warnings)
-{
-	const struct ini_entry *entry = definition->parent;
-	const struct metric *parent = catalog_metric(catalog, ini_plain(entry));
-	const struct metric *above = parent;
-
-	while (above && above != &definition->metric)
-		above = above->parent;
-	if (!parent)
-		ini_warn(entry, warnings, "unknown metric '%s'", entry->value);
-	else if (above)
-		ini_warn(entry, warnings, "%s would be its own ancestor", above->name);
-	else
-		definition->metric.parent = parent;
-}
-
-/* What is left of a formula that lost a line often still compiles, and gives a wrong number. */
+/* A formula that lost a continuation line often still compiles, and would give a wrong number. */
 static void check_whole(struct definition *definition, struct warnings *warnings)
 {
 	const struct ini_entry *parts[] = { definition->formula, definition->valid,
@@ -158,6 +135,7 @@ static void check_whole(struct definition *definition, struct warnings *warnings
 	}
 }
 
+/* A part is a hidden metric that holds the `valid` or `threshold` formula of its owner. */
 static struct definition *define_part(struct catalog *catalog, const struct metric *owner,
 				      const struct ini_entry *entry)
 {
@@ -190,8 +168,20 @@ static void finish(struct catalog *catalog, struct definition *definition,
 {
 	struct metric *metric = &definition->metric;
 
-	if (definition->parent)
-		set_parent(catalog, definition, warnings);
+	if (definition->parent) {
+		const struct ini_entry *entry = definition->parent;
+		const struct metric *parent = catalog_metric(catalog, ini_plain(entry));
+		const struct metric *above = parent;
+
+		while (above && above != metric)
+			above = above->parent;
+		if (!parent)
+			ini_warn(entry, warnings, "unknown metric '%s'", entry->value);
+		else if (above)
+			ini_warn(entry, warnings, "%s would be its own ancestor", above->name);
+		else
+			metric->parent = parent;
+	}
 	if (definition->threshold && !metric->unavailable)
 		metric->threshold = definition_compile_part(catalog, metric,
 							    definition->threshold_part, warnings);

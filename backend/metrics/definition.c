@@ -1,4 +1,4 @@
-/* Compiles a metric for one machine: finds what each name stands for, and where it has a value. */
+/* This file compiles a metric for one machine: it resolves names and finds the valid places. */
 #include "backend/metrics/definition.h"
 
 #include <errno.h>
@@ -10,12 +10,12 @@
 #define KINDS_OF_CPUS (KINDS_COARSE | KIND(PLACE_NODE) | KIND(PLACE_CORE) | KIND(PLACE_CPU))
 #define KINDS_OF_LINKS (KINDS_COARSE | KIND(PLACE_STACK) | KIND(PLACE_PORT) | KIND(PLACE_DEVICE))
 
-/* Errors here are ERROR_USAGE for a mistake, and -ENODEV for what this machine lacks. */
+/* Compiling fails with ERROR_USAGE for a mistake, or -ENODEV if the machine lacks something. */
 struct compiler {
 	struct catalog *catalog;
 	struct definition *definition;
 	struct warnings *warnings;
-	int depth; /* of metrics and has() tests being compiled around this one */
+	int depth; /* how many metrics and has() tests enclose this one */
 };
 
 static void compile(const struct compiler *compiler);
@@ -32,38 +32,34 @@ static const char *find_term(void *context, const char *name)
 static const char *const constants[] = { "smt", "sockets", "dimm_mts", "non_ddr_memory",
 					 "peer_events" };
 
-static bool constant_of(const struct machine *machine, const char *name, double *number)
+static double constant_of(const struct machine *machine, size_t index)
 {
-	if (strcasecmp(name, "smt") == 0)
-		*number = machine_has_smt(machine);
-	else if (strcasecmp(name, "sockets") == 0)
-		*number = (double)machine->kinds[PLACE_SOCKET].count;
-	else if (strcasecmp(name, "dimm_mts") == 0)
-		*number = machine->dimm_mts;
-	else if (strcasecmp(name, "non_ddr_memory") == 0)
-		*number = machine->non_ddr_memory;
-	else if (strcasecmp(name, "peer_events") == 0)
-		*number = !machine->lacks_peer_events;
-	else
-		return false;
-	return true;
+	const double values[ARRAY_SIZE(constants)] = { machine_has_smt(machine),
+						       (double)machine->kinds[PLACE_SOCKET].count,
+						       machine->dimm_mts, machine->non_ddr_memory,
+						       !machine->lacks_peer_events };
+
+	return values[index];
 }
 
 static bool find_constant(void *context, const char *name, double *number)
 {
-	return constant_of(((const struct compiler *)context)->catalog->machine, name, number);
+	const struct compiler *compiler = context;
+
+	for (size_t i = 0; i < ARRAY_SIZE(constants); i++) {
+		if (strcasecmp(name, constants[i]) == 0) {
+			*number = constant_of(compiler->catalog->machine, i);
+			return true;
+		}
+	}
+	return false;
 }
 
 bool definition_same_constants(const struct machine *a, const struct machine *b)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(constants); i++) {
-		double in_a = 0, in_b = 0;
-
-		constant_of(a, constants[i], &in_a);
-		constant_of(b, constants[i], &in_b);
-		if (in_a != in_b)
+	for (size_t i = 0; i < ARRAY_SIZE(constants); i++)
+		if (constant_of(a, i) != constant_of(b, i))
 			return false;
-	}
 	return true;
 }
 
@@ -79,14 +75,14 @@ static bool machine_has(void *context, const char *name)
 {
 	struct compiler inner = *(const struct compiler *)context;
 	char *text = xasprintf(find_term(context, name) ? "%s" : "\"%s\"", name);
-	struct metric trial = { 0 };
+	struct metric scratch = { 0 };
 	struct error err;
 	bool has;
 
-	/* A term that tests itself would otherwise branch at every level. */
+	/* has() counts as several levels, or a term that tests itself takes exponential time. */
 	inner.depth += METRIC_NESTING_LIMIT / 8;
-	has = inner.depth < METRIC_NESTING_LIMIT && compile_text(&inner, text, &trial, &err) == 0;
-	forget_formula(&trial);
+	has = inner.depth < METRIC_NESTING_LIMIT && compile_text(&inner, text, &scratch, &err) == 0;
+	forget_formula(&scratch);
 	free(text);
 	return has;
 }
@@ -114,7 +110,7 @@ static int use_metric(const struct compiler *compiler, struct definition *used,
 	return 0;
 }
 
-/* The event of which `name` is the first word, where the formula has cache-misses unquoted. */
+/* Detects an unquoted name such as cache-misses, parsed as a subtraction. Returns its event. */
 static const struct event *hyphenated_event(const struct compiler *compiler, const char *name)
 {
 	const char *text = compiler->definition->metric.text;
@@ -161,13 +157,6 @@ static int unknown_name(const struct compiler *compiler, const char *name, struc
 	return suggest_error(&suggestion, "name", err);
 }
 
-/* A built-in formula's lower-case names are terms, which a generation may well lack. */
-static bool is_missing_term(const struct compiler *compiler, const char *name)
-{
-	return compiler->definition->metric.origin == METRIC_BUILT_IN && strchr(name, '_') &&
-	       !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")];
-}
-
 static int resolve(const struct compiler *compiler, const char *name, struct operand *operand,
 		   struct error *err)
 {
@@ -178,7 +167,9 @@ static int resolve(const struct compiler *compiler, const char *name, struct ope
 	for (operand->fact = 0; operand->fact < FACTS; operand->fact++)
 		if (strcasecmp(name, fact_name(operand->fact)) == 0)
 			return 0;
-	if (is_missing_term(compiler, name))
+	/* In a built-in formula, a lower-case name is a term that this generation lacks. */
+	if (compiler->definition->metric.origin == METRIC_BUILT_IN && strchr(name, '_') &&
+	    !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")])
 		return unknown_name(compiler, name, err);
 	operand->event = events_find(compiler->catalog->events, name, err);
 	if (operand->event && operand->event->unavailable)
@@ -263,7 +254,7 @@ static int compile_text(const struct compiler *compiler, const char *text, struc
 	return 0;
 }
 
-/* The kind itself, and those that hold places of it. */
+/* Returns a mask of `kind` and the kinds of place that contain it. */
 static unsigned int kinds_from(enum place_kind kind)
 {
 	unsigned int chain = KINDS_OF_CPUS & KIND(kind)	   ? KINDS_OF_CPUS
@@ -273,7 +264,7 @@ static unsigned int kinds_from(enum place_kind kind)
 	return KIND(kind) | (chain & (KIND(kind) - 1));
 }
 
-static int settle_kinds(struct definition *definition, bool smt, struct error *err)
+static int restrict_kinds(struct definition *definition, bool smt, struct error *err)
 {
 	struct metric *metric = &definition->metric;
 
@@ -285,15 +276,16 @@ static int settle_kinds(struct definition *definition, bool smt, struct error *e
 	else if (metric->kinds == KINDS_ALL && definition->places == KINDS_ALL)
 		metric->kinds = KINDS_COARSE;
 	if (!metric->kinds)
-		return error_set(err, ERROR_USAGE, "its names have no place in common");
+		return error_set(err, ERROR_USAGE, "its inputs have no kind of place in common");
 	metric->kinds &= definition->places & (smt ? definition->smt_places : KINDS_ALL);
 	if (metric->kinds)
 		return 0;
-	/* What is built in suits some generations, so here the machine is what falls short. */
+	/* A built-in metric is valid on other generations, so it is unavailable, not a mistake. */
 	return error_set(err, metric->origin == METRIC_BUILT_IN ? -ENODEV : ERROR_USAGE,
-			 "there are no figures for that kind of place");
+			 "it has no value at that kind of place");
 }
 
+/* Compiles a `valid` or `threshold` formula for the places at which its owner has a value. */
 static const struct metric *compile_part(const struct compiler *compiler,
 					 const struct metric *owner, struct definition *part)
 {
@@ -305,7 +297,10 @@ static const struct metric *compile_part(const struct compiler *compiler,
 	return &part->metric;
 }
 
-/* An event has no blank or bracket before its first '=', unless it is spaced out up to its '/'. */
+/*
+ * Quoted text is taken as one event if it has no blank or bracket before its first '=', or if it
+ * ends in '/'. Other quoted text is a whole formula.
+ */
 const char *formula_of_entry(const struct ini_entry *entry)
 {
 	const char *plain = ini_plain(entry);
@@ -328,7 +323,8 @@ static int compile_formula(const struct compiler *compiler, struct error *err)
 	replace_string(&metric->text, formula_of_entry(definition->formula));
 	status = compile_text(compiler, metric->text, metric, err);
 	if (status == 0)
-		status = settle_kinds(definition, machine_has_smt(compiler->catalog->machine), err);
+		status = restrict_kinds(definition, machine_has_smt(compiler->catalog->machine),
+					err);
 	if (status < 0 || !definition->valid)
 		return status;
 	metric->check = compile_part(compiler, metric, definition->valid_part);

@@ -1,4 +1,4 @@
-/* The catalogue's insides, shared by its registry, its loader and its compiler. */
+/* This header is private to the folder. It holds the catalogue's internal state. */
 #pragma once
 
 #include <stdlib.h>
@@ -12,18 +12,17 @@ enum definition_state { DEFINITION_FRESH, DEFINITION_COMPILING, DEFINITION_DONE 
 struct definition {
 	struct metric metric;
 	enum definition_state state;
-	int nesting; /* the longest chain of metrics that it stands on */
+	int nesting; /* the length of the longest chain of metrics that it depends on */
 	unsigned int places;
-	unsigned int smt_places; /* narrows `places` while SMT is on */
-	char *lacks;
-	const struct definition *twin; /* named the same but for letter case, as :h and :H are */
+	unsigned int smt_places; /* This mask narrows `places` while SMT is on. */
+	char *lacks;		 /* the reason to show if the metric is unavailable, or NULL */
+	const struct definition *twin; /* one whose name differs only in case, as :h and :H do */
 
-	/* These exist even if the metric is unavailable, so that ids do not depend on the machine.
-	 */
+	/* Parts exist even for an unavailable metric, so that ids are the same on any machine. */
 	struct definition *valid_part;
 	struct definition *threshold_part;
 
-	/* Only while its file is being loaded. */
+	/* These entries are valid only while the metric's file is being loaded. */
 	const struct ini_entry *first;
 	const struct ini_entry *formula;
 	const struct ini_entry *valid;
@@ -52,24 +51,16 @@ struct catalog {
 void catalog_load_version(struct catalog *catalog, const struct ini *ini, enum metric_origin origin,
 			  struct warnings *warnings);
 
-/* Adds an event's metric, which is new in the first version, to all the other versions. */
-void catalog_share_event_metric(struct catalog *first, const struct metric *metric);
-
-/* Adds the first version's metric of an event to this version. */
-void catalog_copy_event_metric(struct catalog *catalog, const struct metric *original);
-
 /*
  * Returns the portable form of a metric that has just been compiled, or NULL if it needs none or
- * can have none. `scope` supplies the terms and has().
+ * none can be made. `scope` supplies the terms and has().
  */
 struct portable_formula *portable_formula_new(struct catalog *catalog,
 					      const struct definition *definition,
 					      struct formula_scope scope);
 void portable_formula_free(struct portable_formula *portable);
 
-void catalog_free_additions(struct catalog *catalog);
-
-/* Whether the constants of formulas, such as `smt`, are the same on both machines. */
+/* Returns true if the constants of formulas, such as `smt`, are the same on both machines. */
 bool definition_same_constants(const struct machine *a, const struct machine *b);
 
 /* Adds a metric with empty strings and no formula. */
@@ -79,7 +70,7 @@ struct definition *catalog_define(struct catalog *catalog, const char *name,
 /* Drops quotes that are around a whole formula, and keeps those that mark one event's name. */
 const char *formula_of_entry(const struct ini_entry *entry);
 
-/* Compiles the metric and those that it uses. Mistakes are noted, and leave it unavailable. */
+/* Compiles the metric and those that it uses. A mistake adds a warning and makes it unavailable. */
 void definition_compile(struct catalog *catalog, struct definition *definition,
 			struct warnings *warnings);
 

@@ -1,4 +1,4 @@
-/* The formula compiler: recursive descent, expanding terms and folding constants as it goes. */
+/* This is a recursive-descent compiler, which expands terms and folds constants as it goes. */
 #include "backend/metrics/formula.h"
 
 #include <ctype.h>
@@ -8,7 +8,6 @@
 #include <string.h>
 
 #include "backend/base/text.h"
-#include "backend/metrics/formula_step.h"
 
 enum { NAME_LIMIT = 255, VALUE_LIMIT = 8 * FORMULA_STEP_LIMIT };
 
@@ -17,9 +16,9 @@ struct parser {
 	struct formula *formula;
 	struct error *err;
 	const char *at;
-	enum input_function reading; /* of the function that we are inside */
+	enum input_function reading; /* the enclosing function, such as socket(), or READ_HERE */
 	int depth;
-	size_t values; /* read so far, which bounds the work that terms can cause */
+	size_t values; /* how many have been parsed; this limits the work of expanding terms */
 };
 
 struct symbol {
@@ -27,7 +26,7 @@ struct symbol {
 	enum operation operation;
 };
 
-/* From the loosest to the tightest; a symbol comes before any that it starts with. */
+/* The rows go from low to high precedence. Within a row, "<=" must come before its prefix "<". */
 static const struct symbol binary_levels[][7] = {
 	{ { "or", OP_OR }, { "||", OP_OR }, { "|", OP_OR } },
 	{ { "and", OP_AND }, { "&&", OP_AND }, { "&", OP_AND } },
@@ -102,7 +101,7 @@ static int close_bracket(struct parser *parser)
 
 static int too_large(struct parser *parser)
 {
-	return error_set(parser->err, ERROR_USAGE, "the formula is past the limit of %d steps",
+	return error_set(parser->err, ERROR_USAGE, "the formula exceeds the limit of %d steps",
 			 FORMULA_STEP_LIMIT);
 }
 
@@ -161,7 +160,7 @@ static size_t input_index(struct formula *formula, const char *name, enum input_
 	return formula->input_count - 1;
 }
 
-/* A name is bare, or in double quotes if it has other characters, as perf's syntax does. */
+/* Reads a name. It needs double quotes if it has other characters, as perf's event syntax does. */
 static int read_name(struct parser *parser, char *name)
 {
 	bool quoted = accept(parser, "\"");
@@ -173,7 +172,7 @@ static int read_name(struct parser *parser, char *name)
 		return expected(parser, "a number, a name or '('");
 	if (length > NAME_LIMIT)
 		return error_set(parser->err, ERROR_USAGE,
-				 "a name is past the limit of %d characters", NAME_LIMIT);
+				 "a name exceeds the limit of %d characters", NAME_LIMIT);
 	memcpy(name, parser->at, length);
 	name[length] = '\0';
 	parser->at += length;
@@ -213,19 +212,6 @@ static int parse_arguments(struct parser *parser, enum operation operation)
 	return close_bracket(parser);
 }
 
-static int parse_reading(struct parser *parser, enum input_function reading)
-{
-	if (parser->reading != READ_HERE)
-		return error_set(parser->err, ERROR_USAGE, "%s() cannot stand inside %s()",
-				 input_function_name(reading),
-				 input_function_name(parser->reading));
-	parser->reading = reading;
-	if (parse_expression(parser) < 0)
-		return ERROR_USAGE;
-	parser->reading = READ_HERE;
-	return close_bracket(parser);
-}
-
 static int parse_call(struct parser *parser, const char *function)
 {
 	const struct formula_scope *scope = parser->scope;
@@ -234,9 +220,19 @@ static int parse_call(struct parser *parser, const char *function)
 	for (size_t i = 0; i < ARRAY_SIZE(functions); i++)
 		if (strcasecmp(function, functions[i].text) == 0)
 			return parse_arguments(parser, functions[i].operation);
-	for (enum input_function reading = READ_HERE + 1; reading < INPUT_FUNCTIONS; reading++)
-		if (strcasecmp(function, input_function_name(reading)) == 0)
-			return parse_reading(parser, reading);
+	for (enum input_function reading = READ_HERE + 1; reading < INPUT_FUNCTIONS; reading++) {
+		if (strcasecmp(function, reading_names[reading]) != 0)
+			continue;
+		if (parser->reading != READ_HERE)
+			return error_set(parser->err, ERROR_USAGE,
+					 "%s() cannot be used inside %s()", reading_names[reading],
+					 reading_names[parser->reading]);
+		parser->reading = reading;
+		if (parse_expression(parser) < 0)
+			return ERROR_USAGE;
+		parser->reading = READ_HERE;
+		return close_bracket(parser);
+	}
 	if (strcasecmp(function, "has") != 0)
 		return error_set(parser->err, ERROR_USAGE, "unknown function '%s'", function);
 	if (read_name(parser, name) < 0 || close_bracket(parser) < 0)
@@ -263,7 +259,7 @@ static int parse_name(struct parser *parser)
 	step.input = input_index(parser->formula, name, parser->reading);
 	if (step.input == FORMULA_INPUT_LIMIT)
 		return error_set(parser->err, ERROR_USAGE,
-				 "the formula is past the limit of %d names", FORMULA_INPUT_LIMIT);
+				 "the formula exceeds the limit of %d names", FORMULA_INPUT_LIMIT);
 	return emit(parser, step);
 }
 
@@ -317,36 +313,33 @@ static int parse_binary(struct parser *parser, size_t level)
 	return status;
 }
 
-/* The steps from `start` are a, then the test at `test`, then b. A constant test leaves one. */
-static int emit_choice(struct parser *parser, size_t start, size_t test, size_t otherwise)
-{
-	struct formula *formula = parser->formula;
-	struct formula_step *steps = formula->steps;
-	size_t rest = formula->step_count - otherwise;
-
-	if (otherwise != test + 1 || steps[test].operation != OP_NUMBER)
-		return emit_operation(parser, OP_CHOOSE);
-	if (steps[test].number != 0) {
-		formula->step_count = test;
-	} else {
-		memmove(steps + start, steps + otherwise, rest * sizeof(*steps));
-		formula->step_count = start + rest;
-	}
-	return 0;
-}
-
+/*
+ * Parses the rest of "a if test else b", where the steps of `a` begin at `start`. If the test is a
+ * constant, only the chosen branch is kept.
+ */
 static int parse_choice(struct parser *parser, size_t start)
 {
-	size_t test = parser->formula->step_count;
-	size_t otherwise;
+	struct formula *formula = parser->formula;
+	size_t test = formula->step_count;
+	size_t otherwise, rest;
 
 	if (parse_binary(parser, 0) < 0)
 		return ERROR_USAGE;
 	if (!accept(parser, "else"))
 		return expected(parser, "'else'");
-	otherwise = parser->formula->step_count;
-	return parse_expression(parser) < 0 ? ERROR_USAGE
-					    : emit_choice(parser, start, test, otherwise);
+	otherwise = formula->step_count;
+	if (parse_expression(parser) < 0)
+		return ERROR_USAGE;
+	if (otherwise != test + 1 || formula->steps[test].operation != OP_NUMBER)
+		return emit_operation(parser, OP_CHOOSE);
+	if (formula->steps[test].number != 0) {
+		formula->step_count = test;
+		return 0;
+	}
+	rest = formula->step_count - otherwise;
+	memmove(formula->steps + start, formula->steps + otherwise, rest * sizeof(*formula->steps));
+	formula->step_count = start + rest;
+	return 0;
 }
 
 static int parse_expression(struct parser *parser)

@@ -1,11 +1,11 @@
-/* A compiled formula as text again: terms expanded, constants folded, and no needless brackets. */
+/* This prints a compiled formula, with terms expanded, constants folded and minimal brackets. */
 #pragma once
 
 #include "backend/metrics/formula.h"
 
-/* DIALECT_EXACT is the own one, with every digit and bracket that it takes to compile the same. */
+/* DIALECT_EXACT is DIALECT_OWN with every digit and bracket needed to compile to the same steps. */
 enum formula_dialect { DIALECT_OWN, DIALECT_EXACT, DIALECT_AWK };
 
-/* `inputs` has what to write for each input; a sum needs its own brackets. The caller frees it. */
+/* `inputs` holds the text for each input, bracketed if it is a sum. The caller frees the result. */
 char *formula_print(const struct formula *formula, char *const *inputs,
 		    enum formula_dialect dialect);

@@ -1,9 +1,9 @@
+/* This file evaluates compiled formulas. */
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "backend/metrics/formula.h"
-#include "backend/metrics/formula_step.h"
 
 static double calculate(enum operation operation, double a, double b)
 {
@@ -45,8 +45,8 @@ static double calculate(enum operation operation, double a, double b)
 	}
 }
 
-/* False settles an "and", and true an "or", even if the other side is missing. */
-static bool settles(enum operation operation, struct value value)
+/* A false operand decides an "and", and a true one an "or", even if the other is missing. */
+static bool decides(enum operation operation, struct value value)
 {
 	return value_ok(value) && (value.number != 0) == (operation == OP_OR);
 }
@@ -63,8 +63,8 @@ struct value operation_apply(enum operation operation, const struct value *opera
 
 		return value_ok(test) ? value_from(chosen.number, chosen, test) : test;
 	}
-	if (operation >= OP_AND && (settles(operation, a) || settles(operation, b))) {
-		result = settles(operation, a) ? a : b;
+	if (operation >= OP_AND && (decides(operation, a) || decides(operation, b))) {
+		result = decides(operation, a) ? a : b;
 		result.number = operation == OP_OR;
 		return result;
 	}

@@ -19,13 +19,13 @@ static struct metric_ref *find(const struct metric_set *metrics, const struct me
 struct metric_ref *metric_set_add(struct metric_set *metrics, const struct metric *metric,
 				  unsigned int kinds)
 {
-	struct metric_ref *wanted = find(metrics, metric);
+	struct metric_ref *item = find(metrics, metric);
 
-	if (!wanted)
-		wanted = APPEND(metrics->items, metrics->count);
-	wanted->metric = metric;
-	wanted->kinds |= kinds;
-	return wanted;
+	if (!item)
+		item = APPEND(metrics->items, metrics->count);
+	item->metric = metric;
+	item->kinds |= kinds;
+	return item;
 }
 
 static int add_glob(struct metric_set *metrics, const struct catalog *catalog, const char *glob,
@@ -33,7 +33,8 @@ static int add_glob(struct metric_set *metrics, const struct catalog *catalog, c
 {
 	struct suggestion suggestion = { .typed = glob };
 	bool only_wildcards = !glob[strspn(glob, "*?.")];
-	size_t literal = strcspn(glob, "*?[\\"); /* compared first, as fnmatch() is slow in UTF-8 */
+	size_t literal =
+		strcspn(glob, "*?[\\"); /* A prefix test avoids fnmatch(), slow in UTF-8. */
 	bool found = false;
 
 	for (size_t id = 0; id < catalog_count(catalog); id++) {
@@ -92,46 +93,46 @@ void metric_set_clear(struct metric_set *metrics)
 	*metrics = (struct metric_set){ 0 };
 }
 
-struct builder {
+struct request_builder {
 	struct request *request;
 	/* The kinds that each metric has been added for, without and with `cpus_only`. */
 	unsigned int (*done)[2];
-	bool follows_tasks;
+	bool has_targets;
 };
 
-/* The need, from `first` on, that an event can share: each os_counter's name is a family. */
-static struct event_group *need_for(struct request *request, size_t first,
-				    const struct encoding *encoding)
+/* Returns the group, from `first` on, that has this event's family and box, or else a new one. */
+static struct event_group *group_for(struct request *request, size_t first,
+				     const struct encoding *encoding)
 {
-	for (struct event_group *need = request->groups + first;
-	     need < request->groups + request->group_count; need++) {
-		const struct encoding *other = &request->events[need->events[0]];
+	for (struct event_group *group = request->groups + first;
+	     group < request->groups + request->group_count; group++) {
+		const struct encoding *other = &request->events[group->events[0]];
 
 		if (other->box == encoding->box && strcmp(other->family, encoding->family) == 0)
-			return need;
+			return group;
 	}
 	return APPEND(request->groups, request->group_count);
 }
 
-static void add_events(struct request *request, size_t first_need, const struct metric *metric,
+static void add_events(struct request *request, size_t first_group, const struct metric *metric,
 		       unsigned int kinds)
 {
 	for (size_t i = 0; i < metric->formula->input_count; i++) {
 		struct encoding encoding;
-		struct event_group *need;
+		struct event_group *group;
 
 		if (!metric->operands[i].event)
 			continue;
 		encoding = operand_encoding(&metric->operands[i]);
-		need = need_for(request, first_need, &encoding);
-		need->kinds |= kinds;
-		need->always_on = metric->always_on && encoding.box != BOX_ONE_A_SOCKET;
-		need->extra_time = metric->extra_time;
-		request_add(request, need, &encoding);
+		group = group_for(request, first_group, &encoding);
+		group->kinds |= kinds;
+		group->always_on = metric->always_on && encoding.box != BOX_ONE_A_SOCKET;
+		group->extra_time = metric->extra_time;
+		request_add(request, group, &encoding);
 	}
 }
 
-/* Whether it is worked out per CPU or per core from their counters, which a task does not have. */
+/* Returns true if the metric is computed from per-CPU or per-core counts, which a task lacks. */
 static bool needs_cpus(const struct metric *metric)
 {
 	bool per_cpu = metric->add_up == PLACE_CPU || metric->add_up == PLACE_CORE;
@@ -148,15 +149,15 @@ static bool needs_cpus(const struct metric *metric)
 	return false;
 }
 
-static void add_metric(struct builder *builder, const struct metric *metric, unsigned int kinds,
-		       bool cpus_only)
+static void add_metric(struct request_builder *builder, const struct metric *metric,
+		       unsigned int kinds, bool cpus_only)
 {
 	struct request *request = builder->request;
 	size_t first = request->group_count;
 
 	if (metric->unavailable)
 		return;
-	cpus_only |= builder->follows_tasks && needs_cpus(metric);
+	cpus_only |= builder->has_targets && needs_cpus(metric);
 	kinds = (kinds & metric->kinds) | KIND(PLACE_SYSTEM) | KIND(metric->add_up);
 	if ((builder->done[metric->id][cpus_only] & kinds) == kinds)
 		return;
@@ -177,16 +178,16 @@ static void add_optional(struct request *request, const struct catalog *catalog,
 	struct error err;
 	const struct event *event = name ? events_find(catalog_events(catalog), name, &err) : NULL;
 	struct encoding encoding;
-	struct event_group *need;
+	struct event_group *group;
 
 	if (!event || event->unavailable)
 		return;
 	encoding = event->encoding;
 	if (one_per_socket)
 		encoding.box = BOX_ONE_A_SOCKET;
-	need = APPEND(request->groups, request->group_count);
-	need->optional = true;
-	request_add(request, need, &encoding);
+	group = APPEND(request->groups, request->group_count);
+	group->optional = true;
+	request_add(request, group, &encoding);
 }
 
 static bool counts_boxes_of(const struct request *request, const struct pmu_family *family)
@@ -198,29 +199,24 @@ static bool counts_boxes_of(const struct request *request, const struct pmu_fami
 	return false;
 }
 
-/* Where descriptors run short, what was named outright comes before what a glob brought. */
-static void put_named_events_first(struct request *request, const struct metric_set *metrics)
-{
-	for (const struct metric_ref *item = metrics->items; item < metrics->items + metrics->count;
-	     item++) {
-		struct encoding encoding;
-
-		if (!item->first || item->metric->unavailable)
-			continue;
-		encoding = operand_encoding(item->metric->operands);
-		request_event(request, &encoding);
-	}
-}
-
 struct request *metric_set_request(const struct metric_set *metrics, const struct catalog *catalog,
 				   const struct platform *platform, const struct machine *machine)
 {
 	struct request *request = xcalloc(1, sizeof(*request));
-	struct builder builder = { request, xcalloc(catalog_count(catalog), sizeof(*builder.done)),
-				   machine->target_count > 0 };
+	struct request_builder builder = { request,
+					   xcalloc(catalog_count(catalog), sizeof(*builder.done)),
+					   machine->target_count > 0 };
 	size_t first_of_group = 0;
 
-	put_named_events_first(request, metrics);
+	/* If file descriptors run out, events named explicitly win over those matched by a glob. */
+	for (size_t i = 0; i < metrics->count; i++) {
+		if (metrics->items[i].first && !metrics->items[i].metric->unavailable) {
+			struct encoding encoding =
+				operand_encoding(metrics->items[i].metric->operands);
+
+			request_event(request, &encoding);
+		}
+	}
 	for (const struct metric_ref *item = metrics->items; item < metrics->items + metrics->count;
 	     item++) {
 		if (item == metrics->items || item[-1].group != item->group)
@@ -230,15 +226,15 @@ struct request *metric_set_request(const struct metric_set *metrics, const struc
 		else
 			add_metric(&builder, item->metric, item->kinds, false);
 	}
-	/* These tell a dead or empty box from an idle one. */
+	/* These extra events let the model tell a dead or empty box from an idle one. */
 	for (size_t i = 0; i < machine->family_count; i++) {
-		const struct pmu_limits *unit =
+		const struct pmu_limits *limits =
 			platform_pmu_limits(platform, &machine->families[i]);
 
 		if (counts_boxes_of(request, &machine->families[i])) {
-			add_optional(request, catalog, unit->clock, false);
-			add_optional(request, catalog, unit->traffic, false);
-			add_optional(request, catalog, unit->socket_clock, true);
+			add_optional(request, catalog, limits->clock, false);
+			add_optional(request, catalog, limits->traffic, false);
+			add_optional(request, catalog, limits->socket_clock, true);
 		}
 	}
 	free(builder.done);

@@ -1,13 +1,11 @@
-/* Keeps a user's or Intel's formula in a form that a replay can compile for a changed machine. */
+/* This file keeps a user's or Intel's formula in a form that suits any machine, for replays. */
 #include <string.h>
 
 #include "backend/metrics/definition.h"
 
 static bool no_constant(void *context, const char *name, double *number)
 {
-	(void)context;
-	(void)name;
-	(void)number;
+	(void)context, (void)name, (void)number;
 	return false;
 }
 

@@ -1,39 +1,39 @@
-/* A figure that carries its own status, so that "not measured" cannot turn into 0. */
+/* A value carries its own status, so that "not measured" cannot turn into 0. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* From worst to best: a result is no better than its worst operand. */
+/* The states go from worst to best. A result has the state of its worst operand. */
 enum value_state {
-	VALUE_ABSENT,	   /* means nothing at this place, which is no member of a sum */
-	VALUE_UNAVAILABLE, /* cannot be measured */
-	VALUE_OFF,	   /* is not being counted */
-	VALUE_PENDING,	   /* awaits a sample */
-	VALUE_IDLE,	   /* a ratio with no traffic */
+	VALUE_ABSENT,	   /* The metric does not apply at this place, so sums skip it. */
+	VALUE_UNAVAILABLE, /* It cannot be measured. */
+	VALUE_OFF,	   /* It is not being counted. */
+	VALUE_PENDING,	   /* Its first sample has not arrived. */
+	VALUE_IDLE,	   /* It is a ratio whose denominator is 0. */
 	VALUE_OK,
 };
 
-/* Why a value is absent or unavailable; model_reason() puts it in words. */
+/* The cause says why a value is absent or unavailable. model_reason() puts it in words. */
 enum value_cause {
 	CAUSE_NONE,
-	CAUSE_UNDEFINED,  /* this machine lacks what the metric needs */
-	CAUSE_REFUSED,	  /* the kernel would not open a counter */
-	CAUSE_UNREAD,	  /* a counter or file could not be read */
-	CAUSE_NEVER_RAN,  /* others hold the counters */
-	CAUSE_BACKWARDS,  /* the count fell */
-	CAUSE_IMPOSSIBLE, /* above the hardware's ceiling */
-	CAUSE_NO_CLOCK,	  /* the box's clock has never ticked */
-	CAUSE_STOPPED,	  /* the box counted earlier, and has stopped */
-	CAUSE_EXCESS,	  /* a share of more than the whole, or a sum that holds one */
-	CAUSE_EMPTY,	  /* the box has never seen traffic */
-	CAUSE_INVALID,	  /* the metric's own check failed */
-	CAUSE_ISOLATED,	  /* a member is a CPU that is left alone */
+	CAUSE_UNDEFINED,  /* This machine lacks something that the metric needs. */
+	CAUSE_REFUSED,	  /* The kernel would not open a counter. */
+	CAUSE_UNREAD,	  /* A counter or file could not be read. */
+	CAUSE_NEVER_RAN,  /* Other programs hold the counters. */
+	CAUSE_BACKWARDS,  /* The count went down. */
+	CAUSE_IMPOSSIBLE, /* The count is above what the hardware can do. */
+	CAUSE_NO_CLOCK,	  /* The box's clock has never ticked. */
+	CAUSE_STOPPED,	  /* The box counted earlier, and has stopped. */
+	CAUSE_EXCESS,	  /* A share is over 100%, or a sum includes such a share. */
+	CAUSE_EMPTY,	  /* The box has never seen traffic. */
+	CAUSE_INVALID,	  /* The metric's own validity check failed. */
+	CAUSE_ISOLATED,	  /* The sum includes an isolated CPU, which is not counted. */
 };
 
 struct value {
 	double number;	/* meaningful only when VALUE_OK */
-	float coverage; /* the least share of the interval that its counters ran, 0 to 1 */
+	float coverage; /* the lowest share of the interval that any of its counters ran, 0 to 1 */
 	uint8_t state;	/* enum value_state */
 	uint8_t cause;	/* enum value_cause */
 };
@@ -53,13 +53,13 @@ static inline bool value_ok(struct value value)
 	return value.state == VALUE_OK;
 }
 
-/* Whether it was scaled up from part of the interval. */
+/* Returns true if the value was scaled up because its counters were multiplexed. */
 static inline bool value_estimated(struct value value)
 {
 	return value_ok(value) && value.coverage < 0.9995F;
 }
 
-/* `number` with the standing of the weaker of the two values that it was worked out from. */
+/* Returns `number` with the worse state and the lower coverage of its two operands. */
 static inline struct value value_from(double number, struct value a, struct value b)
 {
 	struct value weaker = b.state < a.state ? b : a;
@@ -69,7 +69,7 @@ static inline struct value value_from(double number, struct value a, struct valu
 	return weaker;
 }
 
-/* Adds a member to a sum that starts zeroed. A member that is missing spoils the sum. */
+/* Adds a member to a sum, which must be zeroed at first. A missing member makes the sum missing. */
 static inline void value_add(struct value *sum, struct value member)
 {
 	if (member.state == VALUE_ABSENT) {

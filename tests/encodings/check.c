@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/events/describe.h"
 #include "tests/support/encoding_check.h"
 
 static size_t check_built_in(const struct generation *generation, const struct perfmon *perfmon)

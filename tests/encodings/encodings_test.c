@@ -6,7 +6,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "backend/events/describe.h"
 #include "backend/events/registry.h"
 #include "tests/support/encoding_check.h"
 #include "tests/support/test.h"

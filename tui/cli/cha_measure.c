@@ -9,10 +9,9 @@
 
 #include "backend/base/clock.h"
 #include "backend/base/file.h"
-#include "backend/chamap/map_file.h"
+#include "backend/chamap/mapper.h"
 #include "backend/chamap/rows.h"
 #include "backend/chamap/solve.h"
-#include "backend/chamap/survey.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/hosts.h"
 
@@ -26,7 +25,7 @@ enum {
 #define SPARSE_LIMIT (UINT64_C(1) << 42)
 
 struct measure_job {
-	struct survey survey; /* first, so that its callback can cast it */
+	struct mapper mapper; /* first, so that its callback can cast it */
 	const struct options *options;
 	const char *path; /* the map file, or NULL for standard output */
 	bool table;	  /* true to print a short table instead of a map */
@@ -67,7 +66,7 @@ static int parse_size(const struct options *options, size_t *size, struct error 
 static void draw_bar(struct measure_job *job)
 {
 	size_t count = job->map.count;
-	size_t goal = job->survey.goal > count ? job->survey.goal : count;
+	size_t goal = job->mapper.goal > count ? job->mapper.goal : count;
 	int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
 	char label[64];
 
@@ -78,10 +77,10 @@ static void draw_bar(struct measure_job *job)
 	print_progress((double)count / (double)goal, label);
 }
 
-static int take_lines(struct survey *survey, const struct found_line *lines, size_t count,
+static int take_lines(struct mapper *mapper, const struct found_line *lines, size_t count,
 		      struct error *err)
 {
-	struct measure_job *job = (struct measure_job *)survey;
+	struct measure_job *job = (struct measure_job *)mapper;
 	int status;
 
 	for (const struct found_line *line = lines; line < lines + count; line++) {
@@ -137,7 +136,7 @@ static void print_summary(const struct measure_job *job, FILE *out)
 			" hidden by noise\n"
 			"%.2f reads of each counter per line, %.1f%% of rounds retried\n",
 			probe->socket, totals->lines, totals->missed,
-			(double)totals->sweeps / (double)totals->lines,
+			(double)totals->reads / (double)totals->lines,
 			100.0 * (double)totals->retries / (double)totals->rounds);
 	fputs("\nlines per slice\n", out);
 	for (size_t i = 0; i < probe->slice_count; i++)
@@ -145,7 +144,7 @@ static void print_summary(const struct measure_job *job, FILE *out)
 			(i + 1) % SLICES_PER_ROW && i + 1 < probe->slice_count ? "" : "\n");
 }
 
-static int run_survey(struct measure_job *job, struct cha_probe *probe, struct error *err)
+static int run_mapper(struct measure_job *job, struct cha_probe *probe, struct error *err)
 {
 	int status;
 
@@ -161,9 +160,9 @@ static int run_survey(struct measure_job *job, struct cha_probe *probe, struct e
 	sigaddset(&job->stops, SIGINT);
 	sigaddset(&job->stops, SIGTERM);
 	sigprocmask(SIG_BLOCK, &job->stops, NULL);
-	job->survey =
-		(struct survey){ .finder = &job->finder, .map = &job->map, .found = take_lines };
-	status = (job->options->sparse ? survey_sparse : survey_region)(&job->survey, err);
+	job->mapper =
+		(struct mapper){ .finder = &job->finder, .map = &job->map, .found = take_lines };
+	status = (job->options->sparse ? mapper_run_sparse : mapper_run)(&job->mapper, err);
 	if (job->bar_ns)
 		print_progress_end();
 	if (job->path)
@@ -192,7 +191,7 @@ static int run_on_kernel(struct measure_job *job, const struct host *host,
 	if (site->socket < 0)
 		site->socket = site->machine->cpus[0].socket;
 	probe = host->open_cha_probe(site, err);
-	status = probe ? run_survey(job, probe, err) : error_code(err);
+	status = probe ? run_mapper(job, probe, err) : error_code(err);
 	if (probe)
 		probe->ops->free(probe);
 	platform_free(platform);

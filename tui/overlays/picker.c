@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "backend/events/describe.h"
 #include "backend/explain/uses.h"
 #include "views/widgets/values.h"
 

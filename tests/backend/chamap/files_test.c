@@ -1,4 +1,4 @@
-/* Hash tables and map files. */
+/* These tests read and write the hash's tables and map files. */
 #include "tests/support/test.h"
 
 #include <errno.h>
@@ -89,8 +89,8 @@ static void bad_tables_name_the_cause(void **state)
 		{ "0\n255\n", "7 11\n0x0 0x0 " NO_MASKS, "slice 255" },
 		{ "0\none\n", "7 11\n0x0 0x0 " NO_MASKS, ":2: 'one' is not a number" },
 		{ "0\n1\n", "7 11\n0x0 0x100 " NO_MASKS, "mask 1 must be 0" },
-		{ "0\n1\n", "7 11\n0x0", "no masks table" },
-		{ "0\n1\n", "21 37\n0x0 0x0 " NO_MASKS, "no masks table" },
+		{ "0\n1\n", "7 11\n0x0", "not a masks table" },
+		{ "0\n1\n", "21 37\n0x0 0x0 " NO_MASKS, "not a masks table" },
 		{ "0\n1\n", NO_MASKS " " NO_MASKS, "more than 18 numbers" },
 		{ "1\n", "6 11 0 0 " NO_MASKS " range 0x1000 0x1f", "ends before it starts" },
 	};

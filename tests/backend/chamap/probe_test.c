@@ -109,7 +109,7 @@ static void physical_addresses_are_real_or_refused(void **state)
 	region_close(&region);
 }
 
-static void a_lookup_answers_through_its_descriptor(void **state)
+static void a_lookup_signals_its_descriptor(void **state)
 {
 	struct fake_kernel *fake = server(*state, ICE_LAKE, CHAS);
 	struct machine *machine = fake_kernel_describe(fake);
@@ -136,7 +136,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		tree_test(each_obstacle_is_named),
 		cmocka_unit_test(physical_addresses_are_real_or_refused),
-		tree_test(a_lookup_answers_through_its_descriptor),
+		tree_test(a_lookup_signals_its_descriptor),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

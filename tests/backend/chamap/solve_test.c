@@ -125,7 +125,7 @@ static struct mapped_line *add_close_call(struct fixture *f, uint64_t page, uint
 	return &f->map.lines[f->map.count - 1];
 }
 
-/* A hash whose base sequence nearly repeats under `near`, and a full page of it. */
+/* Makes a hash whose base sequence nearly repeats under `near`, and maps a full page of it. */
 static struct fixture *close_call_new(uint64_t near, size_t wrong_lines)
 {
 	struct fixture *f = fixture_new(28, 10);
@@ -160,7 +160,7 @@ static void one_line_decides_a_page_only_in_a_clean_map(void **state)
 	fixture_free(f);
 }
 
-static void close_calls_count_when_they_bear_each_other_out(void **state)
+static void uncertain_shifts_count_when_they_confirm_each_other(void **state)
 {
 	struct fixture *f = close_call_new(LINE_BYTES, 100);
 
@@ -230,7 +230,7 @@ int main(void)
 		cmocka_unit_test(solves_whole_hashes_despite_wrong_lines),
 		cmocka_unit_test(holds_only_where_the_map_reaches),
 		cmocka_unit_test(one_line_decides_a_page_only_in_a_clean_map),
-		cmocka_unit_test(close_calls_count_when_they_bear_each_other_out),
+		cmocka_unit_test(uncertain_shifts_count_when_they_confirm_each_other),
 		cmocka_unit_test(refuses_small_maps),
 		cmocka_unit_test(refuses_contradictory_maps),
 	};

@@ -202,7 +202,7 @@ static struct perf_event_attr attr_of(struct bench *bench, const char *spec)
 	return encoding_attr(encoding, family, &family->pmus[0]);
 }
 
-static void modifiers_leave_out_the_rest(void **state)
+static void modifiers_exclude_the_other_modes(void **state)
 {
 	struct perf_event_attr attr = attr_of(*state, "cycles:u");
 
@@ -217,7 +217,7 @@ static void modifiers_leave_out_the_rest(void **state)
 	assert_true(!attr.exclude_user && attr.exclude_guest && !attr.exclude_host);
 }
 
-static void portable_events_keep_their_type(void **state)
+static void generic_events_keep_their_type(void **state)
 {
 	struct perf_event_attr attr = attr_of(*state, "LLC-load-misses");
 
@@ -279,7 +279,7 @@ static void what_the_machine_lacks_is_unavailable(void **state)
 	assert_contains(find(*state, "DRAM_ENERGY")->unavailable, "no power/energy-ram event");
 }
 
-static void a_guest_is_told_why(void **state)
+static void a_virtual_machine_is_named_as_the_cause(void **state)
 {
 	assert_string_equal(find(*state, "INSERTS")->unavailable,
 			    "no uncore counters in a virtual machine");
@@ -289,7 +289,7 @@ static void a_guest_is_told_why(void **state)
 	assert_true(find(*state, "os.memory_free")->encoding.is_gauge);
 }
 
-static void a_default_filter_is_owned_up_to(void **state)
+static void a_default_filter_is_reported(void **state)
 {
 	struct bench *bench = *state;
 	struct text text = { 0 };
@@ -352,7 +352,7 @@ static void lists_split_as_perf_splits_them(void **state)
 	event_specs_clear(&specs);
 }
 
-static void fields_give_back_what_was_set(void **state)
+static void fields_read_back_as_set(void **state)
 {
 	unsigned short seed[3] = { 1, 2, 3 };
 
@@ -378,15 +378,16 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		ON_A_XEON(specs_give_their_bits),
 		ON_A_XEON(one_box_can_be_named),
-		ON_A_XEON(modifiers_leave_out_the_rest),
-		ON_A_XEON(portable_events_keep_their_type),
+		ON_A_XEON(modifiers_exclude_the_other_modes),
+		ON_A_XEON(generic_events_keep_their_type),
 		ON_A_XEON(mistakes_name_their_cause),
 		ON_A_XEON(what_the_machine_lacks_is_unavailable),
-		cmocka_unit_test_setup_teardown(a_guest_is_told_why, set_up_guest, tear_down),
-		ON_A_XEON(a_default_filter_is_owned_up_to),
+		cmocka_unit_test_setup_teardown(a_virtual_machine_is_named_as_the_cause,
+						set_up_guest, tear_down),
+		ON_A_XEON(a_default_filter_is_reported),
 		ON_A_XEON(a_users_file_adds_and_replaces),
 		cmocka_unit_test(lists_split_as_perf_splits_them),
-		cmocka_unit_test(fields_give_back_what_was_set),
+		cmocka_unit_test(fields_read_back_as_set),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

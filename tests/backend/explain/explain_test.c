@@ -7,7 +7,7 @@
 #include "tests/support/simulated.h"
 #include "tests/support/test.h"
 
-/* All the passages, each after its heading. The caller frees them. */
+/* Returns all the passages, each after its heading. The caller frees the text. */
 static char *explained(struct simulated *simulated, const struct metric *metric, const char *place)
 {
 	struct explanation explanation;
@@ -35,7 +35,7 @@ static char *counted_and_explained(const char *name, const char *place)
 	return text;
 }
 
-static void a_metric_shows_its_working(void **state)
+static void a_metric_shows_its_calculation(void **state)
 {
 	char *text = counted_and_explained("mem.read", "socket1");
 
@@ -66,7 +66,7 @@ static void the_command_is_narrowed_to_the_place(void **state)
 	free(text);
 }
 
-static void doubts_are_passed_on(void **state)
+static void cautions_are_included(void **state)
 {
 	char *text = counted_and_explained("uncore.freq", "system");
 
@@ -76,11 +76,11 @@ static void doubts_are_passed_on(void **state)
 	free(text);
 	text = counted_and_explained("mem.latency", "system");
 	assert_contains(text, "for each imc, added up");
-	assert_contains(text, "# Close, not exact");
+	assert_contains(text, "# This is approximate");
 	free(text);
 }
 
-static void a_figure_from_a_file_has_no_command(void **state)
+static void a_value_from_a_file_has_no_command(void **state)
 {
 	char *text = counted_and_explained("cpu.busy", "system");
 
@@ -111,7 +111,7 @@ static void what_is_not_counted_is_not_filled_in(void **state)
 	char *text = explained(simulated, catalog_metric(catalog, "cpu.ipc"), "system");
 
 	(void)state;
-	assert_contains(text, "[Value]\nNone at system: ");
+	assert_contains(text, "[Value]\nNo value at system: ");
 	assert_contains(text, "CPU_CLK_UNHALTED.THREAD\n[Events]");
 	free(text);
 	text = explained(simulated, catalog_event_metric(catalog, "x", "none/event=1/", &err),
@@ -125,7 +125,7 @@ static void what_is_not_counted_is_not_filled_in(void **state)
 	simulated_free(simulated);
 }
 
-/* With perf replaced by made-up counts, awk must come to the right figure. */
+/* With perf replaced by made-up counts, awk must come to the right value. */
 static void the_arithmetic_runs_in_awk(void **state)
 {
 	char *text = counted_and_explained("iommu.iotlb_hit", "system");
@@ -145,10 +145,10 @@ static void the_arithmetic_runs_in_awk(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_metric_shows_its_working),
+		cmocka_unit_test(a_metric_shows_its_calculation),
 		cmocka_unit_test(the_command_is_narrowed_to_the_place),
-		cmocka_unit_test(doubts_are_passed_on),
-		cmocka_unit_test(a_figure_from_a_file_has_no_command),
+		cmocka_unit_test(cautions_are_included),
+		cmocka_unit_test(a_value_from_a_file_has_no_command),
 		cmocka_unit_test(a_strange_pmu_name_never_reaches_a_shell),
 		cmocka_unit_test(what_is_not_counted_is_not_filled_in),
 		tree_test(the_arithmetic_runs_in_awk),

@@ -1,4 +1,4 @@
-/* Made-up events and metrics, in the form of Intel's files. */
+/* These tests use made-up events and metrics, in the format of Intel's files. */
 #include "backend/importers/external_events.h"
 
 #include <errno.h>
@@ -111,7 +111,7 @@ static const struct event *find(struct bench *bench, const char *spec)
 	return event;
 }
 
-static void an_unknown_name_brings_in_the_files(void **state)
+static void an_unknown_name_loads_the_files(void **state)
 {
 	struct bench *bench = *state;
 	size_t built_in = events_count(bench->generation.events);
@@ -127,7 +127,7 @@ static void an_unknown_name_brings_in_the_files(void **state)
 	assert_int_equal(bench->err.code, -ENOENT);
 }
 
-static void entries_are_encoded_as_linux_wants(void **state)
+static void entries_are_encoded_as_linux_expects(void **state)
 {
 	assert_int_equal(find(*state, "cpu/WAITS.LONG,edge/")->encoding.config[0], 0x0a8421a6);
 	assert_int_equal(find(*state, "WAITS.LONG")->encoding.counters, 0x6);
@@ -205,7 +205,7 @@ static void other_metrics_hold_at_any_place_or_say_why_not(void **state)
 	assert_contains(metric_named(bench, "intel.broken")->unavailable, "expected a number");
 }
 
-static void the_thread_says_when_the_files_are_ready(void **state)
+static void the_descriptor_signals_when_the_files_are_read(void **state)
 {
 	struct bench *bench = *state;
 	struct pollfd ready = { .fd = external_events_start(bench->external), .events = POLLIN };
@@ -233,7 +233,7 @@ static void a_bad_file_is_named_and_the_rest_load(void **state)
 	assert_contains(warnings->texts[1], "metrics.json has no \"Metrics\"");
 }
 
-static void a_map_without_this_cpu_says_so(void **state)
+static void a_mapfile_without_this_cpu_is_reported(void **state)
 {
 	struct bench *bench = *state;
 
@@ -261,13 +261,13 @@ static void the_default_folder_need_not_exist(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		WITH_FILES(an_unknown_name_brings_in_the_files),
-		WITH_FILES(entries_are_encoded_as_linux_wants),
+		WITH_FILES(an_unknown_name_loads_the_files),
+		WITH_FILES(entries_are_encoded_as_linux_expects),
 		WITH_FILES(the_tree_hangs_under_the_built_in_nodes),
 		WITH_FILES(other_metrics_hold_at_any_place_or_say_why_not),
-		WITH_FILES(the_thread_says_when_the_files_are_ready),
+		WITH_FILES(the_descriptor_signals_when_the_files_are_read),
 		WITH_FILES(a_bad_file_is_named_and_the_rest_load),
-		WITH_FILES(a_map_without_this_cpu_says_so),
+		WITH_FILES(a_mapfile_without_this_cpu_is_reported),
 		WITH_FILES(the_default_folder_need_not_exist),
 	};
 

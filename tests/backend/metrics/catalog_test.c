@@ -1,4 +1,4 @@
-/* Users' own metrics, loaded beside the built-in ones. */
+/* These tests load users' own metrics beside the built-in ones. */
 #include "backend/base/text.h"
 #include "tests/support/simulated.h"
 #include "tests/support/test.h"
@@ -126,8 +126,8 @@ static void a_mistake_names_its_line_and_spoils_nothing_else(void **state)
 		{ "[metric a]\nformula = 1\nplaces = sokcet", "did you mean 'socket'?" },
 		{ "[metric a]\nformula = mem.read\nadd_up = cpu", "no value at a cpu" },
 		{ "[metric a]\nformula = mem.read\nplaces = cha",
-		  "no figures for that kind of place" },
-		{ "[metric a]\nformula = 1\nheadline = sure", "headline is yes or no" },
+		  "no value at that kind of place" },
+		{ "[metric a]\nformula = 1\nheadline = sure", "headline must be yes or no" },
 		{ "[metric a]\nformula = 1\nparent = a", "its own ancestor" },
 		{ "[metric a]\nformula = \"cpu/evnt=1/\"", "evnt" },
 	};

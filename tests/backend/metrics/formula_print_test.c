@@ -1,4 +1,4 @@
-/* Seeded random formulas through the compiler, the evaluator and the printer. */
+/* These tests put seeded random formulas through the compiler, the evaluator and the printer. */
 #include "backend/base/text.h"
 #include "tests/support/formulas.h"
 #include "tests/support/test.h"

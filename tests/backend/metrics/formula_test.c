@@ -51,7 +51,7 @@ static struct value run(const char *text)
 	return result;
 }
 
-static void arithmetic_is_pythons(void **state)
+static void arithmetic_follows_python(void **state)
 {
 	static const struct {
 		const char *text;
@@ -126,7 +126,7 @@ static void mistakes_say_where_they_are(void **state)
 	assert_refused("min(a)", "expected ','");
 	assert_refused("sqrt(a)", "unknown function 'sqrt'");
 	assert_refused("\"cpu/event=1/", "expected '\"'");
-	assert_refused("socket(system(a))", "system() cannot stand inside socket()");
+	assert_refused("socket(system(a))", "system() cannot be used inside socket()");
 	assert_refused("1e999", "a smaller number");
 	assert_refused("loop", "a term uses itself");
 }
@@ -158,7 +158,7 @@ static void size_and_nesting_are_limited(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(arithmetic_is_pythons),
+		cmocka_unit_test(arithmetic_follows_python),
 		cmocka_unit_test(a_result_is_no_better_than_its_operands),
 		cmocka_unit_test(a_branch_ruled_out_needs_no_counter),
 		cmocka_unit_test(mistakes_say_where_they_are),

@@ -9,7 +9,7 @@ static void a_metric_is_counted_and_laid_out(void **state)
 	assert_contains(output, "cha.miss_latency: miss latency\n\nMeaning\n  Time to serve");
 	assert_contains(output, " ns at socket1, over ");
 	assert_contains(output, "(simulated)");
-	assert_contains(output, "\nWith perf\n  # Close, not exact");
+	assert_contains(output, "\nWith perf\n  # This is approximate");
 	assert_contains(output, "\n  LC_ALL=C perf stat ");
 	for (char *rest = output, *line; strcmp(line = strsep(&rest, "\n"), "With perf") != 0;)
 		assert_true(strlen(line) <= 100);

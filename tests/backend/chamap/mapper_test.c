@@ -1,15 +1,15 @@
-/* The measuring method, on simulated sockets. */
+/* These tests run the finder and the mapper on simulated sockets. */
 #include "tests/support/test.h"
 
 #include <errno.h>
 
 #include "backend/base/clock.h"
+#include "backend/chamap/mapper.h"
 #include "backend/chamap/solve.h"
-#include "backend/chamap/survey.h"
 #include "backend/sim/cha_probe.h"
 
 struct bench {
-	struct survey survey;
+	struct mapper mapper;
 	struct sim_socket socket;
 	struct cha_probe *probe;
 	struct finder finder;
@@ -19,10 +19,10 @@ struct bench {
 	struct error err;
 };
 
-static int check_lines(struct survey *survey, const struct found_line *lines, size_t count,
+static int check_lines(struct mapper *mapper, const struct found_line *lines, size_t count,
 		       struct error *err)
 {
-	struct bench *b = (struct bench *)survey;
+	struct bench *b = (struct bench *)mapper;
 
 	for (size_t i = 0; i < count; i++) {
 		assert_int_equal(lines[i].owner.slice,
@@ -37,7 +37,7 @@ static int set_up(void **state)
 {
 	struct bench *b = xcalloc(1, sizeof(*b));
 
-	b->survey = (struct survey){ .finder = &b->finder, .map = &b->map, .found = check_lines };
+	b->mapper = (struct mapper){ .finder = &b->finder, .map = &b->map, .found = check_lines };
 	b->map.simulated = true;
 	sim_socket_init(&b->socket, 40, 12, 1);
 	*state = b;
@@ -65,7 +65,7 @@ static int start(struct bench *b, size_t size)
 static int map_region(struct bench *b, size_t size)
 {
 	assert_int_equal(start(b, size), 0);
-	return survey_region(&b->survey, &b->err);
+	return mapper_run(&b->mapper, &b->err);
 }
 
 static void maps_through_noise_in_a_quarter_of_the_reads(void **state)
@@ -80,7 +80,7 @@ static void maps_through_noise_in_a_quarter_of_the_reads(void **state)
 		assert_int_equal(b->map.count, PAGE_LINES);
 		assert_true(b->finder.totals.retries > 0);
 		/* The reference method reads each counter twice for a line. */
-		assert_true(b->finder.totals.sweeps < 2 * PAGE_LINES / 4);
+		assert_true(b->finder.totals.reads < 2 * PAGE_LINES / 4);
 	}
 }
 
@@ -121,7 +121,7 @@ static void lasting_noise_is_reported(void **state)
 
 	assert_int_equal(start(b, PAGE_BYTES), 0);
 	b->socket.background = 1e4;
-	assert_int_equal(survey_region(&b->survey, &b->err), -EAGAIN);
+	assert_int_equal(mapper_run(&b->mapper, &b->err), -EAGAIN);
 	assert_contains(b->err.text, "16 lines in a row");
 	assert_int_equal(start(b, PAGE_BYTES), -EAGAIN);
 	assert_contains(b->err.text, "drowns");
@@ -133,7 +133,7 @@ static void multiplexed_counters_are_refused(void **state)
 
 	assert_int_equal(start(b, PAGE_BYTES), 0);
 	b->socket.running = 0.99;
-	assert_int_equal(survey_region(&b->survey, &b->err), -EBUSY);
+	assert_int_equal(mapper_run(&b->mapper, &b->err), -EBUSY);
 	assert_contains(b->err.text, "multiplexed");
 	assert_int_equal(b->handed, 0);
 }
@@ -184,21 +184,21 @@ static void a_map_of_another_machine_is_not_resumed(void **state)
 	assert_int_equal(b->map.count, 64);
 }
 
-static void a_sparse_survey_gives_the_whole_hash(void **state)
+static void a_sparse_map_gives_the_whole_hash(void **state)
 {
 	struct bench *b = *state;
 	struct solution solution;
 
 	sim_socket_init(&b->socket, 86, 14, 5);
 	assert_int_equal(start(b, 1 << 20), 0);
-	assert_int_equal(survey_sparse(&b->survey, &b->err), -ENOMEM);
+	assert_int_equal(mapper_run_sparse(&b->mapper, &b->err), -ENOMEM);
 
 	b->stop_after = PAGE_LINES + 100;
 	assert_int_equal(start(b, 1 << 30), 0);
-	assert_int_equal(survey_sparse(&b->survey, &b->err), -EINTR);
+	assert_int_equal(mapper_run_sparse(&b->mapper, &b->err), -EINTR);
 	b->stop_after = 0;
 	assert_int_equal(start(b, 1 << 30), 0);
-	assert_int_equal(survey_sparse(&b->survey, &b->err), 0);
+	assert_int_equal(mapper_run_sparse(&b->mapper, &b->err), 0);
 	assert_int_equal(b->handed, b->map.count);
 	assert_true(b->map.count < PAGE_LINES + 2000);
 
@@ -223,7 +223,7 @@ int main(void)
 		BENCH_TEST(resuming_measures_only_what_is_missing),
 		BENCH_TEST(resuming_on_other_pages_still_yields_a_full_one),
 		BENCH_TEST(a_map_of_another_machine_is_not_resumed),
-		BENCH_TEST(a_sparse_survey_gives_the_whole_hash),
+		BENCH_TEST(a_sparse_map_gives_the_whole_hash),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
