@@ -22,7 +22,7 @@ struct spot {
 	uint64_t address;
 };
 
-static int locate(const struct mapper *mapper, struct spot *spot, struct error *err)
+static int locate(const struct cha_mapper *mapper, struct spot *spot, struct error *err)
 {
 	struct cha_probe *probe = mapper->finder->probe;
 
@@ -34,7 +34,7 @@ static struct spot spot_after(struct spot spot, size_t bytes)
 	return (struct spot){ .offset = spot.offset + bytes, .address = spot.address + bytes };
 }
 
-static int check_unmoved(const struct mapper *mapper, struct spot spot, struct error *err)
+static int check_unmoved(const struct cha_mapper *mapper, struct spot spot, struct error *err)
 {
 	struct spot now = spot;
 
@@ -48,14 +48,14 @@ static int check_unmoved(const struct mapper *mapper, struct spot spot, struct e
 			 spot.address, now.address);
 }
 
-static void sort_map(struct mapper *mapper)
+static void sort_map(struct cha_mapper *mapper)
 {
 	cha_map_sort(mapper->map);
 	mapper->sorted = mapper->map->count;
 }
 
 /* Returns lines that the map had at the last sort_map(). Adding a line invalidates the result. */
-static struct line_run known(const struct mapper *mapper, uint64_t address, uint64_t size)
+static struct line_run known(const struct cha_mapper *mapper, uint64_t address, uint64_t size)
 {
 	const struct cha_map sorted = { .lines = mapper->map->lines, .count = mapper->sorted };
 
@@ -63,8 +63,8 @@ static struct line_run known(const struct mapper *mapper, uint64_t address, uint
 }
 
 /* Measures lines of one frame, and reports those whose owner was found. */
-static int measure(struct mapper *mapper, struct spot frame, const size_t *offsets, size_t count,
-		   struct error *err)
+static int measure(struct cha_mapper *mapper, struct spot frame, const size_t *offsets,
+		   size_t count, struct error *err)
 {
 	struct owner owners[FRAME_LINES];
 	struct found_line lines[FRAME_LINES];
@@ -88,7 +88,7 @@ static int measure(struct mapper *mapper, struct spot frame, const size_t *offse
 }
 
 /* Measures at most `limit` lines of a frame that the map lacks. */
-static int fill_frame(struct mapper *mapper, struct spot frame, size_t limit, struct error *err)
+static int fill_frame(struct cha_mapper *mapper, struct spot frame, size_t limit, struct error *err)
 {
 	size_t offsets[FRAME_LINES];
 	size_t count = 0;
@@ -101,7 +101,7 @@ static int fill_frame(struct mapper *mapper, struct spot frame, size_t limit, st
 }
 
 /* Returns true if the probe has the whole page, and it is physically contiguous and aligned. */
-static bool is_whole(const struct mapper *mapper, struct spot page)
+static bool is_whole(const struct cha_mapper *mapper, struct spot page)
 {
 	struct error ignored;
 
@@ -114,7 +114,7 @@ static bool is_whole(const struct mapper *mapper, struct spot page)
 }
 
 /* Completes the whole page with the most known lines. Returns 1, 0 if there is none, or -errno. */
-static int fill_reference(struct mapper *mapper, struct error *err)
+static int fill_reference(struct cha_mapper *mapper, struct error *err)
 {
 	struct spot best = { 0 };
 	size_t missing = PAGE_LINES + 1;
@@ -147,7 +147,7 @@ static int fill_reference(struct mapper *mapper, struct error *err)
 }
 
 /* Measures a few of the map's lines again. Returns 1 if most agree, 0 if not, or -errno. */
-static int recheck(struct mapper *mapper, struct error *err)
+static int recheck(struct cha_mapper *mapper, struct error *err)
 {
 	size_t checked = 0;
 	size_t wrong = 0;
@@ -172,7 +172,7 @@ static int recheck(struct mapper *mapper, struct error *err)
 	return 2 * wrong <= checked;
 }
 
-static int start(struct mapper *mapper, size_t goal, struct error *err)
+static int start(struct cha_mapper *mapper, size_t goal, struct error *err)
 {
 	const struct cha_probe *probe = mapper->finder->probe;
 	const struct cha_map *map = mapper->map;
@@ -194,7 +194,7 @@ static int start(struct mapper *mapper, size_t goal, struct error *err)
 	return 0;
 }
 
-int mapper_run(struct mapper *mapper, struct error *err)
+int mapper_run(struct cha_mapper *mapper, struct error *err)
 {
 	size_t goal = (mapper->finder->probe->size + LINE_BYTES - 1) / LINE_BYTES;
 	const struct cha_map *map = mapper->map;
@@ -222,7 +222,7 @@ static bool is_sure(const struct shifts *shifts)
 }
 
 /* Probes the lines that best tell a page's possible shifts apart, until one is clearly right. */
-static int probe_page(struct mapper *mapper, struct pattern *pattern, struct spot page,
+static int probe_page(struct cha_mapper *mapper, struct pattern *pattern, struct spot page,
 		      struct error *err)
 {
 	struct line_run run = known(mapper, page.address, PAGE_BYTES);
@@ -253,7 +253,7 @@ static int probe_page(struct mapper *mapper, struct pattern *pattern, struct spo
 }
 
 /* Probes each page that the pattern does not cover yet, and a few that it does, as a check. */
-static int probe_pages(struct mapper *mapper, struct pattern *pattern, struct error *err)
+static int probe_pages(struct cha_mapper *mapper, struct pattern *pattern, struct error *err)
 {
 	size_t count = mapper->finder->probe->size / PAGE_BYTES;
 
@@ -270,7 +270,7 @@ static int probe_pages(struct mapper *mapper, struct pattern *pattern, struct er
 	return 0;
 }
 
-int mapper_run_sparse(struct mapper *mapper, struct error *err)
+int mapper_run_sparse(struct cha_mapper *mapper, struct error *err)
 {
 	struct pattern pattern;
 	int status = start(mapper, PAGE_LINES, err);

@@ -6,7 +6,7 @@
 #include "backend/explain/uses.h"
 #include "backend/metrics/formula_print.h"
 
-struct explainer {
+struct explanation_writer {
 	struct model *model;
 	const struct metric *metric;
 	const struct place *place;
@@ -29,13 +29,13 @@ static void add_line(struct text *text, const char *line)
 	text_add(text, line);
 }
 
-static void end_passage(struct explainer *explainer, const char *heading, bool verbatim)
+static void end_passage(struct explanation_writer *writer, const char *heading, bool verbatim)
 {
-	struct explanation *explanation = &explainer->explanation;
+	struct explanation *explanation = &writer->explanation;
 
-	if (explainer->text.length)
+	if (writer->text.length)
 		*APPEND(explanation->passages, explanation->count) =
-			(struct passage){ heading, text_take(&explainer->text), verbatim };
+			(struct passage){ heading, text_take(&writer->text), verbatim };
 }
 
 /* Formats four significant digits, with an exponent that is a multiple of three, as in 12.35e9. */
@@ -72,17 +72,17 @@ static const struct event *plain_event(const struct metric *metric)
 								      : NULL;
 }
 
-static void write_value(struct explainer *explainer)
+static void write_value(struct explanation_writer *writer)
 {
-	const struct metric *metric = explainer->metric;
-	struct value value = model_value(explainer->model, metric, explainer->place);
-	struct text *text = &explainer->text;
+	const struct metric *metric = writer->metric;
+	struct value value = model_value(writer->model, metric, writer->place);
+	struct text *text = &writer->text;
 
 	if (metric->unavailable) {
 		text_printf(text, "Unavailable: %s", metric->unavailable);
 	} else if (!value_ok(value)) {
-		text_printf(text, "No value at %s: %s", explainer->place->name,
-			    model_reason(explainer->model, metric, explainer->place));
+		text_printf(text, "No value at %s: %s", writer->place->name,
+			    model_reason(writer->model, metric, writer->place));
 	} else {
 		if (strcmp(metric->unit, "share") == 0) {
 			text_printf(text, "%.1f%%", 100 * value.number);
@@ -91,19 +91,19 @@ static void write_value(struct explainer *explainer)
 			text_printf(text, "%s%s", *metric->unit ? " " : "",
 				    strcmp(metric->unit, "1/s") == 0 ? "per second" : metric->unit);
 		}
-		text_printf(text, " at %s, over %.2g s", explainer->place->name,
-			    model_interval(explainer->model)->seconds);
+		text_printf(text, " at %s, over %.2g s", writer->place->name,
+			    model_interval(writer->model)->seconds);
 		add_coverage(text, value);
 		if (!value_estimated(value))
 			text_add(text, ", counted throughout");
-		if (model_machine(explainer->model)->origin == ORIGIN_SIMULATED)
+		if (model_machine(writer->model)->origin == ORIGIN_SIMULATED)
 			text_add(text, " (simulated)");
 	}
-	end_passage(explainer, "Value", false);
+	end_passage(writer, "Value", false);
 }
 
 /* Prints the formula with either the names of its inputs or their values. */
-static void add_formula(struct explainer *explainer, const struct metric *metric, bool values)
+static void add_formula(struct explanation_writer *writer, const struct metric *metric, bool values)
 {
 	size_t count = metric->formula->input_count;
 	char **inputs = xcalloc(count + 1, sizeof(*inputs));
@@ -114,8 +114,8 @@ static void add_formula(struct explainer *explainer, const struct metric *metric
 		const char *quote = strpbrk(input->name, "/-=") ? "\"" : "";
 
 		if (values)
-			inputs[i] = number_text(
-				model_operand(explainer->model, metric, i, explainer->place));
+			inputs[i] =
+				number_text(model_operand(writer->model, metric, i, writer->place));
 		else if (input->function == READ_HERE)
 			inputs[i] = xasprintf("%s%s%s", quote, input->name, quote);
 		else
@@ -123,49 +123,49 @@ static void add_formula(struct explainer *explainer, const struct metric *metric
 					      quote, input->name, quote);
 	}
 	formula = formula_print(metric->formula, inputs, DIALECT_OWN);
-	text_printf(&explainer->text, "= %s", formula);
+	text_printf(&writer->text, "= %s", formula);
 	for (size_t i = 0; i < count; i++)
 		free(inputs[i]);
 	free(inputs);
 	free(formula);
 }
 
-static void add_calculation(struct explainer *explainer, const struct metric *metric)
+static void add_calculation(struct explanation_writer *writer, const struct metric *metric)
 {
-	struct value value = model_value(explainer->model, metric, explainer->place);
-	bool summed = metric->add_up != PLACE_SYSTEM && metric->add_up != explainer->place->kind;
+	struct value value = model_value(writer->model, metric, writer->place);
+	bool summed = metric->add_up != PLACE_SYSTEM && metric->add_up != writer->place->kind;
 
-	start_line(&explainer->text);
-	text_printf(&explainer->text, "%s ", metric->name);
-	add_formula(explainer, metric, false);
+	start_line(&writer->text);
+	text_printf(&writer->text, "%s ", metric->name);
+	add_formula(writer, metric, false);
 	if (summed)
-		text_printf(&explainer->text, ", for each %s, added up",
+		text_printf(&writer->text, ", for each %s, added up",
 			    place_kind_name(metric->add_up));
 	if (value.state < VALUE_IDLE)
 		return;
-	text_add(&explainer->text, "\n  ");
+	text_add(&writer->text, "\n  ");
 	if (!summed && metric->formula->step_count > 1) {
-		add_formula(explainer, metric, true);
-		text_add(&explainer->text, " ");
+		add_formula(writer, metric, true);
+		text_add(&writer->text, " ");
 	}
-	text_add(&explainer->text, "= ");
-	add_number(&explainer->text, value);
+	text_add(&writer->text, "= ");
+	add_number(&writer->text, value);
 }
 
-static void write_formula(struct explainer *explainer)
+static void write_formula(struct explanation_writer *writer)
 {
-	const struct metric *metric = explainer->metric;
+	const struct metric *metric = writer->metric;
 
 	if (metric->unavailable && metric->origin <= METRIC_USER && *metric->text)
-		text_printf(&explainer->text, "%s = %s", metric->name, metric->text);
-	for (size_t i = 0; i < explainer->uses.metric_count && !plain_event(metric); i++)
-		add_calculation(explainer, explainer->uses.metrics[i]);
+		text_printf(&writer->text, "%s = %s", metric->name, metric->text);
+	for (size_t i = 0; i < writer->uses.metric_count && !plain_event(metric); i++)
+		add_calculation(writer, writer->uses.metrics[i]);
 	if (metric->threshold && !metric->threshold->unavailable) {
-		start_line(&explainer->text);
-		text_add(&explainer->text, "needs attention ");
-		add_formula(explainer, metric->threshold, false);
+		start_line(&writer->text);
+		text_add(&writer->text, "needs attention ");
+		add_formula(writer, metric->threshold, false);
 	}
-	end_passage(explainer, "Formula", false);
+	end_passage(writer, "Formula", false);
 }
 
 static const char *path_of(const struct machine *machine, const char *os_counter)
@@ -176,12 +176,11 @@ static const char *path_of(const struct machine *machine, const char *os_counter
 	return "the kernel";
 }
 
-static void add_event(struct explainer *explainer, const struct use *use)
+static void add_event(struct explanation_writer *writer, const struct use *use)
 {
-	struct value value =
-		model_operand(explainer->model, use->metric, use->index, explainer->place);
+	struct value value = model_operand(writer->model, use->metric, use->index, writer->place);
 	const struct event *event = use->event;
-	struct text *text = &explainer->text;
+	struct text *text = &writer->text;
 
 	add_line(text, event->name);
 	if (value_ok(value) && use->metric->operands[use->index].function != READ_MEMBERS) {
@@ -190,88 +189,87 @@ static void add_event(struct explainer *explainer, const struct use *use)
 		text_add(text, event->encoding.is_gauge ? "" : " per second");
 		add_coverage(text, value);
 	}
-	if (*event->meaning && !plain_event(explainer->metric))
+	if (*event->meaning && !plain_event(writer->metric))
 		text_printf(text, "\n  %s", event->meaning);
 	text_add(text, "\n  ");
 	if (encoding_is_os(&event->encoding))
 		text_printf(text, "read from %s",
-			    path_of(model_machine(explainer->model), event->encoding.family));
+			    path_of(model_machine(writer->model), event->encoding.family));
 	else
-		encoding_describe(catalog_events(model_catalog(explainer->model)), &event->encoding,
+		encoding_describe(catalog_events(model_catalog(writer->model)), &event->encoding,
 				  NULL, text);
 }
 
-static void add_caution(struct explainer *explainer, const char *name, const char *caution)
+static void add_caution(struct explanation_writer *writer, const char *name, const char *caution)
 {
-	if (!caution || !*caution ||
-	    (explainer->text.length && strstr(explainer->text.bytes, caution)))
+	if (!caution || !*caution || (writer->text.length && strstr(writer->text.bytes, caution)))
 		return;
-	start_line(&explainer->text);
-	if (strcasecmp(name, explainer->metric->name) != 0)
-		text_printf(&explainer->text, "%s: ", name);
-	text_add(&explainer->text, caution);
+	start_line(&writer->text);
+	if (strcasecmp(name, writer->metric->name) != 0)
+		text_printf(&writer->text, "%s: ", name);
+	text_add(&writer->text, caution);
 }
 
-static void write_cautions(struct explainer *explainer)
+static void write_cautions(struct explanation_writer *writer)
 {
-	const struct uses *uses = &explainer->uses;
+	const struct uses *uses = &writer->uses;
 
-	add_line(&explainer->text, explainer->metric->note);
+	add_line(&writer->text, writer->metric->note);
 	for (size_t i = 0; i < uses->metric_count; i++)
-		add_caution(explainer, uses->metrics[i]->name, uses->metrics[i]->note);
+		add_caution(writer, uses->metrics[i]->name, uses->metrics[i]->note);
 	for (size_t i = 0; i < uses->event_count; i++) {
 		struct text cautions = { 0 };
 
-		events_add_cautions(catalog_events(model_catalog(explainer->model)),
+		events_add_cautions(catalog_events(model_catalog(writer->model)),
 				    uses->events[i].event, &cautions);
-		add_caution(explainer, uses->events[i].event->name, cautions.bytes);
+		add_caution(writer, uses->events[i].event->name, cautions.bytes);
 		text_clear(&cautions);
 	}
-	end_passage(explainer, "Take care", false);
+	end_passage(writer, "Take care", false);
 }
 
-static void write_command(struct explainer *explainer)
+static void write_command(struct explanation_writer *writer)
 {
 	struct perf_command command =
-		perf_command_for(explainer->model, explainer->metric, explainer->place);
+		perf_command_for(writer->model, writer->metric, writer->place);
 
 	if (!command.line)
 		return;
-	if (command.place != explainer->place)
-		add_line(&explainer->text, "# This command covers the whole machine.");
+	if (command.place != writer->place)
+		add_line(&writer->text, "# This command covers the whole machine.");
 	if (command.averaged)
-		add_line(&explainer->text,
+		add_line(&writer->text,
 			 "# This is approximate: it assumes that all cores or boxes are alike.");
-	add_line(&explainer->text, command.line);
-	end_passage(explainer, "With perf", true);
+	add_line(&writer->text, command.line);
+	end_passage(writer, "With perf", true);
 	free(command.line);
 }
 
 struct explanation explain(struct model *model, const struct metric *metric,
 			   const struct place *place)
 {
-	struct explainer explainer = { .model = model,
-				       .metric = model_metric(model, metric),
-				       .place = place };
-	const struct event *event = plain_event(explainer.metric);
-	struct text *text = &explainer.text;
+	struct explanation_writer writer = { .model = model,
+					     .metric = model_metric(model, metric),
+					     .place = place };
+	const struct event *event = plain_event(writer.metric);
+	struct text *text = &writer.text;
 
-	uses_add(&explainer.uses, explainer.metric);
-	add_line(text, event ? event->meaning : explainer.metric->meaning);
+	uses_add(&writer.uses, writer.metric);
+	add_line(text, event ? event->meaning : writer.metric->meaning);
 	if (text->length && text->bytes[text->length - 1] != '.')
 		text_add(text, ".");
-	add_line(text, event ? event->about : explainer.metric->about);
-	end_passage(&explainer, "Meaning", false);
-	write_value(&explainer);
-	write_formula(&explainer);
-	for (size_t i = 0; i < explainer.uses.event_count; i++)
-		add_event(&explainer, &explainer.uses.events[i]);
-	end_passage(&explainer, "Events", false);
-	write_cautions(&explainer);
-	write_command(&explainer);
-	uses_clear(&explainer.uses);
-	text_clear(&explainer.text);
-	return explainer.explanation;
+	add_line(text, event ? event->about : writer.metric->about);
+	end_passage(&writer, "Meaning", false);
+	write_value(&writer);
+	write_formula(&writer);
+	for (size_t i = 0; i < writer.uses.event_count; i++)
+		add_event(&writer, &writer.uses.events[i]);
+	end_passage(&writer, "Events", false);
+	write_cautions(&writer);
+	write_command(&writer);
+	uses_clear(&writer.uses);
+	text_clear(&writer.text);
+	return writer.explanation;
 }
 
 void explanation_clear(struct explanation *explanation)

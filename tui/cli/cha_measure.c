@@ -25,7 +25,7 @@ enum {
 #define SPARSE_LIMIT (UINT64_C(1) << 42)
 
 struct measure_job {
-	struct mapper mapper; /* first, so that its callback can cast it */
+	struct cha_mapper mapper; /* first, so that its callback can cast it */
 	const struct options *options;
 	const char *path; /* the map file, or NULL for standard output */
 	bool table;	  /* true to print a short table instead of a map */
@@ -77,7 +77,7 @@ static void draw_bar(struct measure_job *job)
 	print_progress((double)count / (double)goal, label);
 }
 
-static int take_lines(struct mapper *mapper, const struct found_line *lines, size_t count,
+static int take_lines(struct cha_mapper *mapper, const struct found_line *lines, size_t count,
 		      struct error *err)
 {
 	struct measure_job *job = (struct measure_job *)mapper;
@@ -160,8 +160,9 @@ static int run_mapper(struct measure_job *job, struct cha_probe *probe, struct e
 	sigaddset(&job->stops, SIGINT);
 	sigaddset(&job->stops, SIGTERM);
 	sigprocmask(SIG_BLOCK, &job->stops, NULL);
-	job->mapper =
-		(struct mapper){ .finder = &job->finder, .map = &job->map, .found = take_lines };
+	job->mapper = (struct cha_mapper){ .finder = &job->finder,
+					   .map = &job->map,
+					   .found = take_lines };
 	status = (job->options->sparse ? mapper_run_sparse : mapper_run)(&job->mapper, err);
 	if (job->bar_ns)
 		print_progress_end();

@@ -9,7 +9,7 @@
 #include "backend/sim/cha_probe.h"
 
 struct bench {
-	struct mapper mapper;
+	struct cha_mapper mapper;
 	struct sim_socket socket;
 	struct cha_probe *probe;
 	struct finder finder;
@@ -19,7 +19,7 @@ struct bench {
 	struct error err;
 };
 
-static int check_lines(struct mapper *mapper, const struct found_line *lines, size_t count,
+static int check_lines(struct cha_mapper *mapper, const struct found_line *lines, size_t count,
 		       struct error *err)
 {
 	struct bench *b = (struct bench *)mapper;
@@ -37,7 +37,8 @@ static int set_up(void **state)
 {
 	struct bench *b = xcalloc(1, sizeof(*b));
 
-	b->mapper = (struct mapper){ .finder = &b->finder, .map = &b->map, .found = check_lines };
+	b->mapper =
+		(struct cha_mapper){ .finder = &b->finder, .map = &b->map, .found = check_lines };
 	b->map.simulated = true;
 	sim_socket_init(&b->socket, 40, 12, 1);
 	*state = b;
