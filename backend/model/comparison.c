@@ -6,7 +6,7 @@
 
 #include "backend/model/plan_scope.h"
 
-struct rows {
+struct sorted_statistics {
 	struct statistics *items;
 	size_t count;
 };
@@ -36,9 +36,9 @@ static int compare_changes(const void *first, const void *second)
 	return compare_names(a->sides, b->sides);
 }
 
-static struct rows rows_by_name(const struct summary *summary)
+static struct sorted_statistics rows_by_name(const struct summary *summary)
 {
-	struct rows rows = { 0 };
+	struct sorted_statistics rows = { 0 };
 
 	for (size_t i = 0; i < summary->metrics->count; i++)
 		for (struct statistics row = { 0 };
@@ -56,7 +56,7 @@ double relative_change(double from, double to)
 	return from != 0 ? (to - from) / fabs(from) : NAN;
 }
 
-/* A run of one interval has no spread of its own, and is taken to vary as the other does. */
+/* A run of one interval has no standard deviation, so it borrows the other run's. */
 static double noise_of(const struct statistics *run, const struct statistics *other)
 {
 	return isnan(run->stddev) ? fmax(other->stddev, 0) : run->stddev;
@@ -81,55 +81,47 @@ static int compare_metrics(const void *metric, const void *row)
 			  ((const struct statistics *)row)->metric->name);
 }
 
-static const struct statistics *find(const void *key, const struct rows *rows,
+static const struct statistics *find(const void *key, const struct sorted_statistics *rows,
 				     int (*compare)(const void *, const void *))
 {
 	return rows->items ? bsearch(key, rows->items, rows->count, sizeof(*rows->items), compare)
 			   : NULL;
 }
 
-/* The scopes of the metric that is being paired. Rows come in order of metric. */
-struct pairing {
-	const struct metric *metric;
+/* Counts one run's unmatched rows. For side 0, it also turns each matched row into a change. */
+static void pair_up(struct comparison *comparison, const struct sorted_statistics rows[2], int side)
+{
+	const struct metric *scoped = NULL; /* the metric that `scopes` describe */
 	struct plan_scope scopes[2];
-};
-
-/* A sum over fewer CPUs, or over one process, would otherwise pass for a fall. */
-static void add_pair(struct comparison *comparison, struct pairing *pairing,
-		     const struct statistics *a, const struct statistics *b)
-{
-	if (pairing->metric != a->metric)
-		*pairing = (struct pairing){ a->metric,
-					     { plan_scope_of(comparison->plans[0], a->metric),
-					       plan_scope_of(comparison->plans[1], b->metric) } };
-	if (plan_scopes_are_alike(&pairing->scopes[0], &pairing->scopes[1], a->place_id->name))
-		*APPEND(comparison->changes, comparison->count) = change_of(a, b);
-	else
-		comparison->unlike++;
-}
-
-static void pair_up(struct comparison *comparison, const struct rows rows[2], int side)
-{
-	struct pairing pairing = { 0 };
 
 	for (size_t i = 0; i < rows[side].count; i++) {
 		const struct statistics *row = &rows[side].items[i];
 		const struct statistics *other = find(row, &rows[!side], compare_names);
 
-		if (other && side == 0)
-			add_pair(comparison, &pairing, row, other);
-		else if (!other && find(row->metric, &rows[!side], compare_metrics))
+		if (!other && find(row->metric, &rows[!side], compare_metrics))
 			comparison->unpaired++;
 		else if (!other)
 			metric_set_add(&comparison->lone[side], row->metric,
 				       KIND(row->place_id->kind));
+		if (!other || side == 1)
+			continue;
+		if (scoped != row->metric) {
+			scoped = row->metric;
+			scopes[0] = plan_scope_of(comparison->plans[0], row->metric);
+			scopes[1] = plan_scope_of(comparison->plans[1], other->metric);
+		}
+		/* A sum over fewer CPUs, or over one process, must not look like a decrease. */
+		if (plan_scopes_are_alike(&scopes[0], &scopes[1], row->place_id->name))
+			*APPEND(comparison->changes, comparison->count) = change_of(row, other);
+		else
+			comparison->unlike++;
 	}
 }
 
 void comparison_make(struct comparison *comparison)
 {
-	struct rows rows[2] = { rows_by_name(comparison->summaries[0]),
-				rows_by_name(comparison->summaries[1]) };
+	struct sorted_statistics rows[2] = { rows_by_name(comparison->summaries[0]),
+					     rows_by_name(comparison->summaries[1]) };
 
 	pair_up(comparison, rows, 0);
 	pair_up(comparison, rows, 1);

@@ -1,29 +1,29 @@
-/* Two runs side by side. They may be of different machines: figures pair up by name. */
+/* Compares two runs. Values are paired by name, so the runs may come from different machines. */
 #pragma once
 
 #include "backend/model/summary.h"
 
-/* A metric at a place that has a value in both runs. */
+/* A change describes one metric at one place that has a value in both runs. */
 struct change {
 	struct statistics sides[2];
-	double relative; /* of the second mean to the first: 1 if it doubled; NAN from nothing */
-	double size;	 /* the difference over the larger mean, so halving ranks with doubling */
-	bool within_stddev; /* the means are no further apart than the two spreads together */
+	double relative;    /* relative_change() of the two means */
+	double size;	    /* difference over the larger mean, so halving ranks with doubling */
+	bool within_stddev; /* The means differ by at most the sum of both deviations. */
 };
 
 struct comparison {
 	const struct summary *summaries[2];
-	const struct plan *plans[2]; /* of each run's last interval */
-	struct change *changes; /* those beyond the spread and then the rest, each largest first */
+	const struct plan *plans[2]; /* the plan of each run's last interval */
+	struct change *changes;	     /* sorted by `within_stddev`, and then largest first */
 	size_t count;
-	struct metric_set lone[2]; /* metrics with a value in that run alone */
-	size_t unpaired;	   /* values of the other metrics, at places that one run lacks */
-	size_t unlike; /* pairs left out, as the runs counted other CPUs, sockets or targets */
+	struct metric_set lone[2]; /* metrics that have a value in only that run */
+	size_t unpaired;	   /* number of values at places that the other run lacks */
+	size_t unlike;		   /* number of pairs that sum different CPUs, sockets or targets */
 };
 
-/* As a change's `relative`. */
+/* Returns 1 if the value doubled, -0.5 if it halved, and NAN if it started from 0. */
 double relative_change(double from, double to);
 
-/* Set `summaries` and `plans`, which must outlast it, and zero the rest. */
+/* Fills in a comparison. The caller sets `summaries` and `plans`, and zeroes the other fields. */
 void comparison_make(struct comparison *comparison);
 void comparison_clear(struct comparison *comparison);

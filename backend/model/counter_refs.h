@@ -1,40 +1,40 @@
-/* From a plan's counters to the rate of one event at each place that counts it. */
+/* Finds an event's counters in a plan, and scales their counts to a rate for each box. */
 #pragma once
 
 #include "backend/metrics/value.h"
 #include "backend/plan/plan.h"
 #include "backend/platforms/platform.h"
 
-/* Two snapshots of one plan. */
+/* A span is two consecutive snapshots of one plan. */
 struct span {
 	const struct snapshot *before;
 	const struct snapshot *after;
 };
 
-/* The counters that an event's figure is taken from, by box and place. Starts zeroed. */
+/* This lists the counters of one event, sorted by box and place. A zeroed list is empty. */
 struct counter_refs {
-	struct tap *items;
+	struct counter_ref *items;
 	size_t count;
-	double limit; /* counts a second that no box can pass */
+	double limit; /* highest count per second that one box can reach */
 	bool is_gauge;
 };
 
 /*
- * Where a box counts `event` in several groups, all of them serve; but if some hold all of the
- * `companions` as well, only those do, so that a ratio's counts are of the same moments.
+ * Finds the counters of `event`. If a box counts it in several groups, all of them are used, unless
+ * some also hold all of the `companions`. Then only those are used, so that both sides of a ratio
+ * are counted at the same time.
  */
-void counter_refs_bind(struct counter_refs *taps, const struct plan *plan,
+void counter_refs_bind(struct counter_refs *refs, const struct plan *plan,
 		       const struct platform *platform, size_t event, const size_t *companions,
 		       size_t companion_count);
-void counter_refs_clear(struct counter_refs *taps);
+void counter_refs_clear(struct counter_refs *refs);
 
-/* One box's figure. */
 struct box_rate {
 	const struct place *place;
 	struct value value;
-	bool narrowed; /* to a port or device: a part of its box's figure, which is given too */
+	bool narrowed; /* It covers one port or device. The whole box has a rate of its own. */
 };
 
-/* Gives each box's in turn, from a `*cursor` of 0. False after the last. */
-bool counter_refs_next(const struct counter_refs *taps, struct span span, size_t *cursor,
-		       struct box_rate *leaf);
+/* Computes the next box's rate, starting from a `*cursor` of 0. Returns false after the last. */
+bool counter_refs_next(const struct counter_refs *refs, struct span span, size_t *cursor,
+		       struct box_rate *rate);

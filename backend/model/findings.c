@@ -6,29 +6,29 @@
 
 #include "backend/base/embedded.h"
 #include "backend/base/text.h"
+#include "backend/model/place_ids.h"
 #include "backend/model/rules.h"
 
-#define LEAST_COVERAGE 0.05
-#define QUIET_SECONDS 5.0 /* without evidence, after which a finding is dropped */
-#define JITTER 0.95	  /* three intervals of about a second make three seconds */
+#define MIN_COVERAGE 0.05
+#define CLEAR_SECONDS 5.0 /* A finding is dropped once its condition has failed for this long. */
+#define JITTER 0.95	  /* Three intervals of just under a second count as three seconds. */
 
-/* How one rule stands at one place. */
-struct standing {
+/* This is the state of one rule at one place. */
+struct rule_state {
 	double held_seconds;
-	double quiet_seconds;
-	struct finding *finding; /* while it is raised */
+	double clear_seconds;
+	struct finding *finding; /* NULL unless the finding is raised */
 };
 
 struct findings {
 	struct catalog *catalog;
 	struct rules rules;
-	bool twin;		    /* its rules are another's */
-	struct machine *machine;    /* whose places the standings are of, or NULL */
-	struct standing *standings; /* for each rule, one for each place of its kind */
-	size_t standing_count;
+	bool borrows_rules;
+	struct place_ids place_ids;
+	struct rule_state *states; /* indexed by place id, then by rule */
 	const struct finding **raised;
 	size_t raised_count;
-	int64_t judged_ns; /* the end of the last interval */
+	int64_t updated_ns; /* the end of the last interval */
 };
 
 struct findings *findings_new(struct catalog *catalog)
@@ -51,83 +51,68 @@ struct findings *findings_twin(const struct findings *findings)
 {
 	struct findings twin = { .catalog = findings->catalog,
 				 .rules = findings->rules,
-				 .twin = true };
+				 .borrows_rules = true };
 
 	return xmemdup(&twin, sizeof(twin));
 }
 
-static void forget(struct findings *findings)
+static void reset(struct findings *findings)
 {
-	for (size_t i = 0; i < findings->standing_count; i++)
-		free(findings->standings[i].finding);
-	free(findings->standings);
+	for (size_t i = 0; i < findings->place_ids.count * findings->rules.count; i++)
+		free(findings->states[i].finding);
+	free(findings->states);
 	free(findings->raised);
-	machine_unref(findings->machine);
-	findings->standings = NULL;
+	place_ids_clear(&findings->place_ids);
+	findings->states = NULL;
 	findings->raised = NULL;
-	findings->machine = NULL;
-	findings->standing_count = findings->raised_count = 0;
+	findings->raised_count = 0;
 }
 
 void findings_free(struct findings *findings)
 {
 	if (!findings)
 		return;
-	forget(findings);
-	if (!findings->twin)
+	reset(findings);
+	if (!findings->borrows_rules)
 		rules_clear(&findings->rules);
 	free(findings);
 }
 
 void findings_load(struct findings *findings, const struct ini *ini, struct warnings *warnings)
 {
-	forget(findings);
+	reset(findings);
 	rules_load(&findings->rules, findings->catalog, ini, METRIC_USER, warnings);
 }
 
-/* Carries one rule's standings over to the places of the same names. */
-static void carry_over(struct standing *to, const struct machine *machine, struct standing *from,
-		       struct place_range old_places)
-{
-	FOR_EACH_PLACE(old, old_places) {
-		const struct place *place = machine_place(machine, old->name);
-		struct standing *standing = from++;
-
-		if (!place || place->kind != old->kind)
-			continue;
-		if (standing->finding)
-			standing->finding->place = place;
-		to[place - machine->kinds[place->kind].first] = *standing;
-		standing->finding = NULL;
-	}
-}
-
+/* After hotplug, findings move to the new machine's places, or end if their place is gone. */
 static void follow_machine(struct findings *findings, const struct machine *machine)
 {
-	const struct rules *rules = &findings->rules;
-	struct standing *old = findings->standings;
-	struct standing *standings;
-	size_t count = 0;
+	struct place_ids *place_ids = &findings->place_ids;
+	size_t known = place_ids->count, rules = findings->rules.count;
 
-	for (size_t i = 0; i < rules->count; i++)
-		count += machine->kinds[rules->items[i].kind].count;
-	standings = xcalloc(count + 1, sizeof(*standings));
-	for (size_t i = 0, at = 0; findings->machine && i < rules->count; i++) {
-		enum place_kind kind = rules->items[i].kind;
+	for (size_t i = 0; i < rules; i++)
+		place_ids->kinds |= KIND(findings->rules.items[i].kind);
+	if (!place_ids_follow(place_ids, (struct machine *)machine))
+		return;
+	findings->states = place_ids_fit(place_ids, findings->states, known,
+					 rules * sizeof(*findings->states));
+	findings->raised = xreallocarray(findings->raised, place_ids->count * rules + 1,
+					 sizeof(*findings->raised));
+	for (size_t i = 0; i < known * rules; i++) {
+		const struct place *place = place_ids->ids[i / rules].place;
+		struct rule_state *state = &findings->states[i];
 
-		carry_over(standings + at, machine, old, findings->machine->kinds[kind]);
-		old += findings->machine->kinds[kind].count;
-		at += machine->kinds[kind].count;
+		if (!place) {
+			free(state->finding);
+			*state = (struct rule_state){ 0 };
+		} else if (state->finding) {
+			state->finding->place = place;
+		}
 	}
-	forget(findings);
-	findings->machine = machine_ref((struct machine *)machine);
-	findings->standings = standings;
-	findings->standing_count = count;
-	findings->raised = xcalloc(count + 1, sizeof(*findings->raised));
 }
 
-/* Root ports are counted only on request, but a stack with nothing else in it speaks for one. */
-static const struct place *stand_in(const struct machine *machine, const struct place *place)
+/* Root ports are counted only on request. If a stack holds just one port, its values are used. */
+static const struct place *fallback_place(const struct machine *machine, const struct place *place)
 {
 	if (place->kind != PLACE_PORT || places_in(machine, place->parent, PLACE_PORT).count > 1 ||
 	    places_in(machine, place->parent, PLACE_DEVICE).count >
@@ -136,21 +121,21 @@ static const struct place *stand_in(const struct machine *machine, const struct 
 	return place->parent;
 }
 
-struct verdict {
-	const struct variant *variant; /* that holds, or NULL */
-	const struct place *source;    /* of its figures */
-	bool pending;
+struct rule_match {
+	const struct variant *variant; /* the variant whose condition holds, or NULL */
+	const struct place *source;    /* the place whose values met the condition */
+	bool pending;		       /* A condition's counters have not run yet. */
 };
 
 static bool holds(struct value value)
 {
-	return value_ok(value) && value.number != 0 && value.coverage >= LEAST_COVERAGE;
+	return value_ok(value) && value.number != 0 && value.coverage >= MIN_COVERAGE;
 }
 
-static struct verdict weigh(const struct compiled_rule *rule, struct model *model,
-			    const struct place *place, bool raised)
+static struct rule_match match_rule(const struct compiled_rule *rule, struct model *model,
+				    const struct place *place, bool raised)
 {
-	struct verdict verdict = { 0 };
+	struct rule_match match = { 0 };
 
 	for (size_t i = 0; i < rule->variant_count; i++) {
 		const struct variant *variant = &rule->variants[i];
@@ -163,87 +148,74 @@ static struct verdict weigh(const struct compiled_rule *rule, struct model *mode
 		if (variant->kind != place->kind) {
 			FOR_EACH_PLACE(inner, places_in(model_machine(model), place, variant->kind))
 				if (holds(model_value(model, test, inner)))
-					return (struct verdict){ .variant = variant,
-								 .source = inner };
+					return (struct rule_match){ .variant = variant,
+								    .source = inner };
 			continue;
 		}
 		value = model_value(model, test, source);
-		if (!value_ok(value) && (source = stand_in(model_machine(model), place)) != place)
+		if (!value_ok(value) &&
+		    (source = fallback_place(model_machine(model), place)) != place)
 			value = model_value(model, test, source);
 		if (holds(value))
-			return (struct verdict){ .variant = variant, .source = source };
-		verdict.pending |= value.state == VALUE_PENDING;
+			return (struct rule_match){ .variant = variant, .source = source };
+		match.pending |= value.state == VALUE_PENDING;
 	}
-	return verdict;
+	return match;
 }
 
-static struct finding *finding_new(const struct rule *rule, const struct place *place)
+static void update_state(const struct compiled_rule *rule, struct model *model,
+			 const struct place *place, struct rule_state *state)
 {
-	struct finding *finding = xcalloc(1, sizeof(*finding));
-
-	finding->rule = rule;
-	finding->place = place;
-	snprintf(finding->key, sizeof(finding->key), "%s %s", rule->id, place->name);
-	return finding;
-}
-
-/* An interval whose counters have not had their turn neither adds to a run nor breaks it. */
-static bool is_over(const struct standing *standing, struct verdict verdict)
-{
-	if (verdict.variant)
-		return false;
-	return standing->quiet_seconds >= QUIET_SECONDS * JITTER ||
-	       (!standing->finding && !verdict.pending);
-}
-
-static void judge(const struct compiled_rule *rule, struct model *model, const struct place *place,
-		  struct standing *standing)
-{
-	struct finding *finding = standing->finding;
-	struct verdict verdict = weigh(rule, model, place, finding != NULL);
+	struct finding *finding = state->finding;
+	struct rule_match match = match_rule(rule, model, place, finding != NULL);
 	double seconds = model_interval(model)->seconds;
 
-	standing->quiet_seconds = verdict.variant ? 0 : standing->quiet_seconds + seconds;
-	if (is_over(standing, verdict)) {
+	state->clear_seconds = match.variant ? 0 : state->clear_seconds + seconds;
+	/* An interval in which the counters did not run neither adds to the time nor resets it. */
+	if (!match.variant &&
+	    (state->clear_seconds >= CLEAR_SECONDS * JITTER || (!finding && !match.pending))) {
 		free(finding);
-		*standing = (struct standing){ 0 };
+		*state = (struct rule_state){ 0 };
 		return;
 	}
-	if (verdict.variant || finding)
-		standing->held_seconds += seconds;
-	if (!finding && verdict.variant &&
-	    standing->held_seconds >= verdict.variant->seconds * JITTER)
-		finding = finding_new(&rule->rule, place);
+	if (match.variant || finding)
+		state->held_seconds += seconds;
+	if (!finding && match.variant && state->held_seconds >= match.variant->seconds * JITTER) {
+		finding = xcalloc(1, sizeof(*finding));
+		finding->rule = &rule->rule;
+		finding->place = place;
+		snprintf(finding->key, sizeof(finding->key), "%s %s", rule->rule.id, place->name);
+	}
 	if (!finding)
 		return;
-	finding->fresh = !standing->finding;
-	finding->seconds = standing->held_seconds;
-	standing->finding = finding;
-	if (verdict.variant)
-		variant_word(verdict.variant, model, verdict.source, finding);
+	finding->fresh = !state->finding;
+	finding->seconds = state->held_seconds;
+	state->finding = finding;
+	if (match.variant)
+		variant_write_text(match.variant, model, match.source, finding);
 }
 
 void findings_update(struct findings *findings, struct model *model)
 {
 	const struct machine *machine = model_machine(model);
 	const struct interval *interval = model_interval(model);
-	struct standing *standing;
 
-	if (interval->end_monotonic_ns < findings->judged_ns)
-		forget(findings);
-	if (!findings->machine || machine != findings->machine)
-		follow_machine(findings, machine);
-	findings->judged_ns = interval->end_monotonic_ns;
+	if (interval->end_monotonic_ns < findings->updated_ns)
+		reset(findings);
+	follow_machine(findings, machine);
+	findings->updated_ns = interval->end_monotonic_ns;
 	findings->raised_count = 0;
-	standing = findings->standings;
 	for (size_t i = 0; i < findings->rules.count; i++) {
 		const struct compiled_rule *rule = &findings->rules.items[i];
 
 		FOR_EACH_PLACE(place, machine->kinds[rule->kind]) {
-			judge(rule, model, place, standing);
-			if (standing->finding)
-				findings->raised[findings->raised_count++] = standing->finding;
-			standing++;
+			size_t id = findings->place_ids.by_index[place->index];
+			struct rule_state *state =
+				&findings->states[id * findings->rules.count + i];
+
+			update_state(rule, model, place, state);
+			if (state->finding)
+				findings->raised[findings->raised_count++] = state->finding;
 		}
 	}
 }
@@ -285,13 +257,13 @@ static bool has_values(struct model *model, const struct metric *metric, struct 
 {
 	FOR_EACH_PLACE(place, places)
 		if (model_value(model, metric, place).state >= VALUE_PENDING ||
-		    model_value(model, metric, stand_in(model_machine(model), place)).state >=
+		    model_value(model, metric, fallback_place(model_machine(model), place)).state >=
 			    VALUE_PENDING)
 			return true;
 	return false;
 }
 
-/* The first listed metric beneath an unlisted one that has no value, or else that one itself. */
+/* Returns the first listed metric without values that `metric` reads, or else `metric` itself. */
 static const struct metric *first_lacking(struct model *model, const struct metric *metric)
 {
 	struct place_range sockets = model_machine(model)->kinds[PLACE_SOCKET];
@@ -329,7 +301,7 @@ enum watch findings_watch(const struct rule *rule, struct model *model,
 	return watch;
 }
 
-static void want_listed(struct metric_set *metrics, const struct metric *metric, unsigned int kinds)
+static void add_listed(struct metric_set *metrics, const struct metric *metric, unsigned int kinds)
 {
 	if (!metric || metric->unavailable)
 		return;
@@ -338,7 +310,7 @@ static void want_listed(struct metric_set *metrics, const struct metric *metric,
 		return;
 	}
 	for (size_t i = 0; i < metric->formula->input_count; i++)
-		want_listed(metrics, metric->operands[i].metric, kinds);
+		add_listed(metrics, metric->operands[i].metric, kinds);
 }
 
 void findings_add_metrics(const struct findings *findings, const char *id,
@@ -349,6 +321,6 @@ void findings_add_metrics(const struct findings *findings, const char *id,
 
 		for (size_t j = 0; strcasecmp(rule->rule.id, id) == 0 && j < rule->variant_count;
 		     j++)
-			want_listed(metrics, rule->variants[j].when, kinds);
+			add_listed(metrics, rule->variants[j].when, kinds);
 	}
 }

@@ -1,54 +1,54 @@
 /*
- * What deserves attention, in plain words. Rules are data (findings.ini, docs/findings.md), and
- * they judge only what is being counted: none opens a counter. Used by one thread only.
+ * A finding tells the user in one sentence what deserves attention. The rules are data, in
+ * findings.ini. They use only metrics that are already counted, and never open a counter.
  */
 #pragma once
 
 #include "backend/model/model.h"
 
-/* Every string is there, if only as "". It lasts until the next findings_load(). */
+/* No string in a rule is NULL. A rule is valid until the next findings_load(). */
 struct rule {
 	char *id;
 	char *title;  /* "Memory near its peak" */
-	char *view;   /* the screen that shows it */
-	char *metric; /* what to select there */
+	char *view;   /* the screen that shows the evidence */
+	char *metric; /* the metric to select on that screen */
 };
 
-/* It lasts until the next findings_update(). Its words may hold a device's name: outside text. */
+/* A finding is valid until the next findings_update(). Its text may hold untrusted device names. */
 struct finding {
 	const struct rule *rule;
 	const struct place *place;
-	const char *metric;  /* the figure at fault, or "" */
-	double seconds;	     /* for which it has been so */
-	bool fresh;	     /* raised by the last interval */
-	int evidence_length; /* of the start of `text`, before what to try */
+	const char *metric;  /* the metric to highlight, or "" */
+	double seconds;	     /* how long the condition has held */
+	bool fresh;	     /* The latest interval raised it. */
+	int evidence_length; /* length of the part of `text` before the advice */
 	char text[400];
-	char key[160]; /* its id and place, which name it from one interval to the next */
+	char key[160]; /* rule id and place name, which identify it across intervals */
 };
 
 struct findings;
 
-/* With the built-in rules. It adds unlisted metrics to `catalog`, which must outlast it. */
+/* Loads the built-in rules. This adds unlisted metrics to `catalog`, which must outlive them. */
 struct findings *findings_new(struct catalog *catalog);
 
-/* Judges another model by the same rules, which must stay as they are while it lasts. */
+/* Returns findings for another model that share these rules. The rules must not change after. */
 struct findings *findings_twin(const struct findings *findings);
 void findings_free(struct findings *findings);
 
 /*
- * Adds the [finding ID] sections of a file whose metrics the catalogue has already loaded. A rule
- * replaces an earlier one of its id; one with a mistake is noted and left out.
+ * Adds the [finding ID] sections of a file whose metrics are already in the catalogue. A rule
+ * replaces an earlier one with the same id. A rule with a mistake is skipped with a warning.
  */
 void findings_load(struct findings *findings, const struct ini *ini, struct warnings *warnings);
 
-/* Judges the interval that the model has just ended. It starts afresh if time has gone back. */
+/* Applies the rules to the model's latest interval. All state is reset if time went backwards. */
 void findings_update(struct findings *findings, struct model *model);
 
-/* Those that stand now, the weightiest first. */
+/* These list the findings that are raised now, most important first. */
 size_t findings_count(const struct findings *findings);
 const struct finding *findings_at(const struct findings *findings, size_t index);
 
-/* The first at exactly that place, about `metric` or one of its parts (NULL: any); or NULL. */
+/* Returns the first finding at `place` about `metric` or a sub-metric (NULL for any), or NULL. */
 const struct finding *findings_about(const struct findings *findings, const char *metric,
 				     const struct place *place);
 
@@ -61,10 +61,10 @@ enum watch {
 	WATCHED,
 };
 
-/* Whether a rule could be raised now. If not, `lacking` gets the metric that it needs. */
+/* Returns whether the rule can be evaluated now. If not, `*lacking` is set to a missing metric. */
 enum watch findings_watch(const struct rule *rule, struct model *model,
 			  const struct metric **lacking);
 
-/* Adds the metrics that the rule with this id needs, if there is one. */
+/* Adds the metrics that the rule with this id reads. An unknown id adds nothing. */
 void findings_add_metrics(const struct findings *findings, const char *id,
 			  struct metric_set *metrics, unsigned int kinds);

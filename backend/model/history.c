@@ -7,18 +7,18 @@
 
 #define KEPT_KINDS (KINDS_ALL & ~(KIND(PLACE_CORE) | KIND(PLACE_CPU)))
 
-/* Where a metric's values start in a frame: those of each kind of place that it has, in order. */
-struct row {
+/* A row locates one metric's values in a frame. They are stored in order of kind and place. */
+struct history_row {
 	size_t metric;
 	size_t offset;
 };
 
-/* One interval, or with no machine a gap. Its arrays are used again when the ring comes round. */
-struct frame {
+/* A frame holds one interval, or a gap if `machine` is NULL. The ring reuses its arrays. */
+struct history_frame {
 	struct machine *machine;
 	const struct catalog *catalog; /* the version for that machine */
 	double seconds;
-	struct row *rows;
+	struct history_row *rows;
 	size_t row_count;
 	size_t row_capacity;
 	float *values;
@@ -26,7 +26,7 @@ struct frame {
 };
 
 struct history {
-	struct frame frames[HISTORY_LENGTH];
+	struct history_frame frames[HISTORY_LENGTH];
 	size_t added;
 	int64_t end_ns;
 };
@@ -48,9 +48,9 @@ void history_free(struct history *history)
 	free(history);
 }
 
-static struct frame *next_frame(struct history *history, double seconds)
+static struct history_frame *next_frame(struct history *history, double seconds)
 {
-	struct frame *frame = &history->frames[history->added++ % HISTORY_LENGTH];
+	struct history_frame *frame = &history->frames[history->added++ % HISTORY_LENGTH];
 
 	machine_unref(frame->machine);
 	frame->machine = NULL;
@@ -59,7 +59,7 @@ static struct frame *next_frame(struct history *history, double seconds)
 	return frame;
 }
 
-/* How many places of the metric's kinds come before those of `kind`. */
+/* Returns how many of the metric's stored values come before those of `kind`. */
 static size_t places_before(const struct machine *machine, const struct metric *metric,
 			    enum place_kind kind)
 {
@@ -71,28 +71,25 @@ static size_t places_before(const struct machine *machine, const struct metric *
 	return count;
 }
 
-static bool is_kept(struct model *model, const struct metric *metric,
-		    const struct metric_set *asked)
-{
-	return metric_is_listed(metric) && model_counts(model, metric) &&
-	       (metric->origin != METRIC_INTEL || metric_set_has(asked, metric));
-}
-
-static void lay_out(struct frame *frame, struct model *model, const struct metric_set *asked)
+static void lay_out(struct history_frame *frame, struct model *model,
+		    const struct metric_set *requested)
 {
 	const struct catalog *catalog = model_catalog(model);
 	size_t value_count = 0;
 
 	for (size_t id = 0; id < catalog_count(catalog); id++) {
-		if (!is_kept(model, catalog_at(catalog, id), asked))
+		const struct metric *metric = catalog_at(catalog, id);
+
+		if (!metric_is_listed(metric) || !model_counts(model, metric) ||
+		    (metric->origin == METRIC_INTEL && !metric_set_has(requested, metric)))
 			continue;
 		if (frame->row_count == frame->row_capacity) {
 			frame->row_capacity += 32;
 			frame->rows = xreallocarray(frame->rows, frame->row_capacity,
 						    sizeof(*frame->rows));
 		}
-		frame->rows[frame->row_count++] = (struct row){ id, value_count };
-		value_count += places_before(frame->machine, catalog_at(catalog, id), PLACE_KINDS);
+		frame->rows[frame->row_count++] = (struct history_row){ id, value_count };
+		value_count += places_before(frame->machine, metric, PLACE_KINDS);
 	}
 	if (value_count > frame->value_capacity) {
 		frame->value_capacity = value_count;
@@ -100,31 +97,23 @@ static void lay_out(struct frame *frame, struct model *model, const struct metri
 	}
 }
 
-/* A stopped process shows as one long interval; a pause in a recording, as time between two. */
-static bool follows_gap(const struct history *history, const struct interval *interval,
-			double *gap_seconds)
-{
-	const struct frame *last = &history->frames[(history->added - 1) % HISTORY_LENGTH];
-
-	*gap_seconds = (double)(interval->end_monotonic_ns - history->end_ns) / NS_PER_S -
-		       interval->seconds;
-	return history->added > 0 &&
-	       (*gap_seconds > 1 + 2 * last->seconds || interval->seconds > 2 + 4 * last->seconds);
-}
-
-void history_add(struct history *history, struct model *model, const struct metric_set *asked)
+void history_add(struct history *history, struct model *model, const struct metric_set *requested)
 {
 	const struct interval *interval = model_interval(model);
-	struct frame *frame;
-	double gap_seconds;
+	const struct history_frame *last = &history->frames[(history->added - 1) % HISTORY_LENGTH];
+	double gap_seconds = (double)(interval->end_monotonic_ns - history->end_ns) / NS_PER_S -
+			     interval->seconds;
+	struct history_frame *frame;
 
-	if (follows_gap(history, interval, &gap_seconds))
+	/* A paused recording leaves time between intervals. SIGSTOP leaves one long interval. */
+	if (history->added > 0 &&
+	    (gap_seconds > 1 + 2 * last->seconds || interval->seconds > 2 + 4 * last->seconds))
 		next_frame(history, gap_seconds);
 	history->end_ns = interval->end_monotonic_ns;
 	frame = next_frame(history, interval->seconds);
 	frame->machine = machine_ref(model_plan(model)->machine);
 	frame->catalog = model_catalog(model);
-	lay_out(frame, model, asked);
+	lay_out(frame, model, requested);
 	for (size_t i = 0; i < frame->row_count; i++) {
 		const struct metric *metric =
 			catalog_at(model_catalog(model), frame->rows[i].metric);
@@ -144,20 +133,20 @@ void history_add(struct history *history, struct model *model, const struct metr
 
 static int compare_id_with_row(const void *id, const void *row)
 {
-	size_t wanted = *(const size_t *)id;
-	size_t found = ((const struct row *)row)->metric;
+	size_t key = *(const size_t *)id;
+	size_t found = ((const struct history_row *)row)->metric;
 
-	return (wanted > found) - (wanted < found);
+	return (key > found) - (key < found);
 }
 
-static float frame_value(const struct frame *frame, const struct metric *metric,
+static float frame_value(const struct history_frame *frame, const struct metric *metric,
 			 const struct place *place)
 {
 	const struct machine *machine = frame->machine;
-	const struct row *row = frame->row_count
-					? bsearch(&metric->id, frame->rows, frame->row_count,
-						  sizeof(*row), compare_id_with_row)
-					: NULL;
+	const struct history_row *row =
+		frame->row_count ? bsearch(&metric->id, frame->rows, frame->row_count, sizeof(*row),
+					   compare_id_with_row)
+				 : NULL;
 
 	if (!row)
 		return NAN;
@@ -176,7 +165,7 @@ double history_series(const struct history *history, const struct metric *metric
 	double seconds = 0;
 
 	for (size_t age = 0; age < count; age++) {
-		const struct frame *frame =
+		const struct history_frame *frame =
 			&history->frames[(history->added - 1 - age) % HISTORY_LENGTH];
 		bool kept = age < history->added && age < HISTORY_LENGTH;
 

@@ -1,4 +1,4 @@
-/* The recent values of what is counted, for graphs. CPUs and cores are left out. */
+/* The history keeps recent values for graphs. It leaves out CPUs and cores, to save memory. */
 #pragma once
 
 #include "backend/model/model.h"
@@ -11,10 +11,10 @@ struct history *history_new(void);
 void history_free(struct history *history);
 
 /*
- * Keeps the model's latest interval. Time that was not watched leaves a gap before it. Intel's
- * metrics are many, so only those in `asked` are kept.
+ * Stores the model's latest interval, after a gap if some time before it was not measured. Intel's
+ * metrics are numerous, so only those in `requested` are stored.
  */
-void history_add(struct history *history, struct model *model, const struct metric_set *asked);
+void history_add(struct history *history, struct model *model, const struct metric_set *requested);
 
 /*
  * Fills `points` with the last `count` intervals, the newest last and NAN where there was no

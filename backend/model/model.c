@@ -5,27 +5,27 @@
 #include <string.h>
 
 #include "backend/base/clock.h"
-#include "backend/model/ceiling.h"
-#include "backend/model/column.h"
-#include "backend/model/presence.h"
+#include "backend/model/box_health.h"
+#include "backend/model/place_values.h"
 
-/* One input of a metric's formula. */
-struct input {
-	int event; /* in the plan, or -1 */
-	struct counter_refs taps;
+/* This ties one input of a metric's formula to the current plan. */
+struct bound_input {
+	int event; /* index in the plan, or -1 */
+	struct counter_refs refs;
 	double *highest; /* by place, for READ_HIGHEST */
 };
 
+/* An evaluation caches what the model has computed for one metric. */
 struct evaluation {
-	struct input *inputs;
+	struct bound_input *inputs;
 	size_t input_count;
 	struct value *values; /* by place */
 	uint64_t bound_at;    /* the model's `plan_serial` when its inputs were found */
-	uint64_t valued_at;   /* the model's `serial` when `values` were worked out */
-	bool tapped; /* its inputs' taps are of that plan too; most metrics never need them */
-	bool counted;
-	bool troubled; /* the kernel refused some counter beneath it */
-	bool expected;
+	uint64_t valued_at;   /* the model's `serial` when `values` were computed */
+	bool has_refs;	      /* The inputs' `refs` are filled in, which only evaluate() needs. */
+	bool counted;	      /* The plan holds all of its events. */
+	bool has_open_error;  /* One of its counters failed to open. */
+	bool expected;	      /* It is requested, or a requested metric reads it. */
 };
 
 struct model {
@@ -35,14 +35,14 @@ struct model {
 	struct interval interval;
 	struct snapshot before;
 	struct snapshot after;
-	struct snapshot baseline; /* the first of a plan that has not yet ended an interval */
-	uint64_t serial;	  /* changes with anything that changes a value */
+	struct snapshot baseline; /* a new plan's first snapshot, until its second arrives */
+	uint64_t serial;	  /* incremented to invalidate all cached values */
 	uint64_t plan_serial;
-	double longest_seconds; /* of any interval so far */
-	struct presence presence;
+	double longest_seconds; /* length of the longest interval so far */
+	struct box_health health;
 	struct evaluation *evaluations; /* by metric */
 	size_t evaluation_count;
-	struct value **scratch; /* columns for a formula's inputs, and one more */
+	struct value **scratch; /* one array of values per formula input, and one for members */
 	size_t scratch_count;
 	bool partial_sums;
 };
@@ -59,14 +59,14 @@ struct model *model_new(const struct catalog *catalog, const struct platform *pl
 	return model;
 }
 
-/* Drops all that is sized by the machine's places. */
+/* Frees everything whose size depends on the machine's places. */
 static void forget_machine(struct model *model)
 {
 	for (size_t id = 0; id < model->evaluation_count; id++) {
 		struct evaluation *evaluation = &model->evaluations[id];
 
 		for (size_t i = 0; i < evaluation->input_count; i++) {
-			counter_refs_clear(&evaluation->inputs[i].taps);
+			counter_refs_clear(&evaluation->inputs[i].refs);
 			free(evaluation->inputs[i].highest);
 		}
 		free(evaluation->inputs);
@@ -83,7 +83,7 @@ void model_free(struct model *model)
 	if (!model)
 		return;
 	forget_machine(model);
-	presence_clear(&model->presence);
+	box_health_clear(&model->health);
 	snapshot_clear(&model->before);
 	snapshot_clear(&model->after);
 	snapshot_clear(&model->baseline);
@@ -103,32 +103,31 @@ static struct span span_of(const struct model *model)
 	return (struct span){ &model->before, &model->after };
 }
 
-static void adopt_plan(struct model *model, const struct plan *plan)
-{
-	if (plan->machine != model->machine) {
-		forget_machine(model);
-		model->machine = machine_ref(plan->machine);
-		model->catalog = catalog_for(model->catalog, plan->machine);
-	}
-	model->plan_serial++;
-	presence_bind(&model->presence, plan, model->platform, catalog_events(model->catalog));
-}
-
 static void update_highest(struct model *model);
 
 bool model_update(struct model *model, const struct snapshot *snapshot)
 {
 	struct snapshot *last = model->baseline.plan ? &model->baseline : &model->after;
-	struct snapshot spare = model->before;
+	struct snapshot oldest = model->before;
 
 	if (snapshot->plan != last->plan || snapshot->monotonic_ns <= last->monotonic_ns) {
 		snapshot_copy(&model->baseline, snapshot);
 		return false;
 	}
-	if (snapshot->plan != model->after.plan)
-		adopt_plan(model, snapshot->plan);
+	if (snapshot->plan != model->after.plan) {
+		const struct plan *plan = snapshot->plan;
+
+		if (plan->machine != model->machine) {
+			forget_machine(model);
+			model->machine = machine_ref(plan->machine);
+			model->catalog = catalog_for(model->catalog, plan->machine);
+		}
+		model->plan_serial++;
+		box_health_bind(&model->health, plan, model->platform,
+				catalog_events(model->catalog));
+	}
 	model->before = *last;
-	*last = spare;
+	*last = oldest;
 	snapshot_clear(&model->baseline);
 	snapshot_copy(&model->after, snapshot);
 	model->serial++;
@@ -138,12 +137,12 @@ bool model_update(struct model *model, const struct snapshot *snapshot)
 		.end_monotonic_ns = snapshot->monotonic_ns,
 		.seconds = (double)(snapshot->monotonic_ns - model->before.monotonic_ns) / NS_PER_S,
 	};
-	presence_update(&model->presence, span_of(model));
+	box_health_update(&model->health, span_of(model));
 	update_highest(model);
 	return true;
 }
 
-/* The catalogue may have grown, so this can move every evaluation: call it before holding one. */
+/* Adds evaluations for new metrics. This may move the array, so call it before taking a pointer. */
 static void make_room(struct model *model)
 {
 	while (model->evaluation_count < catalog_count(model->catalog))
@@ -196,7 +195,7 @@ const struct plan *model_plan(const struct model *model)
 }
 
 /* An input's companions are the formula's other events that can share a group with it. */
-static void bind_taps(struct model *model, struct evaluation *evaluation, struct input *input)
+static void bind_refs(struct model *model, struct evaluation *evaluation, struct bound_input *input)
 {
 	const struct plan *plan = model->after.plan;
 	const struct encoding *own = &plan->events[input->event].encoding;
@@ -211,7 +210,7 @@ static void bind_taps(struct model *model, struct evaluation *evaluation, struct
 		    strcmp(plan->events[event].encoding.family, own->family) == 0)
 			companions[count++] = (size_t)event;
 	}
-	counter_refs_bind(&input->taps, plan, model->platform, (size_t)input->event, companions,
+	counter_refs_bind(&input->refs, plan, model->platform, (size_t)input->event, companions,
 			  count);
 	free(companions);
 }
@@ -219,7 +218,7 @@ static void bind_taps(struct model *model, struct evaluation *evaluation, struct
 static void depend_on(struct evaluation *evaluation, const struct evaluation *part)
 {
 	evaluation->counted &= part->counted;
-	evaluation->troubled |= part->troubled;
+	evaluation->has_open_error |= part->has_open_error;
 }
 
 /*
@@ -256,22 +255,22 @@ static struct evaluation *bind(struct model *model, const struct metric *metric)
 	if (!evaluation->inputs)
 		evaluation->inputs = xcalloc(evaluation->input_count, sizeof(*evaluation->inputs));
 	evaluation->counted = true;
-	evaluation->troubled = false;
+	evaluation->has_open_error = false;
 	if (metric->check)
 		depend_on(evaluation, bind(model, metric->check));
 	for (size_t i = 0; i < evaluation->input_count; i++) {
 		const struct operand *operand = &metric->operands[i];
-		struct input *input = &evaluation->inputs[i];
+		struct bound_input *input = &evaluation->inputs[i];
 
 		input->event = operand->event && plan ? find_counted_event(model, operand) : -1;
 		if (input->event >= 0)
-			evaluation->troubled |= plan->events[input->event].open_error != NULL;
+			evaluation->has_open_error |= plan->events[input->event].open_error != NULL;
 		else if (operand->event)
 			evaluation->counted = false;
 		else if (operand->metric)
 			depend_on(evaluation, bind(model, operand->metric));
 	}
-	evaluation->tapped = false;
+	evaluation->has_refs = false;
 	return evaluation;
 }
 
@@ -284,46 +283,42 @@ static struct value *blank_scratch(struct model *model, size_t index)
 	return memset(model->scratch[index], 0, size);
 }
 
-static void fill(const struct model *model, struct value *column, struct value value)
-{
-	for (size_t i = 0; i < model->machine->place_count; i++)
-		column[i] = value;
-}
-
-/* With `members`, each box gives 1 in place of its rate. */
+/* Fills `result` with an event's rates. With `members`, it counts the boxes instead. */
 static void fill_event(const struct model *model, const struct evaluation *evaluation,
-		       const struct input *input, bool members, struct value *column)
+		       const struct bound_input *input, bool members, struct value *result)
 {
 	struct value uncounted = value_none(evaluation->expected ? VALUE_PENDING : VALUE_OFF, 0);
-	struct box_rate leaf;
+	struct box_rate rate;
 
 	if (input->event < 0) {
-		fill(model, column, uncounted);
+		place_values_fill(model->machine, result, uncounted);
 		return;
 	}
-	if (input->taps.count == 0 && model->after.plan->events[input->event].open_error)
-		fill(model, column, value_none(VALUE_UNAVAILABLE, CAUSE_REFUSED));
-	for (size_t cursor = 0; counter_refs_next(&input->taps, span_of(model), &cursor, &leaf);) {
-		struct value value = presence_vet(&model->presence, &leaf);
+	if (input->refs.count == 0 && model->after.plan->events[input->event].open_error)
+		place_values_fill(model->machine, result,
+				  value_none(VALUE_UNAVAILABLE, CAUSE_REFUSED));
+	for (size_t cursor = 0; counter_refs_next(&input->refs, span_of(model), &cursor, &rate);) {
+		struct value value = box_health_check(&model->health, &rate);
 
 		if (value.state == VALUE_OFF && model->after.plan->events[input->event].open_error)
 			value = value_none(VALUE_UNAVAILABLE, CAUSE_REFUSED);
 		if (members)
-			value.number = leaf.place->kind != PLACE_TARGET ||
-				       column[leaf.place->index].state == VALUE_ABSENT;
-		if (leaf.narrowed)
-			column[leaf.place->index] = value;
+			value.number = rate.place->kind != PLACE_TARGET ||
+				       result[rate.place->index].state == VALUE_ABSENT;
+		if (rate.narrowed)
+			result[rate.place->index] = value;
 		else
-			column_add(model->machine, column, leaf.place, value);
+			place_values_add(model->machine, result, rate.place, value);
 	}
 	if (!model->partial_sums &&
 	    model->after.plan->events[input->event].encoding.box != BOX_ONE_A_SOCKET)
-		column_add_skipped_cpus(model->machine, column, &model->after.plan->skipped_cpus);
+		place_values_add_skipped_cpus(model->machine, result,
+					      &model->after.plan->skipped_cpus);
 }
 
-/* A metric's members are its values at the finest kind of place that adds up. */
+/* Counts a metric's members, which are its values at the finest kind of place that adds up. */
 static void fill_members(const struct model *model, const struct metric *metric,
-			 const struct value *values, struct value *column)
+			 const struct value *values, struct value *result)
 {
 	unsigned int kinds = metric->kinds & ~(KINDS_COSTLY | KIND(PLACE_TARGET));
 
@@ -331,12 +326,12 @@ static void fill_members(const struct model *model, const struct metric *metric,
 		struct value value = values[place->index];
 
 		value.number = 1;
-		column_add(model->machine, column, place, value);
+		place_values_add(model->machine, result, place, value);
 	}
 }
 
-/* An interval that was cut short is too noisy to set a record that would stand for good. */
-static void keep_highest(const struct model *model, struct input *input, struct value *column)
+/* Applies highest(). An interval that was cut short is too noisy to set a lasting maximum. */
+static void keep_highest(const struct model *model, struct bound_input *input, struct value *result)
 {
 	bool cut_short = model->interval.seconds < fmin(0.1, model->longest_seconds / 2);
 
@@ -345,56 +340,56 @@ static void keep_highest(const struct model *model, struct input *input, struct 
 	for (size_t i = 0; i < model->machine->place_count; i++) {
 		double highest = input->highest[i];
 
-		if (value_ok(column[i]) && column[i].number > highest)
-			highest = column[i].number;
+		if (value_ok(result[i]) && result[i].number > highest)
+			highest = result[i].number;
 		if (!cut_short)
 			input->highest[i] = highest;
-		column[i].number = highest;
+		result[i].number = highest;
 	}
 }
 
-/* One box a socket is counted, so the system's value is the mean of the sockets'. */
-static void average_sockets(const struct model *model, struct value *column)
+/* Only one box per socket is counted, so the system's value is the mean of the sockets. */
+static void average_sockets(const struct model *model, struct value *result)
 {
 	size_t counted = 0;
 
 	FOR_EACH_PLACE(socket, model->machine->kinds[PLACE_SOCKET])
-		counted += column[socket->index].state != VALUE_ABSENT;
+		counted += result[socket->index].state != VALUE_ABSENT;
 	if (counted > 0)
-		column[0].number /= (double)counted;
+		result[0].number /= (double)counted;
 }
 
 static const struct value *evaluate(struct model *model, const struct metric *metric);
 
-/* The metrics that it uses must have been evaluated, as that would overwrite the scratch. */
-static const struct value *input_column(struct model *model, const struct metric *metric,
+/* Returns an input's values. Evaluate the operands first, as that overwrites the scratch arrays. */
+static const struct value *input_values(struct model *model, const struct metric *metric,
 					size_t index)
 {
 	const struct operand *operand = &metric->operands[index];
 	struct evaluation *evaluation = &model->evaluations[metric->id];
 	const struct value *values = operand->metric ? evaluate(model, operand->metric) : NULL;
-	enum input_function reading = operand->function;
-	struct value *column;
+	enum input_function function = operand->function;
+	struct value *result;
 
-	if (values && reading == READ_HERE)
+	if (values && function == READ_HERE)
 		return values;
-	column = blank_scratch(model, index);
+	result = blank_scratch(model, index);
 	if (operand->event)
-		fill_event(model, evaluation, &evaluation->inputs[index], reading == READ_MEMBERS,
-			   column);
+		fill_event(model, evaluation, &evaluation->inputs[index], function == READ_MEMBERS,
+			   result);
 	else if (!values)
-		column_fill_fact(model->machine, column, operand->fact);
-	else if (reading == READ_MEMBERS)
-		fill_members(model, operand->metric, values, column);
+		place_values_fill_fact(model->machine, result, operand->fact);
+	else if (function == READ_MEMBERS)
+		fill_members(model, operand->metric, values, result);
 	else
-		memcpy(column, values, model->machine->place_count * sizeof(*column));
-	if (reading == READ_ONE && operand->event)
-		average_sockets(model, column);
-	if (reading == READ_HIGHEST)
-		keep_highest(model, &evaluation->inputs[index], column);
-	else if (reading != READ_HERE && reading != READ_MEMBERS)
-		column_reread(model->machine, column, reading);
-	return column;
+		memcpy(result, values, model->machine->place_count * sizeof(*result));
+	if (function == READ_ONE && operand->event)
+		average_sockets(model, result);
+	if (function == READ_HIGHEST)
+		keep_highest(model, &evaluation->inputs[index], result);
+	else if (function != READ_HERE && function != READ_MEMBERS)
+		place_values_apply(model->machine, result, function);
+	return result;
 }
 
 static void run_at(const struct metric *metric, const struct value *const *inputs,
@@ -411,23 +406,10 @@ static void run_at(const struct metric *metric, const struct value *const *input
 		if (!value_ok(check))
 			*result = check;
 		else if (check.number == 0)
-			*result = (struct value){ .number = result->number, /* for the ceiling */
+			/* place_values_check_shares() still needs the number. */
+			*result = (struct value){ .number = result->number,
 						  .state = VALUE_UNAVAILABLE,
 						  .cause = CAUSE_INVALID };
-	}
-}
-
-/* A member with no traffic adds nothing, but is not missing. */
-static void add_up(const struct machine *machine, enum place_kind kind, const struct value *members,
-		   struct value *column)
-{
-	FOR_EACH_PLACE(place, machine->kinds[kind]) {
-		struct value member = members[place->index];
-
-		if (member.state == VALUE_IDLE)
-			member.state = VALUE_OK;
-		column_add(machine, column, place, member);
-		column[place->index] = members[place->index];
 	}
 }
 
@@ -440,39 +422,30 @@ static const struct value *evaluate(struct model *model, const struct metric *me
 
 	if (evaluation->valued_at == model->serial)
 		return evaluation->values;
-	for (size_t i = 0; !evaluation->tapped && i < evaluation->input_count; i++)
+	for (size_t i = 0; !evaluation->has_refs && i < evaluation->input_count; i++)
 		if (evaluation->inputs[i].event >= 0)
-			bind_taps(model, evaluation, &evaluation->inputs[i]);
-	evaluation->tapped = true;
+			bind_refs(model, evaluation, &evaluation->inputs[i]);
+	evaluation->has_refs = true;
 	checks = metric->check ? evaluate(model, metric->check) : NULL;
 	for (size_t i = 0; i < evaluation->input_count; i++)
 		if (metric->operands[i].metric)
 			evaluate(model, metric->operands[i].metric);
 	for (size_t i = 0; i < evaluation->input_count; i++)
-		inputs[i] = input_column(model, metric, i);
+		inputs[i] = input_values(model, metric, i);
 	if (!evaluation->values)
 		evaluation->values = xcalloc(machine->place_count, sizeof(*evaluation->values));
 	if (metric->add_up != PLACE_SYSTEM) {
 		struct value *members = blank_scratch(model, evaluation->input_count);
 
 		run_at(metric, inputs, checks, machine->kinds[metric->add_up], members);
-		fill(model, evaluation->values, value_none(VALUE_ABSENT, CAUSE_NONE));
-		add_up(machine, metric->add_up, members, evaluation->values);
+		place_values_add_up(machine, metric->add_up, members, evaluation->values);
 	}
 	for (enum place_kind kind = 0; kind < PLACE_KINDS && metric->add_up == PLACE_SYSTEM; kind++)
 		if (metric->kinds & KIND(kind))
 			run_at(metric, inputs, checks, machine->kinds[kind], evaluation->values);
-	ceiling_check_shares(machine, metric, inputs, evaluation->values);
+	place_values_check_shares(machine, metric, inputs, evaluation->values);
 	evaluation->valued_at = model->serial;
 	return evaluation->values;
-}
-
-static bool reads_highest(const struct metric *metric)
-{
-	for (size_t i = 0; !metric->unavailable && i < metric->formula->input_count; i++)
-		if (metric->operands[i].function == READ_HIGHEST)
-			return true;
-	return false;
 }
 
 /* Other values are computed on demand, but highest() must see every interval. */
@@ -483,8 +456,10 @@ static void update_highest(struct model *model)
 	for (size_t id = 0; id < catalog_count(model->catalog); id++) {
 		const struct metric *metric = catalog_at(model->catalog, id);
 
-		if (reads_highest(metric) && bind(model, metric)->counted)
-			evaluate(model, metric);
+		for (size_t i = 0; !metric->unavailable && i < metric->formula->input_count; i++)
+			if (metric->operands[i].function == READ_HIGHEST &&
+			    bind(model, metric)->counted)
+				evaluate(model, metric);
 	}
 }
 
@@ -500,19 +475,19 @@ struct value model_value(struct model *model, const struct metric *metric,
 	return evaluate(model, metric)[place->index];
 }
 
-const struct value *model_operand_column(struct model *model, const struct metric *metric,
+const struct value *model_operand_values(struct model *model, const struct metric *metric,
 					 size_t index)
 {
 	metric = model_metric(model, metric);
 	make_room(model);
 	evaluate(model, metric);
-	return input_column(model, metric, index);
+	return input_values(model, metric, index);
 }
 
 struct value model_operand(struct model *model, const struct metric *metric, size_t index,
 			   const struct place *place)
 {
-	return model_operand_column(model, metric, index)[place->index];
+	return model_operand_values(model, metric, index)[place->index];
 }
 
 bool model_counts(struct model *model, const struct metric *metric)
@@ -526,7 +501,7 @@ bool model_is_refused(struct model *model, const struct metric *metric)
 {
 	metric = model_metric(model, metric);
 	make_room(model);
-	if (metric->unavailable || !bind(model, metric)->troubled)
+	if (metric->unavailable || !bind(model, metric)->has_open_error)
 		return false;
 	FOR_EACH_PLACE(socket, model->machine->kinds[PLACE_SOCKET])
 		if (model_value(model, metric, socket).cause != CAUSE_REFUSED)

@@ -7,28 +7,30 @@
 
 bool place_ids_follow(struct place_ids *place_ids, struct machine *machine)
 {
-	bool *seated;
-
 	if (machine == place_ids->machine)
 		return false;
 	machine_unref(place_ids->machine);
 	place_ids->machine = machine_ref(machine);
-	seated = xcalloc(machine->place_count, sizeof(*seated));
-	for (size_t i = 0; i < place_ids->count; i++) {
-		struct place_id *place_id = &place_ids->ids[i];
+	place_ids->by_index =
+		xreallocarray(place_ids->by_index, machine->place_count, sizeof(size_t));
+	for (size_t i = 0; i < machine->place_count; i++)
+		place_ids->by_index[i] = SIZE_MAX;
+	for (size_t id = 0; id < place_ids->count; id++) {
+		const struct place *place = machine_place(machine, place_ids->ids[id].name);
 
-		place_id->place = machine_place(machine, place_id->name);
-		if (place_id->place)
-			seated[place_id->place->index] = true;
+		place_ids->ids[id].place = place;
+		if (place)
+			place_ids->by_index[place->index] = id;
 	}
 	for (size_t i = 0; i < machine->place_count; i++) {
 		const struct place *place = &machine->places[i];
 
-		if (!seated[i] && place_ids->kinds & KIND(place->kind))
-			*APPEND(place_ids->ids, place_ids->count) =
-				(struct place_id){ xstrdup(place->name), place->kind, place };
+		if (place_ids->by_index[i] != SIZE_MAX || !(place_ids->kinds & KIND(place->kind)))
+			continue;
+		place_ids->by_index[i] = place_ids->count;
+		*APPEND(place_ids->ids, place_ids->count) =
+			(struct place_id){ xstrdup(place->name), place->kind, place };
 	}
-	free(seated);
 	return true;
 }
 
@@ -45,6 +47,7 @@ void place_ids_clear(struct place_ids *place_ids)
 	for (size_t i = 0; i < place_ids->count; i++)
 		free(place_ids->ids[i].name);
 	free(place_ids->ids);
+	free(place_ids->by_index);
 	machine_unref(place_ids->machine);
 	*place_ids = (struct place_ids){ 0 };
 }

@@ -1,4 +1,7 @@
-/* Numbers places for good: hotplug makes a new machine, whose places have other indexes. */
+/*
+ * Gives each place an id that never changes. Hotplug creates a new machine whose places have other
+ * indexes, so state that must survive it is kept in arrays indexed by these ids.
+ */
 #pragma once
 
 #include "backend/model/model.h"
@@ -6,25 +9,26 @@
 struct place_id {
 	char *name;
 	enum place_kind kind;
-	const struct place *place; /* in the latest machine; NULL while it is gone */
+	const struct place *place; /* NULL while the latest machine lacks this place */
 };
 
-/* Set `kinds` and zero the rest. */
+/* The caller sets `kinds` and zeroes the other fields. */
 struct place_ids {
-	unsigned int kinds;   /* of place that get a seat */
-	struct place_id *ids; /* in the order first seen */
+	unsigned int kinds;   /* the kinds of place that get an id */
+	struct place_id *ids; /* indexed by id, which is the order of first appearance */
 	size_t count;
+	size_t *by_index; /* the id for each place->index of those kinds */
 	struct machine *machine;
 };
 
-/* Moves to the machine of the latest interval. True if that is another than before. */
+/* Matches the ids to the places of `machine` by name. Returns false if it is the same machine. */
 bool place_ids_follow(struct place_ids *place_ids, struct machine *machine);
 
-/* Makes an array of `count` items hold one for each seat. The new ones are zeroed. */
+/* Grows an array from `count` items to one per id, and returns it. New items are zeroed. */
 void *place_ids_fit(const struct place_ids *place_ids, void *items, size_t count, size_t size);
 
 void place_ids_clear(struct place_ids *place_ids);
 
-/* The model's latest value there; absent while the place is gone. */
+/* Returns the model's latest value at the place, which is absent while the place is gone. */
 struct value place_id_value(const struct place_id *place_id, struct model *model,
 			    const struct metric *metric);

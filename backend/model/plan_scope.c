@@ -5,7 +5,7 @@
 #include "backend/base/text.h"
 #include "backend/kernel/target.h"
 
-/* `seen` keeps a metric that many others use from being walked more than once. */
+/* Marks the plan's events that `metric` uses. `seen` avoids visiting a shared operand twice. */
 static void mark_events(const struct plan *plan, const struct metric *metric, struct hashmap *seen,
 			bool *used)
 {
@@ -62,7 +62,7 @@ static bool holds(const struct place *whole, const struct place *part)
 	       (part->parent && holds(whole, part->parent));
 }
 
-/* Gives the counted CPUs or sockets inside `whole`, and whether any there were left out. */
+/* Sets `inside` to the counted CPUs or sockets in `whole`. Returns whether any were left out. */
 static bool is_narrowed(const struct plan_scope *scope, enum place_kind kind,
 			const struct place *whole, struct idset *inside)
 {
@@ -128,7 +128,7 @@ char *plan_scope_describe(const struct plan *plan)
 	const struct machine *machine = plan->machine;
 	struct plan_scope scope = plan_scope_of(plan, NULL);
 	struct text cores = { 0 }, text = { 0 };
-	bool has_rest = false; /* counters that -C, -p and -G do not narrow */
+	bool has_rest = false; /* Some counters are not narrowed by -C, -p or -G. */
 	struct idset cpus, sockets;
 
 	for (size_t i = 0; i < plan->group_count; i++) {

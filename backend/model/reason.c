@@ -1,4 +1,4 @@
-/* Puts into words why a metric has no value. */
+/* Explains in words why a metric has no value. */
 #include "backend/model/model.h"
 
 static const char *const causes[] = {
@@ -17,7 +17,7 @@ static const char *const causes[] = {
 	[CAUSE_ISOLATED] = "isolated CPUs are left alone; -C names the CPUs to count and add up",
 };
 
-static const char *refusal_of(const struct model *model, const struct operand *operand)
+static const char *open_error_of(const struct model *model, const struct operand *operand)
 {
 	struct encoding encoding = operand_encoding(operand);
 	const struct plan *plan = model_plan(model);
@@ -26,7 +26,7 @@ static const char *refusal_of(const struct model *model, const struct operand *o
 	return event < 0 ? NULL : plan->events[event].open_error;
 }
 
-/* Follows the inputs that failed in the same way down to the one that knows why. */
+/* Descends through the inputs that failed with the same cause, to find the most exact reason. */
 static const char *trace(struct model *model, const struct metric *metric,
 			 const struct place *place, enum value_cause cause)
 {
@@ -38,7 +38,7 @@ static const char *trace(struct model *model, const struct metric *metric,
 			continue;
 		if (operand->metric)
 			return trace(model, operand->metric, place, cause);
-		if (operand->event && (reason = refusal_of(model, operand)))
+		if (operand->event && (reason = open_error_of(model, operand)))
 			return reason;
 	}
 	if (metric->check && model_value(model, metric->check, place).cause == cause)
@@ -51,7 +51,7 @@ const char *model_reason(struct model *model, const struct metric *metric,
 {
 	struct value value = model_value(model, metric, place);
 
-	metric = catalog_at(model_catalog(model), metric->id);
+	metric = model_metric(model, metric);
 	switch (value.state) {
 	case VALUE_OK:
 		return "";

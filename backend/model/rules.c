@@ -13,8 +13,8 @@ enum { NAME_SIZE = 128, DEFAULT_SECONDS = 3 };
 #define KEYS "title places when while seconds text advice view metric"
 #define ID_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789-_."
 
-/* A section being read: its entries need not be neighbours. */
-struct source {
+/* This is the section that is being read. Its entries may be spread over the file. */
+struct rule_section {
 	const struct ini *ini;
 	const struct ini_entry *first;
 	struct catalog *catalog;
@@ -22,21 +22,21 @@ struct source {
 	struct warnings *warnings;
 };
 
-static const struct ini_entry *find(const struct source *source, const char *key)
+static const struct ini_entry *find(const struct rule_section *source, const char *key)
 {
 	return ini_find(source->ini, source->first->section, key);
 }
 
-static char *copy(const struct source *source, const char *key, const char *otherwise)
+static char *copy(const struct rule_section *source, const char *key, const char *otherwise)
 {
 	const struct ini_entry *entry = find(source, key);
 
 	return xstrdup(entry ? ini_plain(entry) : otherwise);
 }
 
-/* A condition is an unlisted metric, so the catalogue compiles it and the model works it out. */
-static const struct metric *compile(const struct source *source, const struct ini_entry *entry,
-				    enum place_kind kind)
+/* Compiles a condition as an unlisted metric, so that the model evaluates it like any other. */
+static const struct metric *compile(const struct rule_section *source,
+				    const struct ini_entry *entry, enum place_kind kind)
 {
 	char section[NAME_SIZE];
 	char kinds[NAME_SIZE];
@@ -47,7 +47,7 @@ static const struct metric *compile(const struct source *source, const struct in
 	};
 
 	snprintf(section, sizeof(section), "metric _rule%zu", catalog_count(source->catalog));
-	/* A stack may stand in for its only port. */
+	/* A rule on a port may fall back to the values of its stack. */
 	snprintf(kinds, sizeof(kinds), "%s %s", place_kind_name(kind),
 		 kind == PLACE_PORT ? place_kind_name(PLACE_STACK) : "");
 	catalog_load(source->catalog, &(struct ini){ .entries = entries, .count = 2 },
@@ -55,8 +55,8 @@ static const struct metric *compile(const struct source *source, const struct in
 	return catalog_metric(source->catalog, after_prefix(section, "metric "));
 }
 
-/* Copies the name in the next pair of braces, and gives the length of the text before it. */
-static size_t next_blank(const char **text, char name[NAME_SIZE])
+/* Moves past the next {name} and copies the name. Returns the length of the text before it. */
+static size_t next_placeholder(const char **text, char name[NAME_SIZE])
 {
 	size_t before = strcspn(*text, "{");
 	size_t length;
@@ -68,12 +68,12 @@ static size_t next_blank(const char **text, char name[NAME_SIZE])
 	return before;
 }
 
-static void check_blanks(const struct source *source, const struct ini_entry *entry)
+static void check_placeholders(const struct rule_section *source, const struct ini_entry *entry)
 {
 	char name[NAME_SIZE];
 
 	for (const char *text = entry ? ini_plain(entry) : ""; *text;) {
-		next_blank(&text, name);
+		next_placeholder(&text, name);
 		if (*name && !has_word("place device", name) &&
 		    !catalog_metric(source->catalog, name))
 			ini_warn(entry, source->warnings,
@@ -81,7 +81,7 @@ static void check_blanks(const struct source *source, const struct ini_entry *en
 	}
 }
 
-static void check_keys(const struct source *source)
+static void check_keys(const struct rule_section *source)
 {
 	const struct ini *ini = source->ini;
 
@@ -99,7 +99,7 @@ static void check_keys(const struct source *source)
 	}
 }
 
-static enum place_kind read_kind(const struct source *source, enum place_kind otherwise)
+static enum place_kind read_kind(const struct rule_section *source, enum place_kind otherwise)
 {
 	const struct ini_entry *entry = find(source, "places");
 
@@ -112,38 +112,31 @@ static enum place_kind read_kind(const struct source *source, enum place_kind ot
 	return otherwise;
 }
 
-static void read_conditions(const struct source *source, struct variant *variant,
-			    enum place_kind kind)
+static void add_variant(struct compiled_rule *rule, const struct rule_section *source)
 {
+	struct variant *variant = APPEND(rule->variants, rule->variant_count);
 	const struct ini_entry *when = find(source, "when");
 	const struct ini_entry *lasting = find(source, "while");
 	const struct ini_entry *seconds = find(source, "seconds");
 
-	variant->seconds = DEFAULT_SECONDS;
-	if (seconds &&
-	    (!parse_double(ini_plain(seconds), &variant->seconds) || variant->seconds < 0))
-		ini_warn(seconds, source->warnings, "seconds must be a number, 0 or more");
-	if (!when) {
-		ini_warn(source->first, source->warnings, "a finding needs 'when = FORMULA'");
-		return;
-	}
-	variant->when = compile(source, when, kind);
-	variant->lasting = lasting ? compile(source, lasting, kind) : variant->when;
-}
-
-static void add_variant(struct compiled_rule *rule, const struct source *source)
-{
-	struct variant *variant = APPEND(rule->variants, rule->variant_count);
-
 	check_keys(source);
-	check_blanks(source, find(source, "text"));
-	check_blanks(source, find(source, "advice"));
+	check_placeholders(source, find(source, "text"));
+	check_placeholders(source, find(source, "advice"));
 	if (rule->variant_count == 1)
 		rule->kind = read_kind(source, PLACE_SOCKET);
 	variant->kind = rule->kind;
 	if (rule->kind == PLACE_PORT && read_kind(source, rule->kind) == PLACE_DEVICE)
 		variant->kind = PLACE_DEVICE;
-	read_conditions(source, variant, variant->kind);
+	variant->seconds = DEFAULT_SECONDS;
+	if (seconds &&
+	    (!parse_double(ini_plain(seconds), &variant->seconds) || variant->seconds < 0))
+		ini_warn(seconds, source->warnings, "seconds must be a number, 0 or more");
+	if (when)
+		variant->when = compile(source, when, variant->kind);
+	else
+		ini_warn(source->first, source->warnings, "a finding needs 'when = FORMULA'");
+	variant->lasting =
+		when && lasting ? compile(source, lasting, variant->kind) : variant->when;
 	variant->metric = copy(source, "metric", rule->rule.metric);
 	variant->advice =
 		copy(source, "advice", rule->variant_count > 1 ? rule->variants->advice : "");
@@ -172,7 +165,7 @@ void rules_clear(struct rules *rules)
 	free(rules->items);
 }
 
-/* In lower case. False if the entry is not in a finding's section. */
+/* Copies the rule's id in lower case. Returns false if the entry is not in a [finding] section. */
 static bool id_of(const struct ini_entry *entry, char id[NAME_SIZE])
 {
 	const char *words = entry->section;
@@ -195,7 +188,7 @@ static bool starts_section(const struct ini *ini, const struct ini_entry *entry)
 	return true;
 }
 
-static void keep(struct rules *rules, const struct compiled_rule *rule)
+static void add_or_replace(struct rules *rules, const struct compiled_rule *rule)
 {
 	for (size_t i = 0; i < rules->count; i++) {
 		if (strcmp(rules->items[i].rule.id, rule->rule.id) == 0) {
@@ -207,8 +200,8 @@ static void keep(struct rules *rules, const struct compiled_rule *rule)
 	*APPEND(rules->items, rules->count) = *rule;
 }
 
-/* From its first section and every later one of its id, each of which is marked as `read`. */
-static void load_rule(struct rules *rules, struct source source, const char *id, bool *read)
+/* Loads a rule from all sections that have its id, and marks their entries in `read`. */
+static void load_rule(struct rules *rules, struct rule_section source, const char *id, bool *read)
 {
 	const struct ini *ini = source.ini;
 	size_t known_warnings = source.warnings->count;
@@ -229,7 +222,7 @@ static void load_rule(struct rules *rules, struct source source, const char *id,
 			add_variant(&rule, &source);
 	}
 	if (source.warnings->count == known_warnings)
-		keep(rules, &rule);
+		add_or_replace(rules, &rule);
 	else
 		rule_clear(&rule);
 }
@@ -242,18 +235,16 @@ void rules_load(struct rules *rules, struct catalog *catalog, const struct ini *
 
 	for (size_t i = 0; i < ini->count; i++)
 		if (!read[i] && id_of(&ini->entries[i], id))
-			load_rule(
-				rules,
-				(struct source){ ini, &ini->entries[i], catalog, origin, warnings },
-				id, read);
+			load_rule(rules,
+				  (struct rule_section){ ini, &ini->entries[i], catalog, origin,
+							 warnings },
+				  id, read);
 	free(read);
 }
 
-enum { BLANK_SIZE = 128 };
-
-/* With its interface or disk, by which people know it and tell it from another of its model. */
+/* Names a device by its interface or disk and its model, as several may share one model. */
 static const char *device_name(const struct machine *machine, const struct place *place,
-			       char name[BLANK_SIZE])
+			       char name[NAME_SIZE])
 {
 	struct place_range devices = places_in(machine, place, PLACE_DEVICE);
 	const struct device *device;
@@ -261,13 +252,14 @@ static const char *device_name(const struct machine *machine, const struct place
 	if (devices.count != 1)
 		return devices.count > 1 ? "several devices" : "a device";
 	device = &machine->devices[devices.first->item];
-	snprintf(name, BLANK_SIZE, "%s%s%s", device->label,
+	snprintf(name, NAME_SIZE, "%s%s%s", device->label,
 		 *device->label && *device->model ? " " : "", device->model);
 	return *name ? name : "a device";
 }
 
-static const char *fill_blank(const char *name, struct model *model, const struct place *source,
-			      const struct place *place, char figure[BLANK_SIZE])
+static const char *placeholder_text(const char *name, struct model *model,
+				    const struct place *source, const struct place *place,
+				    char buffer[NAME_SIZE])
 {
 	const struct metric *metric = catalog_metric(model_catalog(model), name);
 	struct value value;
@@ -276,7 +268,7 @@ static const char *fill_blank(const char *name, struct model *model, const struc
 		return place->name;
 	if (strcasecmp(name, "device") == 0)
 		return device_name(model_machine(model),
-				   source->kind == PLACE_DEVICE ? source : place, figure);
+				   source->kind == PLACE_DEVICE ? source : place, buffer);
 	if (!metric)
 		return "";
 	value = model_value(model, metric, source);
@@ -284,43 +276,43 @@ static const char *fill_blank(const char *name, struct model *model, const struc
 		return "n/a";
 	if (*metric->unit || value.number > 999 || value.number < 0 ||
 	    value.number != (int)value.number)
-		return format_quantity(figure, value.number, metric->unit);
-	snprintf(figure, BLANK_SIZE, "%.0f", value.number);
-	return figure;
+		return format_quantity(buffer, value.number, metric->unit);
+	snprintf(buffer, NAME_SIZE, "%.0f", value.number);
+	return buffer;
 }
 
-/* Adds as much as fits. */
-static void add_words(struct finding *finding, const char *words, size_t length)
+/* Appends to the finding's text, and truncates what does not fit. */
+static void append_text(struct finding *finding, const char *words, size_t length)
 {
 	size_t used = strlen(finding->text);
 
 	snprintf(finding->text + used, sizeof(finding->text) - used, "%.*s", (int)length, words);
 }
 
-static void add_filled(struct finding *finding, const char *text, struct model *model,
-		       const struct place *source)
+static void append_expanded(struct finding *finding, const char *text, struct model *model,
+			    const struct place *source)
 {
-	char figure[BLANK_SIZE];
+	char buffer[NAME_SIZE];
 	char name[NAME_SIZE];
 
 	while (*text) {
 		const char *start = text;
 
-		add_words(finding, start, next_blank(&text, name));
-		add_words(finding, fill_blank(name, model, source, finding->place, figure),
-			  sizeof(finding->text));
+		append_text(finding, start, next_placeholder(&text, name));
+		append_text(finding, placeholder_text(name, model, source, finding->place, buffer),
+			    sizeof(finding->text));
 	}
 }
 
-void variant_word(const struct variant *variant, struct model *model, const struct place *source,
-		  struct finding *finding)
+void variant_write_text(const struct variant *variant, struct model *model,
+			const struct place *source, struct finding *finding)
 {
 	finding->metric = variant->metric;
 	finding->text[0] = '\0';
-	add_filled(finding, variant->text, model, source);
+	append_expanded(finding, variant->text, model, source);
 	finding->evidence_length = (int)strlen(finding->text);
 	if (!*variant->advice)
 		return;
-	add_words(finding, "; ", 2);
-	add_filled(finding, variant->advice, model, source);
+	append_text(finding, "; ", 2);
+	append_expanded(finding, variant->advice, model, source);
 }

@@ -1,13 +1,13 @@
-/* The rules behind findings, compiled from [finding ID] and [finding ID VARIANT] sections. */
+/* Compiles [finding ID] and [finding ID VARIANT] sections into rules, and writes their text. */
 #pragma once
 
 #include "backend/model/findings.h"
 
-/* One section: one way in which a rule can be met. */
+/* A variant comes from one section, and is one way in which a rule can be met. */
 struct variant {
-	const struct metric *when;    /* raises the finding, once it has held for `seconds` */
-	const struct metric *lasting; /* keeps it raised */
-	enum place_kind kind;	      /* the rule's own, or else devices inside its places */
+	const struct metric *when;    /* The finding is raised once this has held for `seconds`. */
+	const struct metric *lasting; /* It stays raised while this holds (the `while` key). */
+	enum place_kind kind; /* the rule's kind, or PLACE_DEVICE for devices in its ports */
 	double seconds;
 	char *metric;
 	char *text; /* with {place}, {device} and {METRIC} to fill in */
@@ -17,20 +17,20 @@ struct variant {
 struct compiled_rule {
 	struct rule rule;
 	enum place_kind kind;
-	struct variant *variants; /* the first that holds speaks for the rule */
+	struct variant *variants; /* The first whose condition holds supplies the text. */
 	size_t variant_count;
 };
 
-/* Starts zeroed. */
 struct rules {
 	struct compiled_rule *items;
 	size_t count;
 };
 
+/* Adds the rules in `ini`, and compiles their conditions into `catalog` as unlisted metrics. */
 void rules_load(struct rules *rules, struct catalog *catalog, const struct ini *ini,
 		enum metric_origin origin, struct warnings *warnings);
 void rules_clear(struct rules *rules);
 
-/* Writes the sentence of `finding`, with the figures at `source`. */
-void variant_word(const struct variant *variant, struct model *model, const struct place *source,
-		  struct finding *finding);
+/* Writes the text of `finding`, and fills its placeholders with the values at `source`. */
+void variant_write_text(const struct variant *variant, struct model *model,
+			const struct place *source, struct finding *finding);

@@ -4,36 +4,45 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The stub that a cut leaves may be too short for its figures to be more than noise. */
-#define STUB_SECONDS 0.1
+#include "backend/base/clock.h"
+
+/* A run's last interval may be cut short. Below this length, it is too noisy to set a peak. */
+#define MIN_PEAK_SECONDS 0.1
 
 struct integral {
 	double sum;
 	double seconds;
 };
 
-/* One metric at one place. */
-struct cell {
+/* This accumulates one metric at one place. */
+struct accumulator {
 	struct integral whole;
-	double present_seconds; /* for which the place existed, measured or not */
+	double present_seconds; /* how long the place existed, whether measured or not */
 	double covered_seconds;
-	/* Of the intervals other than stubs, by West's weighted update. */
+
+	/* These leave out intervals that were cut short. They use West's weighted variance. */
 	uint64_t count;
 	double weight;
 	double centre;
 	double squares;
 	double peak;
+
+	/* Only rates use these. */
+	struct value counter;
+	double missed_seconds;
+	struct integral last; /* the last measured interval */
+	int64_t last_end_ns;  /* 0 if the place has been absent since */
 };
 
 /*
- * A mean of ratios would give an idle second the weight of a busy one. So a ratio keeps the
- * integrals of its formula's inputs, and its mean is the formula of their means.
+ * A mean of ratios would give an idle second the same weight as a busy one. A ratio therefore
+ * integrates the inputs of its formula, and its mean is the formula applied to their means.
  */
-struct series {
+struct metric_series {
 	const struct metric *metric;
-	size_t input_count;	 /* 0 unless it is a ratio */
-	struct cell *cells;	 /* by seat */
-	struct integral *inputs; /* by seat, then by input */
+	size_t input_count;	    /* 0 unless it is a ratio */
+	struct accumulator *places; /* indexed by place id */
+	struct integral *inputs;    /* indexed by place id, then by input */
 };
 
 const char *metric_total_unit(const struct metric *metric)
@@ -51,7 +60,7 @@ static bool is_ratio(const struct metric *metric)
 	return !metric->unavailable && metric->add_up == PLACE_SYSTEM && !metric_total_unit(metric);
 }
 
-/* An input that is itself a ratio has a series of its own in place of an integral. */
+/* Returns the input's metric if that is a ratio too. Such an input has a series of its own. */
 static const struct metric *inner_ratio(const struct metric *metric, size_t input)
 {
 	const struct operand *operand = &metric->operands[input];
@@ -63,7 +72,7 @@ static const struct metric *inner_ratio(const struct metric *metric, size_t inpu
 
 static void add_series(struct summary *summary, const struct metric *metric)
 {
-	struct series *series;
+	struct metric_series *series;
 
 	while (summary->series_count <= metric->id)
 		(void)APPEND(summary->series, summary->series_count);
@@ -77,16 +86,27 @@ static void add_series(struct summary *summary, const struct metric *metric)
 			add_series(summary, inner_ratio(metric, i));
 }
 
-struct summary *summary_new(const struct metric_set *metrics)
+static struct summary *create(const struct metric_set *metrics, bool only_rates)
 {
 	struct summary *summary = xcalloc(1, sizeof(*summary));
 
 	summary->metrics = metrics;
 	for (size_t i = 0; i < metrics->count; i++) {
 		summary->place_ids.kinds |= metrics->items[i].kinds;
-		add_series(summary, metrics->items[i].metric);
+		if (!only_rates || metric_total_unit(metrics->items[i].metric))
+			add_series(summary, metrics->items[i].metric);
 	}
 	return summary;
+}
+
+struct summary *summary_new(const struct metric_set *metrics)
+{
+	return create(metrics, false);
+}
+
+struct summary *summary_new_counters(const struct metric_set *metrics)
+{
+	return create(metrics, true);
 }
 
 void summary_free(struct summary *summary)
@@ -95,19 +115,19 @@ void summary_free(struct summary *summary)
 		return;
 	for (size_t id = 0; id < summary->series_count; id++) {
 		if (summary->series[id]) {
-			free(summary->series[id]->cells);
+			free(summary->series[id]->places);
 			free(summary->series[id]->inputs);
 		}
 		free(summary->series[id]);
 	}
 	for (size_t i = 0; i < summary->finding_record_count; i++) {
-		struct finding_record *finding_record = summary->finding_records[i];
+		struct finding_record *record = summary->finding_records[i];
 
-		free(finding_record->id);
-		free(finding_record->place);
-		free(finding_record->key);
-		text_clear(&finding_record->text);
-		free(finding_record);
+		free(record->id);
+		free(record->place);
+		free(record->key);
+		text_clear(&record->text);
+		free(record);
 	}
 	free(summary->series);
 	free(summary->finding_records);
@@ -124,114 +144,134 @@ static void integrate(struct integral *integral, struct value value, double seco
 	}
 }
 
-static void observe(struct cell *cell, double number, double seconds)
+static void observe(struct accumulator *acc, double number, double seconds)
 {
-	double offset = number - cell->centre;
+	double offset = number - acc->centre;
 
-	cell->peak = cell->count++ ? fmax(cell->peak, number) : number;
-	cell->weight += seconds;
-	cell->centre += offset * (seconds / cell->weight);
-	cell->squares += seconds * offset * (number - cell->centre);
+	acc->peak = acc->count++ ? fmax(acc->peak, number) : number;
+	acc->weight += seconds;
+	acc->centre += offset * (seconds / acc->weight);
+	acc->squares += seconds * offset * (number - acc->centre);
 }
 
-/* A ratio with no traffic has been measured, although it has no value. */
-static struct value measured(struct model *model, const struct series *series,
-			     const struct place_id *place_id)
+static double gap_seconds(int64_t last_end_ns, const struct interval *interval)
 {
-	struct value value = place_id_value(place_id, model, series->metric);
+	double since = (double)(interval->end_monotonic_ns - last_end_ns) / NS_PER_S;
 
-	return value.state >= VALUE_IDLE ? value : value_none(VALUE_ABSENT, CAUSE_NONE);
+	return last_end_ns ? since - interval->seconds : 0;
 }
 
-static void add_values(struct series *series, const struct place_ids *place_ids,
-		       struct model *model, bool stub)
+/*
+ * A short gap, such as the one between two plans, is filled at the mean rate of the intervals on
+ * either side. A longer gap is left out, as a burst after it would be multiplied by its length.
+ */
+static void advance_counter(struct accumulator *acc, struct value rate,
+			    const struct interval *interval)
 {
-	double seconds = model_interval(model)->seconds;
+	double amount = fmax(rate.number, 0) * interval->seconds;
+	double gap = gap_seconds(acc->last_end_ns, interval);
+	double known = acc->last.seconds + interval->seconds;
 
-	for (size_t at = 0; at < place_ids->count; at++) {
-		struct value value = measured(model, series, &place_ids->ids[at]);
-		struct cell *cell = &series->cells[at];
+	acc->counter = value_from(acc->counter.number, rate, rate);
+	if (rate.state == VALUE_ABSENT)
+		acc->last_end_ns = 0;
+	if (!value_ok(rate))
+		return;
+	if (gap <= known)
+		acc->counter.number += (acc->last.sum + amount) * gap / known;
+	else
+		acc->missed_seconds += gap;
+	acc->counter.number += amount;
+	acc->last = (struct integral){ amount, interval->seconds };
+	acc->last_end_ns = interval->end_monotonic_ns;
+}
 
-		/* A rate that is idle, such as a share of no traffic, adds nothing to its total. */
-		if (value.state == VALUE_IDLE && metric_total_unit(series->metric))
+static void add_values(struct metric_series *series, const struct place_ids *place_ids,
+		       struct model *model, bool cut_short)
+{
+	const struct interval *interval = model_interval(model);
+	bool is_rate = metric_total_unit(series->metric);
+	double seconds = interval->seconds;
+
+	for (size_t id = 0; id < place_ids->count; id++) {
+		struct value value = place_id_value(&place_ids->ids[id], model, series->metric);
+		struct accumulator *acc = &series->places[id];
+
+		/* A rate is idle if it is a share of no traffic, which adds 0 to its total. */
+		if (is_rate && value.state == VALUE_IDLE)
 			value = value_of(0);
-		integrate(&cell->whole, value, seconds);
-		cell->present_seconds += place_ids->ids[at].place ? seconds : 0;
-		cell->covered_seconds += value.coverage * seconds;
-		if (value_ok(value) && !stub)
-			observe(cell, value.number, seconds);
+		if (is_rate)
+			advance_counter(acc, value, interval);
+		integrate(&acc->whole, value, seconds);
+		acc->present_seconds += place_ids->ids[id].place ? seconds : 0;
+		/* A ratio with no traffic has been measured, although it has no value. */
+		acc->covered_seconds += value.state >= VALUE_IDLE ? value.coverage * seconds : 0;
+		if (value_ok(value) && !cut_short)
+			observe(acc, value.number, seconds);
 	}
 }
 
-static void add_input(struct series *series, size_t input, const struct place_ids *place_ids,
+static void add_input(struct metric_series *series, size_t input, const struct place_ids *place_ids,
 		      struct model *model)
 {
-	const struct value *column = model_operand_column(model, series->metric, input);
+	const struct value *values = model_operand_values(model, series->metric, input);
 
-	for (size_t at = 0; at < place_ids->count; at++)
-		if (measured(model, series, &place_ids->ids[at]).state != VALUE_ABSENT)
-			integrate(&series->inputs[at * series->input_count + input],
-				  column[place_ids->ids[at].place->index],
+	for (size_t id = 0; id < place_ids->count; id++)
+		if (place_id_value(&place_ids->ids[id], model, series->metric).state >= VALUE_IDLE)
+			integrate(&series->inputs[id * series->input_count + input],
+				  values[place_ids->ids[id].place->index],
 				  model_interval(model)->seconds);
 }
 
 static void add_finding(struct summary *summary, const struct finding *finding, double seconds)
 {
-	struct finding_record *finding_record =
-		hashmap_get(&summary->finding_record_keys, finding->key);
+	struct finding_record *record = hashmap_get(&summary->finding_record_keys, finding->key);
 
-	if (!finding_record) {
-		finding_record = xcalloc(1, sizeof(*finding_record));
-		finding_record->id = xstrdup(finding->rule->id);
-		finding_record->place = xstrdup(finding->place->name);
-		finding_record->key = xstrdup(finding->key);
-		*APPEND(summary->finding_records, summary->finding_record_count) = finding_record;
-		hashmap_put(&summary->finding_record_keys, finding_record->key, finding_record);
+	if (!record) {
+		record = xcalloc(1, sizeof(*record));
+		record->id = xstrdup(finding->rule->id);
+		record->place = xstrdup(finding->place->name);
+		record->key = xstrdup(finding->key);
+		*APPEND(summary->finding_records, summary->finding_record_count) = record;
+		hashmap_put(&summary->finding_record_keys, record->key, record);
 	}
-	finding_record->text.length = 0;
-	text_add(&finding_record->text, finding->text);
-	/* It was so for a while before it was raised. */
-	finding_record->seconds += finding->fresh ? fmax(finding->seconds, seconds) : seconds;
+	record->text.length = 0;
+	text_add(&record->text, finding->text);
+	/* The condition held for a while before the finding was raised, and that counts too. */
+	record->seconds += finding->fresh ? fmax(finding->seconds, seconds) : seconds;
 }
 
-static void make_room(struct series *series, const struct place_ids *place_ids, size_t seated)
-{
-	series->cells = place_ids_fit(place_ids, series->cells, seated, sizeof(*series->cells));
-	if (series->input_count > 0)
-		series->inputs = place_ids_fit(place_ids, series->inputs, seated,
-					       series->input_count * sizeof(*series->inputs));
-}
-
-/*
- * The inputs of two different formulas cannot be added up. If a change of the machine changes a
- * ratio's formula, its mean becomes the mean of its intervals.
- */
-static void follow_formula(struct series *series, const struct model *model)
+/* Makes room for the places of a new machine, beyond the `known` ones. */
+static void follow_machine(struct metric_series *series, const struct place_ids *place_ids,
+			   size_t known, const struct model *model)
 {
 	const struct metric *now = model_metric(model, series->metric);
 
+	/* If the formula changed, its inputs no longer add up, so use the mean of the intervals. */
 	if (series->input_count > 0 &&
 	    (now->unavailable || !formula_equal(now->formula, series->metric->formula)))
 		series->input_count = 0;
+	series->places = place_ids_fit(place_ids, series->places, known, sizeof(*series->places));
+	if (series->input_count > 0)
+		series->inputs = place_ids_fit(place_ids, series->inputs, known,
+					       series->input_count * sizeof(*series->inputs));
 }
 
-void summary_add(struct summary *summary, struct model *model, const struct findings *findings)
+bool summary_add(struct summary *summary, struct model *model, const struct findings *findings)
 {
 	const struct interval *interval = model_interval(model);
-	bool stub = interval->seconds < fmin(STUB_SECONDS, summary->last_seconds / 2);
-	size_t seated = summary->place_ids.count;
+	bool cut_short = interval->seconds < fmin(MIN_PEAK_SECONDS, summary->last_seconds / 2);
+	size_t known = summary->place_ids.count;
 	bool moved = place_ids_follow(&summary->place_ids, model_plan(model)->machine);
 
 	for (size_t id = 0; id < summary->series_count; id++) {
-		struct series *series = summary->series[id];
+		struct metric_series *series = summary->series[id];
 
 		if (!series)
 			continue;
-		if (moved) {
-			follow_formula(series, model);
-			make_room(series, &summary->place_ids, seated);
-		}
-		add_values(series, &summary->place_ids, model, stub);
+		if (moved)
+			follow_machine(series, &summary->place_ids, known, model);
+		add_values(series, &summary->place_ids, model, cut_short);
 		for (size_t i = 0; i < series->input_count; i++)
 			if (!inner_ratio(series->metric, i))
 				add_input(series, i, &summary->place_ids, model);
@@ -241,7 +281,25 @@ void summary_add(struct summary *summary, struct model *model, const struct find
 	summary->intervals++;
 	summary->seconds += interval->seconds;
 	summary->last_seconds = interval->seconds;
+	summary->span_seconds +=
+		gap_seconds(summary->end_monotonic_ns, interval) + interval->seconds;
+	summary->end_monotonic_ns = interval->end_monotonic_ns;
 	summary->end_realtime_ns = interval->end_realtime_ns;
+	return moved;
+}
+
+struct value summary_counter(const struct summary *summary, const struct metric *metric, size_t id)
+{
+	return summary->series[metric->id]->places[id].counter;
+}
+
+double summary_missed_seconds(const struct summary *summary, const struct metric *metric)
+{
+	double most = 0;
+
+	for (size_t id = 0; id < summary->place_ids.count; id++)
+		most = fmax(most, summary->series[metric->id]->places[id].missed_seconds);
+	return most;
 }
 
 static struct value integral_mean(struct integral integral)
@@ -252,10 +310,10 @@ static struct value integral_mean(struct integral integral)
 }
 
 static struct value series_mean(const struct summary *summary, const struct metric *metric,
-				size_t at)
+				size_t id)
 {
-	const struct series *series = summary->series[metric->id];
-	struct value mean = integral_mean(series->cells[at].whole);
+	const struct metric_series *series = summary->series[metric->id];
+	struct value mean = integral_mean(series->places[id].whole);
 	const struct value *columns[FORMULA_INPUT_LIMIT];
 	struct value *inputs;
 
@@ -265,8 +323,8 @@ static struct value series_mean(const struct summary *summary, const struct metr
 	for (size_t i = 0; i < series->input_count; i++) {
 		const struct metric *inner = inner_ratio(metric, i);
 
-		inputs[i] = inner ? series_mean(summary, inner, at)
-				  : integral_mean(series->inputs[at * series->input_count + i]);
+		inputs[i] = inner ? series_mean(summary, inner, id)
+				  : integral_mean(series->inputs[id * series->input_count + i]);
 		columns[i] = &inputs[i];
 	}
 	formula_run(metric->formula, columns, 0, 1, &mean);
@@ -274,28 +332,27 @@ static struct value series_mean(const struct summary *summary, const struct metr
 	return mean;
 }
 
-bool summary_next(const struct summary *summary, const struct metric_ref *wanted,
+bool summary_next(const struct summary *summary, const struct metric_ref *ref,
 		  struct statistics *statistics)
 {
 	const struct place_ids *place_ids = &summary->place_ids;
-	const struct metric *metric = wanted->metric;
-	size_t at = statistics->place_id ? (size_t)(statistics->place_id - place_ids->ids) + 1 : 0;
+	const struct metric *metric = ref->metric;
+	size_t id = statistics->place_id ? (size_t)(statistics->place_id - place_ids->ids) + 1 : 0;
 
-	for (; at < place_ids->count; at++) {
-		const struct cell *cell = &summary->series[metric->id]->cells[at];
-		struct value mean = series_mean(summary, metric, at);
+	for (; id < place_ids->count; id++) {
+		const struct accumulator *acc = &summary->series[metric->id]->places[id];
+		struct value mean = series_mean(summary, metric, id);
 
-		if (!value_ok(mean) || !(wanted->kinds & KIND(place_ids->ids[at].kind)))
+		if (!value_ok(mean) || !(ref->kinds & KIND(place_ids->ids[id].kind)))
 			continue;
-		mean.coverage = (float)(cell->covered_seconds / cell->present_seconds);
+		mean.coverage = (float)(acc->covered_seconds / acc->present_seconds);
 		*statistics = (struct statistics){
 			.metric = metric,
-			.place_id = &place_ids->ids[at],
+			.place_id = &place_ids->ids[id],
 			.mean = mean,
-			.peak = cell->count ? fmax(cell->peak, mean.number) : mean.number,
-			.stddev =
-				cell->count > 1 ? sqrt(fmax(cell->squares, 0) / cell->weight) : NAN,
-			.total = metric_total_unit(metric) ? mean.number * cell->present_seconds
+			.peak = acc->count ? fmax(acc->peak, mean.number) : mean.number,
+			.stddev = acc->count > 1 ? sqrt(fmax(acc->squares, 0) / acc->weight) : NAN,
+			.total = metric_total_unit(metric) ? mean.number * acc->present_seconds
 							   : NAN,
 		};
 		return true;

@@ -1,21 +1,24 @@
-/* What a run of intervals came to. Its memory does not grow with the run's length. */
+/*
+ * A summary integrates metrics over time, for the reports of a run and for Prometheus counters.
+ * Its memory does not grow with the length of the run.
+ */
 #pragma once
 
 #include "backend/base/text.h"
 #include "backend/model/findings.h"
 #include "backend/model/place_ids.h"
 
-/* Of one metric at one place. */
+/* These are the statistics of one metric at one place. */
 struct statistics {
 	const struct metric *metric;
 	const struct place_id *place_id;
-	struct value mean; /* a ratio's is the ratio of the run's sums */
-	double peak;	   /* the highest interval */
-	double stddev;	   /* the intervals' standard deviation; NAN if there was only one */
+	struct value mean; /* For a ratio, this is the ratio of the run's sums. */
+	double peak;	   /* the highest value of any interval */
+	double stddev;	   /* NAN if there was only one interval */
 	double total;	   /* NAN unless the metric is a rate */
 };
 
-/* A finding that stood at some time, in the last words that it had. */
+/* This records a finding that was raised during the run, with its latest text. */
 struct finding_record {
 	char *id;
 	char *place;
@@ -24,32 +27,47 @@ struct finding_record {
 	double seconds;
 };
 
-/* Callers read the fields down to `finding_record_count`. */
+/* Only summary.c writes these fields. */
 struct summary {
 	const struct metric_set *metrics;
 	uint64_t intervals;
-	double seconds;
+	double seconds;	     /* the sum of the intervals */
+	double span_seconds; /* the sum of the intervals and the gaps between them */
 	int64_t end_realtime_ns;
 	struct finding_record **finding_records;
 	size_t finding_record_count;
 
 	struct hashmap finding_record_keys;
 	struct place_ids place_ids;
-	struct series **series; /* by metric; NULL for those that play no part */
+	struct metric_series *
+		*series; /* indexed by metric id; NULL for metrics that are not needed */
 	size_t series_count;
 	double last_seconds;
+	int64_t end_monotonic_ns;
 };
 
-/* `metrics` must outlast it. */
+/* `metrics` must outlive the summary. */
 struct summary *summary_new(const struct metric_set *metrics);
+
+/* Returns a cheaper summary that tracks only the rates in `metrics`, for summary_counter(). */
+struct summary *summary_new_counters(const struct metric_set *metrics);
 void summary_free(struct summary *summary);
 
-/* Adds the model's latest interval. `findings` may be NULL. */
-void summary_add(struct summary *summary, struct model *model, const struct findings *findings);
+/* Adds the model's latest interval. Returns whether its machine is new. `findings` may be NULL. */
+bool summary_add(struct summary *summary, struct model *model, const struct findings *findings);
 
-/* Steps through the places where a wanted metric had a value, from a zeroed `statistics`. */
-bool summary_next(const struct summary *summary, const struct metric_ref *wanted,
+/* Steps to the next place where the metric had a value. Start with a zeroed `statistics`. */
+bool summary_next(const struct summary *summary, const struct metric_ref *ref,
 		  struct statistics *statistics);
 
-/* What a rate adds up to: "B", "J", or "" for a count. NULL if the metric is not a rate. */
+/*
+ * Returns a rate's running total at a place id, or no value if the last interval was not measured.
+ * Unlike `statistics.total`, it never falls, because it does not extrapolate over long gaps.
+ */
+struct value summary_counter(const struct summary *summary, const struct metric *metric, size_t id);
+
+/* Returns the time that summary_counter() leaves out, at the place where that is longest. */
+double summary_missed_seconds(const struct summary *summary, const struct metric *metric);
+
+/* Returns the unit of a rate's total ("B", "J", or "" for a count), or NULL for other metrics. */
 const char *metric_total_unit(const struct metric *metric);

@@ -26,8 +26,8 @@ static void add_trial(struct text *out, const struct trial *trial)
 		return;
 	}
 	text_printf(out, " %6.1f %6.1f ", trial->read / 1e9, trial->written / 1e9);
-	for (enum calibrated_metric gauge = 0; gauge < CALIBRATED_METRICS; gauge++)
-		add_error(out, trial->errors[gauge]);
+	for (enum calibrated_metric metric = 0; metric < CALIBRATED_METRICS; metric++)
+		add_error(out, trial->errors[metric]);
 	text_add(out, "\n");
 	if (!value_ok(trial->least_core_error))
 		return;

@@ -1,4 +1,4 @@
-/* The table that calibrate prints. */
+/* Writes the table that `uncoretop calibrate` prints. */
 #pragma once
 
 #include "backend/base/text.h"
@@ -6,5 +6,5 @@
 
 void calibration_add_heading(struct text *out);
 
-/* A row for each load. */
+/* Appends one row for each load that ran on the socket. */
 void calibration_add_socket(struct text *out, int socket, const struct calibration *calibration);

@@ -4,7 +4,7 @@
 
 #include "backend/base/format.h"
 
-/* So that virtual functions, as they come and go, do not rename their stack's series. */
+/* A label names only a few devices, so that adding virtual functions does not rename the series. */
 enum { NAMED_DEVICE_LIMIT = 4 };
 
 void label_escape(struct text *out, const char *text, const char *special)
@@ -46,7 +46,7 @@ static void label_path(struct text *out, const struct place *place)
 		label_add(out, place->kind == PLACE_DEVICE ? "address" : name, bare ? bare : value);
 }
 
-/* Functions built into a stack move no data, unless they are an interface or a disk. */
+/* Returns "" for a function built into the stack, unless it is a network interface or a disk. */
 static const char *device_name(const struct device *device, const struct place *place)
 {
 	if (*device->label || (device->port < 0 && place->kind != PLACE_DEVICE))

@@ -1,13 +1,13 @@
-/* Prometheus labels. Each is added after a comma, unless it is the first. */
+/* Writes Prometheus labels. Each label gets a comma before it, unless it is the first. */
 #pragma once
 
 #include "backend/base/text.h"
 #include "backend/machine/machine.h"
 
-/* Outside text as the format escapes it, with '?' for what is not printable. */
+/* Appends `text` with a backslash before each `special` character and '?' for unprintable ones. */
 void label_escape(struct text *out, const char *text, const char *special);
 
 void label_add(struct text *out, const char *name, const char *value);
 
-/* One for the place and for each that holds it, and `device` for what is in a stack or port. */
+/* Adds labels for the place and its parents. A stack, port or device also gets a `device` label. */
 void label_place(struct text *out, const struct machine *machine, const struct place *place);

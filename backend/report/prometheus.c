@@ -1,13 +1,11 @@
 #include "backend/report/prometheus.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "backend/model/summary.h"
-#include "backend/model/totals.h"
 #include "backend/report/labels.h"
 #include "backend/report/report.h"
 
@@ -22,11 +20,11 @@ static const struct base_unit {
 	{ "share", "_ratio", 1 }, { NULL, "", 1 },
 };
 
-/* The series of one name. They are of one kind of place, so that sum() counts nothing twice. */
+/* A family holds the series of one name. All are of one kind of place, so sum() is correct. */
 struct family {
 	char *name;
 	enum place_kind kind;
-	size_t *members; /* indexes into the want; only events share a family */
+	size_t *members; /* indexes into the metric set; only raw events share a family */
 	size_t member_count;
 };
 
@@ -35,11 +33,11 @@ struct exposition {
 	const struct findings *findings;
 	const struct metric_set *metrics;
 	const char *source;
-	const struct catalog *catalog; /* the version that the families are of */
+	const struct catalog *catalog; /* the version that the families were built from */
 	struct family *families;
 	size_t family_count;
-	struct totals totals;
-	char **labels; /* by seat */
+	struct summary *summary;
+	char **labels; /* indexed by place id */
 	size_t label_count;
 	struct text devices; /* the series that change only with the machine */
 	struct text page;    /* empty while it is out of date */
@@ -71,10 +69,10 @@ static char *family_name(const struct metric *metric, enum place_kind kind)
 	return text_take(&name);
 }
 
-static int add_member(struct exposition *exposition, size_t wanted, enum place_kind kind,
+static int add_member(struct exposition *exposition, size_t index, enum place_kind kind,
 		      struct error *err)
 {
-	const struct metric *metric = exposition->metrics->items[wanted].metric;
+	const struct metric *metric = exposition->metrics->items[index].metric;
 	struct family *end = exposition->families + exposition->family_count;
 	struct family *family = exposition->families;
 	char *name = family_name(metric, kind);
@@ -90,7 +88,7 @@ static int add_member(struct exposition *exposition, size_t wanted, enum place_k
 	first = family->member_count ? exposition->metrics->items[family->members[0]].metric
 				     : metric;
 	if (first == metric || (first->origin == METRIC_EVENT && metric->origin == METRIC_EVENT)) {
-		*APPEND(family->members, family->member_count) = wanted;
+		*APPEND(family->members, family->member_count) = index;
 		return 0;
 	}
 	return error_set(err, ERROR_USAGE, "%s and %s would both be called %s; choose one with -m",
@@ -108,7 +106,7 @@ static void forget_families(struct exposition *exposition)
 	exposition->family_count = 0;
 }
 
-/* A metric whose name is taken is left out, and the result is then an error. */
+/* Returns an error if a metric's name is taken, but still lists all the other metrics. */
 static int list_families(struct exposition *exposition, struct error *err)
 {
 	const struct metric_set *metrics = exposition->metrics;
@@ -140,7 +138,7 @@ struct exposition *exposition_new(struct model *model, const struct findings *fi
 					   .findings = findings,
 					   .metrics = metrics,
 					   .source = source,
-					   .totals.metrics = metrics };
+					   .summary = summary_new_counters(metrics) };
 	if (list_families(exposition, err) == 0)
 		return exposition;
 	exposition_free(exposition);
@@ -161,7 +159,7 @@ void exposition_free(struct exposition *exposition)
 		return;
 	forget_families(exposition);
 	forget_labels(exposition);
-	totals_clear(&exposition->totals);
+	summary_free(exposition->summary);
 	text_clear(&exposition->devices);
 	text_clear(&exposition->page);
 	free(exposition);
@@ -174,7 +172,7 @@ static void add_heading(struct text *out, const char *name, const char *type, co
 	text_printf(out, "\n# TYPE %s %s\n", name, type);
 }
 
-/* Labels follow, and then end_series(). */
+/* Starts a sample. The caller may add more labels, and then calls end_series(). */
 static void begin_series(struct text *out, const char *name, const char *labels)
 {
 	text_add(out, name);
@@ -231,13 +229,13 @@ static void describe_devices(struct exposition *exposition, const struct machine
 
 void exposition_add(struct exposition *exposition)
 {
-	const struct place_ids *place_ids = &exposition->totals.place_ids;
+	const struct place_ids *place_ids = &exposition->summary->place_ids;
 	struct error ignored;
 
 	exposition->page.length = 0;
 	if (exposition->catalog != model_catalog(exposition->model))
 		list_families(exposition, &ignored);
-	if (!totals_add(&exposition->totals, exposition->model))
+	if (!summary_add(exposition->summary, exposition->model, NULL))
 		return;
 	forget_labels(exposition);
 	for (size_t at = 0; at < place_ids->count; at++) {
@@ -250,15 +248,15 @@ void exposition_add(struct exposition *exposition)
 	describe_devices(exposition, place_ids->machine);
 }
 
-static void add_figure(struct exposition *exposition, const struct family *family, size_t wanted,
+static void add_sample(struct exposition *exposition, const struct family *family, size_t index,
 		       size_t at, size_t family_start)
 {
-	const struct metric *metric = exposition->metrics->items[wanted].metric;
-	const struct totals *totals = &exposition->totals;
+	const struct metric *metric = exposition->metrics->items[index].metric;
+	const struct summary *summary = exposition->summary;
 	bool is_event = metric->origin == METRIC_EVENT, is_total = metric_total_unit(metric);
 	struct value value =
-		is_total ? totals_value(totals, wanted, at)
-			 : place_id_value(&totals->place_ids.ids[at], exposition->model, metric);
+		is_total ? summary_counter(summary, metric, at)
+			 : place_id_value(&summary->place_ids.ids[at], exposition->model, metric);
 	const char *help = *metric->meaning ? metric->meaning : metric->name;
 	struct text *out = &exposition->page;
 
@@ -278,24 +276,24 @@ static void add_figure(struct exposition *exposition, const struct family *famil
 
 static void add_family(struct exposition *exposition, const struct family *family)
 {
-	const struct place_ids *place_ids = &exposition->totals.place_ids;
+	const struct place_ids *place_ids = &exposition->summary->place_ids;
 	size_t start = exposition->page.length;
 
 	for (size_t i = 0; i < family->member_count; i++)
 		for (size_t at = 0; at < place_ids->count; at++)
 			if (place_ids->ids[at].kind == family->kind)
-				add_figure(exposition, family, family->members[i], at, start);
+				add_sample(exposition, family, family->members[i], at, start);
 }
 
-/* A ratio with no traffic has no value, but is being counted. */
-static float least_coverage(struct exposition *exposition, const struct metric_ref *wanted)
+/* Returns the lowest coverage at any place. An idle ratio counts, because it is being measured. */
+static float least_coverage(struct exposition *exposition, const struct metric_ref *ref)
 {
-	const struct place_ids *place_ids = &exposition->totals.place_ids;
+	const struct place_ids *place_ids = &exposition->summary->place_ids;
 	float least = NAN;
 
 	for (size_t at = 0; at < place_ids->count; at++) {
 		struct value value =
-			place_id_value(&place_ids->ids[at], exposition->model, wanted->metric);
+			place_id_value(&place_ids->ids[at], exposition->model, ref->metric);
 
 		if (value.state >= VALUE_IDLE)
 			least = fminf(least, value.coverage);
@@ -311,13 +309,13 @@ static void add_coverage(struct exposition *exposition)
 	add_heading(out, name, "gauge",
 		    "Share of the last interval that a metric's counters ran; 0 if it is missing");
 	for (size_t i = 0; i < exposition->metrics->count; i++) {
-		const struct metric_ref *wanted = &exposition->metrics->items[i];
+		const struct metric_ref *ref = &exposition->metrics->items[i];
 
-		if (model_metric(exposition->model, wanted->metric)->unavailable)
+		if (model_metric(exposition->model, ref->metric)->unavailable)
 			continue;
 		begin_series(out, name, "");
-		label_add(out, "metric", wanted->metric->name);
-		end_series(exposition, out, round(least_coverage(exposition, wanted) * 1e4) / 1e4);
+		label_add(out, "metric", ref->metric->name);
+		end_series(exposition, out, round(least_coverage(exposition, ref) * 1e4) / 1e4);
 	}
 }
 
@@ -337,7 +335,8 @@ static void add_missed(struct exposition *exposition)
 			add_heading(out, name, "counter", "Time that a metric's total leaves out");
 		begin_series(out, name, "");
 		label_add(out, "metric", metric->name);
-		end_exact_series(exposition, out, totals_missed_seconds(&exposition->totals, i));
+		end_exact_series(exposition, out,
+				 summary_missed_seconds(exposition->summary, metric));
 	}
 }
 
@@ -359,7 +358,7 @@ static void add_findings(struct exposition *exposition)
 	}
 }
 
-/* Several rules may share an id, which is watched if any of them is. */
+/* Writes one series per rule id, which is 1 if any rule with that id can be evaluated. */
 static void add_rules(struct exposition *exposition)
 {
 	static const char name[] = "uncoretop_finding_watched";
@@ -402,7 +401,7 @@ static void add_self(struct exposition *exposition)
 	end_series(exposition, out, 1);
 	add_heading(out, seconds, "counter", "The time that the totals span");
 	begin_series(out, seconds, "");
-	end_exact_series(exposition, out, exposition->totals.seconds);
+	end_exact_series(exposition, out, exposition->summary->span_seconds);
 }
 
 const struct text *exposition_page(struct exposition *exposition)
@@ -410,7 +409,7 @@ const struct text *exposition_page(struct exposition *exposition)
 	if (exposition->page.length > 0)
 		return &exposition->page;
 	add_self(exposition);
-	if (exposition->totals.seconds == 0)
+	if (exposition->summary->span_seconds == 0)
 		return &exposition->page;
 	for (size_t i = 0; i < exposition->family_count; i++)
 		add_family(exposition, &exposition->families[i]);

@@ -1,4 +1,4 @@
-/* The page that Prometheus scrapes, in its text format 0.0.4. docs/prometheus.md has the names. */
+/* Writes the page that Prometheus scrapes, in text format 0.0.4. docs/output.md lists the names. */
 #pragma once
 
 #include "backend/base/text.h"
@@ -7,15 +7,16 @@
 struct exposition;
 
 /*
- * The arguments must outlast it. NULL if two metrics would have one name, as "a.b" and "a_b" would.
+ * Returns NULL if two metrics would get the same name, as "a.b" and "a_b" would. The arguments must
+ * outlive the exposition.
  */
 struct exposition *exposition_new(struct model *model, const struct findings *findings,
 				  const struct metric_set *metrics, const char *source,
 				  struct error *err);
 void exposition_free(struct exposition *exposition);
 
-/* To be called for each of the model's intervals. */
+/* Adds the model's latest interval to the counters. Call this once for every interval. */
 void exposition_add(struct exposition *exposition);
 
-/* It is written at most once an interval, and only if asked for. */
+/* Returns the page. It is written on demand, and at most once per interval. */
 const struct text *exposition_page(struct exposition *exposition);
