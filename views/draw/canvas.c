@@ -1,3 +1,4 @@
+/* This file implements surfaces, canvases and styled lines of text. */
 #include "views/draw/canvas.h"
 
 #include <stdarg.h>
@@ -5,8 +6,6 @@
 #include <stdlib.h>
 
 #include "views/draw/glyph.h"
-
-enum { TEXT_SIZE = 4 * LINE_LIMIT };
 
 void surface_resize(struct surface *surface, int width, int height)
 {
@@ -174,7 +173,7 @@ void line_add(struct line *line, unsigned int style, const char *text)
 PRINTF_LIKE(3, 0)
 static void line_vprintf(struct line *line, unsigned int style, const char *format, va_list list)
 {
-	char text[TEXT_SIZE];
+	char text[4 * LINE_LIMIT];
 
 	vsnprintf(text, sizeof(text), format, list);
 	line_add(line, style, text);

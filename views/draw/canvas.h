@@ -1,6 +1,9 @@
 /*
- * The grid of cells that everything draws on. It knows no terminal. Text is UTF-8 and may come
- * from anywhere: control characters and malformed bytes never reach a cell.
+ * This folder is the drawing kit. Views draw on a canvas, which is part of an in-memory grid of
+ * cells, so they need no terminal. frame, meter, heat and table draw common shapes on a canvas.
+ * style.h lists the roles of cells and theme.c gives them colours. keys.c maps keys to actions.
+ *
+ * Text is UTF-8 and may be untrusted: control characters and malformed bytes never reach a cell.
  */
 #pragma once
 
@@ -12,15 +15,15 @@
 #include "views/draw/style.h"
 
 struct cell {
-	uint32_t glyph; /* 0 for the right half of a wide one */
+	uint32_t glyph; /* a Unicode code point, or 0 for the right half of a wide character */
 	uint32_t style;
 };
 
 struct area {
 	int left;
 	int top;
-	int right; /* these two are just outside it */
-	int bottom;
+	int right;  /* exclusive */
+	int bottom; /* exclusive */
 };
 
 struct hit {
@@ -28,19 +31,19 @@ struct hit {
 	struct input input;
 };
 
-/* A whole screen. Starts zeroed. */
+/* A surface holds the cells of the whole screen, and the areas that respond to clicks. */
 struct surface {
 	struct cell *cells;
 	int width;
 	int height;
-	bool ascii; /* each glyph gives way to an ASCII one */
-	bool fills; /* the heat roles have backgrounds, so need no shade glyphs */
+	bool ascii; /* true to replace each glyph with an ASCII character */
+	bool fills; /* true if heatmaps use background colours instead of shade glyphs */
 	struct hit *hits;
 	size_t hit_count;
 	size_t hit_capacity;
 };
 
-/* Part of a surface, with its own origin. Whatever falls outside it is dropped. */
+/* A canvas is a rectangle of a surface with its own origin. Drawing outside it is clipped. */
 struct canvas {
 	struct surface *surface;
 	int x;
@@ -53,13 +56,13 @@ struct canvas {
 void surface_resize(struct surface *surface, int width, int height);
 void surface_clear(struct surface *surface);
 
-/* Blanks it for a new frame. */
+/* Blanks the surface for a new frame, and returns a canvas that covers it. */
 struct canvas surface_begin(struct surface *surface);
 
-/* What a click there means: the last canvas_hit() that covers it, or ACTION_NONE. */
+/* Returns the action of the last canvas_hit() that covers a cell, or ACTION_NONE. */
 struct input surface_hit(const struct surface *surface, int x, int y);
 
-/* The part may reach outside its parent, which is how a tall thing scrolls. */
+/* Returns a rectangle of `canvas`. It may extend past the edges, which is how content scrolls. */
 struct canvas canvas_part(struct canvas canvas, int x, int y, int width, int height);
 
 static inline struct canvas canvas_row(struct canvas canvas, int y)
@@ -67,28 +70,28 @@ static inline struct canvas canvas_row(struct canvas canvas, int y)
 	return canvas_part(canvas, 0, y, canvas.width, 1);
 }
 
-/* These cut a piece off `canvas`, no larger than it is, and give the piece. */
+/* Each of these removes a strip from one edge of `canvas` and returns that strip. */
 struct canvas canvas_take_top(struct canvas *canvas, int height);
 struct canvas canvas_take_bottom(struct canvas *canvas, int height);
 struct canvas canvas_take_left(struct canvas *canvas, int width);
 struct canvas canvas_take_right(struct canvas *canvas, int width);
 
-/* Whether any of it is on screen. */
+/* Returns true if any cell of the canvas survives clipping. */
 bool canvas_visible(struct canvas canvas);
 
-/* `glyph` is one of the program's own, which are all one cell wide. */
+/* These set one cell and all cells. `glyph` must be printable and one cell wide. */
 void canvas_put(struct canvas canvas, int x, int y, unsigned int style, uint32_t glyph);
 void canvas_fill(struct canvas canvas, unsigned int style, uint32_t glyph);
 
-/* Adds STYLE_ flags to what has been drawn. */
+/* Adds STYLE_ flags to every cell of the canvas. */
 void canvas_mark(struct canvas canvas, unsigned int flags);
 
-/* Makes a click on it mean this. */
+/* Makes a mouse click on the canvas trigger `action`. */
 void canvas_hit(struct canvas canvas, enum action action, int argument);
 
 enum { LINE_LIMIT = 320 };
 
-/* Text in several styles, measured before it is placed. Starts zeroed. */
+/* A line collects styled text, so that its width is known before it is drawn. */
 struct line {
 	int width;
 	struct cell cells[LINE_LIMIT];
@@ -101,20 +104,20 @@ void line_join(struct line *line, const struct line *more);
 /* Starts the next item of a list: adds " · " unless the line is empty. */
 void line_separate(struct line *line);
 
-/* Adds blanks until it is that wide. */
+/* Appends spaces until the line is `width` cells wide. */
 void line_pad(struct line *line, int width);
 
-/* These give the column after the text. What does not fit ends in an ellipsis. */
+/* These draw text and return the column after it. Text that does not fit ends in an ellipsis. */
 int canvas_line(struct canvas canvas, int x, int y, const struct line *line);
 int canvas_text(struct canvas canvas, int x, int y, unsigned int style, const char *text);
 PRINTF_LIKE(5, 6)
 int canvas_printf(struct canvas canvas, int x, int y, unsigned int style, const char *format, ...);
 
-/* Against the right edge. */
+/* These draw text aligned to the right edge. */
 void canvas_line_right(struct canvas canvas, int y, const struct line *line);
 void canvas_text_right(struct canvas canvas, int y, unsigned int style, const char *text);
 
-/* In cells. */
+/* Returns the number of cells that `text` takes on the screen. */
 int text_width(const char *text);
 
 static inline int int_min(int a, int b)
@@ -127,13 +130,13 @@ static inline int int_max(int a, int b)
 	return a > b ? a : b;
 }
 
-/* `least` wins where the two limits cross. */
+/* Limits `number` to a range. Returns `least` if that is greater than `most`. */
 static inline int int_clamp(int number, int least, int most)
 {
 	return int_max(least, int_min(number, most));
 }
 
-/* How many groups of `size` it takes to hold `count`. */
+/* Returns `count` divided by `size`, rounded up. */
 static inline int int_groups(int count, int size)
 {
 	return (count + size - 1) / size;

@@ -1,3 +1,4 @@
+/* This file defines which metrics belong to each event set. */
 #include "views/draw/event_sets.h"
 
 #include "backend/base/text.h"

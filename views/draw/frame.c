@@ -1,3 +1,4 @@
+/* This file draws frames and wraps text. */
 #include "views/draw/frame.h"
 
 #include "views/draw/glyph.h"
@@ -17,15 +18,6 @@ static void draw_title(struct canvas frame, int x, int y, const struct line *tit
 	canvas_line(canvas_part(frame, x + 1, y, width, 1), 0, 0, title);
 }
 
-static void drop_items(struct line *line, int room)
-{
-	while (line->width > int_max(room, 0)) {
-		while (line->width > 0 && line->cells[line->width - 1].glyph != U'·')
-			line->width--;
-		line->width = int_max(line->width - 2, 0);
-	}
-}
-
 void frame_titles(struct canvas frame, int y, const struct line *left, const struct line *right)
 {
 	int room = frame.width - 6;
@@ -38,7 +30,12 @@ void frame_titles(struct canvas frame, int y, const struct line *left, const str
 	if (!right)
 		return;
 	kept = *right;
-	drop_items(&kept, room);
+	/* Items are separated by " · ", and are dropped whole. */
+	while (kept.width > int_max(room, 0)) {
+		while (kept.width > 0 && kept.cells[kept.width - 1].glyph != U'·')
+			kept.width--;
+		kept.width = int_max(kept.width - 2, 0);
+	}
 	draw_title(frame, frame.width - kept.width - 4, y, &kept, kept.width);
 }
 
@@ -58,7 +55,7 @@ void draw_rule(struct canvas frame, int y, const struct line *left, const struct
 	frame_titles(frame, y, left, right);
 }
 
-/* The bytes of `text` that go on one row. */
+/* Returns how many bytes of `text` fit on one row, breaking at a space if possible. */
 static int row_length(const char *text, int width)
 {
 	const char *blank = NULL;

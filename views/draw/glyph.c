@@ -1,10 +1,11 @@
+/* This file decodes UTF-8, and maps the program's symbols to ASCII. */
 #include "views/draw/glyph.h"
 
 #include <wchar.h>
 
 #include "backend/base/format.h"
 
-/* Each glyph that the program draws, followed by its stand-in. */
+/* Each symbol that the program draws is followed by its ASCII replacement. */
 static const wchar_t twins[] = L"─-│|·.■#□=▪-╭+╮+╰+╯+├+┤+└`┬+┴+┼+▁_▂_▃.▄-▅-▆=▇#█#░.▒:▓*"
 			       L"▲!▼v▾-▸+≡%×x…~›>‹<↑^↓v←<→>●*○o◆*µuΔd±~≥>≤<–-—-";
 

@@ -1,13 +1,13 @@
-/* Characters, as far as a cell needs to know them. */
+/* These functions decode and measure the characters that go into cells. */
 #pragma once
 
 #include <stdint.h>
 
-/* Takes one character off UTF-8 text, whatever the locale. A malformed byte gives '?'. */
+/* Decodes one UTF-8 character in any locale, and advances `text`. Returns '?' for a bad byte. */
 uint32_t glyph_next(const char **text);
 
-/* In cells; 0 for a control or combining character, which is not drawn. */
+/* Returns the width in cells, which is 0 for control and combining characters. */
 int glyph_width(uint32_t glyph);
 
-/* The ASCII character that stands in for it. */
+/* Returns the ASCII replacement for a glyph, or '?' if it has none. */
 uint32_t glyph_ascii(uint32_t glyph);

@@ -1,15 +1,11 @@
+/* This file lays out and draws heatmaps. */
 #include "views/draw/heat.h"
 
 #include <math.h>
 
-enum {
-	MARGIN = 4,
-	FIELD_PITCH = 6,
-	LEAST_FIGURE = 3,
-	WIDEST_PITCH = 24,
-	TALLEST_PITCH = 4,
-	GAP_PITCH = 3
-};
+/* These are in cells. A pitch is the distance from one tile to the next. */
+enum { MARGIN = 4, MIN_VALUE_WIDTH = 3, VALUE_PITCH = 6, GAP_PITCH = 3 };
+enum { WIDEST_PITCH = 24, TALLEST_PITCH = 4 };
 
 static const char *const shades[] = { "░", "▒", "▓", "█" };
 
@@ -31,7 +27,7 @@ struct heat_grid heat_fit(int count, int width, int height)
 	if (heat_has_figures(&grid))
 		grid.pitch_y = int_clamp((height + 1) / grid.rows, 1, TALLEST_PITCH);
 	grid.height = grid.rows * grid.pitch_y - (grid.pitch_y > 1);
-	/* Taller tiles carry their names. */
+	/* Tall tiles show their own names, so they need no column numbers. */
 	grid.ruler = heat_has_figures(&grid) && grid.pitch_y <= 2 && grid.height < height;
 	grid.height += grid.ruler;
 	return grid;
@@ -39,7 +35,7 @@ struct heat_grid heat_fit(int count, int width, int height)
 
 bool heat_has_figures(const struct heat_grid *grid)
 {
-	return grid->pitch_x >= FIELD_PITCH;
+	return grid->pitch_x >= VALUE_PITCH;
 }
 
 struct canvas heat_place(struct canvas canvas, const struct heat_grid *grid, int index)
@@ -91,13 +87,13 @@ static void draw_centred(struct canvas canvas, int y, unsigned int style, struct
 	canvas_line(canvas, int_max((canvas.width - line->width + 1) / 2, 0), y, line);
 }
 
-/* A figure that a finding is about comes with its own. */
+/* Returns true if the tile is marked and its text does not already start with a finding's ▲. */
 static bool needs_mark(const struct heat_tile *tile)
 {
 	return tile->marked && !(tile->figure->width > 0 && tile->figure->cells[0].glyph == U'▲');
 }
 
-static void draw_figure_on(struct canvas canvas, const struct heat_tile *tile, unsigned int style)
+static void draw_tile_value(struct canvas canvas, const struct heat_tile *tile, unsigned int style)
 {
 	bool roomy = tile->figure->width + needs_mark(tile) + 2 <= canvas.width;
 	struct line line = { 0 };
@@ -114,7 +110,7 @@ static void draw_figure_on(struct canvas canvas, const struct heat_tile *tile, u
 
 bool heat_tile_has_figure(struct canvas canvas)
 {
-	return canvas.width >= LEAST_FIGURE;
+	return canvas.width >= MIN_VALUE_WIDTH;
 }
 
 void draw_heat_tile(struct canvas canvas, const struct heat_tile *tile)
@@ -130,7 +126,7 @@ void draw_heat_tile(struct canvas canvas, const struct heat_tile *tile)
 	}
 	if (heat_tile_has_figure(canvas) &&
 	    tile->figure->width + needs_mark(tile) <= canvas.width) {
-		draw_figure_on(canvas, tile, style);
+		draw_tile_value(canvas, tile, style);
 		return;
 	}
 	if (isnan(tile->share))

@@ -1,4 +1,4 @@
-/* A grid of tiles, one for each of many like things. Tiles shrink but are never averaged. */
+/* A heatmap has one tile per item, such as a CHA. Tiles shrink to fit, but are never merged. */
 #pragma once
 
 #include "views/draw/canvas.h"
@@ -7,39 +7,39 @@ struct heat_grid {
 	int count;
 	int columns;
 	int rows;
-	int pitch_x; /* from one tile to the next, the gap included */
+	int pitch_x; /* cells from one tile to the next, including the gap */
 	int pitch_y;
-	bool ruler; /* the columns are numbered along the top */
-	int height; /* of it all; more than was offered if it could not be made to fit */
+	bool ruler; /* true if the columns are numbered along the top */
+	int height; /* total rows, which exceeds the space given if the tiles cannot fit */
 };
 
 struct heat_tile {
-	double share; /* of the scale; NAN for no value */
+	double share; /* the value as a fraction of the scale, or NAN if there is none */
 	bool marked;
 	bool selected;
-	bool lit;		   /* stands out from every level of heat */
-	const char *name;	   /* shown on a tall tile */
-	const struct line *figure; /* shown on a wide one, in the tile's own style */
+	bool lit;		   /* true to highlight the tile, as for the result of a probe */
+	const char *name;	   /* shown if the tile is tall enough */
+	const struct line *figure; /* the value as text, shown if the tile is wide enough */
 };
 
-/* The largest tiles with which `count` of them fit. */
+/* Returns the layout with the largest tiles that fits `count` of them in the given space. */
 struct heat_grid heat_fit(int count, int width, int height);
 
-/* Whether the tiles are wide enough for figures. */
+/* Returns true if the grid's tiles are wide enough to show values. */
 bool heat_has_figures(const struct heat_grid *grid);
 
-/* Where tile number `index` goes. */
+/* Returns the area of tile number `index`. */
 struct canvas heat_place(struct canvas canvas, const struct heat_grid *grid, int index);
 
 void draw_heat_ruler(struct canvas canvas, const struct heat_grid *grid);
 
-/* Labels the row that starts with tile `index`, if one does. */
+/* Writes `number` in the left margin if tile `index` is the first of its row. */
 void draw_heat_label(struct canvas canvas, const struct heat_grid *grid, int index, int number);
 
-/* Whether a tile of this size shows its figure. */
+/* Returns true if a tile with this area is wide enough to show its value. */
 bool heat_tile_has_figure(struct canvas canvas);
 
 void draw_heat_tile(struct canvas canvas, const struct heat_tile *tile);
 
-/* Adds the ramp, from coolest to hottest. */
+/* Adds the legend's colour ramp, from coolest to hottest. */
 void line_heat_ramp(struct line *line, const struct surface *surface);

@@ -1,4 +1,4 @@
-/* Keys and the named actions that they stand for. Help and the key bar come from this table. */
+/* Keys map to named actions through one table, which also generates the help and the key bar. */
 #pragma once
 
 #include <stdbool.h>
@@ -29,11 +29,11 @@ enum action {
 	ACTION_NONE,
 	ACTION_SELECT,	      /* a click on the item that `argument` numbers */
 	ACTION_COLUMN,	      /* a click on a column's title */
-	ACTION_CHOICE,	      /* a click on a choice of metric */
-	ACTION_TILE,	      /* a click on the tile of the place that `argument` indexes */
+	ACTION_CHOICE,	      /* a click on one of the metrics that a view can show */
+	ACTION_TILE,	      /* a click on a heatmap tile; `argument` is the index of its place */
 	ACTION_GO_TO_FINDING, /* a click on the finding at that position */
 
-	ACTION_VIEW, /* `argument` is its number */
+	ACTION_VIEW, /* `argument` is the number of the view's tab */
 	ACTION_NEXT_VIEW,
 	ACTION_PREVIOUS_VIEW,
 	ACTION_OPEN,
@@ -64,7 +64,7 @@ enum action {
 
 	ACTION_PREVIOUS_METRIC,
 	ACTION_NEXT_METRIC,
-	ACTION_TOGGLE_SET, /* `argument` is its position in event_sets */
+	ACTION_TOGGLE_SET, /* `argument` is an index into event_sets[] */
 	ACTION_HOLD_SCALE,
 	ACTION_PICK,
 	ACTION_REMOVE,
@@ -81,7 +81,7 @@ enum action {
 	ACTION_LEAP,
 	ACTION_PREVIOUS_MARK,
 	ACTION_NEXT_MARK,
-	ACTION_SEEK, /* `argument` is how far along the timeline */
+	ACTION_SEEK, /* `argument` is a position on the timeline */
 	ACTION_GO_TO_TIME,
 	ACTION_LATEST,
 	ACTION_BASELINE,
@@ -99,7 +99,7 @@ enum action {
 	ACTIONS
 };
 
-/* What the user did. */
+/* An input is one key press or click, translated to an action. */
 struct input {
 	enum action action;
 	int argument;
@@ -109,37 +109,37 @@ struct input {
 enum { BINDING_KEYS = 9 };
 
 struct binding {
-	const char *group; /* starts a section of the help */
+	const char *group; /* the title of the help section that starts here, or NULL */
 	enum action action;
-	int keys[BINDING_KEYS]; /* the key bar shows the first */
+	int keys[BINDING_KEYS]; /* the key bar shows the first of these */
 	const char *help;
 	int argument;
-	bool numbered;	   /* the argument is the key's position, from 1 */
-	const char *label; /* puts it on every view's key bar */
-	const char *view;  /* the name of the one view in which the keys mean this, or NULL */
+	bool numbered;	   /* true if the argument is the key's position in `keys`, from 1 */
+	const char *label; /* the text on every view's key bar, or NULL to leave it off */
+	const char *view;  /* the only view in which the binding applies, or NULL for all */
 };
 
-/* In the order of the help; ends with ACTION_NONE. The first binding that has a key holds. */
+/* The help lists these in order. The first match for a key wins, and ACTION_NONE ends the table. */
 extern const struct binding bindings[];
 
-/* An entry of the key bar. Lists of them end with ACTION_NONE. */
+/* A hint is an entry of the key bar. A list of hints ends with ACTION_NONE. */
 struct hint {
 	enum action action;
 	const char *label;
 };
 
-/* What `key` means in the view so named. */
+/* Returns the action that `key` is bound to in the named view. */
 struct input keys_translate(int key, const char *view);
 
-/* The first key that is bound to this, or 0. */
+/* Returns the first key that is bound to this action and argument, or 0 if there is none. */
 int keys_first(enum action action, int argument);
 
 struct key_label {
 	char text[12];
 };
 
-/* "F1", "Ctrl-L", "q". */
+/* Returns the name of a key, such as "F1", "Ctrl-L" or "q". */
 struct key_label key_label(int key);
 
-/* Types `key` into a UTF-8 string, or rubs out with it. False if it is not a key that edits. */
+/* Applies a character, Backspace or Ctrl-U to a UTF-8 string. Returns false for any other key. */
 bool key_edit(int key, char *text, size_t size);

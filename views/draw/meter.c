@@ -1,8 +1,9 @@
+/* This file draws bars and graphs, and chooses their scales. */
 #include "views/draw/meter.h"
 
 #include <math.h>
 
-enum { EIGHTHS = 8, SCALE_PATIENCE = 10 /* intervals */ };
+enum { EIGHTHS = 8, SCALE_HOLD_INTERVALS = 10 };
 
 void draw_meter(struct canvas canvas, const struct meter_part *parts, size_t count, double ceiling)
 {
@@ -33,7 +34,7 @@ void draw_bar(struct canvas canvas, unsigned int style, struct value value, doub
 	draw_meter(canvas, &(struct meter_part){ value, style, U'■' }, 1, ceiling);
 }
 
-/* Cells whose middle lies above `split` take the upper style. */
+/* Draws one column. Cells centred above the fraction `split` of its height use styles[1]. */
 static void draw_stack(struct canvas canvas, int x, double share, double split,
 		       const unsigned int styles[2])
 {
@@ -104,6 +105,6 @@ void scale_follow(struct scale *scale, double peak, uint64_t interval)
 {
 	double needed = scale_above(peak);
 
-	if (needed >= scale->top || interval - scale->needed_at >= SCALE_PATIENCE)
+	if (needed >= scale->top || interval - scale->needed_at >= SCALE_HOLD_INTERVALS)
 		*scale = (struct scale){ .top = needed, .needed_at = interval };
 }

@@ -1,4 +1,4 @@
-/* Bars, graphs and the scales that they are drawn to. */
+/* These functions draw horizontal bars and history graphs, and choose their scales. */
 #pragma once
 
 #include "backend/metrics/value.h"
@@ -11,21 +11,21 @@ struct meter_part {
 };
 
 /*
- * Stacks the parts along the top row, which stands for `ceiling`. Any trace of a part shows. There
- * is no track if a part is off or unavailable, so an empty track never stands for "not measured".
+ * Draws the parts end to end on the top row, whose full width is `ceiling`. Any non-zero part is
+ * visible. Nothing is drawn if a part is off or unavailable, so an empty bar never means that.
  */
 void draw_meter(struct canvas canvas, const struct meter_part *parts, size_t count, double ceiling);
 
-/* A meter of one part. */
+/* Draws a meter with a single part. */
 void draw_bar(struct canvas canvas, unsigned int style, struct value value, double ceiling);
 
-/* A column that rises from the bottom of the canvas to `share` of its height. NAN is a gap. */
+/* Draws a column from the bottom of the canvas up to `share` of its height. NAN leaves a gap. */
 void draw_column(struct canvas canvas, int x, unsigned int style, double share);
 
-/* One point a column, the last at the right. With one row, it is a sparkline. */
+/* A graph has one column per point, with the newest at the right. One row makes a sparkline. */
 struct graph {
 	const float *points;
-	const float *more; /* stacked on them, or NULL */
+	const float *more; /* a second series stacked on `points`, or NULL */
 	int count;
 	double top;
 	unsigned int style;
@@ -34,16 +34,16 @@ struct graph {
 
 void draw_graph(struct canvas canvas, const struct graph *graph);
 
-/* The highest column; 0 if there is none. */
+/* Returns the value of the tallest column, or 0 if the graph is empty. */
 double graph_peak(const struct graph *graph);
 
-/* The least of 1, 2 and 5 times a power of ten that is `number` or more. */
+/* Rounds `number` up to 1, 2 or 5 times a power of ten. */
 double scale_above(double number);
 
-/* A 1-2-5 scale that rises at once and falls slowly. Starts zeroed. */
+/* A scale grows as soon as a value exceeds it, but waits ten intervals before it shrinks. */
 struct scale {
 	double top;
-	uint64_t needed_at; /* the last interval that needed all of it */
+	uint64_t needed_at; /* the last interval whose peak needed a scale this large */
 };
 
 void scale_follow(struct scale *scale, double peak, uint64_t interval);

@@ -1,4 +1,4 @@
-/* What a cell is for. A theme says how each role looks. */
+/* Views give each cell a role, such as label or alert, and the theme gives each role a colour. */
 #pragma once
 
 enum { HEAT_LEVELS = 8 };
@@ -23,7 +23,7 @@ enum role {
 	ROLE_KEY,
 	ROLE_ACTIVE,
 	ROLE_SELECTION,
-	ROLE_HEAT, /* the coolest of HEAT_LEVELS */
+	ROLE_HEAT, /* the first and coolest of HEAT_LEVELS heatmap roles */
 	ROLES = ROLE_HEAT + HEAT_LEVELS
 };
 

@@ -1,3 +1,4 @@
+/* This file orders, filters and folds the rows of a table, and moves its selection. */
 #include "views/draw/table.h"
 
 #include <limits.h>
@@ -19,21 +20,17 @@ void table_begin(struct table *table, const struct query *query)
 	table->row_count = 0;
 }
 
-static void grow(struct table *table)
-{
-	table->capacity = 2 * table->capacity + 64;
-	table->rows = xreallocarray(table->rows, table->capacity, sizeof(*table->rows));
-	table->ordered = xreallocarray(table->ordered, table->capacity, sizeof(int));
-	table->shown = xreallocarray(table->shown, table->capacity, sizeof(int));
-}
-
 void table_add(struct table *table, struct row row, const char *text)
 {
 	const struct fold *fold = hashmap_get(&table->folds, row.key);
 	const struct query *query = table->query;
 
-	if (table->row_count == table->capacity)
-		grow(table);
+	if (table->row_count == table->capacity) {
+		table->capacity = 2 * table->capacity + 64;
+		table->rows = xreallocarray(table->rows, table->capacity, sizeof(*table->rows));
+		table->ordered = xreallocarray(table->ordered, table->capacity, sizeof(int));
+		table->shown = xreallocarray(table->shown, table->capacity, sizeof(int));
+	}
 	row.parent = table->row_count - 1;
 	while (row.parent != NO_ROW && table->rows[row.parent].depth >= row.depth)
 		row.parent = table->rows[row.parent].parent;
@@ -66,7 +63,7 @@ static int compare_rows(const void *first, const void *second, void *argument)
 	return sign * (a < b ? 1 : a > b ? -1 : by_word ? by_word : by_position);
 }
 
-/* Chains the rows that are kept to their parents, in order, and gives the first at the top. */
+/* Links the rows that pass the filter into sorted sibling lists. Returns the first root row. */
 static int link_rows(struct table *table)
 {
 	int *sorted = table->shown;
@@ -100,7 +97,6 @@ static void list_rows(struct table *table, int first, bool hidden)
 	for (int i = first; i != NO_ROW; i = table->rows[i].sibling) {
 		struct row *row = &table->rows[i];
 
-		row->hidden = hidden;
 		table->ordered[table->ordered_count++] = i;
 		if (!hidden)
 			table->shown[table->count++] = i;
@@ -108,8 +104,11 @@ static void list_rows(struct table *table, int first, bool hidden)
 	}
 }
 
-static void unfold_to_selection(struct table *table)
+void table_end(struct table *table)
 {
+	table->count = 0;
+	table->ordered_count = 0;
+	/* The selected row must be visible, so its ancestors are unfolded. */
 	for (int i = 0; i < table->row_count; i++) {
 		if (strcmp(table->rows[i].key, table->selected) != 0)
 			continue;
@@ -119,13 +118,6 @@ static void unfold_to_selection(struct table *table)
 			table->rows[up].folded = false;
 		}
 	}
-}
-
-void table_end(struct table *table)
-{
-	table->count = 0;
-	table->ordered_count = 0;
-	unfold_to_selection(table);
 	list_rows(table, link_rows(table), false);
 	for (int i = 0; i < table->count; i++)
 		if (strcmp(table_row(table, i)->key, table->selected) == 0)
@@ -185,7 +177,7 @@ void table_move(struct table *table, int rows)
 		table_select(table, row->key);
 }
 
-/* Looks from `skip` rows past the selection, in the direction of `step`, all the way round. */
+/* Selects the next match in direction `step`, starting `skip` rows away and wrapping around. */
 static void find(struct table *table, int skip, int step)
 {
 	int total = table->ordered_count;
@@ -214,7 +206,7 @@ static void step_sort(struct table *table, int step)
 	table->reverse = false;
 }
 
-/* Left folds, or else goes to the parent. */
+/* Folds or unfolds the selected row. Left selects the parent if there is nothing to fold. */
 static void fold_selection(struct table *table, enum action action)
 {
 	const struct row *row = table_row(table, table->cursor);
@@ -317,9 +309,9 @@ void line_scroll_position(struct line *line, int top, int height, int total)
 	}
 }
 
-int scroll_to(int top, int wanted, int height, int total)
+int scroll_to(int top, int row, int height, int total)
 {
-	return int_clamp(int_clamp(top, wanted - height + 1, wanted), 0, total - height);
+	return int_clamp(int_clamp(top, row - height + 1, row), 0, total - height);
 }
 
 int scroll_step(enum action action, int page, int total)

@@ -1,3 +1,4 @@
+/* This file parses the built-in theme files and the user's. */
 #include "views/draw/theme.h"
 
 #include <dirent.h>
@@ -16,42 +17,21 @@
 
 #define DEFAULT_THEME "themes/dark.ini"
 
-static const char *const role_names[ROLES + 1] = {
-	[ROLE_TEXT] = "text",
-	[ROLE_LABEL] = "label",
-	[ROLE_NUMBER] = "number",
-	[ROLE_TITLE] = "title",
-	[ROLE_FRAME] = "frame",
-	[ROLE_TRACK] = "track",
-	[ROLE_METER] = "meter",
-	[ROLE_GRAPH] = "graph",
-	[ROLE_READ] = "read",
-	[ROLE_WRITE] = "write",
-	[ROLE_RETIRING] = "retiring",
-	[ROLE_FRONTEND] = "frontend",
-	[ROLE_SPECULATION] = "speculation",
-	[ROLE_BACKEND] = "backend",
-	[ROLE_ALERT] = "alert",
-	[ROLE_BADGE] = "badge",
-	[ROLE_KEY] = "key",
-	[ROLE_ACTIVE] = "active",
-	[ROLE_SELECTION] = "selection",
-	[ROLE_HEAT] = "heat1",
-	"heat2",
-	"heat3",
-	"heat4",
-	"heat5",
-	"heat6",
-	"heat7",
-	"heat8",
+/* These are the keys of a theme file, in the order of enum role. */
+static const char *const role_names[] = {
+	"text",	 "label", "number", "title",	"frame",     "track",	    "meter",
+	"graph", "read",  "write",  "retiring", "frontend",  "speculation", "backend",
+	"alert", "badge", "key",    "active",	"selection", "heat1",	    "heat2",
+	"heat3", "heat4", "heat5",  "heat6",	"heat7",     "heat8",	    NULL
 };
+_Static_assert(ARRAY_SIZE(role_names) == ROLES + 1, "every role needs a name");
 
 static const char *const palette_names[] = { "full", "basic", "none", NULL };
 static const char *const attribute_names[] = { "bold", "dim", "reverse", "underline", NULL };
 static const char *const color_names[] = { "default", "black",	 "red",	 "green", "yellow",
 					   "blue",    "magenta", "cyan", "white", NULL };
 
-/* The position of the typed name among `names`, each of which is offered on the way; or -1. */
+/* Returns the index of the typed word in `names`, or -1 after noting the closest name. */
 static int pick(const char *const *names, struct suggestion *suggestion)
 {
 	for (int i = 0; names[i]; i++) {
@@ -89,7 +69,7 @@ static int parse_color(struct suggestion *word, enum palette palette, int *color
 	return 0;
 }
 
-/* "[COLOUR] [on COLOUR] [ATTRIBUTE...] [# COMMENT]" */
+/* Parses "[COLOUR] [on COLOUR] [ATTRIBUTE...] [# COMMENT]". */
 static int parse_look(const char *text, enum palette palette, struct look *look, struct error *err)
 {
 	int *color = &look->foreground;
@@ -108,7 +88,8 @@ static int parse_look(const char *text, enum palette palette, struct look *look,
 			awaited = true;
 		} else if (!color) {
 			return error_set(err, ERROR_USAGE,
-					 "'%s' follows a colour; put 'on' between", word);
+					 "'%s' is a second colour; put 'on' before a background",
+					 word);
 		} else if (parse_color(&suggestion, palette, color, err) < 0) {
 			return error_code(err);
 		} else {
@@ -131,31 +112,24 @@ static int apply_entry(struct theme *theme, const struct ini_entry *entry, struc
 	return 0;
 }
 
-/* A new theme starts as the default one. A file with the name of an earlier theme amends it. */
-static struct theme *theme_for(struct themes *themes, const char *path)
+/* A new theme starts as a copy of the default. A file named after an existing theme amends it. */
+static void add_theme(struct themes *themes, const char *path, const struct ini *ini,
+		      struct warnings *warnings)
 {
 	const char *file = strrchr(path, '/') + 1;
 	char *name = xstrndup(file, strlen(file) - strlen(".ini"));
-	struct error ignored;
-	int known = themes_find(themes, name, &ignored);
+	struct error err;
+	int known = themes_find(themes, name, &err);
 	struct theme *theme;
 
 	if (known >= 0) {
 		free(name);
-		return &themes->items[known];
+		theme = &themes->items[known];
+	} else {
+		theme = APPEND(themes->items, themes->count);
+		*theme = themes->items[0];
+		theme->name = name;
 	}
-	theme = APPEND(themes->items, themes->count);
-	*theme = themes->items[0];
-	theme->name = name;
-	return theme;
-}
-
-static void add_theme(struct themes *themes, const char *path, const struct ini *ini,
-		      struct warnings *warnings)
-{
-	struct theme *theme = theme_for(themes, path);
-	struct error err;
-
 	for (size_t i = 0; i < ini->count; i++)
 		if (apply_entry(theme, &ini->entries[i], &err) < 0)
 			ini_warn(&ini->entries[i], warnings, "%s", err.text);
@@ -175,8 +149,8 @@ static void add_built_in(struct themes *themes, bool the_default, struct warning
 	}
 }
 
-/* Run as root, a link that a user planted must not make us quote a file that they cannot read. */
-static bool is_planted(const char *path)
+/* Detects a user's symlink to a file that they cannot read, which root's warnings might quote. */
+static bool links_to_private_file(const char *path)
 {
 	struct stat link;
 	struct stat target;
@@ -190,7 +164,7 @@ static void add_user_file(struct themes *themes, const char *path, struct warnin
 	struct ini ini = { 0 };
 	struct error err;
 
-	if (is_planted(path))
+	if (links_to_private_file(path))
 		warnings_add(warnings, "%s: is a link to someone else's private file", path);
 	else if (config_read(&ini, path, warnings, &err) < 0)
 		warnings_add(warnings, "%s", err.text);
@@ -204,12 +178,14 @@ static int is_theme_file(const struct dirent *entry)
 	return fnmatch("*.ini", entry->d_name, FNM_PERIOD | FNM_CASEFOLD) == 0;
 }
 
-static void add_users(struct themes *themes, struct warnings *warnings)
+void themes_load(struct themes *themes, struct warnings *warnings)
 {
 	char *folder = config_path("themes");
 	struct dirent **entries = NULL;
 	int count = scandir(folder, &entries, is_theme_file, alphasort);
 
+	add_built_in(themes, true, warnings);
+	add_built_in(themes, false, warnings);
 	for (int i = 0; i < count; i++) {
 		char *path = xasprintf("%s/%s", folder, entries[i]->d_name);
 
@@ -219,13 +195,6 @@ static void add_users(struct themes *themes, struct warnings *warnings)
 	}
 	free(entries);
 	free(folder);
-}
-
-void themes_load(struct themes *themes, struct warnings *warnings)
-{
-	add_built_in(themes, true, warnings);
-	add_built_in(themes, false, warnings);
-	add_users(themes, warnings);
 }
 
 void themes_clear(struct themes *themes)
@@ -248,7 +217,7 @@ int themes_find(const struct themes *themes, const char *name, struct error *err
 	return suggest_error(&suggestion, "theme", err);
 }
 
-/* xterm's colours from 16 on are a cube of six levels a side, and then 24 greys. */
+/* Returns one RGB channel of an xterm colour: 16-231 form a 6x6x6 cube, and 232-255 are greys. */
 static int xterm_level(int color, int channel)
 {
 	static const int strides[] = { 1, 6, 36 };

@@ -1,4 +1,4 @@
-/* Themes: how each role looks, from the built-in files and the user's. */
+/* A theme sets the colours and attributes of each role. Themes are built in or the user's own. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,7 +6,7 @@
 #include "backend/base/error.h"
 #include "views/draw/style.h"
 
-/* A colour is this, one of the terminal's first eight, or COLOR_RGB plus 0xrrggbb. */
+/* A colour is COLOR_DEFAULT, a terminal colour from 0 to 7, or COLOR_RGB plus 0xrrggbb. */
 enum { COLOR_DEFAULT = -1, COLOR_RGB = 1 << 24 };
 
 enum { LOOK_BOLD = 1, LOOK_DIM = 2, LOOK_REVERSE = 4, LOOK_UNDERLINE = 8 };
@@ -17,7 +17,7 @@ struct look {
 	unsigned int attributes;
 };
 
-/* What a terminal can show: 256 colours or more, eight, or none. */
+/* A palette is for terminals with at least 256 colours, with eight, or with none. */
 enum palette { PALETTE_FULL, PALETTE_BASIC, PALETTE_NONE, PALETTES };
 
 struct theme {
@@ -25,18 +25,19 @@ struct theme {
 	struct look looks[PALETTES][ROLES];
 };
 
-/* Starts zeroed. The first is the default. */
+/* The first theme in the list is the default. */
 struct themes {
 	struct theme *items;
 	size_t count;
 };
 
-/* A mistake in a file is noted with its line, and the rest of that file still holds. */
+/* Loads all themes. A bad line adds a warning and is skipped; the rest of its file still applies.
+ */
 void themes_load(struct themes *themes, struct warnings *warnings);
 void themes_clear(struct themes *themes);
 
-/* The position of the theme, or ERROR_USAGE with the nearest name. */
+/* Returns the index of the named theme, or ERROR_USAGE with a suggestion in `err`. */
 int themes_find(const struct themes *themes, const char *name, struct error *err);
 
-/* The nearest of xterm's 256 colours to 0xrrggbb. */
+/* Returns the one of xterm's 256 colours that is nearest to 0xrrggbb. */
 int color_quantise(int rgb);

@@ -62,7 +62,7 @@ static void mistakes_name_their_line_and_the_rest_holds(void **state)
 		"dark.ini:3: '#12345' is not of the form #rrggbb",
 		"dark.ini:4: unknown colour or attribute 'blod'; did you mean 'bold'?",
 		"dark.ini:5: no colour follows 'on'",
-		"dark.ini:6: 'blue' follows a colour",
+		"dark.ini:6: 'blue' is a second colour",
 		"dark.ini:9: [basic] takes colours by name",
 		"dark.ini:11: [none] takes no colour",
 		"dark.ini:13: unknown section 'ful'; did you mean 'full'?",
