@@ -1,15 +1,16 @@
-/* What the screen asks to have counted and scanned, and at what pace. */
+/* This file works out which metrics and processes the screen needs, and tells the monitor. */
 #include "tui/ui.h"
 #include "views/draw/event_sets.h"
 
-/* Short enough to feel immediate, and long enough for the counters to take their turns. */
+/* The first interval is short enough to feel immediate, yet long enough to multiplex counters. */
 #define FIRST_INTERVAL_NS (150 * NS_PER_MS)
 
-static void want_merge(struct metric_set *metrics, const struct metric_set *more,
-		       unsigned int sets_off)
+/* Adds `more` to `metrics`, leaving out the metrics of event sets that are switched off. */
+static void merge_metrics(struct metric_set *metrics, const struct metric_set *more,
+			  unsigned int sets_off)
 {
-	for (const struct metric_ref *item = more->items; item < more->items + more->count;
-	     item++) {
+	for (size_t i = 0; i < more->count; i++) {
+		const struct metric_ref *item = &more->items[i];
 		struct metric_ref *merged;
 
 		if (set_stopping(sets_off, item->metric) >= 0)
@@ -20,87 +21,55 @@ static void want_merge(struct metric_set *metrics, const struct metric_set *more
 	}
 }
 
-static void pane_want(const struct pane *pane, const struct view_context *context,
-		      struct metric_set *metrics)
+static void add_pane_metrics(const struct pane *pane, const struct view_context *context,
+			     struct metric_set *metrics)
 {
-	if (!pane->ops)
-		return;
 	view_add_metrics(context, metrics, pane->ops->globs, KINDS_FREE);
 	if (pane->ops->add_metrics)
 		pane->ops->add_metrics(pane->state, context, metrics);
 }
 
-/* These count on every screen, so that their history has no holes. */
-static void want_headlines(const struct view_context *context, struct metric_set *metrics)
-{
-	const struct catalog *catalog = model_catalog(context->model);
-
-	for (size_t id = 0; id < catalog_count(catalog); id++)
-		if (catalog_at(catalog, id)->always_on)
-			metric_set_add(metrics, catalog_at(catalog, id), KINDS_FREE);
-	view_add_metrics(context, metrics, "cpu.busy", KINDS_FREE);
-}
-
-static bool want_equal(const struct metric_set *a, const struct metric_set *b)
-{
-	if (a->count != b->count)
-		return false;
-	for (size_t i = 0; i < a->count; i++)
-		if (a->items[i].metric->id != b->items[i].metric->id ||
-		    a->items[i].first != b->items[i].first ||
-		    a->items[i].kinds != b->items[i].kinds ||
-		    a->items[i].group != b->items[i].group)
-			return false;
-	return true;
-}
-
-struct timing ui_timing(const struct ui *ui)
-{
-	return (struct timing){
-		.interval_ns = ui->interval_ns,
-		.first_ns = ui->interval_ns > FIRST_INTERVAL_NS ? FIRST_INTERVAL_NS : 0,
-	};
-}
-
 struct metric_set ui_needed_metrics(struct ui *ui, const struct metric_set *extra, bool with_view)
 {
 	struct view_context context = ui_context(ui);
+	const struct catalog *catalog = model_catalog(context.model);
 	struct metric_set all = { 0 };
 	struct metric_set metrics = { 0 };
 
-	want_headlines(&context, &all);
+	/* Nothing is counted during a CHA probe, because any event might take its counters. */
+	if (ui->probing.lookup)
+		return metrics;
+	/* Always-on metrics are counted on every view, so that their history has no gaps. */
+	for (size_t id = 0; id < catalog_count(catalog); id++)
+		if (catalog_at(catalog, id)->always_on)
+			metric_set_add(&all, catalog_at(catalog, id), KINDS_FREE);
+	view_add_metrics(&context, &all, "cpu.busy", KINDS_FREE);
 	if (with_view)
-		pane_want(ui->pane, &context, &all);
-	pane_want(&ui->overlay, &context, &all);
-	want_merge(&all, extra, 0);
-	/* A probe must have its counters all the time, and any event might compete for them. */
-	if (!ui->probing.lookup)
-		want_merge(&metrics, &all, ui->sets_off);
+		add_pane_metrics(ui->pane, &context, &all);
+	if (ui->overlay.ops)
+		add_pane_metrics(&ui->overlay, &context, &all);
+	merge_metrics(&all, extra, 0);
+	merge_metrics(&metrics, &all, ui->sets_off);
 	metric_set_clear(&all);
 	return metrics;
-}
-
-static void ask_for_procs(struct ui *ui)
-{
-	struct view_context context = ui_context(ui);
-	const struct pane *front = ui_front(ui);
-	struct scan_request order = { .no_counters = ui->sets_off >> SET_CORES & 1 };
-	bool seen = front->ops->request_scan && !context.past;
-
-	if (seen)
-		front->ops->request_scan(front->state, &context, &order);
-	procs_request(ui->session.procs, seen ? &order : NULL);
 }
 
 void ui_update_metrics(struct ui *ui)
 {
 	struct metric_set metrics = ui_needed_metrics(ui, &ui->session.extra, true);
+	struct scan_request request = { .no_counters = ui->sets_off >> SET_CORES & 1 };
+	struct monitor *monitor = ui->session.monitor;
+	struct timing timing = { .interval_ns = ui->interval_ns };
+	struct view_context context = ui_context(ui);
+	const struct pane *front = ui_front(ui);
+	bool shows_processes = front->ops->request_scan && !context.past;
 
-	if (!want_equal(&metrics, &ui->wanted) || ui->interval_ns != ui->asked_interval_ns)
-		monitor_set_metrics(ui->session.monitor, &metrics, ui_timing(ui));
+	if (timing.interval_ns > FIRST_INTERVAL_NS)
+		timing.first_ns = FIRST_INTERVAL_NS;
+	monitor_set_metrics(monitor, &metrics, timing);
 	timeline_note_metrics(ui->session.timeline, &metrics);
-	metric_set_clear(&ui->wanted);
-	ui->wanted = metrics;
-	ui->asked_interval_ns = ui->interval_ns;
-	ask_for_procs(ui);
+	metric_set_clear(&metrics);
+	if (shows_processes)
+		front->ops->request_scan(front->state, &context, &request);
+	procs_request(monitor->procs, shows_processes ? &request : NULL);
 }

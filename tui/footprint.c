@@ -1,3 +1,4 @@
+/* This file measures uncoretop's own CPU and memory use, which the header shows. */
 #include "tui/footprint.h"
 
 #include <fcntl.h>
@@ -8,7 +9,7 @@
 
 #include "backend/base/clock.h"
 
-/* A little short of three intervals of a second, so that it ends with the third. */
+/* The window is just under 3 s, so that it closes on the third one-second interval. */
 #define WINDOW_NS (2900 * NS_PER_MS)
 
 double resident_bytes_of(int pid)

@@ -1,18 +1,17 @@
-/* What this process itself costs the host. */
+/* The footprint is the CPU time and memory that uncoretop itself uses. */
 #pragma once
 
 #include <stdint.h>
 
-/* Starts zeroed. */
 struct footprint {
-	double cpu_share;      /* of one CPU, over the last few seconds */
-	double resident_bytes; /* 0 until both are known */
+	double cpu_share;      /* the fraction of one CPU used in the last few seconds */
+	double resident_bytes; /* 0 until the first measurement is complete */
 	int64_t since_ns;
 	int64_t cpu_ns;
 };
 
-/* Cheap enough for every frame: it measures again only after a few seconds. */
+/* Measures again if about three seconds have passed, so it is cheap to call for every frame. */
 void footprint_update(struct footprint *footprint, int64_t now_ns);
 
-/* Now, or 0 if /proc does not say. */
+/* Returns a process's resident set size in bytes, or 0 if /proc has none for it. */
 double resident_bytes_of(int pid);

@@ -1,6 +1,6 @@
+/* This file reads and writes the config's [set NAME] sections. */
 #include "tui/named_sets.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -9,20 +9,20 @@
 
 enum { NAME_LIMIT = 40 };
 
-struct section {
+struct set_section {
 	char text[64];
 };
 
-/* A set as it is to be written. With neither list, it is removed. */
-struct saving {
+/* This is the text to write for a set. If both lists are empty, the set is removed. */
+struct set_text {
 	const char *name;
 	struct text events;
 	struct text metrics;
 };
 
-static struct section section_of(const char *name)
+static struct set_section section_of(const char *name)
 {
-	struct section section;
+	struct set_section section;
 
 	snprintf(section.text, sizeof(section.text), "set %s", name);
 	return section;
@@ -52,7 +52,7 @@ const char *named_set_list(const struct ui *ui, const char *name, const char *ke
 	return list ? ini_plain(list) : "";
 }
 
-/* The groups of each line are numbered apart from those of any other. */
+/* Group numbers are offset by the line number, so that {} groups on two lines stay separate. */
 static void add_events(struct ui *ui, const struct ini_entry *entry, struct metric_set *metrics)
 {
 	struct event_specs specs = { 0 };
@@ -74,44 +74,40 @@ static void add_events(struct ui *ui, const struct ini_entry *entry, struct metr
 	event_specs_clear(&specs);
 }
 
-static void add_metrics(struct ui *ui, const struct ini_entry *entry, struct metric_set *metrics)
-{
-	struct error err;
-	char glob[256];
-
-	for (const char *list = ini_plain(entry); next_word(&list, glob, sizeof(glob));)
-		if (metric_set_add_globs(metrics, ui->session.monitor->catalog, glob, KINDS_FREE,
-					 &err) < 0)
-			ini_warn(entry, &ui->warnings, "%s", err.text);
-}
-
 void named_set_choose(struct ui *ui, const char *name)
 {
 	const struct ini *file = &ui->settings.file;
-	struct section section = section_of(name);
+	struct set_section section = section_of(name);
 	struct metric_set metrics = { 0 };
 
 	external_events_add_intel(ui->session.monitor->external);
 	for (const struct ini_entry *entry = file->entries; entry < file->entries + file->count;
 	     entry++) {
+		struct error err;
+		char glob[256];
+
 		if (strcasecmp(entry->section, section.text) != 0 || !*ini_plain(entry))
 			continue;
 		if (strcasecmp(entry->key, "events") == 0)
 			add_events(ui, entry, &metrics);
 		else if (strcasecmp(entry->key, "metrics") == 0)
-			add_metrics(ui, entry, &metrics);
+			for (const char *list = ini_plain(entry);
+			     next_word(&list, glob, sizeof(glob));)
+				if (metric_set_add_globs(&metrics, ui->session.monitor->catalog,
+							 glob, KINDS_FREE, &err) < 0)
+					ini_warn(entry, &ui->warnings, "%s", err.text);
 	}
 	user_metrics_apply(ui, &metrics);
 	metric_set_clear(&metrics);
 }
 
-static void list_chosen(struct saving *saving, const struct metric_set *chosen)
+static void list_chosen(struct set_text *set, const struct metric_set *chosen)
 {
 	const struct metric_ref *end = chosen->items + chosen->count;
 
 	for (const struct metric_ref *item = chosen->items; item < end; item++) {
 		bool is_event = item->metric->origin == METRIC_EVENT;
-		struct text *list = is_event ? &saving->events : &saving->metrics;
+		struct text *list = is_event ? &set->events : &set->metrics;
 		bool opens =
 			item->group && (item == chosen->items || item[-1].group != item->group);
 		bool closes = item->group && (item + 1 == end || item[1].group != item->group);
@@ -123,7 +119,8 @@ static void list_chosen(struct saving *saving, const struct metric_set *chosen)
 	}
 }
 
-static bool is_first_set(const struct text *text, const char *name)
+/* Returns true if the config text names this set as the one to count at startup. */
+static bool is_startup_set(const struct text *text, const char *name)
 {
 	struct warnings ignored = { 0 };
 	struct ini ini = { 0 };
@@ -140,31 +137,31 @@ static bool is_first_set(const struct text *text, const char *name)
 
 static int write_set(void *context, struct text *text, struct error *err)
 {
-	const struct saving *saving = context;
-	struct section section = section_of(saving->name);
+	const struct set_text *set = context;
+	struct set_section section = section_of(set->name);
 
-	if (ini_edit(text, section.text, "events", saving->events.bytes, err) < 0 ||
-	    ini_edit(text, section.text, "metrics", saving->metrics.bytes, err) < 0)
+	if (ini_edit(text, section.text, "events", set->events.bytes, err) < 0 ||
+	    ini_edit(text, section.text, "metrics", set->metrics.bytes, err) < 0)
 		return error_code(err);
-	if (!saving->events.bytes && !saving->metrics.bytes && is_first_set(text, saving->name))
+	if (!set->events.bytes && !set->metrics.bytes && is_startup_set(text, set->name))
 		return ini_edit(text, "screen", "set", NULL, err);
 	return 0;
 }
 
 int named_set_save(struct ui *ui, const char *name, struct error *err)
 {
-	struct saving saving = { .name = name };
+	struct set_text set = { .name = name };
 	int status;
 
 	if (!*name || strlen(name) > NAME_LIMIT || strpbrk(name, " ,;#[]"))
 		return error_set(err, ERROR_USAGE,
 				 "a set's name is one word of up to %d characters", NAME_LIMIT);
-	list_chosen(&saving, &ui->session.extra);
-	if (!saving.events.bytes && !saving.metrics.bytes)
+	list_chosen(&set, &ui->session.extra);
+	if (!set.events.bytes && !set.metrics.bytes)
 		return error_set(err, ERROR_USAGE, "nothing is chosen; F9 chooses events");
-	status = settings_rewrite(ui, write_set, &saving, err);
-	text_clear(&saving.events);
-	text_clear(&saving.metrics);
+	status = settings_rewrite(ui, write_set, &set, err);
+	text_clear(&set.events);
+	text_clear(&set.metrics);
 	return status;
 }
 
@@ -173,7 +170,7 @@ int named_set_remove(struct ui *ui, const char *name, struct error *err)
 	struct settings *settings = &ui->settings;
 	bool was_first = strcasecmp(settings->values[SETTING_SET].text, name) == 0;
 
-	if (settings_rewrite(ui, write_set, &(struct saving){ .name = name }, err) < 0)
+	if (settings_rewrite(ui, write_set, &(struct set_text){ .name = name }, err) < 0)
 		return error_code(err);
 	if (was_first)
 		*settings->values[SETTING_SET].text = *settings->saved[SETTING_SET].text = '\0';

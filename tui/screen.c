@@ -1,161 +1,171 @@
+/* This file connects the controller to the terminal, as one output of the monitor's event loop. */
 #include "tui/screen.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "backend/monitor/loop.h"
 #include "tui/terminal.h"
 #include "tui/ui.h"
 
-enum { WATCH_KEYS, WATCH_SOURCE, WATCH_SIGNALS, WATCH_PROBE, WATCH_LIBRARY, WATCH_PROCS, WATCHES };
+/* prepare() adds the descriptors in this order. */
+enum { WAIT_KEYS, WAIT_SIGNALS, WAIT_PROBE, WAIT_EXTERNAL_EVENTS };
 
-/* Keys that arrive together are drawn once; a flood of them must not hide the rest for long. */
-enum { KEYS_AT_ONCE = 256 };
+/* Keys that arrive together cause one redraw. This limit keeps a flood from freezing the screen. */
+enum { KEYS_PER_FRAME = 256 };
 
-static void paint(struct ui *ui, struct terminal *terminal)
+struct screen_output {
+	struct ui *ui;
+	struct terminal *terminal;
+	int signal_fd;
+	bool stale;		       /* true if the terminal shows an outdated frame */
+	bool more_keys;		       /* true if curses may hold keys that poll() cannot see */
+	const struct monitor *monitor; /* the monitor that the loop is running on */
+};
+
+static void paint(struct screen_output *screen)
 {
+	struct ui *ui = screen->ui;
+
 	if (ui->refit) {
-		terminal_use(terminal, ui->settings.ascii, ui->settings.mouse);
-		terminal_fit(terminal, &ui->themes.items[ui->theme], &ui->surface);
+		terminal_fit(screen->terminal, &ui->themes.items[ui->theme], ui->settings.ascii,
+			     ui->settings.mouse, &ui->surface);
 		if (ui_refresh(ui))
 			ui_update_metrics(ui);
 	}
-	ui->refit = false;
+	ui->refit = screen->stale = false;
 	footprint_update(&ui->footprint, clock_ns(CLOCK_MONOTONIC));
 	ui_draw(ui);
-	terminal_paint(terminal, &ui->surface);
+	terminal_paint(screen->terminal, &ui->surface);
 }
 
-/* True if there may be more, which curses would then hold where poll cannot see them. */
-static bool take_keys(struct ui *ui, struct terminal *terminal)
+/* Handles waiting keys and clicks. Returns true if it stopped at the limit. */
+static bool read_keys(struct screen_output *screen)
 {
 	struct terminal_event event;
 
-	for (int i = 0; i < KEYS_AT_ONCE; i++) {
-		if (ui->quit || !terminal_read(terminal, &event))
+	screen->stale = true;
+	for (int i = 0; i < KEYS_PER_FRAME; i++) {
+		if (screen->ui->quit || !terminal_read(screen->terminal, &event))
 			return false;
 		if (event.key) {
-			ui_key(ui, event.key);
+			ui_key(screen->ui, event.key);
 		} else {
-			paint(ui, terminal);
-			ui_click(ui, event.x, event.y);
+			paint(screen);
+			ui_click(screen->ui, event.x, event.y);
 		}
 	}
 	return true;
 }
 
-static void take_signals(struct ui *ui, int signals)
+static void read_signals(const struct screen_output *screen)
 {
 	struct signalfd_siginfo signal;
 
-	while (read(signals, &signal, sizeof(signal)) == sizeof(signal)) {
+	while (read(screen->signal_fd, &signal, sizeof(signal)) == sizeof(signal)) {
 		if (signal.ssi_signo == SIGWINCH || signal.ssi_signo == SIGCONT)
-			ui->refit = true;
+			screen->ui->refit = true;
 		else
-			ui->quit = true;
+			screen->ui->quit = true;
 	}
 }
 
-static int wait_ms(const struct ui *ui)
+static void prepare(void *context, struct loop_wait *wait)
 {
-	int64_t left_ns = ui_due_ns(ui) - clock_ns(CLOCK_MONOTONIC);
+	struct screen_output *screen = context;
+	struct ui *ui = screen->ui;
 
-	if (left_ns / NS_PER_MS >= INT_MAX)
-		return -1;
-	return left_ns <= 0 ? 0 : (int)(left_ns / NS_PER_MS) + 1;
+	/* Painting comes first, so that reading Intel's files does not delay the first frame. */
+	if (screen->stale || ui->refit)
+		paint(screen);
+	loop_wait_on(wait, terminal_fd(screen->terminal), POLLIN);
+	loop_wait_on(wait, screen->signal_fd, POLLIN);
+	loop_wait_on(wait, probing_fd(ui), POLLIN);
+	loop_wait_on(wait, external_events_start(ui->session.monitor->external), POLLIN);
+	wait->deadline_ns = screen->more_keys ? 0 : timeline_due_ns(ui->session.timeline);
+	/* A timeline with no store reads a seekable recording itself. */
+	wait->skip_source = !ui->session.timeline->store;
 }
 
-static int run_loop(struct ui *ui, struct terminal *terminal, int signals, struct error *err)
+static int update(void *context, enum monitor_event event, struct error *err)
 {
-	bool more_keys = false;
-	bool stale = false;
+	struct screen_output *screen = context;
 
-	/* Before Intel's files start to be read, which would compete with it. */
-	paint(ui, terminal);
-	while (!ui->quit) {
-		struct pollfd watches[WATCHES] = {
-			[WATCH_KEYS] = { .fd = terminal_fd(terminal), .events = POLLIN },
-			[WATCH_SOURCE] = { .fd = ui_source_fd(ui), .events = POLLIN },
-			[WATCH_PROBE] = { .fd = probing_fd(ui), .events = POLLIN },
-			[WATCH_LIBRARY] = { .fd = external_events_start(
-						    ui->session.monitor->external),
-					    .events = POLLIN },
-			[WATCH_PROCS] = { .fd = procs_fd(ui->session.procs), .events = POLLIN },
-			[WATCH_SIGNALS] = { .fd = signals, .events = POLLIN },
-		};
-		int result = 0;
-
-		if (stale || ui->refit)
-			paint(ui, terminal);
-		if (poll(watches, WATCHES, more_keys ? 0 : wait_ms(ui)) < 0 && errno != EINTR)
-			return error_set(err, -errno, "cannot wait for input: %m");
-		if (watches[WATCH_KEYS].revents & (POLLHUP | POLLERR | POLLNVAL))
-			break;
-		if (watches[WATCH_SOURCE].revents && (result = ui_take(ui, err)) < 0)
-			return result;
-		if (watches[WATCH_PROCS].revents)
-			result |= ui_take_procs(ui);
-		if (watches[WATCH_SIGNALS].revents)
-			take_signals(ui, signals);
-		if (watches[WATCH_PROBE].revents)
-			probing_finish(ui);
-		if (watches[WATCH_LIBRARY].revents)
-			ui_take_external_events(ui);
-		stale = result || watches[WATCH_PROBE].revents || watches[WATCH_LIBRARY].revents ||
-			more_keys || watches[WATCH_KEYS].revents;
-		if (more_keys || watches[WATCH_KEYS].revents)
-			more_keys = take_keys(ui, terminal);
-		stale |= ui_tick(ui, clock_ns(CLOCK_MONOTONIC));
-	}
-	return 0;
+	(void)err;
+	ui_note_event(screen->ui, event);
+	return screen->ui->quit ? LOOP_STOP : LOOP_CONTINUE;
 }
 
-static int run_on_terminal(struct ui *ui, int signals, struct error *err)
+static int wake(void *context, const struct loop_wait *wait, struct error *err)
 {
-	struct terminal *terminal = terminal_open(ui->options->no_color, err);
-	int status;
+	struct screen_output *screen = context;
+	struct ui *ui = screen->ui;
 
-	if (!terminal)
+	(void)err;
+	screen->stale |= ui_apply_events(ui);
+	if (wait->fds[WAIT_KEYS].revents & (POLLHUP | POLLERR | POLLNVAL))
+		ui->quit = true;
+	if (wait->fds[WAIT_SIGNALS].revents)
+		read_signals(screen);
+	if (wait->fds[WAIT_PROBE].revents)
+		probing_finish(ui);
+	if (wait->fds[WAIT_EXTERNAL_EVENTS].revents)
+		ui_take_external_events(ui);
+	screen->stale |= wait->fds[WAIT_PROBE].revents || wait->fds[WAIT_EXTERNAL_EVENTS].revents;
+	if (screen->more_keys || wait->fds[WAIT_KEYS].revents)
+		screen->more_keys = read_keys(screen);
+	screen->stale |= ui_tick(ui, clock_ns(CLOCK_MONOTONIC));
+	return ui->quit || ui->session.monitor != screen->monitor ? LOOP_STOP : LOOP_CONTINUE;
+}
+
+static int run_on_terminal(struct screen_output *screen, struct error *err)
+{
+	struct loop_output output = { .context = screen,
+				      .prepare = prepare,
+				      .update = update,
+				      .wake = wake,
+				      .outlives_source = true };
+	struct ui *ui = screen->ui;
+	int status = 0;
+
+	screen->terminal = terminal_open(ui->options.no_color, err);
+	if (!screen->terminal)
 		return error_code(err);
-	status = run_loop(ui, terminal, signals, err);
-	terminal_close(terminal);
+	/* The demo key stops the loop, which then starts again on the other monitor. */
+	while (status == 0 && !ui->quit) {
+		screen->monitor = ui->session.monitor;
+		status = loop_run(ui->session.monitor, &output, 1, err);
+	}
+	terminal_close(screen->terminal);
 	return status;
 }
 
-static int run_with_signals(struct ui *ui, struct error *err)
-{
-	static const int taken[] = { SIGWINCH, SIGCONT, SIGINT, SIGTERM, SIGHUP };
-	sigset_t before;
-	sigset_t mask;
-	int signals;
-	int status;
-
-	sigemptyset(&mask);
-	for (size_t i = 0; i < ARRAY_SIZE(taken); i++)
-		sigaddset(&mask, taken[i]);
-	signals = signalfd(-1, &mask, SFD_CLOEXEC | SFD_NONBLOCK);
-	if (signals < 0)
-		return error_set(err, -errno, "cannot watch for signals: %m");
-	pthread_sigmask(SIG_BLOCK, &mask, &before);
-	status = run_on_terminal(ui, signals, err);
-	take_signals(ui, signals);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	close(signals);
-	return status;
-}
-
-int screen_run(const struct options *options, struct monitor *monitor,
+int screen_run(const struct screen_options *options, struct monitor *monitor,
 	       const struct metric_set *extra, const struct warnings *warnings, struct error *err)
 {
-	struct ui *ui = ui_new(options, monitor, extra, warnings, err);
+	static const int handled[] = { SIGWINCH, SIGCONT, SIGINT, SIGTERM, SIGHUP };
+	struct screen_output screen = { .ui = ui_new(options, monitor, extra, warnings, err) };
+	sigset_t mask, old_mask;
 	int status;
 
-	if (!ui)
+	if (!screen.ui)
 		return error_code(err);
-	status = run_with_signals(ui, err);
-	ui_free(ui);
+	sigemptyset(&mask);
+	for (size_t i = 0; i < ARRAY_SIZE(handled); i++)
+		sigaddset(&mask, handled[i]);
+	screen.signal_fd = signalfd(-1, &mask, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (screen.signal_fd < 0) {
+		status = error_set(err, -errno, "cannot watch for signals: %m");
+	} else {
+		pthread_sigmask(SIG_BLOCK, &mask, &old_mask);
+		status = run_on_terminal(&screen, err);
+		/* A signal left pending would kill the process as soon as it is unblocked. */
+		read_signals(&screen);
+		pthread_sigmask(SIG_SETMASK, &old_mask, NULL);
+		close(screen.signal_fd);
+	}
+	ui_free(screen.ui);
 	return status;
 }

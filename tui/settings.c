@@ -1,6 +1,7 @@
+/* This file defines each setting, and loads and saves the settings. */
 #include "tui/settings.h"
 
-#include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,11 +12,8 @@
 #include "tui/named_sets.h"
 #include "tui/ui.h"
 
-/* Value number `index`, or NULL after the last. The first is the default. */
+/* Returns a setting's possible value number `index`, or NULL past the last one. */
 typedef const char *setting_choices(const struct ui *ui, size_t index);
-
-/* Checks a value and makes it take effect. */
-typedef int setting_taker(struct ui *ui, const char *text, struct error *err);
 
 static const char *theme_choices(const struct ui *ui, size_t index)
 {
@@ -39,83 +37,37 @@ static const char *set_choices(const struct ui *ui, size_t index)
 	return index == 0 ? "" : named_set_at(ui, index - 1);
 }
 
-static int take_theme(struct ui *ui, const char *text, struct error *err)
+const char *parse_interval(void *field, const char *text)
 {
-	int theme = themes_find(&ui->themes, text, err);
+	double seconds;
 
-	if (theme >= 0)
-		ui->theme = theme;
-	return int_min(theme, 0);
+	if (!parse_double(text, &seconds) || seconds < 0.01 || seconds > 3600)
+		return "seconds, from 0.01 to 3600";
+	*(int64_t *)field = llround(seconds * NS_PER_S);
+	return NULL;
 }
 
-static int take_interval(struct ui *ui, const char *text, struct error *err)
-{
-	const char *expected = options_set_interval(&ui->interval_ns, text);
-
-	return expected ? error_set(err, ERROR_USAGE, "interval takes %s, not '%s'", expected, text)
-			: 0;
-}
-
-static int take_view(struct ui *ui, const char *text, struct error *err)
-{
-	(void)ui;
-	return int_min(view_find(text, err), 0);
-}
-
-static int take_flag(bool *flag, const char *text, struct error *err)
-{
-	bool truth;
-
-	if (!parse_bool(text, &truth))
-		return error_set(err, ERROR_USAGE, "expected yes or no, not '%s'", text);
-	*flag = truth;
-	return 0;
-}
-
-static int take_mouse(struct ui *ui, const char *text, struct error *err)
-{
-	return take_flag(&ui->settings.mouse, text, err);
-}
-
-static int take_ascii(struct ui *ui, const char *text, struct error *err)
-{
-	return take_flag(&ui->settings.ascii, text, err);
-}
-
-static int take_set(struct ui *ui, const char *text, struct error *err)
-{
-	struct suggestion suggestion = { .typed = text };
-
-	for (size_t i = 0; set_choices(ui, i); i++) {
-		if (strcasecmp(set_choices(ui, i), text) == 0)
-			return 0;
-		suggest_offer(&suggestion, set_choices(ui, i));
-	}
-	return suggest_error(&suggestion, "set", err);
-}
-
-static const struct spec {
+static const struct setting_spec {
 	const char *section;
 	const char *key;
-	const char *usual;
+	const char *default_text;
 	const char *title;
-	setting_taker *take;
 	setting_choices *choices;
 	const char *help;
 } specs[SETTINGS] = {
-	[SETTING_THEME] = { "screen", "theme", "dark", "Theme", take_theme, theme_choices,
+	[SETTING_THEME] = { "screen", "theme", "dark", "Theme", theme_choices,
 			    "built in, or a file in themes/" },
-	[SETTING_INTERVAL] = { "screen", "interval", "1", "Interval", take_interval, NULL,
+	[SETTING_INTERVAL] = { "screen", "interval", "1", "Interval", NULL,
 			       "seconds, from 0.01 to 3600" },
-	[SETTING_VIEW] = { "screen", "view", "overview", "First screen", take_view, view_choices,
+	[SETTING_VIEW] = { "screen", "view", "overview", "First screen", view_choices,
 			   "at the next start" },
-	[SETTING_MOUSE] = { "screen", "mouse", "yes", "Mouse", take_mouse, flag_choices,
+	[SETTING_MOUSE] = { "screen", "mouse", "yes", "Mouse", flag_choices,
 			    "no: the terminal selects text" },
-	[SETTING_ASCII] = { "screen", "ascii", "no", "ASCII only", take_ascii, flag_choices,
+	[SETTING_ASCII] = { "screen", "ascii", "no", "ASCII only", flag_choices,
 			    "for fonts that lack blocks" },
-	[SETTING_SET] = { "screen", "set", "", "First event set", take_set, set_choices,
+	[SETTING_SET] = { "screen", "set", "", "First event set", set_choices,
 			  "counted from the next start" },
-	[SETTING_EVENTS_DIR] = { "events", "dir", "", "Intel's files", NULL, NULL,
+	[SETTING_EVENTS_DIR] = { "events", "dir", "", "Intel's files", NULL,
 				 "perfmon checkout; at next start" },
 };
 
@@ -148,19 +100,45 @@ struct setting_value setting_get(const struct ui *ui, enum setting setting)
 	return value;
 }
 
-static int take(struct ui *ui, enum setting setting, const char *text, struct error *err)
+/* Checks a value and makes it take effect. Returns 0 or ERROR_USAGE. */
+static int apply(struct ui *ui, enum setting setting, const char *text, struct error *err)
 {
-	struct setting_value *value = &ui->settings.values[setting];
+	struct settings *settings = &ui->settings;
+	struct suggestion suggestion = { .typed = text };
+	const char *expected;
+	int index = 0;
+	bool flag;
 
-	if (specs[setting].take && specs[setting].take(ui, text, err) < 0)
+	if (setting == SETTING_THEME) {
+		index = themes_find(&ui->themes, text, err);
+		if (index < 0)
+			return index;
+		ui->theme = index;
+	} else if (setting == SETTING_INTERVAL) {
+		expected = parse_interval(&ui->interval_ns, text);
+		if (expected)
+			return error_set(err, ERROR_USAGE, "interval takes %s, not '%s'", expected,
+					 text);
+	} else if (setting == SETTING_VIEW && view_find(text, err) < 0) {
 		return error_code(err);
-	snprintf(value->text, sizeof(value->text), "%s", text);
+	} else if (setting == SETTING_MOUSE || setting == SETTING_ASCII) {
+		if (!parse_bool(text, &flag))
+			return error_set(err, ERROR_USAGE, "expected yes or no, not '%s'", text);
+		*(setting == SETTING_MOUSE ? &settings->mouse : &settings->ascii) = flag;
+	} else if (setting == SETTING_SET) {
+		while (set_choices(ui, index) && strcasecmp(set_choices(ui, index), text) != 0)
+			suggest_offer(&suggestion, set_choices(ui, index++));
+		if (!set_choices(ui, index))
+			return suggest_error(&suggestion, "set", err);
+	}
+	snprintf(settings->values[setting].text, sizeof(settings->values[setting].text), "%s",
+		 text);
 	return 0;
 }
 
 int setting_change(struct ui *ui, enum setting setting, const char *text, struct error *err)
 {
-	if (take(ui, setting, text, err) < 0)
+	if (apply(ui, setting, text, err) < 0)
 		return error_code(err);
 	ui->settings.touched[setting] = true;
 	ui->refit = true;
@@ -195,30 +173,19 @@ static void mark_saved(struct ui *ui)
 	}
 }
 
-/* config_load() has told of its faults. */
+/* Warnings are dropped here, because config_load() has already reported them. */
 static void read_file(struct settings *settings)
 {
-	struct warnings told = { 0 };
+	struct warnings dropped = { 0 };
 
 	ini_clear(&settings->file);
-	config_add_file(&settings->file, CONFIG_FILE, &told);
-	warnings_clear(&told);
-}
-
-static void take_from_file(struct ui *ui, enum setting setting)
-{
-	const struct spec *spec = &specs[setting];
-	const struct ini_entry *entry = ini_find(&ui->settings.file, spec->section, spec->key);
-	struct error err;
-
-	take(ui, setting, spec->usual, &err);
-	if (entry && *ini_plain(entry) && take(ui, setting, ini_plain(entry), &err) < 0)
-		ini_warn(entry, &ui->warnings, "%s", err.text);
+	config_add_file(&settings->file, CONFIG_FILE, &dropped);
+	warnings_clear(&dropped);
 }
 
 int settings_load(struct ui *ui, struct error *err)
 {
-	const struct options *options = ui->options;
+	const struct screen_options *options = &ui->options;
 	const char *const given[SETTINGS] = {
 		[SETTING_THEME] = options->theme,
 		[SETTING_VIEW] = options->view,
@@ -228,14 +195,20 @@ int settings_load(struct ui *ui, struct error *err)
 
 	read_file(&ui->settings);
 	for (enum setting setting = 0; setting < SETTINGS; setting++) {
-		take_from_file(ui, setting);
-		if (given[setting] && take(ui, setting, given[setting], err) < 0)
+		const struct setting_spec *spec = &specs[setting];
+		const struct ini_entry *entry =
+			ini_find(&ui->settings.file, spec->section, spec->key);
+
+		apply(ui, setting, spec->default_text, err);
+		if (entry && *ini_plain(entry) && apply(ui, setting, ini_plain(entry), err) < 0)
+			ini_warn(entry, &ui->warnings, "%s", err->text);
+		if (given[setting] && apply(ui, setting, given[setting], err) < 0)
 			return error_code(err);
 	}
 	if (options->interval_ns)
 		ui->interval_ns = options->interval_ns;
-	ui->settings.set_due = *ui->settings.values[SETTING_SET].text && !options->events &&
-			       !options->metrics && !ui_is_replay(ui);
+	ui->settings.set_due = *ui->settings.values[SETTING_SET].text && !options->metrics_given &&
+			       !ui_is_replay(ui);
 	mark_saved(ui);
 	return 0;
 }
@@ -262,7 +235,7 @@ int settings_rewrite(struct ui *ui, file_editor *edit, void *context, struct err
 static int write_unsaved(void *context, struct text *text, struct error *err)
 {
 	for (enum setting setting = 0; setting < SETTINGS; setting++) {
-		const struct spec *spec = &specs[setting];
+		const struct setting_spec *spec = &specs[setting];
 		struct setting_value value = setting_get(context, setting);
 
 		if (setting_is_unsaved(context, setting) &&

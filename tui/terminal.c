@@ -1,3 +1,4 @@
+/* This file paints surfaces and reads keys with ncurses. */
 #include "tui/terminal.h"
 
 #include <curses.h>
@@ -25,15 +26,14 @@ static const int fatal_signals[] = {
 struct terminal {
 	SCREEN *screen;
 	FILE *input;
-	bool ascii;
-	bool direct; /* colours are 0xrrggbb */
+	bool direct; /* true if the terminal takes colours as 0xrrggbb */
 	enum palette palette;
-	attr_t attributes[2 * ROLES]; /* of each role, and then of each when selected */
+	attr_t attributes[2 * ROLES]; /* per role, then per role in a selected row */
 	short pairs[2 * ROLES];
 	struct surface painted;
 };
 
-/* What a signal handler needs, which can only be global: curses is not safe to call there. */
+/* A fatal signal's handler restores the terminal from this, because it must not call curses. */
 static struct {
 	struct termios modes;
 	char sequence[256];
@@ -66,7 +66,7 @@ static void rescue_terminal(int number)
 	raise(number);
 }
 
-/* Leaves out the delays, written "$<2>", that some descriptions ask for. */
+/* Appends an escape sequence, without the padding (such as "$<2>") that terminfo may add. */
 static void add_to_rescue(const char *sequence)
 {
 	size_t length = strlen(rescue.sequence);
@@ -95,30 +95,15 @@ static void arm_rescue(void)
 
 static enum palette start_palette(bool no_color)
 {
-	const char *open_error = getenv("NO_COLOR");
+	const char *variable = getenv("NO_COLOR");
 
-	if (no_color || (open_error && *open_error) || !has_colors() || start_color() == ERR ||
+	if (no_color || (variable && *variable) || !has_colors() || start_color() == ERR ||
 	    use_default_colors() == ERR || COLORS < 8 || COLOR_PAIRS <= 2 * ROLES)
 		return PALETTE_NONE;
 	return COLORS >= 256 ? PALETTE_FULL : PALETTE_BASIC;
 }
 
-static void set_modes(void)
-{
-	cbreak();
-	noecho();
-	curs_set(0);
-	leaveok(stdscr, true);
-	keypad(stdscr, true);
-	nodelay(stdscr, true);
-	typeahead(-1);
-	if (!getenv("ESCDELAY"))
-		set_escdelay(ESCAPE_DELAY_MS);
-	mousemask(ALL_MOUSE_EVENTS, NULL); /* so that has_mouse() can tell */
-	mouseinterval(0);
-}
-
-/* Asked first, as newterm() takes a terminal that cannot move its cursor, and leaks if it fails. */
+/* We check this ourselves because newterm() accepts dumb terminals, and leaks if it fails. */
 static bool can_draw(const char *name)
 {
 	int found;
@@ -131,7 +116,7 @@ static bool can_draw(const char *name)
 	return can;
 }
 
-/* With rights that the user lacks, curses must not parse a description of the user's making. */
+/* With file capabilities, the environment is hidden so that curses ignores the user's terminfo. */
 static SCREEN *new_screen(const char *name, FILE *input)
 {
 	static char *const none[] = { NULL };
@@ -150,7 +135,7 @@ static int start_curses(struct terminal *terminal, struct error *err)
 	const char *name = getenv("TERM");
 
 	if (tcgetattr(STDOUT_FILENO, &rescue.modes) < 0)
-		return error_set(err, -ENOTTY, "standard output is no terminal; try -f text");
+		return error_set(err, -ENOTTY, "standard output is not a terminal; try -f text");
 	terminal->input = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
 	if (!terminal->input)
 		return error_set(err, -errno, "cannot read keys from /dev/tty: %m; try -f text");
@@ -159,7 +144,7 @@ static int start_curses(struct terminal *terminal, struct error *err)
 		return error_set(err, -ENOTSUP,
 				 "cannot draw on a terminal of type '%s'; set TERM, or try -f text",
 				 name ? name : "");
-	/* Until it has been resumed once, ncurses makes a write(2) of each move of the cursor. */
+	/* ncurses calls write(2) for every cursor move until it has been suspended and resumed. */
 	endwin();
 	refresh();
 	return 0;
@@ -188,7 +173,17 @@ struct terminal *terminal_open(bool no_color, struct error *err)
 	}
 	terminal->palette = start_palette(no_color);
 	terminal->direct = tigetflag("RGB") > 0;
-	set_modes();
+	cbreak();
+	noecho();
+	curs_set(0);
+	leaveok(stdscr, true);
+	keypad(stdscr, true);
+	nodelay(stdscr, true);
+	typeahead(-1);
+	if (!getenv("ESCDELAY"))
+		set_escdelay(ESCAPE_DELAY_MS);
+	mousemask(ALL_MOUSE_EVENTS, NULL); /* has_mouse() works only after this call */
+	mouseinterval(0);
 	arm_rescue();
 	return terminal;
 }
@@ -199,19 +194,12 @@ void terminal_close(struct terminal *terminal)
 	disarm_rescue();
 }
 
-void terminal_use(struct terminal *terminal, bool ascii, bool mouse)
-{
-	terminal->ascii = ascii || strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
-	/* With a narrower mask, an event outside it would block the next read. */
-	mousemask(mouse ? ALL_MOUSE_EVENTS : 0, NULL);
-}
-
 int terminal_fd(const struct terminal *terminal)
 {
 	return fileno(terminal->input);
 }
 
-/* Events that arrive together, such as a tap's press and release, come as one KEY_MOUSE. */
+/* Reads the next click or wheel step. One KEY_MOUSE may stand for several queued events. */
 static bool read_mouse(struct terminal_event *event)
 {
 	MEVENT mouse;
@@ -228,19 +216,15 @@ static bool read_mouse(struct terminal_event *event)
 	return false;
 }
 
-static int special_key(int code)
+/* Converts a result of get_wch() to one of our keys. Returns 0 for a key that we do not use. */
+static int translate_key(int kind, int code)
 {
+	if (kind != KEY_CODE_YES)
+		return code == '\b' ? PRESS_BACKSPACE : code == '\r' ? PRESS_ENTER : code;
 	for (size_t i = 0; i < ARRAY_SIZE(special_keys); i++)
 		if (special_keys[i].code == code)
 			return special_keys[i].key;
 	return code > KEY_F0 && code <= KEY_F(12) ? PRESS_F(code - KEY_F0) : 0;
-}
-
-static int plain_key(int code)
-{
-	if (code == '\b')
-		return PRESS_BACKSPACE;
-	return code == '\r' ? PRESS_ENTER : code;
 }
 
 bool terminal_read(struct terminal *terminal, struct terminal_event *event)
@@ -254,7 +238,7 @@ bool terminal_read(struct terminal *terminal, struct terminal_event *event)
 	while ((kind = get_wch(&code)) != ERR) {
 		if (kind == KEY_CODE_YES && code == KEY_MOUSE && read_mouse(event))
 			return true;
-		event->key = kind == KEY_CODE_YES ? special_key((int)code) : plain_key((int)code);
+		event->key = translate_key(kind, (int)code);
 		if (event->key)
 			return true;
 	}
@@ -265,7 +249,7 @@ static int color_number(const struct terminal *terminal, int color)
 {
 	if (color < COLOR_RGB)
 		return color;
-	/* Even in direct colour, the numbers below 8 are the terminal's own. */
+	/* Even with direct colour, numbers below 8 select the terminal's named colours. */
 	return terminal->direct ? int_max(color - COLOR_RGB, 8) : color_quantise(color - COLOR_RGB);
 }
 
@@ -275,7 +259,7 @@ static void define_look(struct terminal *terminal, int slot, struct look look)
 				     (look.attributes & LOOK_DIM ? A_DIM : 0) |
 				     (look.attributes & LOOK_REVERSE ? A_REVERSE : 0) |
 				     (look.attributes & LOOK_UNDERLINE ? A_UNDERLINE : 0);
-	/* Any pair but 0 costs a reset after each word, even in the default colours. */
+	/* Default colours use pair 0, because any other pair sends a reset after each word. */
 	terminal->pairs[slot] =
 		(short)(look.foreground == COLOR_DEFAULT && look.background == COLOR_DEFAULT
 				? 0
@@ -285,7 +269,7 @@ static void define_look(struct terminal *terminal, int slot, struct look look)
 				   color_number(terminal, look.background));
 }
 
-/* A selection with a background of its own keeps the colours on it; any other replaces them. */
+/* If the theme's selection has a background, text keeps its colour. Otherwise it is restyled. */
 static struct look selected_look(struct look look, struct look selection)
 {
 	if (selection.background == COLOR_DEFAULT)
@@ -299,7 +283,8 @@ static struct look selected_look(struct look look, struct look selection)
 	return look;
 }
 
-void terminal_fit(struct terminal *terminal, const struct theme *theme, struct surface *surface)
+void terminal_fit(struct terminal *terminal, const struct theme *theme, bool ascii, bool mouse,
+		  struct surface *surface)
 {
 	const struct look *looks = theme->looks[terminal->palette];
 	struct winsize size;
@@ -312,7 +297,9 @@ void terminal_fit(struct terminal *terminal, const struct theme *theme, struct s
 			    selected_look(looks[role], looks[ROLE_SELECTION]));
 	}
 	surface_resize(surface, COLS, LINES);
-	surface->ascii = terminal->ascii;
+	/* With a narrower mask, an event outside the mask would block the next read. */
+	mousemask(mouse ? ALL_MOUSE_EVENTS : 0, NULL);
+	surface->ascii = ascii || strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
 	surface->fills = looks[ROLES - 1].background != COLOR_DEFAULT;
 	surface_resize(&terminal->painted, COLS, LINES);
 	surface_begin(&terminal->painted);

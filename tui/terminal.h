@@ -1,4 +1,4 @@
-/* The terminal. Nothing else includes curses.h. There can be one at a time. */
+/* Only terminal.c uses curses. At most one terminal may be open at a time. */
 #pragma once
 
 #include "views/draw/canvas.h"
@@ -13,23 +13,21 @@ struct terminal_event {
 };
 
 /*
- * Takes over standard output, with keys from /dev/tty if standard input is no terminal. From here
- * on, even a fatal signal puts the terminal back as it was.
+ * Starts curses on standard output, reading keys from /dev/tty if standard input is redirected.
+ * Even a fatal signal will restore the terminal. Returns NULL on failure.
  */
 struct terminal *terminal_open(bool no_color, struct error *err);
 void terminal_close(struct terminal *terminal);
 
-/* Call before terminal_fit(). Outside UTF-8 it is ASCII whatever is asked. */
-void terminal_use(struct terminal *terminal, bool ascii, bool mouse);
-
-/* Readable when there is input. */
+/* Returns the descriptor to poll for keys. */
 int terminal_fd(const struct terminal *terminal);
 
-/* Never waits, but for the rest of an escape sequence. The wheel gives Up and Down. */
+/* Reads one key or click, or returns false if none is waiting. The wheel reads as Up and Down. */
 bool terminal_read(struct terminal *terminal, struct terminal_event *event);
 
-/* Makes `surface` suit the terminal as it is now, in this theme. The next paint is a whole one. */
-void terminal_fit(struct terminal *terminal, const struct theme *theme, struct surface *surface);
+/* Applies the settings and resizes `surface` to the terminal. A non-UTF-8 locale forces ASCII. */
+void terminal_fit(struct terminal *terminal, const struct theme *theme, bool ascii, bool mouse,
+		  struct surface *surface);
 
 /* Sends the cells that differ from the last paint. */
 void terminal_paint(struct terminal *terminal, const struct surface *surface);

@@ -1,84 +1,46 @@
+/* This file owns the sessions and the views, and passes monitor events on to them. */
 #include "tui/ui.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "backend/chamap/lookup.h"
 #include "backend/doctor/doctor.h"
 #include "backend/record/replay.h"
-#include "tui/chrome.h"
-#include "tui/cli/hosts.h"
-#include "tui/cli/launch.h"
+#include "views/chrome/chrome.h"
 #include "views/widgets/values.h"
 
-/* A feed that is never empty, such as a file, must not keep the keys waiting. */
-enum { SNAPSHOTS_AT_ONCE = 16 };
-
-static void pane_open(struct pane *pane, const struct view_ops *ops)
-{
-	*pane = (struct pane){ .ops = ops, .state = xcalloc(1, ops->state_size) };
-}
-
-static void pane_close(struct pane *pane)
+/* Frees the pane's state, and gives it fresh state for `ops` unless that is NULL. */
+static void pane_reset(struct pane *pane, const struct view_ops *ops)
 {
 	if (pane->ops && pane->ops->clear)
 		pane->ops->clear(pane->state);
 	free(pane->state);
-	*pane = (struct pane){ 0 };
+	*pane = (struct pane){ .ops = ops, .state = ops ? xcalloc(1, ops->state_size) : NULL };
 }
 
-static void source_open(struct session *session, struct monitor *monitor, struct ui *ui)
+static void session_open(struct session *session, struct monitor *monitor,
+			 struct warnings *warnings)
 {
-	*session = (struct session){
-		.monitor = monitor,
-		.history = history_new(),
-		.timeline = timeline_new(monitor, &ui->warnings),
-	};
-	if (!monitor->source->recorded) {
-		const char *demo = ui->options->demo ? ui->options->demo : "";
-		struct host host =
-			host_named(monitor->machine->origin == ORIGIN_HOST ? NULL : demo);
-
-		session->procs =
-			procs_new(&host, monitor->platform, monitor->machine, &monitor->scope);
-	}
+	session->monitor = monitor;
+	session->history = history_new();
+	session->timeline = timeline_new(monitor, warnings);
 	model_allow_partial_sums(monitor->model);
 	if (monitor->machine->origin == ORIGIN_HOST && !monitor->source->recorded)
 		session->missing = doctor_summary(monitor->machine);
 }
 
-static void source_close(struct session *session)
+static void session_close(struct session *session)
 {
 	if (!session->monitor)
 		return;
 	free(session->missing);
 	metric_set_clear(&session->extra);
 	pending_change_clear(&session->pending);
-	procs_free(session->procs);
 	timeline_free(session->timeline);
 	history_free(session->history);
 	monitor_close(session->monitor);
-}
-
-static void open_panes(struct ui *ui)
-{
-	size_t count = 0;
-
-	while (views[count])
-		count++;
-	ui->panes = xcalloc(count + 1, sizeof(*ui->panes));
-	for (size_t i = 0; i < count; i++)
-		pane_open(&ui->panes[i], views[i]);
-}
-
-/* With one socket named by -S, the others have nothing to show. */
-static void narrow_to_scope(struct ui *ui)
-{
-	const struct idset *sockets = &ui->options->scope.sockets;
-	int first = idset_next(sockets, 0);
-
-	if (first >= 0 && idset_next(sockets, first + 1) < 0)
-		snprintf(ui->socket, sizeof(ui->socket), "socket%d", first);
 }
 
 static void on_go_to(const struct view_context *context, const char *view, struct focus focus)
@@ -98,7 +60,7 @@ static void on_message(const struct view_context *context, const char *text)
 
 static void on_close_overlay(const struct view_context *context)
 {
-	ui_close_overlay(ui_of(context));
+	ui_set_overlay(ui_of(context), NULL);
 }
 
 static struct focus on_selection(const struct view_context *context)
@@ -141,17 +103,23 @@ static const struct view_controller controller = {
 	.event_metric = on_event_metric,
 };
 
-struct ui *ui_new(const struct options *options, struct monitor *monitor,
+struct ui *ui_new(const struct screen_options *options, struct monitor *monitor,
 		  const struct metric_set *extra, const struct warnings *warnings,
 		  struct error *err)
 {
 	struct ui *ui = xcalloc(1, sizeof(*ui));
+	int socket = idset_next(&monitor->scope.sockets, 0);
+	size_t count = 0;
 
 	ui->controller = controller;
-	ui->options = options;
-	source_open(&ui->session, monitor, ui);
+	ui->options = *options;
+	session_open(&ui->session, monitor, &ui->warnings);
 	metric_set_copy(&ui->session.extra, extra);
-	open_panes(ui);
+	while (views[count])
+		count++;
+	ui->panes = xcalloc(count + 1, sizeof(*ui->panes));
+	for (size_t i = 0; i < count; i++)
+		pane_reset(&ui->panes[i], views[i]);
 	for (size_t i = 0; i < warnings->count; i++)
 		warnings_add(&ui->warnings, "%s", warnings->texts[i]);
 	themes_load(&ui->themes, &ui->warnings);
@@ -162,7 +130,9 @@ struct ui *ui_new(const struct options *options, struct monitor *monitor,
 	ui->pane = &ui->panes[view_find(setting_get(ui, SETTING_VIEW).text, err)];
 	settings_start_set(ui);
 	ui->refit = true;
-	narrow_to_scope(ui);
+	/* If -S names a single socket, the other sockets have nothing to show. */
+	if (socket >= 0 && idset_next(&monitor->scope.sockets, socket + 1) < 0)
+		snprintf(ui->socket, sizeof(ui->socket), "socket%d", socket);
 	ui_refresh(ui);
 	ui_update_metrics(ui);
 	return ui;
@@ -170,14 +140,14 @@ struct ui *ui_new(const struct options *options, struct monitor *monitor,
 
 void ui_free(struct ui *ui)
 {
-	probing_abandon(&ui->probing);
-	pane_close(&ui->overlay);
+	if (ui->probing.lookup)
+		lookup_finish(ui->probing.lookup, &(struct found_line){ 0 }, &(struct error){ 0 });
+	pane_reset(&ui->overlay, NULL);
 	for (struct pane *pane = ui->panes; pane->ops; pane++)
-		pane_close(pane);
+		pane_reset(pane, NULL);
 	free(ui->panes);
-	metric_set_clear(&ui->wanted);
-	source_close(&ui->session);
-	source_close(&ui->other);
+	session_close(&ui->session);
+	session_close(&ui->other);
 	warnings_clear(&ui->warnings);
 	themes_clear(&ui->themes);
 	ini_clear(&ui->settings.file);
@@ -195,29 +165,25 @@ struct view_context ui_context(struct ui *ui)
 	return (struct view_context){
 		.controller = &ui->controller,
 		.view_name = ui->pane->ops->name,
-		.open_error = ui->session.pending.refusal,
+		.open_error = ui->session.pending.error,
 		.model = model,
 		.baseline = ui->session.changes ? ui->session.timeline->baseline->model : NULL,
 		.history = past ? past->history : ui->session.history,
 		.findings = past ? past->findings : ui->session.monitor->findings,
 		.machine = machine,
-		.processes = procs_table(ui->session.procs),
+		.processes = procs_table(ui->session.monitor->procs),
 		.whole = socket ? socket : machine->places,
 		.lit = machine_place(machine, ui->probing.lit),
 		.extra = &ui->session.extra,
 		.query = &ui->query,
-		.height = chrome_body_height(ui),
+		.height = chrome_body_height(ui->surface.height, past != NULL),
 		.hold_scale = ui->hold_scale,
 		.past = past != NULL,
 	};
 }
 
-struct pane *ui_front(struct ui *ui)
-{
-	return ui->overlay.ops ? &ui->overlay : ui->pane;
-}
-
-const struct hint *ui_hints(struct ui *ui)
+/* Returns the front pane's key bar entries, or NULL if the machine lacks the pane's subject. */
+static const struct hint *ui_hints(struct ui *ui)
 {
 	const struct view_ops *ops = ui_front(ui)->ops;
 	struct view_context context = ui_context(ui);
@@ -225,7 +191,7 @@ const struct hint *ui_hints(struct ui *ui)
 	return !ops->subject || view_has(&context, ops->subject) ? ops->hints : NULL;
 }
 
-bool ui_offers(struct ui *ui, enum action action)
+bool ui_supports(struct ui *ui, enum action action)
 {
 	for (const struct hint *hint = ui_hints(ui); hint && hint->action; hint++)
 		if (hint->action == action)
@@ -246,15 +212,6 @@ bool ui_refresh(struct ui *ui)
 	return pane_refresh(&ui->overlay, &context) || changed;
 }
 
-bool ui_take_procs(struct ui *ui)
-{
-	bool taken = procs_take(ui->session.procs);
-
-	if (taken && ui_refresh(ui))
-		ui_update_metrics(ui);
-	return taken;
-}
-
 void ui_take_external_events(struct ui *ui)
 {
 	struct external_events *external = ui->session.monitor->external;
@@ -269,48 +226,37 @@ void ui_take_external_events(struct ui *ui)
 	ui_update_metrics(ui);
 }
 
-int ui_source_fd(const struct ui *ui)
-{
-	return ui->ended || !ui->session.timeline->store ? -1 : ui->session.monitor->source->fd;
-}
-
-int ui_take(struct ui *ui, struct error *err)
+void ui_note_event(struct ui *ui, enum monitor_event event)
 {
 	struct monitor *monitor = ui->session.monitor;
-	const struct machine *machine = model_machine(monitor->model);
-	bool changed = false;
-	bool undone = false;
 
-	for (int i = 0; i < SNAPSHOTS_AT_ONCE && !ui->ended && !ui->quit; i++) {
-		int result = monitor_next(monitor, err);
-
-		ui->ended = result == SOURCE_END;
-		if (result < 0 && !ui->ended)
-			return result;
-		if (result == MONITOR_NOTHING)
-			break;
-		if (!ui->ended)
-			timeline_add(ui->session.timeline, result);
-		else if (replay_reader(monitor->source))
-			reader_faults(replay_reader(monitor->source), &ui->warnings);
-		procs_tick(ui->session.procs, &monitor->snapshot);
-		if (result == MONITOR_INTERVAL) {
-			history_add(ui->session.history, monitor->model, &ui->wanted);
-			monitor_tell_endings(monitor, &ui->warnings);
-			ui->quit = ++ui->intervals == ui->options->count;
-		}
-		undone |= user_metrics_check(ui);
-		changed |= undone || result != MONITOR_NEW_PLAN ||
-			   machine != model_machine(monitor->model);
+	ui->rows_stale |= event != MONITOR_NEW_PLAN || ui->machine != model_machine(monitor->model);
+	ui->machine = model_machine(monitor->model);
+	if (event == MONITOR_END && replay_reader(monitor->source))
+		reader_faults(replay_reader(monitor->source), &ui->warnings);
+	if (event == MONITOR_END || event == MONITOR_PROCESSES)
+		return;
+	timeline_add(ui->session.timeline, event);
+	if (event == MONITOR_INTERVAL) {
+		history_add(ui->session.history, monitor->model, &monitor->metrics);
+		monitor_tell_endings(monitor, &ui->warnings);
+		ui->quit |= ++ui->intervals == ui->options.count;
 	}
-	if (changed && (ui_refresh(ui) || undone))
+	if (user_metrics_check(ui)) {
+		ui->rows_stale = true;
+		ui_refresh(ui);
 		ui_update_metrics(ui);
-	return changed;
+	}
 }
 
-int64_t ui_due_ns(const struct ui *ui)
+bool ui_apply_events(struct ui *ui)
 {
-	return timeline_due_ns(ui->session.timeline);
+	bool stale = ui->rows_stale;
+
+	ui->rows_stale = false;
+	if (stale && ui_refresh(ui))
+		ui_update_metrics(ui);
+	return stale;
 }
 
 bool ui_tick(struct ui *ui, int64_t now_ns)
@@ -319,8 +265,8 @@ bool ui_tick(struct ui *ui, int64_t now_ns)
 
 	if (timeline_due_ns(timeline) > now_ns || !timeline_tick(timeline, now_ns, &ui->warnings))
 		return false;
-	if (!timeline->store && ui->options->count > 0)
-		ui->quit |= timeline->player->timestamp.number >= (int64_t)ui->options->count;
+	if (!timeline->store && ui->options.count > 0)
+		ui->quit |= timeline->player->timestamp.number >= (int64_t)ui->options.count;
 	if (ui_refresh(ui))
 		ui_update_metrics(ui);
 	return true;
@@ -329,26 +275,42 @@ bool ui_tick(struct ui *ui, int64_t now_ns)
 void ui_draw(struct ui *ui)
 {
 	struct view_context context = ui_context(ui);
-	struct canvas body = draw_chrome(ui, &context, surface_begin(&ui->surface));
-	struct pane *front = ui_front(ui);
+	const struct pane *front = ui_front(ui);
+	const char *query = ui->prompt == ACTION_SEARCH ? ui->query.search : ui->query.filter;
+	const struct chrome chrome = {
+		.context = &context,
+		.view = ui->pane->ops,
+		.overlay = ui->overlay.ops,
+		.hints = ui_hints(ui),
+		.selection = ui_focus(ui),
+		.timeline = ui->session.timeline,
+		.interval_ns = ui->interval_ns,
+		.recorded = ui_is_replay(ui),
+		.ended = ui->session.monitor->ended,
+		.sets_off = ui->sets_off,
+		.self_cpu_share = ui->footprint.cpu_share,
+		.self_bytes = ui->footprint.resident_bytes,
+		.prompt = ui->prompt,
+		.typed = ui->prompt == ACTION_GO_TO_TIME ? ui->time_of_day : query,
+		.message = ui->message,
+		.warnings = &ui->warnings,
+		.warnings_dismissed = ui->warnings_dismissed,
+		.missing = ui->session.missing,
+		.missing_dismissed = ui->missing_dismissed,
+		.suggest_demo = ui->session.missing || ui->other.missing,
+	};
 
-	front->ops->draw(front->state, &context, body);
+	front->ops->draw(front->state, &context, draw_chrome(&chrome, surface_begin(&ui->surface)));
 }
 
-void ui_open_overlay(struct ui *ui, const struct view_ops *ops)
+void ui_set_overlay(struct ui *ui, const struct view_ops *ops)
 {
-	ui_close_overlay(ui);
-	pane_open(&ui->overlay, ops);
-}
-
-void ui_close_overlay(struct ui *ui)
-{
-	pane_close(&ui->overlay);
+	pane_reset(&ui->overlay, ops);
 }
 
 void ui_switch_view(struct ui *ui, struct pane *pane)
 {
-	ui_close_overlay(ui);
+	ui_set_overlay(ui, NULL);
 	if (pane != ui->pane)
 		ui->query = (struct query){ 0 };
 	ui->pane = pane;
@@ -397,39 +359,26 @@ struct focus ui_focus(struct ui *ui)
 	return ui->pane->ops->focus(ui->pane->state, &context);
 }
 
-static bool open_other(struct ui *ui)
-{
-	struct error err;
-	struct monitor *monitor =
-		launch_monitor(ui->options, ui->options->demo ? NULL : "", &ui->warnings, &err);
-
-	if (!monitor) {
-		ui_message(ui, "%s", err.text);
-		return false;
-	}
-	source_open(&ui->other, monitor, ui);
-	if (launch_metrics(ui->options, monitor, NULL, KINDS_FREE, &ui->other.extra, &err) < 0)
-		ui_message(ui, "%s", err.text);
-	return true;
-}
-
 void ui_switch_source(struct ui *ui)
 {
-	struct session left = ui->session;
+	struct session hidden = ui->session;
+	struct monitor *monitor = NULL;
+	struct error err;
 
-	if (!ui->other.monitor && !open_other(ui))
+	if (!ui->other.monitor && ui->options.open_other(ui->options.context, &monitor,
+							 &ui->other.extra, &ui->warnings, &err) < 0)
+		ui_message(ui, "%s", err.text);
+	if (monitor)
+		session_open(&ui->other, monitor, &ui->warnings);
+	if (!ui->other.monitor)
 		return;
-	/* The machine that is not on show counts nothing. */
-	metric_set_clear(&ui->wanted);
-	monitor_set_metrics(left.monitor, &ui->wanted, ui_timing(ui));
-	procs_request(left.procs, NULL);
+	/* The hidden session counts nothing, so that it costs the host nothing. */
+	monitor_set_metrics(hidden.monitor, &(struct metric_set){ 0 }, hidden.monitor->timing);
+	procs_request(hidden.monitor->procs, NULL);
 	ui->session = ui->other;
-	ui->other = left;
-	ui->ended = false;
+	ui->other = hidden;
 	ui_narrow(ui, NULL);
-	ui_close_overlay(ui);
-	for (size_t i = 0; views[i]; i++) {
-		pane_close(&ui->panes[i]);
-		pane_open(&ui->panes[i], views[i]);
-	}
+	ui_set_overlay(ui, NULL);
+	for (size_t i = 0; views[i]; i++)
+		pane_reset(&ui->panes[i], views[i]);
 }

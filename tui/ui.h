@@ -1,31 +1,46 @@
-/* The screen as a state machine: keys and intervals in, a surface out. It knows no terminal. */
+/*
+ * This folder is the screen's controller: it turns keys and monitor events into changes of state,
+ * and has views/ draw that state on a surface. Only terminal.c touches the terminal, so tests drive
+ * the rest directly.
+ *
+ * screen.c runs the controller as an output of the monitor's loop. ui.c owns the views and answers
+ * their callbacks. actions.c, rewind.c and probing.c handle keys. counting.c tells the monitor what
+ * to count, including the user's choices from user_metrics.c. settings.c and named_sets.c read and
+ * write the config. overlays/ holds the help, the event picker and the setup screen.
+ */
 #pragma once
 
 #include "backend/base/clock.h"
-#include "backend/monitor/monitor.h"
 #include "backend/procs/procs.h"
 #include "backend/record/timeline.h"
-#include "tui/cli/options.h"
 #include "tui/footprint.h"
-#include "tui/probing.h"
+#include "tui/screen.h"
 #include "tui/settings.h"
 #include "tui/user_metrics.h"
 #include "views/draw/theme.h"
 #include "views/view.h"
 
-/* A machine on show, with what belongs to it alone. */
+/* A session is the state that belongs to one monitor. The demo key swaps two sessions. */
 struct session {
 	struct monitor *monitor;
 	struct history *history;
 	struct timeline *timeline;
-	struct procs *procs;
-	bool changes; /* figures are shown as changes from the timeline's baseline */
-	struct metric_set extra;
+	bool changes;		 /* true to show values as changes from the baseline */
+	struct metric_set extra; /* the metrics that the user chose to count on every view */
 	struct pending_change pending;
-	char *missing; /* what cannot be counted here and why, or NULL */
+	char *missing; /* which counters this machine lacks and why, or NULL */
 };
 
-/* A view or an overlay in use. */
+/* A probe finds which LLC slice owns a cache line. */
+struct probing {
+	struct lookup *lookup; /* the probe in progress, or NULL */
+	const struct monitor *monitor;
+	int socket;
+	size_t offset; /* the offset of the line that was probed last */
+	char lit[48];  /* the name of the slice to highlight until the next key, or "" */
+};
+
+/* A pane is a view or an overlay together with its state. */
 struct pane {
 	const struct view_ops *ops;
 	void *state;
@@ -33,73 +48,65 @@ struct pane {
 
 struct ui {
 	struct view_controller controller; /* must be the first member; see ui_of() */
-	const struct options *options;
+	struct screen_options options;
 	struct settings settings;
 	struct session session;
-	struct session other; /* the one that the demo key goes back to, once it has been pressed */
-	struct metric_set wanted; /* as last asked for */
+	struct session other; /* the hidden session; zeroed until the demo key is pressed */
 	int64_t interval_ns;
-	int64_t asked_interval_ns;
-	unsigned int sets_off; /* a bit for each of event_sets */
-	bool ended;	       /* the feed has no more */
-	uint64_t intervals;
+	unsigned int sets_off;	       /* one bit per entry of event_sets[] that is switched off */
+	uint64_t intervals;	       /* the number of intervals received so far */
+	const struct machine *machine; /* the machine as of the last monitor event */
+	bool rows_stale;	       /* true if a monitor event has outdated the panes' rows */
 
-	struct pane *panes; /* one for each of views[] */
-	struct pane *pane;
-	struct pane *came_from; /* or NULL */
-	struct pane overlay;	/* zeroed if there is none */
-	char socket[32];	/* to which the screens are narrowed, or "" */
+	struct pane *panes;	/* one per entry of views[], followed by a zeroed one */
+	struct pane *pane;	/* the current view */
+	struct pane *came_from; /* the view that Esc returns to, or NULL */
+	struct pane overlay;	/* zeroed if no overlay is open */
+	char socket[32];	/* the name of the socket that the views are narrowed to, or "" */
 	struct query query;
-	enum action prompt; /* ACTION_SEARCH, _FILTER or _GO_TO_TIME while that is being typed */
+	enum action prompt; /* the action that is reading typed text, or ACTION_NONE */
 	char time_of_day[32];
 	bool hold_scale;
 	struct probing probing;
 	char message[400];
 	struct warnings warnings;
-	size_t warnings_read;
-	bool missing_read;
+	size_t warnings_dismissed;
+	bool missing_dismissed;
 
 	struct themes themes;
 	size_t theme;
 	struct surface surface;
 	struct footprint footprint;
-	bool refit; /* the terminal must take up the theme, and repaint */
+	bool refit; /* true if the terminal must reload its size and theme, and repaint */
 	bool quit;
 };
 
-/* Takes over `monitor`, even on failure. A wrong --view or --theme is ERROR_USAGE. */
-struct ui *ui_new(const struct options *options, struct monitor *monitor,
+/* Takes ownership of `monitor`, even on failure. Returns NULL for an unknown view or theme. */
+struct ui *ui_new(const struct screen_options *options, struct monitor *monitor,
 		  const struct metric_set *extra, const struct warnings *warnings,
 		  struct error *err);
 void ui_free(struct ui *ui);
 
+/* These handle a key, and a click on the frame that was last drawn. */
 void ui_key(struct ui *ui, int key);
-
-/* On what was last drawn. */
 void ui_click(struct ui *ui, int x, int y);
 
-/* Readable when there is something for ui_take(); -1 after the feed's end, or for a file. */
-int ui_source_fd(const struct ui *ui);
+/* Records an event from the monitor. Call ui_apply_events() after each batch of events. */
+void ui_note_event(struct ui *ui, enum monitor_event event);
 
-/* Takes what the feed has. 1 if the screen may now differ, 0 if not, or -errno. */
-int ui_take(struct ui *ui, struct error *err);
+/* Brings the views up to date with the recorded events. Returns true if a redraw is needed. */
+bool ui_apply_events(struct ui *ui);
 
-/* Takes in a scan of the processes, once procs_fd() is readable. True if there was one. */
-bool ui_take_procs(struct ui *ui);
-
-/* Takes in Intel's events and metrics, once external_events_start()'s descriptor is readable. */
+/* Adds Intel's events and metrics, once the descriptor of external_events_start() is readable. */
 void ui_take_external_events(struct ui *ui);
 
-/* When ui_tick() next has work, on the clock that it is given; INT64_MAX for never. */
-int64_t ui_due_ns(const struct ui *ui);
-
-/* Seeks, or plays on. True if the screen may now differ. */
+/* Carries out any seek or playback step that is due. Returns true if a redraw is needed. */
 bool ui_tick(struct ui *ui, int64_t now_ns);
 
-/* Onto ui->surface, at whatever size that is. */
+/* Draws the whole screen on ui->surface. */
 void ui_draw(struct ui *ui);
 
-/* The rest is shared by the files that make up the state machine. */
+/* The remaining functions are for the files of this folder and for the overlays. */
 
 struct view_context ui_context(struct ui *ui);
 
@@ -109,32 +116,59 @@ static inline struct ui *ui_of(const struct view_context *context)
 	return (struct ui *)context->controller;
 }
 
-void ui_go(struct ui *ui, const char *view, struct focus focus);
-void ui_narrow(struct ui *ui, const struct place *socket);
-PRINTF_LIKE(2, 3) void ui_message(struct ui *ui, const char *format, ...);
+static inline bool ui_is_replay(const struct ui *ui)
+{
+	return ui->session.monitor->source->recorded;
+}
+
+/* Returns the pane that receives keys: the overlay if one is open, or else the view. */
+static inline struct pane *ui_front(struct ui *ui)
+{
+	return ui->overlay.ops ? &ui->overlay : ui->pane;
+}
+
+/* Returns true if the front pane lists `action` in its key bar. */
+bool ui_supports(struct ui *ui, enum action action);
+
+/* Returns what is selected in the view, even if an overlay covers it. */
 struct focus ui_focus(struct ui *ui);
-void ui_close_overlay(struct ui *ui);
 
-/* The overlay, or else the view. */
-struct pane *ui_front(struct ui *ui);
-
-/* The key bar of the view or overlay in front, or NULL; and whether that has an action. */
-const struct hint *ui_hints(struct ui *ui);
-bool ui_offers(struct ui *ui, enum action action);
-
-/* Has the view and any overlay rebuild their rows. True if they now want something else. */
+/* Has the view and the overlay rebuild their rows. Returns true if they need other metrics now. */
 bool ui_refresh(struct ui *ui);
 
-/* What is to be counted if `extra` is what the user has chosen. The caller clears it. */
+/* Returns the metrics to count if the user's choice were `extra`. The caller clears the set. */
 struct metric_set ui_needed_metrics(struct ui *ui, const struct metric_set *extra, bool with_view);
 
-struct timing ui_timing(const struct ui *ui);
-
-/* Asks the monitor for what the screen now needs. */
+/* Tells the monitor which metrics and processes the screen needs now. */
 void ui_update_metrics(struct ui *ui);
 
-void ui_open_overlay(struct ui *ui, const struct view_ops *ops);
+/* Shows a message on the status line until the next key. */
+PRINTF_LIKE(2, 3) void ui_message(struct ui *ui, const char *format, ...);
+
+/* Closes any open overlay, and opens `ops` unless it is NULL. */
+void ui_set_overlay(struct ui *ui, const struct view_ops *ops);
 void ui_switch_view(struct ui *ui, struct pane *pane);
 
-/* Between the machine and the demo; says why if it cannot. */
+/* Switches to the named view and selects `focus` there. Esc then returns to the current view. */
+void ui_go(struct ui *ui, const char *view, struct focus focus);
+
+/* Narrows every view to one socket, or shows all sockets again if `socket` is NULL. */
+void ui_narrow(struct ui *ui, const struct place *socket);
+
+/* Switches between the real machine and the demo, or shows why it cannot. */
 void ui_switch_source(struct ui *ui);
+
+/* Handles an action that pauses, rewinds or saves the history. Returns false for any other. */
+bool rewind_act(struct ui *ui, struct input input);
+
+/* Handles a key while a time of day is being typed. Returns false if it did not use the key. */
+bool rewind_prompt_act(struct ui *ui, struct input input);
+
+/* Starts a probe of one cache line on the selected socket. */
+void probing_start(struct ui *ui);
+
+/* Returns a descriptor that becomes readable when the probe is done, or -1 if there is no probe. */
+int probing_fd(const struct ui *ui);
+
+/* Waits for the probe, if there is one. Then it shows the result and restarts the counters. */
+void probing_finish(struct ui *ui);

@@ -1,12 +1,12 @@
+/* This file applies the user's choice of metrics, and undoes it if the kernel rejects an event. */
 #include "tui/user_metrics.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 #include "backend/explain/uses.h"
 #include "tui/ui.h"
 
-enum verdict { VERDICT_AWAITED, VERDICT_COUNTED, VERDICT_REFUSED };
+enum open_state { OPEN_PENDING, OPEN_OK, OPEN_FAILED };
 
 void pending_change_clear(struct pending_change *pending)
 {
@@ -19,11 +19,11 @@ void user_metrics_apply(struct ui *ui, const struct metric_set *chosen)
 	struct pending_change *pending = &ui->session.pending;
 	struct metric_set *extra = &ui->session.extra;
 
-	/* What is still on trial is nothing to go back to. */
+	/* If the previous change is still unconfirmed, keep the choice from before that one. */
 	if (pending->added.count == 0)
 		metric_set_copy(&pending->before, extra);
 	metric_set_clear(&pending->added);
-	*pending->refusal = '\0';
+	*pending->error = '\0';
 	for (const struct metric_ref *item = chosen->items; item < chosen->items + chosen->count;
 	     item++)
 		if (!metric_set_has(&pending->before, item->metric) && !ui_is_replay(ui))
@@ -31,7 +31,7 @@ void user_metrics_apply(struct ui *ui, const struct metric_set *chosen)
 	metric_set_copy(extra, chosen);
 }
 
-/* An event that fails in some boxes only is still worth having. */
+/* Returns true if the event opened on at least one PMU, which is enough to keep it. */
 static bool opened_anywhere(const struct snapshot *snapshot, size_t event)
 {
 	const struct plan *plan = snapshot->plan;
@@ -45,30 +45,33 @@ static bool opened_anywhere(const struct snapshot *snapshot, size_t event)
 	return false;
 }
 
-static enum verdict judge(struct pending_change *pending, const struct metric *metric,
-			  const struct snapshot *snapshot)
+/* Reports whether the events of a metric have opened. On failure it sets pending->error. */
+static enum open_state check_metric(struct pending_change *pending, const struct metric *metric,
+				    const struct snapshot *snapshot)
 {
-	enum verdict verdict = VERDICT_COUNTED;
+	enum open_state state = OPEN_OK;
 	struct uses uses = { 0 };
 
 	if (!metric->unavailable)
 		uses_add(&uses, metric);
-	for (size_t i = 0; i < uses.event_count && verdict == VERDICT_COUNTED; i++) {
+	for (size_t i = 0; i < uses.event_count && state == OPEN_OK; i++) {
 		const struct use *use = &uses.events[i];
 		struct encoding encoding = operand_encoding(&use->metric->operands[use->index]);
 		int event = plan_find_event(snapshot->plan, &encoding);
-		const char *refusal = event < 0 ? NULL : snapshot->plan->events[event].open_error;
+		const char *open_error =
+			event < 0 ? NULL : snapshot->plan->events[event].open_error;
 
 		if (event < 0) {
-			verdict = VERDICT_AWAITED;
-		} else if (refusal && !opened_anywhere(snapshot, (size_t)event)) {
-			snprintf(pending->refusal, sizeof(pending->refusal),
-				 "Nothing changed, as %s was refused: %s.", metric->name, refusal);
-			verdict = VERDICT_REFUSED;
+			state = OPEN_PENDING;
+		} else if (open_error && !opened_anywhere(snapshot, (size_t)event)) {
+			snprintf(pending->error, sizeof(pending->error),
+				 "Nothing changed, as %s was refused: %s.", metric->name,
+				 open_error);
+			state = OPEN_FAILED;
 		}
 	}
 	uses_clear(&uses);
-	return verdict;
+	return state;
 }
 
 bool user_metrics_check(struct ui *ui)
@@ -77,23 +80,19 @@ bool user_metrics_check(struct ui *ui)
 
 	for (size_t i = pending->added.count; i-- > 0;) {
 		const struct metric *metric = pending->added.items[i].metric;
-		enum verdict verdict = judge(pending, metric, &ui->session.monitor->snapshot);
+		enum open_state state =
+			check_metric(pending, metric, &ui->session.monitor->snapshot);
 
-		if (verdict == VERDICT_COUNTED)
+		if (state == OPEN_OK)
 			metric_set_remove(&pending->added, metric);
-		if (verdict != VERDICT_REFUSED)
+		if (state != OPEN_FAILED)
 			continue;
 		metric_set_copy(&ui->session.extra, &pending->before);
 		pending_change_clear(pending);
-		ui_message(ui, "%s", pending->refusal);
+		ui_message(ui, "%s", pending->error);
 		return true;
 	}
 	return false;
-}
-
-const char *user_metrics_error(const struct ui *ui)
-{
-	return ui->session.pending.refusal;
 }
 
 const struct metric *user_metrics_event(struct ui *ui, const char *spec, struct error *err)
@@ -109,19 +108,6 @@ const struct metric *user_metrics_event(struct ui *ui, const char *spec, struct 
 		error_fill(err, ERROR_USAGE, "type one event at a time");
 	event_specs_clear(&specs);
 	return metric;
-}
-
-bool user_metrics_load_all(struct ui *ui)
-{
-	if (external_events_start(ui->session.monitor->external) >= 0)
-		return false;
-	external_events_add_all(ui->session.monitor->external);
-	return true;
-}
-
-bool ui_is_replay(const struct ui *ui)
-{
-	return ui->session.monitor->source->recorded;
 }
 
 struct cost user_metrics_cost(struct ui *ui, const struct metric_set *chosen, bool with_view,

@@ -1,4 +1,11 @@
-/* A view is one file that defines a view_ops, and one line in views.c. */
+/*
+ * This folder holds the screens, which the code calls views. To add one, write a file that defines
+ * a struct view_ops, and list it in views.c. A view reads measurements from a view_context and
+ * draws on a canvas; it never sees the terminal or the controller in tui/.
+ *
+ * draw/ is the drawing kit, which knows nothing about the machine. widgets/ draws metrics and
+ * places with that kit. chrome/ draws the header, tabs and status line around every view.
+ */
 #pragma once
 
 #include "backend/model/findings.h"
@@ -10,29 +17,28 @@ struct process_table;
 struct scan_request;
 struct view_controller;
 
-/* All that a view may look at. It holds for one call: keep names, not pointers. */
+/* The context is all that a view may read. It is valid for one call, so keep no copy of it. */
 struct view_context {
 	const struct view_controller *controller;
 	const char *view_name; /* the current view, even while an overlay covers it */
 	struct model *model;
-	struct model *baseline; /* of which figures are to be shown as changes, or NULL */
+	struct model *baseline; /* the interval to show changes from, or NULL */
 	const struct history *history;
 	const struct findings *findings;
 	const struct machine *machine;
-	const struct process_table
-		*processes;	   /* the last scan of the processes; NULL in a replay */
-	const struct place *whole; /* the system, or the socket that the screens are narrowed to */
-	const struct place *lit;   /* the slice that a probe has just found, or NULL */
-	const struct metric_set *extra; /* what the user has added to every view's own metrics */
+	const struct process_table *processes; /* the latest scan, or NULL in a replay */
+	const struct place *whole; /* the system, or the socket that the views are narrowed to */
+	const struct place *lit;   /* the LLC slice that a probe has just found, or NULL */
+	const struct metric_set *extra; /* the metrics that the user chose to count everywhere */
 	const char *open_error;		/* why the last change to `extra` was undone, or "" */
 	const struct query *query;
-	struct drawn_values *drawn; /* is told of each figure that is drawn; or NULL */
-	int height; /* of the canvas that draw() will get, as what fits may decide what is wanted */
+	struct drawn_values *drawn; /* a list that records each value drawn, or NULL */
+	int height; /* the rows that draw() will get, so a view can count only what fits */
 	bool hold_scale;
-	bool past; /* paused or rewound */
+	bool past; /* true while paused, rewound or replaying a file */
 };
 
-/* The figure that is selected. Either part may be NULL. */
+/* A focus names the selected value by its metric and its place. Either may be NULL. */
 struct focus {
 	const char *metric;
 	const struct place *place;
@@ -54,57 +60,55 @@ struct view_controller {
 	void (*list_drawn)(const struct view_context *context, struct drawn_values *drawn);
 	/* Replaces the metrics that the user has chosen, which are the context's `extra`. */
 	void (*choose_metrics)(const struct view_context *context, const struct metric_set *chosen);
-	/* Returns the metric for the rate of an event in perf's syntax, or NULL if it is unknown.
-	 */
+	/* Returns the metric for an event's rate, or NULL if the event is unknown. */
 	const struct metric *(*event_metric)(const struct view_context *context, const char *spec);
 };
 
 /*
- * `state` is `state_size` bytes that start zeroed. Only draw() is required. An overlay has the
- * same calls; it hides the view, gets each key before it, and loses its state on closing.
+ * Each callback gets `state`, which is `state_size` zero-initialised bytes. Only draw() is
+ * required. An overlay is a view that covers the current one, takes its keys, and loses its state
+ * on closing.
  */
 struct view_ops {
-	const char *name; /* for --view */
+	const char *name; /* the argument of --view */
 	const char *title;
-	int number;	       /* of a view's tab */
-	enum action opened_by; /* of an overlay */
+	int number;	       /* a view's tab number */
+	enum action opened_by; /* the action that opens an overlay */
 	size_t state_size;
-	const char *globs; /* globs of what it always needs, at all but ports, devices and tasks */
-	const struct hint *hints; /* its part of the key bar; search and filter work only if here */
-	const char
-		*subject; /* a metric without which it draws a stand-in, and has no keys; or NULL */
+	const char *globs;	  /* the metrics to count, at KINDS_FREE, while the view is shown */
+	const struct hint *hints; /* key bar entries; search and filter work only if listed */
+	const char *subject; /* a metric that must be available for `hints` to apply, or NULL */
 
 	/*
-	 * Rebuilds its rows. It is called after anything has changed and before any other call, so
-	 * the state may point into the machine. True if metrics() would now give something else.
+	 * Rebuilds the view's rows. It runs first after every change, so the state may point into
+	 * the machine. Returns true if add_metrics() would now add different metrics.
 	 */
 	bool (*refresh)(void *state, const struct view_context *context);
-	/* Adds what `metrics` cannot say. */
+	/* Adds the metrics that `globs` cannot list, such as those that depend on the selection. */
 	void (*add_metrics)(void *state, const struct view_context *context,
 			    struct metric_set *metrics);
-	/* Fills in a zeroed order. Processes are scanned only while such a view is seen. */
+	/* Says which processes to scan. Nothing is scanned unless the visible view has this. */
 	void (*request_scan)(void *state, const struct view_context *context,
-			     struct scan_request *order);
+			     struct scan_request *request);
 	void (*draw)(void *state, const struct view_context *context, struct canvas canvas);
-	/* False leaves the action to its usual meaning. */
+	/* Handles a key or click. Returns false to let the controller handle it instead. */
 	bool (*act)(void *state, const struct view_context *context, struct input input);
 	struct focus (*focus)(void *state, const struct view_context *context);
-	/* Selects that figure, or the nearest thing that it has. */
+	/* Selects `focus`, or the closest row that the view has. */
 	void (*show)(void *state, const struct view_context *context, struct focus focus);
 	void (*clear)(void *state);
 };
 
-/* The kinds of place that take no more counters than the system does. */
+/* Metrics at these kinds of place need no more counters than the system-wide total does. */
 #define KINDS_FREE (KINDS_ALL & ~KINDS_COSTLY)
 
-/* In the order of their tabs. Both end with NULL. */
+/* Views are listed in the order of their tabs. Both arrays end with NULL. */
 extern const struct view_ops *const views[];
 extern const struct view_ops *const overlays[];
 
-/* The position in views[], or ERROR_USAGE with the nearest name. */
+/* Returns the index of the named view in views[], or ERROR_USAGE with a suggestion in `err`. */
 int view_find(const char *name, struct error *err);
 
-/* Adds metrics for metrics(). Globs that this machine's catalogue does not match are passed over.
- */
+/* Adds the metrics that match `globs`, ignoring any glob that matches none on this machine. */
 void view_add_metrics(const struct view_context *context, struct metric_set *metrics,
 		      const char *globs, unsigned int kinds);

@@ -1,3 +1,4 @@
+/* This file lists every view and overlay. A new one needs a declaration and an entry here. */
 #include "views/view.h"
 
 #include <strings.h>

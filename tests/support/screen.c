@@ -8,7 +8,7 @@
 
 #include "backend/base/file.h"
 #include "tests/support/test.h"
-#include "tui/chrome.h"
+#include "tui/cli/hosts.h"
 #include "tui/cli/launch.h"
 #include "views/draw/glyph.h"
 
@@ -46,6 +46,7 @@ struct screen *screen_on(struct simulated *simulated, const struct options *opti
 	struct screen *screen = xcalloc(1, sizeof(*screen));
 	struct warnings warnings = { 0 };
 	struct metric_set extra = { 0 };
+	struct screen_options screen_options;
 	struct monitor *monitor;
 	struct error err;
 
@@ -57,7 +58,11 @@ struct screen *screen_on(struct simulated *simulated, const struct options *opti
 	monitor = launch_source(&screen->options, &screen->source, simulated->machine, &warnings);
 	if (launch_metrics(&screen->options, monitor, NULL, KINDS_FREE, &extra, &err) < 0)
 		fail_msg("%s", err.text);
-	screen->ui = ui_new(&screen->options, monitor, &extra, &warnings, &err);
+	monitor->host = host_named(screen->options.demo ? screen->options.demo : "");
+	monitor->procs =
+		procs_new(&monitor->host, monitor->platform, monitor->machine, &monitor->scope);
+	screen_options = launch_screen_options(&screen->options);
+	screen->ui = ui_new(&screen_options, monitor, &extra, &warnings, &err);
 	if (!screen->ui)
 		fail_msg("%s", err.text);
 	metric_set_clear(&extra);
@@ -96,10 +101,13 @@ static int key_called(const char *name)
 
 static void await_procs(struct ui *ui)
 {
-	while (procs_busy(ui->session.procs)) {
-		poll(&(struct pollfd){ .fd = procs_fd(ui->session.procs), .events = POLLIN }, 1,
-		     100);
-		ui_take_procs(ui);
+	struct procs *procs = ui->session.monitor->procs;
+
+	while (procs_busy(procs)) {
+		poll(&(struct pollfd){ .fd = procs_fd(procs), .events = POLLIN }, 1, 100);
+		if (procs_take(procs))
+			ui_note_event(ui, MONITOR_PROCESSES);
+		ui_apply_events(ui);
 	}
 }
 
@@ -149,9 +157,15 @@ void screen_wait(struct screen *screen, int intervals)
 
 	/* An interval may follow the snapshot that starts its plan. */
 	for (int left = 4 * intervals; left > 0 && ui->intervals < end; left--) {
+		int event;
+
 		screen->due = true;
-		if (ui_take(ui, &err) < 0)
+		event = monitor_next(ui->session.monitor, &err);
+		if (event < 0)
 			fail_msg("%s", err.text);
+		if (event != MONITOR_NOTHING)
+			ui_note_event(ui, event);
+		ui_apply_events(ui);
 		screen->due = false;
 		await_procs(ui);
 	}
@@ -201,7 +215,7 @@ void screen_expect(struct screen *screen, const char *name)
 
 	snprintf(path, sizeof(path), "tests/views/screens/%s.txt", name);
 	ui_draw(screen->ui);
-	drawn = surface_text(surface, 2, chrome_body_height(screen->ui), &screen->text);
+	drawn = surface_text(surface, 2, ui_context(screen->ui).height, &screen->text);
 	if (getenv("UPDATE_SCREENS")) {
 		FILE *file = fopen(path, "we");
 

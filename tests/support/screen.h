@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tests/support/simulated.h"
+#include "tui/cli/options.h"
 #include "tui/ui.h"
 
 struct screen {

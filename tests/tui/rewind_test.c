@@ -1,5 +1,3 @@
-#include "tui/rewind.h"
-
 #include <glob.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -17,7 +15,7 @@ enum { WIDTH = 100, HEIGHT = 30, BODY_ROWS = 20 };
 /* Does all that is due by then. */
 static void tick(struct ui *ui, int64_t now_ns)
 {
-	while (ui_due_ns(ui) <= now_ns)
+	while (timeline_due_ns(ui->session.timeline) <= now_ns)
 		ui_tick(ui, now_ns);
 }
 
@@ -105,7 +103,7 @@ static void a_pause_ends_in_the_present_and_a_rewind_plays_up_to_it(void **state
 	assert_near(seconds_before(ui, paused_ns), 1, 0.1);
 	tick(ui, START_NS + 9 * NS_PER_S);
 	assert_hides(screen, "PAST");
-	assert_int_equal(ui_due_ns(ui), INT64_MAX);
+	assert_int_equal(timeline_due_ns(ui->session.timeline), INT64_MAX);
 	assert_int_equal(ui->interval_ns, NS_PER_S);
 	screen_free(screen);
 }
@@ -225,7 +223,9 @@ static struct ui *replay(const char *path, const struct options *options)
 	struct reader *reader = reader_open(path, &err);
 	struct monitor *monitor = launch_source(options, replay_source(reader, &err),
 						reader_machine(reader), &warnings);
-	struct ui *ui = ui_new(options, monitor, &(struct metric_set){ 0 }, &warnings, &err);
+	struct screen_options screen_options = launch_screen_options(options);
+	struct ui *ui =
+		ui_new(&screen_options, monitor, &(struct metric_set){ 0 }, &warnings, &err);
 
 	surface_resize(&ui->surface, WIDTH, HEIGHT);
 	warnings_clear(&warnings);
@@ -251,7 +251,7 @@ static void saved_history_replays(void **state)
 	assert_int_equal(files.gl_pathc, 2);
 
 	played.ui = replay(files.gl_pathv[0], &live->options);
-	assert_int_equal(ui_source_fd(played.ui), -1);
+	assert_null(played.ui->session.timeline->store);
 	tick(played.ui, START_NS);
 	assert_shows(&played, "REPLAY");
 	assert_contains(screen_row(&played, "●"), "▲");

@@ -59,10 +59,10 @@ static void a_probe_stops_the_counters_and_lights_the_owner(void **state)
 
 	(void)state;
 	screen_keys(screen, "End P");
-	assert_int_equal(screen->ui->wanted.count, 0);
+	assert_int_equal(screen->ui->session.monitor->metrics.count, 0);
 	assert_true(probing_fd(screen->ui) >= 0);
 	probing_finish(screen->ui);
-	assert_true(screen->ui->wanted.count > 0);
+	assert_true(screen->ui->session.monitor->metrics.count > 0);
 	screen_wait(screen, 2);
 
 	sim_socket_init(&socket, 40, 12, 40); /* as the demo does */

@@ -27,8 +27,9 @@ static void apply_config(struct monitor *monitor, const struct options *options,
 	findings_load(monitor->findings, config, warnings);
 }
 
-struct monitor *launch_monitor(const struct options *options, const char *demo,
-			       struct warnings *warnings, struct error *err)
+/* Opens the host, or the demo that `demo` names if it is not NULL. Returns NULL on failure. */
+static struct monitor *launch_monitor(const struct options *options, const char *demo,
+				      struct warnings *warnings, struct error *err)
 {
 	struct ini config = { 0 };
 	struct monitor *monitor;
@@ -210,6 +211,33 @@ void launch_close(struct launch *launch)
 	monitor_close(launch->monitor);
 	warnings_clear(&launch->warnings);
 	core_groups_remove(&launch->groups);
+}
+
+static int open_other(const void *context, struct monitor **monitor, struct metric_set *extra,
+		      struct warnings *warnings, struct error *err)
+{
+	const struct options *options = context;
+
+	*monitor = launch_monitor(options, options->demo ? NULL : "", warnings, err);
+	if (!*monitor)
+		return error_code(err);
+	return launch_metrics(options, *monitor, NULL, KINDS_ALL & ~KINDS_COSTLY, extra, err);
+}
+
+struct screen_options launch_screen_options(const struct options *options)
+{
+	return (struct screen_options){
+		.theme = options->theme,
+		.view = options->view,
+		.events_dir = options->events_dir,
+		.interval_ns = options->interval_ns,
+		.count = options->count,
+		.ascii = options->ascii,
+		.no_color = options->no_color,
+		.metrics_given = options->events || options->metrics,
+		.open_other = open_other,
+		.context = options,
+	};
 }
 
 int64_t launch_interval_ns(const struct options *options)

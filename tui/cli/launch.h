@@ -4,6 +4,7 @@
 #include "backend/calibrate/core_groups.h"
 #include "backend/monitor/monitor.h"
 #include "tui/cli/options.h"
+#include "tui/screen.h"
 
 /* These are the kinds of place that `--per socket` selects. */
 #define KINDS_PER_SOCKET (KIND(PLACE_SYSTEM) | KIND(PLACE_TARGET) | KIND(PLACE_SOCKET))
@@ -30,10 +31,6 @@ struct launch {
 int launch_open(struct launch *launch, struct error *err);
 void launch_close(struct launch *launch);
 
-/* Opens the host, or the demo that `demo` names if it is not NULL. Returns NULL on failure. */
-struct monitor *launch_monitor(const struct options *options, const char *demo,
-			       struct warnings *warnings, struct error *err);
-
 /* Opens a monitor on a recording or a test's source, with the user's config file applied. */
 struct monitor *launch_source(const struct options *options, struct snapshot_source *source,
 			      struct machine *machine, struct warnings *warnings);
@@ -41,6 +38,9 @@ struct monitor *launch_source(const struct options *options, struct snapshot_sou
 /* Adds what -m and -e name to `metrics`. Without either, it adds `fallback`, which may be NULL. */
 int launch_metrics(const struct options *options, struct monitor *monitor, const char *fallback,
 		   unsigned int kinds, struct metric_set *metrics, struct error *err);
+
+/* Returns the options that the screen needs. `options` must outlive the screen. */
+struct screen_options launch_screen_options(const struct options *options);
 
 /* Returns the interval that -d gives, or one second. */
 int64_t launch_interval_ns(const struct options *options);

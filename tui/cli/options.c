@@ -13,6 +13,7 @@
 #include "backend/base/text.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/hosts.h"
+#include "tui/screen.h"
 
 enum { FIRST_LONG_CODE = 256, NOT_AN_OPTION = 1 };
 
@@ -40,16 +41,6 @@ static const char *add_to_list(void *field, const char *argument)
 	free(*list);
 	*list = longer;
 	return argument[strspn(argument, ", \t")] ? NULL : "one or more names";
-}
-
-const char *options_set_interval(void *field, const char *argument)
-{
-	double seconds;
-
-	if (!parse_double(argument, &seconds) || seconds < 0.01 || seconds > 3600)
-		return "seconds, from 0.01 to 3600";
-	*(int64_t *)field = llround(seconds * NS_PER_S);
-	return NULL;
 }
 
 static const char *set_count(void *field, const char *argument)
@@ -130,7 +121,7 @@ static const struct option_spec {
 	size_t offset;
 	const char *help;
 } specs[] = {
-	{ "interval", 'd', "SECONDS", options_set_interval, AT(interval_ns),
+	{ "interval", 'd', "SECONDS", parse_interval, AT(interval_ns),
 	  "from 0.01 to 3600; default 1" },
 	{ "count", 'n', "N", set_count, AT(count), "stop after N intervals" },
 	{ "format", 'f', "FORMAT", set_string, AT(format),

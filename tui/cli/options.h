@@ -44,8 +44,5 @@ struct options {
 int options_parse(struct options *options, int argc, char **argv, struct error *err);
 void options_clear(struct options *options);
 
-/* Parses seconds into the int64_t at `field`. Returns NULL, or a description of valid input. */
-const char *options_set_interval(void *field, const char *argument);
-
 /* Prints the help for one command, or for all of them if `only` is plain `uncoretop`. */
 void options_print_help(const struct command *only);

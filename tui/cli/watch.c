@@ -9,11 +9,12 @@ enum exit_status run_screen(const struct options *options, const char *recording
 				 .recording = recording,
 				 .kinds = recording ? KINDS_ALL : KINDS_ALL & ~KINDS_COSTLY,
 				 .for_screen = true };
+	struct screen_options screen = launch_screen_options(options);
 	struct error err;
 	int status = launch_open(&launch, &err);
 
 	if (status == 0) {
-		status = screen_run(options, launch.monitor, &launch.metrics, &launch.warnings,
+		status = screen_run(&screen, launch.monitor, &launch.metrics, &launch.warnings,
 				    &err);
 		launch.monitor = NULL; /* The screen has closed it. */
 	}

@@ -1,4 +1,4 @@
-/* The help: the key table, and what the symbols mean. */
+/* The help overlay (F1) lists the key bindings and explains the symbols. */
 #include "views/draw/frame.h"
 #include "views/view.h"
 
@@ -17,21 +17,21 @@ static const struct {
 } symbols[] = {
 	{ "■", ROLE_READ, "read" },
 	{ "□", ROLE_WRITE, "write" },
-	{ "▪", ROLE_METER, "half a cell, or a trace" },
+	{ "▪", ROLE_METER, "less than one cell" },
 	{ "▲", ROLE_ALERT, "deserves attention" },
-	{ "~", ROLE_TEXT, "counted part of the time" },
+	{ "~", ROLE_TEXT, "multiplexed estimate" },
 	{ "0", ROLE_NUMBER, "a measured zero" },
 	{ "idle", ROLE_TEXT, "a ratio with no traffic" },
-	{ "…", ROLE_TEXT, "awaits a sample" },
-	{ "off", ROLE_TEXT, "is not being counted" },
+	{ "…", ROLE_TEXT, "no sample yet" },
+	{ "off", ROLE_TEXT, "not being counted" },
 	{ "n/a", ROLE_TEXT, "select it for the reason" },
 };
 
-/* Sections run down one column and then the next; none is split. */
+/* A flow lays out sections down one column and then the next, without splitting a section. */
 struct flow {
 	struct canvas canvas;
 	int columns;
-	int aim; /* the height past which a column takes no more sections */
+	int aim; /* the height at which to start the next column */
 	int column;
 	int y;
 	int tallest;
@@ -62,30 +62,27 @@ static void flow_entry(struct flow *flow, struct line *keys, const char *meaning
 	canvas_line(flow_row(flow), 0, 0, keys);
 }
 
-static void flow_binding(struct flow *flow, const struct binding *binding)
-{
-	struct line keys = { 0 };
-	int rows = 1;
-
-	while (binding->group && binding[rows].action && !binding[rows].group)
-		rows++;
-	if (binding->group)
-		flow_section(flow, binding->group, rows);
-	if (binding->numbered)
-		line_printf(&keys, ROLE_KEY, "%c-%c", binding->keys[0],
-			    binding->keys[BINDING_KEYS - 1]);
-	for (int i = 0; !binding->numbered && i < BINDING_KEYS && binding->keys[i]; i++)
-		line_printf(&keys, ROLE_KEY, "%s%s", i ? " " : "",
-			    key_label(binding->keys[i]).text);
-	flow_entry(flow, &keys, binding->help);
-}
-
+/* Lays the help out in `columns`, drawing what falls on the canvas. Returns its height. */
 static int draw_sections(struct canvas canvas, int columns, int aim)
 {
 	struct flow flow = { .canvas = canvas, .columns = columns, .aim = aim };
 
-	for (const struct binding *binding = bindings; binding->action; binding++)
-		flow_binding(&flow, binding);
+	for (const struct binding *binding = bindings; binding->action; binding++) {
+		struct line keys = { 0 };
+		int rows = 1;
+
+		while (binding->group && binding[rows].action && !binding[rows].group)
+			rows++;
+		if (binding->group)
+			flow_section(&flow, binding->group, rows);
+		if (binding->numbered)
+			line_printf(&keys, ROLE_KEY, "%c-%c", binding->keys[0],
+				    binding->keys[BINDING_KEYS - 1]);
+		for (int i = 0; !binding->numbered && i < BINDING_KEYS && binding->keys[i]; i++)
+			line_printf(&keys, ROLE_KEY, "%s%s", i ? " " : "",
+				    key_label(binding->keys[i]).text);
+		flow_entry(&flow, &keys, binding->help);
+	}
 	flow_section(&flow, "Symbols", ARRAY_SIZE(symbols));
 	for (size_t i = 0; i < ARRAY_SIZE(symbols); i++) {
 		struct line symbol = { 0 };
@@ -124,7 +121,7 @@ static bool help_act(void *state, const struct view_context *context, struct inp
 	struct help *help = state;
 	int step = scroll_step(input.action, help->page, help->rows);
 
-	/* Those who press q to leave the help do not mean to leave the program. */
+	/* Here q closes the help, because a user who presses it does not mean to quit. */
 	if (input.key == 'q' || input.action == ACTION_OPEN) {
 		context->controller->close_overlay(context);
 		return true;

@@ -1,3 +1,4 @@
+/* This file draws the picker: the search line, the list, an item's description and its cost. */
 #include <math.h>
 
 #include "backend/base/format.h"
@@ -7,7 +8,7 @@
 #include "views/draw/meter.h"
 #include "views/widgets/columns.h"
 
-/* The rows of each part, with the rule above it, and the frames that have room for it. */
+/* These are the heights of the lower sections, and the least frame heights that show them. */
 enum { COST_HEIGHT = 3, DETAIL_HEIGHT = 4, HEIGHT_FOR_COST = 10, HEIGHT_FOR_DETAIL = 16 };
 enum { COST_WORDS_WIDTH = 30, COST_METER_WIDTH = 30, SHARE_WIDTH = 32, LEAST_QUERY_WIDTH = 16 };
 enum { COLUMN_MARK, COLUMN_NAME, COLUMN_COUNTERS, COLUMN_MEANING };
@@ -19,16 +20,16 @@ static const struct column list_columns[] = {
 	[COLUMN_MEANING] = { "meaning", 16, .stretch = 1, .rank = 1 },
 };
 
-/* Gives the width. */
-static int draw_shelves(struct canvas row, const struct picker_items *offers, bool all)
+/* Draws the current category, or all of them, and returns the width. */
+static int draw_categories(struct canvas row, const struct picker_items *list, bool all)
 {
 	int x = 0;
 
 	for (enum category category = 0; category < CATEGORIES; category++) {
-		bool current = category == offers->category;
+		bool current = category == list->category;
 		struct line line = { 0 };
 
-		if (!current && !(all && offers->countable[category]))
+		if (!current && !(all && list->countable[category]))
 			continue;
 		line_printf(&line, current ? ROLE_ACTIVE : ROLE_LABEL, current ? "[%s]" : " %s ",
 			    category_name(category));
@@ -47,11 +48,11 @@ static void draw_query(struct canvas row, const struct picker *picker)
 	line_add(&line, ROLE_KEY, "/ ");
 	line_add(&line, ROLE_NUMBER, picker->query);
 	line_add(&line, ROLE_TEXT | STYLE_REVERSE, " ");
-	all = draw_shelves(nowhere, &picker->offers, true) +
+	all = draw_categories(nowhere, &picker->list, true) +
 		      int_max(line.width, LEAST_QUERY_WIDTH) <
 	      row.width;
-	draw_shelves(canvas_take_right(&row, draw_shelves(nowhere, &picker->offers, all)),
-		     &picker->offers, all);
+	draw_categories(canvas_take_right(&row, draw_categories(nowhere, &picker->list, all)),
+			&picker->list, all);
 	line_add(&line, ROLE_LABEL, *picker->query ? "" : " words,to,find");
 	canvas_line(row, int_min(row.width - line.width, 0), 0, &line);
 }
@@ -60,50 +61,51 @@ static void line_counters(struct line *line, const struct view_context *context,
 			  const struct event *event)
 {
 	const struct pmu_family *family = user_metrics_family(ui_of(context), event);
-	const struct pmu_limits *unit =
+	const struct pmu_limits *limits =
 		family ? platform_pmu_limits(model_platform(context->model), family) : NULL;
-	uint32_t mask = unit ? counters_for_event(unit, &event->encoding) : 0;
+	uint32_t mask = limits ? counters_for_event(limits, &event->encoding) : 0;
 
-	if (!unit || unit->counters == 0)
+	if (!limits || limits->counters == 0)
 		line_add(line, ROLE_LABEL, "free");
 	else if (mask == 0)
 		line_add(line, ROLE_LABEL, "fixed");
-	else if (__builtin_popcount(mask) == unit->counters)
+	else if (__builtin_popcount(mask) == limits->counters)
 		line_add(line, ROLE_LABEL, "any");
 	else if (__builtin_popcount(mask) == 1)
 		line_printf(line, ROLE_TEXT, "%d only", __builtin_ctz(mask));
 	else
-		line_printf(line, ROLE_TEXT, "%d of %d", __builtin_popcount(mask), unit->counters);
+		line_printf(line, ROLE_TEXT, "%d of %d", __builtin_popcount(mask),
+			    limits->counters);
 }
 
 static const char *mark_of(const struct picker *picker, const struct view_context *context,
-			   const struct picker_item *offer)
+			   const struct picker_item *item)
 {
-	const struct metric *metric = picker_item_metric(context, offer);
+	const struct metric *metric = picker_item_metric(context, item);
 	bool chosen = metric_set_has(context->extra, metric);
 
 	if (metric_set_has(&picker->draft, metric))
 		return chosen ? "[x]" : "[+]";
-	return chosen ? "[-]" : offer->unavailable ? "n/a" : "[ ]";
+	return chosen ? "[-]" : item->unavailable ? "n/a" : "[ ]";
 }
 
-static void draw_offer(struct canvas row, const struct columns *columns,
-		       const struct picker *picker, const struct view_context *context, int index)
+static void draw_item(struct canvas row, const struct columns *columns, const struct picker *picker,
+		      const struct view_context *context, int index)
 {
-	const struct picker_item *offer = picker->offers.shown[index];
-	const char *mark = mark_of(picker, context, offer);
+	const struct picker_item *item = picker->list.shown[index];
+	const char *mark = mark_of(picker, context, item);
 	struct line counters = { 0 };
 
 	canvas_text(columns_cell(columns, row, COLUMN_MARK), 0, 0,
-		    mark[1] == ' ' || offer->unavailable ? ROLE_LABEL : ROLE_KEY, mark);
+		    mark[1] == ' ' || item->unavailable ? ROLE_LABEL : ROLE_KEY, mark);
 	canvas_text(columns_cell(columns, row, COLUMN_NAME), 0, 0,
-		    offer->unavailable ? ROLE_LABEL : ROLE_NUMBER, offer->name);
-	if (offer->event && !offer->unavailable)
-		line_counters(&counters, context, offer->event);
+		    item->unavailable ? ROLE_LABEL : ROLE_NUMBER, item->name);
+	if (item->event && !item->unavailable)
+		line_counters(&counters, context, item->event);
 	canvas_line(columns_cell(columns, row, COLUMN_COUNTERS), 0, 0, &counters);
 	canvas_text(columns_cell(columns, row, COLUMN_MEANING), 0, 0,
-		    offer->unavailable ? ROLE_LABEL : ROLE_TEXT,
-		    offer->unavailable ? offer->unavailable : offer->meaning);
+		    item->unavailable ? ROLE_LABEL : ROLE_TEXT,
+		    item->unavailable ? item->unavailable : item->meaning);
 	mark_row(row, index == picker->cursor);
 	canvas_hit(row, ACTION_SELECT, index);
 }
@@ -112,10 +114,11 @@ static void draw_list(struct canvas canvas, struct picker *picker,
 		      const struct view_context *context)
 {
 	struct columns columns = { .items = list_columns, .count = ARRAY_SIZE(list_columns) };
-	int count = picker->offers.shown_count;
+	int count = picker->list.shown_count;
 
 	if (count == 0) {
-		canvas_text(canvas, 1, 0, ROLE_LABEL, "Nothing matches. A comma parts two words.");
+		canvas_text(canvas, 1, 0, ROLE_LABEL,
+			    "Nothing matches. Separate words with commas.");
 		return;
 	}
 	columns_fit(&columns, context, canvas.width - 1);
@@ -124,7 +127,7 @@ static void draw_list(struct canvas canvas, struct picker *picker,
 	picker->page = int_max(canvas.height, 1);
 	picker->top = scroll_to(picker->top, picker->cursor, picker->page, count);
 	for (int i = picker->top; i < int_min(picker->top + picker->page, count); i++)
-		draw_offer(canvas_take_top(&canvas, 1), &columns, picker, context, i);
+		draw_item(canvas_take_top(&canvas, 1), &columns, picker, context, i);
 }
 
 static void draw_cost_row(struct canvas row, const char *label, struct cost cost)
@@ -138,14 +141,14 @@ static void draw_cost_row(struct canvas row, const char *label, struct cost cost
 		canvas_text(words, 7, 0, ROLE_TEXT, "no events");
 		return;
 	}
-	canvas_printf(words, 7, 0, ROLE_TEXT, "%d event%s in %d turn%s", cost.events,
+	canvas_printf(words, 7, 0, ROLE_TEXT, "%d event%s, %d mux slot%s", cost.events,
 		      plural(cost.events), cost.turns, plural(cost.turns));
 	draw_bar(meter, ROLE_METER, value_of(cost.share), 1);
 	canvas_printf(row, 2, 0, ROLE_TEXT, "each counted %s%.0f%% of the time",
 		      cost.share < 0.999 ? "≥" : "", floor(100 * cost.share + 1e-6));
 }
 
-/* Rules off the last `height` rows of what is left of the frame, and gives those under the rule. */
+/* Removes `height` rows from the bottom of `inside`, rules them off, and returns that area. */
 static struct canvas take_part(struct canvas frame, struct canvas *inside, int height,
 			       const struct line *title, const struct line *note)
 {
@@ -180,38 +183,38 @@ static void draw_cost(struct canvas frame, struct canvas *inside, const struct p
 
 static void draw_detail(struct canvas frame, struct canvas *inside, const struct picker *picker)
 {
-	const struct picker_item *offer = picker_selection(picker);
+	const struct picker_item *item = picker_selection(picker);
 	struct line title = { 0 };
 	struct canvas part;
 
-	line_add(&title, ROLE_TITLE, offer ? offer->name : "");
+	line_add(&title, ROLE_TITLE, item ? item->name : "");
 	part = take_part(frame, inside,
 			 int_clamp(frame.height / 5, DETAIL_HEIGHT, 2 * DETAIL_HEIGHT), &title,
 			 NULL);
-	draw_wrapped(part, ROLE_TEXT, offer ? picker->detail.bytes : "");
+	draw_wrapped(part, ROLE_TEXT, item ? picker->detail.bytes : "");
 }
 
 static void draw_edges(struct canvas frame, const struct picker *picker,
 		       const struct view_context *context)
 {
-	const struct picker_items *offers = &picker->offers;
+	const struct picker_items *list = &picker->list;
 	int changes = picker_changes(picker, context);
 	struct line title = { 0 };
 	struct line note = { 0 };
-	struct line waiting = { 0 };
+	struct line pending = { 0 };
 	struct line legend = { 0 };
 
 	line_add(&title, ROLE_TITLE, "Choose events");
-	line_printf(&note, ROLE_LABEL, "%d of %d match", offers->shown_count,
-		    offers->stock[offers->category]);
-	if (offers->category != picker->category)
+	line_printf(&note, ROLE_LABEL, "%d of %d match", list->shown_count,
+		    list->totals[list->category]);
+	if (list->category != picker->category)
 		line_printf(&note, ROLE_TEXT, " · none in %s", category_name(picker->category));
 	line_add(&note, ROLE_TEXT, picker->complete ? "" : " · reading Intel's files");
 	draw_frame(frame, &title, &note);
 	if (changes > 0)
-		line_printf(&waiting, ROLE_KEY, "%d change%s waiting", changes, plural(changes));
+		line_printf(&pending, ROLE_KEY, "%d change%s waiting", changes, plural(changes));
 	line_add(&legend, ROLE_LABEL, "[x] on · [+] to add · [-] to remove");
-	frame_titles(frame, frame.height - 1, &waiting, &legend);
+	frame_titles(frame, frame.height - 1, &pending, &legend);
 }
 
 void picker_draw(void *state, const struct view_context *context, struct canvas canvas)

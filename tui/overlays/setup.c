@@ -1,4 +1,4 @@
-/* F2: the options, and the named event sets. */
+/* The setup overlay (F2) edits the settings and the named event sets. */
 #include <stdlib.h>
 
 #include "backend/config/config.h"
@@ -8,25 +8,25 @@
 
 enum { TITLE_WIDTH = 20, VALUE_WIDTH = 21 };
 
-/* The rows that can be selected: each setting, these two, and each set. */
+/* The selectable rows are the settings, these two commands, and then the named sets. */
 enum { ROW_SAVE = SETTINGS, ROW_NEW_SET, ROW_FIRST_SET };
 
-/* A heading above the options; a blank and a heading above the sets. */
+/* Two headings and a blank line take this many rows. */
 enum { HEADING_ROWS = 3 };
 
-struct setup {
+struct setup_state {
 	int cursor;
 	int count;
 	int top;
 	bool typing;
 	struct setting_value typed;
-	bool removing; /* the key has been pressed once */
+	bool removing; /* true after the first of the two presses that remove a set */
 	char *path;
 };
 
 static bool setup_refresh(void *state, const struct view_context *context)
 {
-	struct setup *setup = state;
+	struct setup_state *setup = state;
 
 	if (!setup->path)
 		setup->path = config_path(CONFIG_FILE);
@@ -57,19 +57,12 @@ static void line_setting(struct line *line, const struct ui *ui, enum setting se
 	line_add(line, ROLE_LABEL, setting_help(setting));
 }
 
-static void line_set(struct line *line, const struct ui *ui, const char *name)
-{
-	const char *events = named_set_list(ui, name, "events");
-	const char *metrics = named_set_list(ui, name, "metrics");
-
-	line_printf(line, ROLE_LABEL, "%s%s%s", events, *events && *metrics ? ", " : "", metrics);
-}
-
-static void draw_row(struct canvas row, const struct setup *setup, const struct ui *ui, int index)
+static void draw_row(struct canvas row, const struct setup_state *setup, const struct ui *ui,
+		     int index)
 {
 	struct canvas rest = row;
 	struct line line = { 0 };
-	const char *title;
+	const char *title, *events, *metrics;
 
 	if (index < SETTINGS) {
 		title = setting_title(index);
@@ -83,7 +76,10 @@ static void draw_row(struct canvas row, const struct setup *setup, const struct 
 		line_add(&line, ROLE_LABEL, "names the events and metrics that are chosen now");
 	} else {
 		title = named_set_at(ui, index - ROW_FIRST_SET);
-		line_set(&line, ui, title);
+		events = named_set_list(ui, title, "events");
+		metrics = named_set_list(ui, title, "metrics");
+		line_printf(&line, ROLE_LABEL, "%s%s%s", events, *events && *metrics ? ", " : "",
+			    metrics);
 	}
 	canvas_text(canvas_take_left(&rest, TITLE_WIDTH), 2, 0,
 		    index == ROW_SAVE || index == ROW_NEW_SET ? ROLE_KEY : ROLE_TEXT, title);
@@ -106,11 +102,11 @@ static int y_of(int index)
 	return index + (index < ROW_NEW_SET ? 1 : HEADING_ROWS);
 }
 
-/* In full, as the status line may have had to cut them short. */
+/* Draws the warnings in full, because the status line may have truncated them. */
 static void draw_warnings(struct canvas canvas, const struct warnings *warnings)
 {
 	if (warnings->count > 0)
-		canvas_text(canvas_take_top(&canvas, 1), 1, 0, ROLE_TITLE, "Mistakes");
+		canvas_text(canvas_take_top(&canvas, 1), 1, 0, ROLE_TITLE, "Warnings");
 	canvas_take_left(&canvas, 2);
 	for (size_t i = 0; i < warnings->count && canvas.height > 0; i++) {
 		struct canvas text = canvas;
@@ -122,7 +118,7 @@ static void draw_warnings(struct canvas canvas, const struct warnings *warnings)
 
 static void setup_draw(void *state, const struct view_context *context, struct canvas canvas)
 {
-	struct setup *setup = state;
+	struct setup_state *setup = state;
 	struct canvas inside = canvas_part(canvas, 1, 1, canvas.width - 3, canvas.height - 2);
 	int height = setup->count + HEADING_ROWS;
 	struct line title = { 0 };
@@ -147,7 +143,8 @@ static void setup_draw(void *state, const struct view_context *context, struct c
 			draw_row(canvas_row(inside, y_of(i)), setup, ui_of(context), i);
 }
 
-static void report(const struct setup *setup, struct ui *ui, int status, const struct error *err)
+static void show_saved(const struct setup_state *setup, struct ui *ui, int status,
+		       const struct error *err)
 {
 	if (status < 0)
 		ui_message(ui, "Not saved: %s", err->text);
@@ -155,44 +152,39 @@ static void report(const struct setup *setup, struct ui *ui, int status, const s
 		ui_message(ui, "Saved in %s", setup->path);
 }
 
-static void save(const struct setup *setup, struct ui *ui)
+static void save(const struct setup_state *setup, struct ui *ui)
 {
 	struct error err;
 
 	if (count_unsaved(ui) == 0)
 		ui_message(ui, "No option has been changed.");
 	else
-		report(setup, ui, settings_save(ui, &err), &err);
+		show_saved(setup, ui, settings_save(ui, &err), &err);
 }
 
-/* What is refused stays, to be mended. */
-static void finish_typing(struct setup *setup, struct ui *ui)
+/* Handles a key while a value is being typed. An invalid value stays, so that it can be fixed. */
+static bool typing_act(struct setup_state *setup, struct ui *ui, struct input input)
 {
 	struct error err;
-	int status = setup->cursor == ROW_NEW_SET
-			     ? named_set_save(ui, setup->typed.text, &err)
-			     : setting_change(ui, setup->cursor, setup->typed.text, &err);
+	int status;
 
-	setup->typing = status < 0;
-	if (setup->cursor == ROW_NEW_SET)
-		report(setup, ui, status, &err);
-	else if (status < 0)
-		ui_message(ui, "%s", err.text);
-}
-
-static bool typing_act(struct setup *setup, struct ui *ui, struct input input)
-{
 	if (key_edit(input.key, setup->typed.text, sizeof(setup->typed.text)))
 		return true;
-	if (input.action == ACTION_OPEN) {
-		finish_typing(setup, ui);
-		return true;
-	}
 	setup->typing = false;
-	return input.action == ACTION_BACK;
+	if (input.action != ACTION_OPEN)
+		return input.action == ACTION_BACK;
+	if (setup->cursor == ROW_NEW_SET) {
+		status = named_set_save(ui, setup->typed.text, &err);
+		show_saved(setup, ui, status, &err);
+	} else {
+		status = setting_change(ui, setup->cursor, setup->typed.text, &err);
+		ui_message(ui, "%s", status < 0 ? err.text : "");
+	}
+	setup->typing = status < 0;
+	return true;
 }
 
-static void open_row(struct setup *setup, struct ui *ui)
+static void open_row(struct setup_state *setup, struct ui *ui)
 {
 	int row = setup->cursor;
 
@@ -210,14 +202,14 @@ static void open_row(struct setup *setup, struct ui *ui)
 	}
 }
 
-static void remove_set(struct setup *setup, struct ui *ui, bool confirmed)
+static void remove_set(struct setup_state *setup, struct ui *ui, bool confirmed)
 {
 	char *name = xstrdup(named_set_at(ui, setup->cursor - ROW_FIRST_SET));
 	struct error err;
 
 	setup->removing = !confirmed;
 	if (confirmed)
-		report(setup, ui, named_set_remove(ui, name, &err), &err);
+		show_saved(setup, ui, named_set_remove(ui, name, &err), &err);
 	else
 		ui_message(ui, "Press it again to remove the set '%s' from the config.", name);
 	free(name);
@@ -225,7 +217,7 @@ static void remove_set(struct setup *setup, struct ui *ui, bool confirmed)
 
 static bool setup_act(void *state, const struct view_context *context, struct input input)
 {
-	struct setup *setup = state;
+	struct setup_state *setup = state;
 	int step = scroll_step(input.action, setup->count, setup->count);
 	bool has_choices = setup->cursor < SETTINGS && setting_has_choices(setup->cursor);
 	bool removing = setup->removing;
@@ -235,7 +227,7 @@ static bool setup_act(void *state, const struct view_context *context, struct in
 	if (setup->typing && typing_act(setup, ui_of(context), input))
 		return true;
 	if (input.key == 'q')
-		ui_close_overlay(ui_of(context));
+		ui_set_overlay(ui_of(context), NULL);
 	else if (action == ACTION_OPEN || action == ACTION_FOLD ||
 		 (action == ACTION_SELECT && input.argument == setup->cursor))
 		open_row(setup, ui_of(context));
@@ -256,7 +248,7 @@ static bool setup_act(void *state, const struct view_context *context, struct in
 
 static void setup_clear(void *state)
 {
-	free(((struct setup *)state)->path);
+	free(((struct setup_state *)state)->path);
 }
 
 static const struct hint hints[] = {
@@ -271,7 +263,7 @@ const struct view_ops setup_overlay = {
 	.name = "setup",
 	.title = "Setup",
 	.opened_by = ACTION_SETUP,
-	.state_size = sizeof(struct setup),
+	.state_size = sizeof(struct setup_state),
 	.hints = hints,
 	.refresh = setup_refresh,
 	.draw = setup_draw,

@@ -233,11 +233,11 @@ static void procs_follows_the_machine(void **state)
 	(void)state;
 	screen_keys(screen, "7");
 	screen_wait(screen, 2);
-	with_smt = procs_table(screen->ui->session.procs)->lacking;
+	with_smt = procs_table(screen->ui->session.monitor->procs)->lacking;
 	set_smt(screen->simulated, false);
 	screen_wait(screen, 3);
 	assert_int_not_equal(with_smt, 0);
-	assert_int_equal(procs_table(screen->ui->session.procs)->lacking, 0);
+	assert_int_equal(procs_table(screen->ui->session.monitor->procs)->lacking, 0);
 	screen_free(screen);
 }
 

@@ -111,7 +111,7 @@ static void the_cost_foretold_is_the_coverage_got(void **state)
 	}
 	screen_keys(screen, "Ctrl-U tor_occupancy");
 	assert_contains(screen_row(screen, "UNC_CHA_TOR_OCCUPANCY"), "0 only");
-	assert_contains(screen_row(screen, "│ after"), "4 events in 3 turns");
+	assert_contains(screen_row(screen, "│ after"), "4 events, 3 mux slots");
 	assert_contains(screen_row(screen, "│ after"), "33% of the time");
 	screen_keys(screen, "Enter");
 	screen_wait(screen, 3);
@@ -197,12 +197,12 @@ static void intels_files_arrive_later_and_count_only_when_unfolded(void **state)
 	assert_shows(screen, "[ ] DEEP.X");
 	deep = catalog_metric(screen->ui->session.monitor->catalog, "intel.depths");
 	screen_keys(screen, "Esc / DRAM Enter");
-	assert_false(metric_set_has(&screen->ui->wanted, deep));
+	assert_false(metric_set_has(&screen->ui->session.monitor->metrics, deep));
 	screen_keys(screen, "Space Down");
 	screen_wait(screen, 2);
 	assert_contains(screen_row(screen, "└ Depths"), "40 ▲");
 	screen_keys(screen, "Up Space");
-	assert_false(metric_set_has(&screen->ui->wanted, deep));
+	assert_false(metric_set_has(&screen->ui->session.monitor->metrics, deep));
 	screen_free(screen);
 }
 

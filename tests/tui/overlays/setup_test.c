@@ -141,7 +141,7 @@ static void each_mistake_is_named_and_the_rest_loads(void **state)
 	assert_shows(screen, ">cycles");
 	assert_shows(screen, " mine");
 	screen_keys(screen, "F2");
-	assert_shows(screen, "Mistakes");
+	assert_shows(screen, "Warnings");
 	text_clear(&all);
 	screen_free(screen);
 }
