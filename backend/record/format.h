@@ -1,12 +1,19 @@
 /*
- * The fixed numbers of the recording format, which docs/recording-format.md describes. Files that
- * hold them exist, so none may change.
+ * This folder records snapshots of raw counts and reads them back. This header has the format's
+ * constants, which must never change. docs/recording-format.md describes the format.
+ *
+ * A recording is a series of segments, each of which can be read without the others. From the
+ * bottom up: stream.c stores bytes in a file, pipe or ring; frames.c compresses each record and
+ * finds segments; wire.c, records.c, metrics_record.c and readings.c encode the records' fields;
+ * writer.c (with syncer.c) and reader.c convert between records and snapshots. replay.c uses a
+ * reader in place of the sampler. For rewinding, store.c records into memory, player.c seeks a
+ * model to any interval, and timeline.c tracks which interval the screen shows.
  */
 #pragma once
 
 #include <stdint.h>
 
-/* A frame that Zstandard skips. It opens each segment, and the version's two bytes end it. */
+/* A mark starts each segment. It is a Zstandard skippable frame that ends with the version. */
 #define MARK_MAGIC                         \
 	"\x55\x2a\x4d\x18\x0c\x00\x00\x00" \
 	"uncoretop\n"
@@ -18,7 +25,7 @@ enum {
 	MARK_SIZE = sizeof(MARK) - 1,
 };
 
-/* The first byte of a record. */
+/* The first byte of a record gives its type. */
 enum record_type {
 	RECORD_KEY = 1,
 	RECORD_METRICS = 2,
@@ -26,27 +33,27 @@ enum record_type {
 	RECORD_PLAN = 4,
 	RECORD_SNAPSHOT = 5,
 	RECORD_END = 6,
-	RECORD_OPTIONAL = 128, /* from here up, a reader skips the types that it does not know */
+	RECORD_OPTIONAL = 128, /* A reader skips unknown types from this number up. */
 };
 
 enum {
-	RECORD_SIZE_LIMIT = 16 << 20, /* bytes, unpacked */
+	RECORD_SIZE_LIMIT = 16 << 20, /* bytes, uncompressed */
 	KEY_SIZE_LIMIT = 256,
 	MACHINE_SIZE_LIMIT = 4 << 20,
-	MACHINE_BRACKET_LIMIT = 1 << 17, /* a JSON object takes a hundred times its "{}" */
-	RECORDED_EVENT_LIMIT = 1 << 14,	 /* in a plan */
-	RECORDED_WORD_LIMIT = 1 << 20,	 /* in a snapshot */
+	MACHINE_BRACKET_LIMIT = 1 << 17, /* Each "{}" takes about 200 bytes once it is parsed. */
+	RECORDED_EVENT_LIMIT = 1 << 14,	 /* events per plan */
+	RECORDED_WORD_LIMIT = 1 << 20,	 /* words per snapshot */
 };
 
-/* When a snapshot was taken. */
+/* A timestamp says when a snapshot was taken. */
 struct timestamp {
 	int64_t number; /* from 0, in the order recorded */
 	int64_t monotonic_ns;
 	int64_t realtime_ns;
 };
 
-/* What opens a segment. */
+/* The key is the first record of a segment. */
 struct segment_key {
-	uint64_t recording; /* the same in all segments of one recording */
+	uint64_t recording; /* an id that all segments of one recording share */
 	struct timestamp first;
 };

@@ -5,14 +5,16 @@
 #include <string.h>
 #include <zstd_errors.h>
 
+#include "backend/record/records.h"
+
 enum {
 	READ_SIZE = 32 << 10,
 	PACK_SIZE = 4 << 10,
-	HEADER_SIZE_LIMIT = 18,	 /* of a frame: RFC 8878, 3.1.1 */
-	DESCRIPTOR_AT = 4,	 /* in the header, */
-	HAS_CHECKSUM = 1 << 2,	 /* and its Content_Checksum_flag */
-	WORTH_A_BLOCK = 128,	 /* bytes, below which a block's own table does not pay */
-	PACKER_WINDOW_BITS = 14, /* these two keep the packer within about 150 kB */
+	HEADER_SIZE_LIMIT = 18,	 /* the largest frame header (RFC 8878, 3.1.1) */
+	DESCRIPTOR_AT = 4,	 /* offset of the Frame_Header_Descriptor */
+	HAS_CHECKSUM = 1 << 2,	 /* the descriptor's Content_Checksum_flag */
+	MIN_BLOCK_SIZE = 128,	 /* A smaller block saves less than its own table costs. */
+	PACKER_WINDOW_BITS = 14, /* This and the next keep the compressor within about 150 kB. */
 	PACKER_HASH_BITS = 12,
 };
 
@@ -38,7 +40,7 @@ static void pack(ZSTD_CCtx *packer, const char *bytes, size_t size, ZSTD_EndDire
 		ZSTD_outBuffer output = { .dst = text_reserve(out, PACK_SIZE), .size = PACK_SIZE };
 
 		left = ZSTD_compressStream2(packer, &output, &input, how);
-		if (ZSTD_isError(left)) /* only for want of memory */
+		if (ZSTD_isError(left)) /* It fails only if memory runs out. */
 			abort();
 		out->length += output.pos;
 	}
@@ -47,7 +49,7 @@ static void pack(ZSTD_CCtx *packer, const char *bytes, size_t size, ZSTD_EndDire
 void frame_pack(ZSTD_CCtx *packer, const struct text *record, size_t head, struct text *out)
 {
 	ZSTD_CCtx_setPledgedSrcSize(packer, record->length);
-	if (head < WORTH_A_BLOCK)
+	if (head < MIN_BLOCK_SIZE)
 		head = 0;
 	else
 		pack(packer, record->bytes, head, ZSTD_e_flush, out);
@@ -111,13 +113,13 @@ static int unpack(struct cursor *cursor, const char *frame, size_t frame_size, s
 	return FRAME_RECORD;
 }
 
-/* Whether these bytes are `whole`, or as much of it as there is room for. */
+/* Returns whether `bytes` and `whole` are equal up to the shorter of their sizes. */
 static bool begins(const char *bytes, size_t size, const char *whole, size_t whole_size)
 {
 	return memcmp(bytes, whole, size < whole_size ? size : whole_size) == 0;
 }
 
-/* What the bytes in hand come to; FRAME_NONE if that takes more of them. */
+/* Parses the `held` bytes that have been read ahead. Returns FRAME_NONE if it needs more. */
 static int parse(struct cursor *cursor, const char *bytes, size_t held, size_t limit)
 {
 	size_t size;
@@ -145,19 +147,19 @@ static int parse(struct cursor *cursor, const char *bytes, size_t held, size_t l
 
 int cursor_next(struct cursor *cursor, size_t limit)
 {
-	for (size_t wanted = 1;;) {
+	for (size_t needed = 1;;) {
 		const char *bytes;
-		ssize_t held = cursor_peek(cursor, wanted, &bytes);
+		ssize_t held = cursor_peek(cursor, needed, &bytes);
 		int frame;
 
 		if (held < 0)
 			return held == -ESTALE ? FRAME_BAD : (int)held;
-		if ((size_t)held < wanted)
+		if ((size_t)held < needed)
 			return FRAME_NONE;
 		frame = parse(cursor, bytes, held, limit);
 		if (frame != FRAME_NONE)
 			return frame;
-		wanted = held + 1;
+		needed = held + 1;
 	}
 }
 
@@ -180,4 +182,68 @@ int cursor_find_mark(struct cursor *cursor, int64_t end)
 		}
 	}
 	return FRAME_NONE;
+}
+
+/* Finds the first segment whose mark starts at or after `start` and before `end`. */
+static bool first_segment_in(struct cursor *cursor, uint64_t recording, int64_t start, int64_t end,
+			     struct segment *found)
+{
+	cursor_move(cursor, start);
+	while (cursor_find_mark(cursor, end) == FRAME_MARK) {
+		int64_t offset = cursor->offset - MARK_SIZE;
+		struct wire wire;
+
+		if (cursor_next(cursor, KEY_SIZE_LIMIT) != FRAME_RECORD)
+			continue;
+		wire = wire_over(&cursor->record);
+		if (record_get_type(&wire) != RECORD_KEY)
+			continue;
+		*found = (struct segment){ .offset = offset, .key = record_get_key(&wire) };
+		if (!wire.bad && found->key.recording == recording)
+			return true;
+	}
+	return false;
+}
+
+bool segment_find(struct cursor *cursor, uint64_t recording, enum axis axis, int64_t value,
+		  struct segment *found)
+{
+	int64_t end = stream_end(cursor->stream);
+
+	if (!first_segment_in(cursor, recording, stream_start(cursor->stream), end, found))
+		return false;
+	while (timestamp_on_axis(found->key.first, axis) < value &&
+	       end - found->offset > MARK_SIZE) {
+		int64_t middle = found->offset + (end - found->offset) / 2;
+		struct segment later;
+
+		if (first_segment_in(cursor, recording, middle, end, &later) &&
+		    timestamp_on_axis(later.key.first, axis) <= value)
+			*found = later;
+		else
+			end = middle;
+	}
+	return true;
+}
+
+void segment_last_timestamp(struct cursor *cursor, uint64_t recording, struct timestamp *last)
+{
+	struct segment segment;
+	int64_t most = INT64_MAX;
+	bool found = false;
+
+	/* If the file was truncated, its last segment may have no snapshot. */
+	while (!found && segment_find(cursor, recording, BY_NUMBER, most, &segment) &&
+	       segment.key.first.number <= most) {
+		cursor_move(cursor, segment.offset + MARK_SIZE);
+		while (cursor_next(cursor, RECORD_SIZE_LIMIT) == FRAME_RECORD) {
+			struct wire wire = wire_over(&cursor->record);
+
+			if (record_get_type(&wire) == RECORD_SNAPSHOT) {
+				*last = record_get_timestamp(&wire, segment.key.first);
+				found = true;
+			}
+		}
+		most = segment.key.first.number - 1;
+	}
 }

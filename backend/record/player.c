@@ -2,15 +2,15 @@
 
 #include <stdlib.h>
 
-static void forget(struct player *player)
+static void free_model(struct player *player)
 {
 	findings_free(player->findings);
 	history_free(player->history);
 	model_free(player->model);
 }
 
-/* A model remembers which boxes have counted, so another moment on screen needs another model. */
-static void begin(struct player *player)
+/* A model remembers which boxes have counted, so every seek needs a new model. */
+static void new_model(struct player *player)
 {
 	const struct monitor *monitor = player->monitor;
 
@@ -19,7 +19,7 @@ static void begin(struct player *player)
 	player->history = player->graphed ? history_new() : NULL;
 	player->findings = findings_twin(monitor->findings);
 	player->timestamp = (struct timestamp){ .number = -1 };
-	player->lost = false;
+	player->reader_moved = false;
 }
 
 struct player *player_new(const struct stream *stream, const struct monitor *monitor,
@@ -34,7 +34,7 @@ struct player *player_new(const struct stream *stream, const struct monitor *mon
 	player->monitor = monitor;
 	player->reader = reader;
 	player->graphed = graphed;
-	begin(player);
+	new_model(player);
 	return player;
 }
 
@@ -42,14 +42,14 @@ void player_free(struct player *player)
 {
 	if (!player)
 		return;
-	forget(player);
+	free_model(player);
 	snapshot_clear(&player->snapshot);
 	reader_close(player->reader);
 	free(player);
 }
 
-/* True if the snapshot in hand ended an interval. */
-static bool source(struct player *player)
+/* Passes the current snapshot to the model. Returns true if it ended an interval. */
+static bool add_snapshot(struct player *player)
 {
 	if (!model_update(player->model, &player->snapshot))
 		return false;
@@ -64,27 +64,26 @@ int player_step(struct player *player, struct error *err)
 {
 	int status;
 
-	if (player->lost)
+	if (player->reader_moved)
 		reader_seek(player->reader, BY_NUMBER, player->timestamp.number + 1);
-	player->lost = false;
+	player->reader_moved = false;
 	while ((status = reader_next(player->reader, &player->snapshot, err)) > 0)
-		if (source(player))
+		if (add_snapshot(player))
 			break;
 	return status;
 }
 
-int player_seek(struct player *player, int64_t number, int64_t run_up, struct error *err)
+int player_seek(struct player *player, int64_t number, int64_t warm_up, struct error *err)
 {
 	int status;
 
-	forget(player);
-	begin(player);
-	reader_seek(player->reader, BY_NUMBER, number - run_up);
+	free_model(player);
+	new_model(player);
+	reader_seek(player->reader, BY_NUMBER, number - warm_up);
 	while ((status = reader_next(player->reader, &player->snapshot, err)) > 0) {
-		int64_t reached = reader_timestamp(player->reader).number;
-
-		source(player);
-		if (reached >= number && player->timestamp.number >= 0)
+		add_snapshot(player);
+		if (reader_timestamp(player->reader).number >= number &&
+		    player->timestamp.number >= 0)
 			break;
 	}
 	return status == SOURCE_END && player->timestamp.number >= 0 ? 1 : status;
@@ -94,7 +93,7 @@ struct timestamp player_find(struct player *player, enum axis axis, int64_t valu
 {
 	struct error ignored;
 
-	player->lost = true;
+	player->reader_moved = true;
 	reader_seek(player->reader, axis, value);
 	reader_next(player->reader, &player->snapshot, &ignored);
 	return reader_timestamp(player->reader);

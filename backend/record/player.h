@@ -1,41 +1,40 @@
-/* A model, with its history and findings, that can be put at any interval of a file or store. */
+/* A player moves a model, with its history and findings, to any interval of a file or store. */
 #pragma once
 
 #include "backend/model/history.h"
 #include "backend/monitor/monitor.h"
 #include "backend/record/reader.h"
 
-/* Callers read the first four fields. Each seek replaces what the pointers point to. */
+/* Callers may read the first four fields. Each seek frees and replaces the three pointers. */
 struct player {
 	struct model *model;
-	struct history *history; /* NULL if it keeps none */
+	struct history *history; /* NULL if nothing is graphed */
 	struct findings *findings;
-	struct timestamp
-		timestamp; /* that ends the interval in the model; its number is -1 if none does */
+	struct timestamp timestamp; /* the end of the model's interval; number -1 if it has none */
 
 	const struct monitor *monitor;
 	const struct metric_set *graphed;
 	struct reader *reader;
 	struct snapshot snapshot;
-	bool lost; /* the reader has been moved */
+	bool reader_moved; /* player_find() has moved the reader away from the model's interval. */
 };
 
 /*
- * It reads `stream` with the monitor's catalogue and rules. `graphed` is for history_add(), or NULL
- * to keep no history. All must outlast it. NULL if the tape is empty.
+ * Opens `stream` with the monitor's catalogue and rules. `graphed` is passed to history_add(), and
+ * NULL keeps no history. The arguments must outlive the player. Returns NULL for an empty stream.
  */
 struct player *player_new(const struct stream *stream, const struct monitor *monitor,
 			  const struct metric_set *graphed, struct error *err);
 void player_free(struct player *player);
 
-/* Goes on to the next interval: 1, SOURCE_END or -errno. */
+/* Advances to the next interval. Returns 1, SOURCE_END or -errno. */
 int player_step(struct player *player, struct error *err);
 
 /*
- * Goes to the last interval that ends by snapshot `number`, or else to the first after it. It gets
- * there by way of the `run_up` snapshots before, which graphs and findings are made of.
+ * Seeks to the last interval that ends by snapshot `number`, or else to the first after it. It
+ * replays the `warm_up` earlier snapshots on the way, to fill the graphs and raise the findings.
  */
-int player_seek(struct player *player, int64_t number, int64_t run_up, struct error *err);
+int player_seek(struct player *player, int64_t number, int64_t warm_up, struct error *err);
 
-/* Of the first snapshot at or after `value`, or else of the last. The model stays where it is. */
+/* Returns the first timestamp at or after `value`, or else the last. The model does not move. */
 struct timestamp player_find(struct player *player, enum axis axis, int64_t value);

@@ -13,33 +13,33 @@
 #include "backend/record/readings.h"
 #include "backend/record/records.h"
 
-/* How far into a segment the reader is. Each record needs those before it. */
-enum stage { STAGE_LOST, STAGE_MARK, STAGE_KEY, STAGE_MACHINE, STAGE_PLAN, STAGE_ENDED };
+/* This says how much of a segment has been read. Each record depends on those before it. */
+enum reader_stage { STAGE_LOST, STAGE_MARK, STAGE_KEY, STAGE_MACHINE, STAGE_PLAN, STAGE_ENDED };
 
 struct reader {
-	struct stream own; /* if it was opened by its path */
+	struct stream own; /* set if reader_open() opened the stream */
 	struct cursor cursor;
-	enum stage stage;
+	enum reader_stage stage;
 	struct segment_key key;
 	struct readings readings;
-	struct timestamp timestamp; /* of the snapshot in `readings`, */
-	bool fresh;		    /* which has yet to be given */
-	int64_t next_number;	    /* that the next snapshot must have; -1 if any will do */
-	enum axis axis;		    /* snapshots before `goal` are passed over */
+	struct timestamp timestamp; /* the time of the snapshot in `readings` */
+	bool fresh;		    /* That snapshot has not been returned yet. */
+	int64_t next_number;	    /* the number that the next snapshot must have, or -1 for any */
+	enum axis axis;		    /* Snapshots before `goal` on this axis are skipped. */
 	int64_t goal;
 
 	struct machine *first_machine;
-	struct text wanted;
+	struct text metrics_record;
 
-	/* A segment that repeats these records goes on with the same machine and plan. */
+	/* If a segment repeats these records, the reader keeps the same machine and plan. */
 	struct machine *machine;
 	struct text machine_record;
 	struct plan *plan;
 	struct text plan_record;
 
-	int64_t damage_at; /* the first offset of each fault, or -1 */
-	int64_t cut_at;
-	int64_t surplus_at;
+	int64_t damage_at; /* These are the offsets of the first fault of each kind, or -1. */
+	int64_t truncated_at;
+	int64_t trailing_at;
 };
 
 static void keep_record(struct reader *reader, struct text *copy)
@@ -62,6 +62,7 @@ static void note_damage(struct reader *reader, int64_t offset)
 		reader->damage_at = offset;
 }
 
+/* Each take_*() function decodes one type of record, and returns false if it is damaged. */
 static bool take_key(struct reader *reader, struct wire *wire)
 {
 	struct segment_key key = record_get_key(wire);
@@ -78,14 +79,14 @@ static bool take_key(struct reader *reader, struct wire *wire)
 	return true;
 }
 
-static bool take_wanted(struct reader *reader, struct wire *wire)
+static bool take_metrics(struct reader *reader, struct wire *wire)
 {
 	if (reader->first_machine)
 		return true;
-	reader->wanted.length = 0;
+	reader->metrics_record.length = 0;
 	if (!metrics_record_is_valid(*wire))
 		return false;
-	text_add_bytes(&reader->wanted, wire->at, wire->left);
+	text_add_bytes(&reader->metrics_record, wire->at, wire->left);
 	return true;
 }
 
@@ -137,47 +138,46 @@ static bool take_snapshot(struct reader *reader, struct wire *wire)
 	return true;
 }
 
-static bool take_end(struct reader *reader, struct wire *wire)
-{
-	const char *bytes;
-
-	(void)wire;
-	if (cursor_peek(&reader->cursor, 1, &bytes) > 0)
-		reader->surplus_at = reader->cursor.offset;
-	reader->cut_at = -1;
-	reader->stage = STAGE_ENDED;
-	return true;
-}
-
-static const struct {
-	bool (*take)(struct reader *reader, struct wire *wire); /* false if it is damaged */
-	enum stage needs;
-} takers[] = {
-	[RECORD_KEY] = { take_key, STAGE_MARK },
-	[RECORD_METRICS] = { take_wanted, STAGE_KEY },
-	[RECORD_MACHINE] = { take_machine, STAGE_KEY },
-	[RECORD_PLAN] = { take_plan, STAGE_MACHINE },
-	[RECORD_SNAPSHOT] = { take_snapshot, STAGE_PLAN },
-	[RECORD_END] = { take_end, STAGE_PLAN },
-};
-
-/* Gives FRAME_RECORD, FRAME_BAD or -EPROTO. */
+/* Returns FRAME_RECORD, FRAME_BAD, or -EPROTO for a required record of an unknown type. */
 static int take_record(struct reader *reader)
 {
 	struct wire wire = wire_over(&reader->cursor.record);
-	size_t type = record_get_type(&wire);
+	int type = record_get_type(&wire);
+	const char *bytes;
+	bool ok;
 
-	if (type >= RECORD_OPTIONAL)
+	switch (type) {
+	case RECORD_KEY:
+		ok = take_key(reader, &wire);
+		break;
+	case RECORD_METRICS:
+		ok = reader->stage >= STAGE_KEY && take_metrics(reader, &wire);
+		break;
+	case RECORD_MACHINE:
+		ok = reader->stage >= STAGE_KEY && take_machine(reader, &wire);
+		break;
+	case RECORD_PLAN:
+		ok = reader->stage >= STAGE_MACHINE && take_plan(reader, &wire);
+		break;
+	case RECORD_SNAPSHOT:
+		ok = reader->stage >= STAGE_PLAN && take_snapshot(reader, &wire);
+		break;
+	case RECORD_END:
+		if (reader->stage < STAGE_PLAN)
+			return FRAME_BAD;
+		if (cursor_peek(&reader->cursor, 1, &bytes) > 0)
+			reader->trailing_at = reader->cursor.offset;
+		reader->truncated_at = -1;
+		reader->stage = STAGE_ENDED;
 		return FRAME_RECORD;
-	if (type >= ARRAY_SIZE(takers) || !takers[type].take)
-		return -EPROTO;
-	if (reader->stage < takers[type].needs || !takers[type].take(reader, &wire))
-		return FRAME_BAD;
-	return FRAME_RECORD;
+	default:
+		return type >= RECORD_OPTIONAL ? FRAME_RECORD : -EPROTO;
+	}
+	return ok ? FRAME_RECORD : FRAME_BAD;
 }
 
-/* A frame that runs off the end was cut, unless a segment follows: then its size is damaged. */
-static int look_past_cut(struct reader *reader)
+/* A frame that runs past the end means truncation. If a segment follows, its size is damaged. */
+static int check_truncation(struct reader *reader)
 {
 	int64_t offset = reader->cursor.offset;
 	int frame = cursor_find_mark(&reader->cursor, INT64_MAX);
@@ -185,7 +185,7 @@ static int look_past_cut(struct reader *reader)
 	if (frame == FRAME_MARK) {
 		note_damage(reader, offset);
 	} else if (frame == FRAME_NONE) {
-		reader->cut_at = offset;
+		reader->truncated_at = offset;
 		if (reader->cursor.stream->kind == STREAM_PIPE)
 			reader->stage = STAGE_ENDED;
 		else
@@ -194,7 +194,7 @@ static int look_past_cut(struct reader *reader)
 	return frame;
 }
 
-/* Takes one frame in. Gives an enum frame or -errno. */
+/* Reads one frame. Returns a frame_result or -errno. */
 static int step(struct reader *reader)
 {
 	int64_t offset = reader->cursor.offset;
@@ -205,7 +205,7 @@ static int step(struct reader *reader)
 	if (reader->stage == STAGE_LOST)
 		frame = cursor_find_mark(&reader->cursor, INT64_MAX);
 	else if ((frame = cursor_next(&reader->cursor, RECORD_SIZE_LIMIT)) == FRAME_NONE)
-		frame = look_past_cut(reader);
+		frame = check_truncation(reader);
 	if (frame == FRAME_RECORD)
 		frame = take_record(reader);
 	if (frame == FRAME_MARK)
@@ -226,7 +226,7 @@ static int cannot_read(const struct stream *stream, int code, struct error *err)
 	return error_set(err, code, "cannot read %s: %s", stream->name, strerror(-code));
 }
 
-/* Reads on until a snapshot is fresh. */
+/* Reads until there is a snapshot to return. The result is the same as reader_next()'s. */
 static int fetch(struct reader *reader, struct error *err)
 {
 	while (!reader->fresh) {
@@ -278,44 +278,38 @@ static int check_mark(struct reader *reader, struct error *err)
 	if (held >= MARK_SIZE && memcmp(mark, MARK_MAGIC, MARK_MAGIC_SIZE) == 0)
 		return error_set(err, -EPROTO,
 				 "%s is in format version %d, and this uncoretop reads version %d: "
-				 "it needs a newer one",
+				 "use a newer uncoretop",
 				 stream->name,
 				 (uint8_t)mark[MARK_MAGIC_SIZE] | (uint8_t)mark[MARK_MAGIC_SIZE + 1]
 									  << 8,
 				 FORMAT_VERSION);
 	if (memmem(mark, held, "uncoretop\r\n", strlen("uncoretop\r\n")))
 		return error_set(err, -EBADMSG,
-				 "%s was changed on its way, as if it were text (by ssh -t, say)",
+				 "%s was corrupted by a text-mode transfer, such as ssh -t",
 				 stream->name);
 	return error_set(err, -EBADMSG, "%s is not an uncoretop recording", stream->name);
 }
 
-static int begin(struct reader *reader, struct error *err)
-{
-	const struct stream *stream = reader->cursor.stream;
-	int status = stream->kind == STREAM_RING ? 0 : check_mark(reader, err);
-
-	while (status == 0 && (status = fetch(reader, err)) == 0)
-		wait_for_input(stream);
-	if (status == SOURCE_END && reader->damage_at >= 0)
-		return error_set(err, -EBADMSG,
-				 "%s is damaged at byte %" PRId64 ", and no reading in it is whole",
-				 stream->name, reader->damage_at);
-	if (status == SOURCE_END)
-		return error_set(err, -EBADMSG, "%s was cut off before its first reading",
-				 stream->name);
-	if (status > 0)
-		reader->first_machine = machine_ref(reader->machine);
-	return status;
-}
-
 static struct reader *start(struct reader *reader, const struct stream *stream, struct error *err)
 {
+	int status;
+
 	reader->cursor.stream = stream;
 	reader->stage = stream->kind == STREAM_RING ? STAGE_LOST : STAGE_MARK;
-	reader->next_number = reader->damage_at = reader->cut_at = reader->surplus_at = -1;
-	if (begin(reader, err) >= 0)
+	reader->next_number = reader->damage_at = reader->truncated_at = reader->trailing_at = -1;
+	status = stream->kind == STREAM_RING ? 0 : check_mark(reader, err);
+	while (status == 0 && (status = fetch(reader, err)) == 0)
+		wait_for_input(stream);
+	if (status > 0) {
+		reader->first_machine = machine_ref(reader->machine);
 		return reader;
+	}
+	if (status == SOURCE_END && reader->damage_at >= 0)
+		error_fill(err, -EBADMSG,
+			   "%s is damaged at byte %" PRId64 ", and has no complete snapshot",
+			   stream->name, reader->damage_at);
+	else if (status == SOURCE_END)
+		error_fill(err, -EBADMSG, "%s was cut off before its first snapshot", stream->name);
 	reader_close(reader);
 	return NULL;
 }
@@ -354,7 +348,7 @@ void reader_close(struct reader *reader)
 	plan_unref(reader->plan);
 	machine_unref(reader->machine);
 	machine_unref(reader->first_machine);
-	text_clear(&reader->wanted);
+	text_clear(&reader->metrics_record);
 	text_clear(&reader->machine_record);
 	text_clear(&reader->plan_record);
 	free(reader);
@@ -373,7 +367,7 @@ struct machine *reader_machine(const struct reader *reader)
 void reader_recorded_metrics(const struct reader *reader, struct catalog *catalog,
 			     struct metric_set *metrics, struct warnings *warnings)
 {
-	metrics_record_get(wire_over(&reader->wanted), catalog, metrics, warnings);
+	metrics_record_get(wire_over(&reader->metrics_record), catalog, metrics, warnings);
 }
 
 struct timestamp reader_timestamp(const struct reader *reader)
@@ -389,17 +383,17 @@ bool reader_faults(const struct reader *reader, struct warnings *warnings)
 		warnings_add(warnings,
 			     "%s is damaged at byte %" PRId64 "; what cannot be read is left out",
 			     name, reader->damage_at);
-	if (reader->cut_at >= 0)
+	if (reader->truncated_at >= 0)
 		warnings_add(warnings,
 			     "%s ends early, at byte %" PRId64
 			     ": its tail was cut off, or is still being written",
-			     name, reader->cut_at);
-	if (reader->surplus_at >= 0)
+			     name, reader->truncated_at);
+	if (reader->trailing_at >= 0)
 		warnings_add(warnings,
 			     "the recording in %s ends at byte %" PRId64
 			     "; what follows is left out",
-			     name, reader->surplus_at);
-	return reader->damage_at >= 0 || reader->surplus_at >= 0;
+			     name, reader->trailing_at);
+	return reader->damage_at >= 0 || reader->trailing_at >= 0;
 }
 
 void reader_seek(struct reader *reader, enum axis axis, int64_t value)

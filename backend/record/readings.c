@@ -6,13 +6,13 @@
 
 enum { WORD_BITS = 64 };
 
-/* One walk over the words, which either writes their errors or reads them. */
-struct pass {
+/* Encoding and decoding share one pass over the words, so their predictions cannot differ. */
+struct coding_pass {
 	struct readings *readings;
-	const uint64_t *words; /* to be written; NULL when reading */
+	const uint64_t *words; /* the words to encode; NULL when decoding */
 	char *out;
 	const uint8_t *in;
-	__uint128_t bits; /* on their way in or out, the first lowest */
+	__uint128_t bits; /* the bit buffer, with the earliest bit lowest */
 	int bit_count;
 };
 
@@ -52,14 +52,14 @@ static uint64_t highest_bit(int width)
 	return UINT64_C(1) << (width - 1);
 }
 
-static void flush_bits(struct pass *pass)
+static void flush_bits(struct coding_pass *pass)
 {
 	uint64_t bytes = htole64((uint64_t)pass->bits);
 
 	memcpy(pass->out, &bytes, sizeof(bytes));
 }
 
-static void put_error(struct pass *pass, uint8_t *width, uint64_t code)
+static void put_error(struct coding_pass *pass, uint8_t *width, uint64_t code)
 {
 	*width = code ? WORD_BITS - __builtin_clzll(code) : 0;
 	if (*width <= 1)
@@ -74,8 +74,8 @@ static void put_error(struct pass *pass, uint8_t *width, uint64_t code)
 	pass->bit_count -= WORD_BITS;
 }
 
-/* The caller has made sure that the bytes are there. */
-static uint64_t get_error(struct pass *pass, int width)
+/* The caller has checked that the record holds enough bytes. */
+static uint64_t get_error(struct coding_pass *pass, int width)
 {
 	uint64_t code;
 
@@ -89,24 +89,24 @@ static uint64_t get_error(struct pass *pass, int width)
 	return code;
 }
 
-/* Codes how much one word has changed, given a guess at that, and gives the change. */
-static uint64_t code_word(struct pass *pass, size_t at, uint64_t guess)
+/* Encodes or decodes one word, given its predicted change. Returns the actual change. */
+static uint64_t code_word(struct coding_pass *pass, size_t at, uint64_t predicted)
 {
 	struct readings *readings = pass->readings;
 	uint64_t change;
 
 	if (pass->words) {
 		change = pass->words[at] - readings->words[at];
-		put_error(pass, &readings->widths[at], zigzag(change - guess));
+		put_error(pass, &readings->widths[at], zigzag(change - predicted));
 	} else {
-		change = guess + unzigzag(get_error(pass, readings->widths[at]));
+		change = predicted + unzigzag(get_error(pass, readings->widths[at]));
 	}
 	readings->words[at] += change;
 	readings->changes[at] = change;
 	return change;
 }
 
-/* What grew by `change` in the time `before` will grow by this in the time `now`. */
+/* Scales a `change` that took the time `before` to the time `now`. */
 static uint64_t at_same_rate(uint64_t change, uint64_t now, uint64_t before)
 {
 	if ((int64_t)change <= 0)
@@ -114,7 +114,7 @@ static uint64_t at_same_rate(uint64_t change, uint64_t now, uint64_t before)
 	return before == 0 ? change : (uint64_t)((__uint128_t)change * now / before);
 }
 
-static void code_group(struct pass *pass, const struct plan_group *group)
+static void code_group(struct coding_pass *pass, const struct plan_group *group)
 {
 	struct readings *readings = pass->readings;
 	uint64_t *drift = &readings->drifts[readings->plan->counters[group->first].event];
@@ -134,7 +134,7 @@ static void code_group(struct pass *pass, const struct plan_group *group)
 		code_word(pass, group->offset + i, at_same_rate(changes[i], running, was_running));
 }
 
-static void code_groups(struct pass *pass)
+static void code_groups(struct coding_pass *pass)
 {
 	const struct plan *plan = pass->readings->plan;
 
@@ -147,7 +147,7 @@ void readings_put(struct readings *readings, const uint64_t *words, struct text 
 {
 	size_t count = readings->plan->word_count;
 	char *steps = text_reserve(out, count + (count + 1) * sizeof(*words));
-	struct pass pass = { .readings = readings, .words = words, .out = steps + count };
+	struct coding_pass pass = { .readings = readings, .words = words, .out = steps + count };
 
 	memcpy(steps, readings->widths, count);
 	code_groups(&pass);
@@ -172,5 +172,5 @@ void readings_get(struct readings *readings, struct wire *wire)
 		bit_count += width > 0 ? width - 1 : 0;
 	}
 	if (wire_get_bytes(wire, (bit_count + 7) / 8))
-		code_groups(&(struct pass){ .readings = readings, .in = steps + count });
+		code_groups(&(struct coding_pass){ .readings = readings, .in = steps + count });
 }

@@ -1,27 +1,27 @@
 /*
- * Codes a snapshot's words as the errors of a guess. Counts grow about as fast as they last did,
- * and groups of one kind run for about as long as each other, so the errors are small or nothing.
+ * Stores each word of a snapshot as its difference from a prediction. Counts grow at about their
+ * previous rate, and similar groups run for about equally long, so the errors are small or zero.
  */
 #pragma once
 
 #include "backend/plan/plan.h"
 #include "backend/record/wire.h"
 
-/* What the writer and the reader both know of the snapshots so far. Starts zeroed. */
+/* The writer and the reader each keep this state, and predict from it. It starts as all zeros. */
 struct readings {
 	struct plan *plan;
-	uint64_t *words;   /* of the last snapshot */
-	uint64_t *changes; /* of each word, into that snapshot */
-	uint8_t *widths;   /* of each word's last error, in bits */
-	uint64_t *drifts;  /* by event: how much longer its latest group was enabled than before */
+	uint64_t *words;   /* the words of the last snapshot */
+	uint64_t *changes; /* how much each word rose in the last snapshot */
+	uint8_t *widths;   /* the number of bits in each word's last error */
+	uint64_t *drifts;  /* per event, the change in its latest group's enabled time */
 };
 
-/* Forgets every snapshot, to go on with those of `plan`. */
+/* Resets the predictions, and prepares for snapshots of `plan`. */
 void readings_restart(struct readings *readings, struct plan *plan);
 void readings_clear(struct readings *readings);
 
-/* Appends a byte for each word, which packs well, and then bits, which do not. */
+/* Appends one width byte per word, which compresses well, and then the errors' bits. */
 void readings_put(struct readings *readings, const uint64_t *words, struct text *out);
 
-/* Leaves the next snapshot in `readings->words`. If `wire` is then bad, restart before more. */
+/* Decodes a snapshot into `readings->words`. If `wire` turns bad, call readings_restart(). */
 void readings_get(struct readings *readings, struct wire *wire);

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 /*
- * The feed's descriptor joins two: the pipe, if it is one, and `ready`, which is readable until the
- * reader has used up what it has read ahead.
+ * The source's descriptor is an epoll set. It holds the input, if that is a pipe, and the eventfd
+ * `ready`, which stays readable until the reader has used up its read-ahead buffer.
  */
 struct replay {
 	struct snapshot_source source;
@@ -38,7 +38,8 @@ static int take(struct snapshot_source *source, struct snapshot *snapshot, struc
 	return status;
 }
 
-static void ask(struct snapshot_source *source, struct request *request, struct timing timing)
+static void ignore_request(struct snapshot_source *source, struct request *request,
+			   struct timing timing)
 {
 	(void)source;
 	(void)timing;
@@ -56,18 +57,13 @@ static void free_replay(struct snapshot_source *source)
 }
 
 static const struct source_ops replay_ops = { .take = take,
-					      .set_request = ask,
+					      .set_request = ignore_request,
 					      .free = free_replay };
-
-static bool watch(struct replay *replay, int fd)
-{
-	return epoll_ctl(replay->source.fd, EPOLL_CTL_ADD, fd,
-			 &(struct epoll_event){ .events = EPOLLIN }) == 0;
-}
 
 struct snapshot_source *replay_source(struct reader *reader, struct error *err)
 {
 	const struct stream *stream = reader_stream(reader);
+	struct epoll_event input = { .events = EPOLLIN };
 	struct replay *replay = xcalloc(1, sizeof(*replay));
 
 	*replay = (struct replay){
@@ -78,8 +74,9 @@ struct snapshot_source *replay_source(struct reader *reader, struct error *err)
 		.ready = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 	};
 	set_ready(replay, true);
-	if (watch(replay, replay->ready) &&
-	    (stream->kind != STREAM_PIPE || watch(replay, stream->fd)))
+	if (epoll_ctl(replay->source.fd, EPOLL_CTL_ADD, replay->ready, &input) == 0 &&
+	    (stream->kind != STREAM_PIPE ||
+	     epoll_ctl(replay->source.fd, EPOLL_CTL_ADD, stream->fd, &input) == 0))
 		return &replay->source;
 	error_fill(err, -EIO, "cannot follow %s: %s", stream->name, strerror(errno));
 	free_replay(&replay->source);

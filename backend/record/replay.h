@@ -1,10 +1,10 @@
-/* A recording in place of the sampler. */
+/* A replay is a snapshot source that reads a recording instead of the counters. */
 #pragma once
 
 #include "backend/record/reader.h"
 
-/* Takes over `reader`, even on failure. A file's snapshots come as fast as they are taken. */
+/* Takes ownership of `reader`, even on failure. Snapshots are delivered without any delay. */
 struct snapshot_source *replay_source(struct reader *reader, struct error *err);
 
-/* The reader behind such a feed; NULL for any other feed. */
+/* Returns the reader of a replay, or NULL if `source` is not a replay. */
 struct reader *replay_reader(const struct snapshot_source *source);

@@ -8,7 +8,7 @@
 struct store {
 	struct stream ring;
 	struct writer *writer;
-	struct error failure; /* of the writer, which then takes no more */
+	struct error failure; /* After the writer's first error, nothing more is stored. */
 };
 
 struct store *store_new(size_t capacity)

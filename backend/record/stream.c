@@ -59,26 +59,23 @@ int stream_write(struct stream *stream, const void *bytes, size_t size)
 	return 0;
 }
 
-static ssize_t read_ring(const struct stream *stream, void *buffer, size_t size, int64_t offset)
-{
-	int64_t at = offset % stream->capacity;
-	int64_t held = MIN(stream->written - offset, stream->capacity - at);
-
-	if (offset < stream_start(stream))
-		return -ESTALE;
-	size = MIN(size, (size_t)MAX(held, 0));
-	memcpy(buffer, stream->ring + at, size);
-	return size;
-}
-
 ssize_t stream_read(const struct stream *stream, void *buffer, size_t size, int64_t offset)
 {
 	struct pollfd input = { .fd = stream->fd, .events = POLLIN };
 	ssize_t got;
 
-	if (stream->kind == STREAM_RING)
-		return read_ring(stream, buffer, size, offset);
-	/* O_NONBLOCK would change the pipe for all who share it. */
+	if (stream->kind == STREAM_RING) {
+		int64_t at = offset % stream->capacity;
+		int64_t held = MIN(stream->written - offset, stream->capacity - at);
+
+		if (offset < stream_start(stream))
+			return -ESTALE;
+		size = MIN(size, (size_t)MAX(held, 0));
+		memcpy(buffer, stream->ring + at, size);
+		return size;
+	}
+	/* Poll instead of setting O_NONBLOCK, which would affect every process that has the pipe.
+	 */
 	if (stream->kind == STREAM_PIPE && poll(&input, 1, 0) <= 0)
 		return -EAGAIN;
 	got = TEMP_FAILURE_RETRY(stream->kind == STREAM_PIPE

@@ -18,7 +18,7 @@ struct syncer {
 	sem_t wake; /* posted when `dirty` becomes true, and to stop */
 	sem_t stop;
 	atomic_bool dirty;
-	atomic_int failure; /* kept, because the kernel reports a write error only once */
+	atomic_int failure; /* It is saved because the kernel reports a write error only once. */
 };
 
 static void *sync_as_requested(void *context)

@@ -5,11 +5,11 @@
 
 struct syncer;
 
-/* It rests for `period_ns` after each sync. Gives NULL if no thread can be started. */
+/* Starts a thread that waits `period_ns` after each sync. Returns NULL if it cannot start. */
 struct syncer *syncer_start(int fd, int64_t period_ns);
 
-/* Says that the file has grown, and never waits. Gives 0, or the -errno of a sync that failed. */
+/* Asks for a sync, and never blocks. Returns 0, or the -errno of an earlier sync that failed. */
 int syncer_request(struct syncer *syncer);
 
-/* Waits for a sync in progress, and frees the syncer. Gives the same as syncer_request(). */
+/* Waits for any sync in progress and frees the syncer. Returns the same as syncer_request(). */
 int syncer_stop(struct syncer *syncer);

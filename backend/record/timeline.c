@@ -8,21 +8,21 @@
 #include "backend/base/clock.h"
 #include "backend/record/replay.h"
 
-/* Work is measured in words of snapshots. A seek does about 50 ms of it. */
+/* Work is limited by the number of snapshot words decoded. SEEK_WORDS take about 50 ms. */
 enum {
 	SEEK_WORDS = 1500000,
 	REFILL_WORDS = 6 * SEEK_WORDS,
 	TICK_WORDS = 400000,
-	SNAPSHOT_WORDS = 1000, /* what any snapshot costs besides its own */
-	LEAST_RUN_UP = 8,
-	FULL_RUN_UP = HISTORY_LENGTH + 1
+	SNAPSHOT_WORDS = 1000, /* the fixed cost of a snapshot, on top of its words */
+	MIN_WARM_UP = 8,
+	FULL_WARM_UP = HISTORY_LENGTH + 1
 };
 
-#define FRAME_NS (30 * NS_PER_MS)   /* no faster play is drawn more often */
-#define SETTLE_NS (400 * NS_PER_MS) /* without a seek, after which graphs are filled */
+#define FRAME_NS (30 * NS_PER_MS)   /* the shortest time between redraws while playing */
+#define SETTLE_NS (400 * NS_PER_MS) /* the delay after a seek before the graphs are completed */
 #define EXTENT_STEP_NS (200 * NS_PER_MS)
 
-/* In place of a time that the next tick will set. */
+/* A time field holds this value until the next tick replaces it with a real time. */
 enum { FROM_NEXT_TICK = 1 };
 
 static void warnings_add_once(struct warnings *warnings, const char *text)
@@ -33,43 +33,32 @@ static void warnings_add_once(struct warnings *warnings, const char *text)
 	warnings_add(warnings, "%s", text);
 }
 
-static void check_tail(struct reader *reader, struct extent extent, struct warnings *warnings)
-{
-	struct snapshot snapshot = { 0 };
-	struct error ignored;
-
-	reader_seek(reader, BY_NUMBER, extent.last.number + 1);
-	reader_next(reader, &snapshot, &ignored);
-	reader_faults(reader, warnings);
-	snapshot_clear(&snapshot);
-}
-
-static void open_file(struct timeline *timeline, struct reader *reader, struct warnings *warnings)
-{
-	struct error err = { 0 };
-
-	timeline->file = reader_stream(reader);
-	if (timeline_hold(timeline, &err) < 0) {
-		warnings_add(warnings, "%s", err.text);
-		return;
-	}
-	check_tail(reader, timeline->extent, warnings);
-	timeline->indexer = player_new(timeline->file, timeline->monitor, NULL, &err);
-	timeline_play(timeline, 1);
-}
-
 struct timeline *timeline_new(const struct monitor *monitor, struct warnings *warnings)
 {
 	struct timeline *timeline = xcalloc(1, sizeof(*timeline));
 	struct reader *reader = replay_reader(monitor->source);
+	struct snapshot snapshot = { 0 };
+	struct error err = { 0 };
 
 	timeline->monitor = monitor;
 	timeline->speed = 1;
 	timeline->goal = -1;
-	if (reader && reader_stream(reader)->kind == STREAM_FILE)
-		open_file(timeline, reader, warnings);
-	else
+	if (!reader || reader_stream(reader)->kind != STREAM_FILE) {
 		timeline->store = store_new(STORE_CAPACITY);
+		return timeline;
+	}
+	timeline->file = reader_stream(reader);
+	if (timeline_hold(timeline, &err) < 0) {
+		warnings_add(warnings, "%s", err.text);
+		return timeline;
+	}
+	/* Read past the last snapshot, to warn at once if the file is truncated. */
+	reader_seek(reader, BY_NUMBER, timeline->extent.last.number + 1);
+	reader_next(reader, &snapshot, &err);
+	reader_faults(reader, warnings);
+	snapshot_clear(&snapshot);
+	timeline->indexer = player_new(timeline->file, monitor, NULL, &err);
+	timeline_play(timeline, 1);
 	return timeline;
 }
 
@@ -86,7 +75,7 @@ void timeline_free(struct timeline *timeline)
 	free(timeline);
 }
 
-/* A store forgets its oldest marks; those of a file are spread out so that all fit. */
+/* Marks a new finding. A store drops its oldest marks, and a file thins them so that all fit. */
 static bool mark(struct timeline *timeline, const struct findings *findings, struct model *model)
 {
 	int64_t now_ns = model_interval(model)->end_monotonic_ns;
@@ -107,26 +96,13 @@ static bool mark(struct timeline *timeline, const struct findings *findings, str
 	return true;
 }
 
-static void note_counted(struct timeline *timeline)
-{
-	const struct catalog *catalog = timeline->monitor->catalog;
-
-	for (size_t id = 0; id < catalog_count(catalog); id++) {
-		const struct metric *metric = catalog_at(catalog, id);
-
-		if (metric->origin != METRIC_INTEL && metric_is_listed(metric) &&
-		    model_counts(timeline->monitor->model, metric))
-			metric_set_add(&timeline->counted, metric, KINDS_ALL);
-	}
-}
-
-void timeline_note_metrics(struct timeline *timeline, const struct metric_set *wanted)
+void timeline_note_metrics(struct timeline *timeline, const struct metric_set *requested)
 {
 	size_t before = timeline->counted.count;
 
-	for (size_t i = 0; i < wanted->count; i++)
-		if (wanted->items[i].metric->origin == METRIC_INTEL)
-			metric_set_add(&timeline->counted, wanted->items[i].metric, KINDS_ALL);
+	for (size_t i = 0; i < requested->count; i++)
+		if (requested->items[i].metric->origin == METRIC_INTEL)
+			metric_set_add(&timeline->counted, requested->items[i].metric, KINDS_ALL);
 	if (timeline->player && timeline->counted.count > before)
 		timeline->refill_ns = FROM_NEXT_TICK;
 }
@@ -136,10 +112,16 @@ void timeline_add(struct timeline *timeline, enum monitor_event result)
 	const struct monitor *monitor = timeline->monitor;
 
 	store_add(timeline->store, &monitor->snapshot);
-	if (result == MONITOR_INTERVAL) {
+	if (result == MONITOR_INTERVAL)
 		mark(timeline, monitor->findings, monitor->model);
-		if (timeline->new_plan)
-			note_counted(timeline);
+	if (result == MONITOR_INTERVAL && timeline->new_plan) {
+		for (size_t id = 0; id < catalog_count(monitor->catalog); id++) {
+			const struct metric *metric = catalog_at(monitor->catalog, id);
+
+			if (metric->origin != METRIC_INTEL && metric_is_listed(metric) &&
+			    model_counts(monitor->model, metric))
+				metric_set_add(&timeline->counted, metric, KINDS_ALL);
+		}
 	}
 	timeline->new_plan = result == MONITOR_NEW_PLAN;
 	if (timeline->player &&
@@ -156,7 +138,7 @@ static struct player *open_player(const struct timeline *timeline, const struct 
 	return stream ? player_new(stream, timeline->monitor, graphed, err) : NULL;
 }
 
-/* How many snapshots like the player's make so many words. */
+/* Returns how many of the player's snapshots can be decoded within a budget of `words`. */
 static int64_t snapshots_in(const struct timeline *timeline, const struct player *player,
 			    int64_t words)
 {
@@ -168,15 +150,15 @@ static int64_t snapshots_in(const struct timeline *timeline, const struct player
 
 static int seek(struct timeline *timeline, int64_t number, struct error *err)
 {
-	int64_t run_up = MAX(snapshots_in(timeline, timeline->player, SEEK_WORDS), LEAST_RUN_UP);
-	bool cut_short = run_up < FULL_RUN_UP && number - run_up > timeline->extent.first.number;
+	int64_t warm_up = MAX(snapshots_in(timeline, timeline->player, SEEK_WORDS), MIN_WARM_UP);
+	bool cut_short = warm_up < FULL_WARM_UP && number - warm_up > timeline->extent.first.number;
 
 	timeline->refill_ns = cut_short ? FROM_NEXT_TICK : 0;
 	timeline->shown_ns = FROM_NEXT_TICK;
-	return player_seek(timeline->player, number, MIN(run_up, FULL_RUN_UP), err);
+	return player_seek(timeline->player, number, MIN(warm_up, FULL_WARM_UP), err);
 }
 
-static void leave_past(struct timeline *timeline)
+static void go_live(struct timeline *timeline)
 {
 	player_free(timeline->player);
 	timeline->player = NULL;
@@ -199,7 +181,7 @@ int timeline_hold(struct timeline *timeline, struct error *err)
 		status = seek(timeline, timeline->store ? timeline->extent.last.number : 0, err);
 	if (status >= 0)
 		return 0;
-	leave_past(timeline);
+	go_live(timeline);
 	return status == SOURCE_END ? error_set(err, -EAGAIN, "there is no whole interval to show")
 				    : status;
 }
@@ -209,7 +191,7 @@ static int64_t position(const struct timeline *timeline)
 	return timeline->goal >= 0 ? timeline->goal : timeline->player->timestamp.number;
 }
 
-static void aim(struct timeline *timeline, int64_t number)
+static void set_goal(struct timeline *timeline, int64_t number)
 {
 	timeline->goal =
 		MAX(MIN(number, timeline->extent.last.number), timeline->extent.first.number);
@@ -218,16 +200,17 @@ static void aim(struct timeline *timeline, int64_t number)
 
 void timeline_step(struct timeline *timeline, int intervals)
 {
-	aim(timeline, position(timeline) + intervals);
+	set_goal(timeline, position(timeline) + intervals);
 }
 
-/* To the nearest snapshot, given that they come about as often as they do here. */
+/* This rounds to the nearest snapshot, assuming that intervals there are as long as here. */
 void timeline_go(struct timeline *timeline, int64_t monotonic_ns)
 {
 	double half_ns = model_interval(timeline->player->model)->seconds * NS_PER_S / 2;
 
-	aim(timeline,
-	    player_find(timeline->player, BY_MONOTONIC_NS, monotonic_ns - (int64_t)half_ns).number);
+	set_goal(timeline,
+		 player_find(timeline->player, BY_MONOTONIC_NS, monotonic_ns - (int64_t)half_ns)
+			 .number);
 }
 
 int64_t timeline_position_ns(struct timeline *timeline)
@@ -247,9 +230,9 @@ void timeline_play(struct timeline *timeline, double speed)
 void timeline_go_latest(struct timeline *timeline)
 {
 	if (timeline->store)
-		leave_past(timeline);
+		go_live(timeline);
 	else if (timeline->player)
-		aim(timeline, INT64_MAX);
+		set_goal(timeline, INT64_MAX);
 }
 
 int timeline_set_baseline(struct timeline *timeline, struct error *err)
@@ -261,7 +244,7 @@ int timeline_set_baseline(struct timeline *timeline, struct error *err)
 		return error_code(err);
 	number =
 		timeline->player ? position(timeline) : reader_extent(baseline->reader).last.number;
-	if (player_seek(baseline, number, LEAST_RUN_UP, err) < 0) {
+	if (player_seek(baseline, number, MIN_WARM_UP, err) < 0) {
 		player_free(baseline);
 		return error_set(err, -EAGAIN, "there is no whole interval to compare with");
 	}
@@ -270,7 +253,7 @@ int timeline_set_baseline(struct timeline *timeline, struct error *err)
 	return 0;
 }
 
-/* For which the interval on show stays, while playing. */
+/* Returns how long the current interval stays on screen while playing. */
 static int64_t stay_ns(const struct timeline *timeline)
 {
 	double seconds = MIN(model_interval(timeline->player->model)->seconds, 3600);
@@ -290,7 +273,7 @@ int64_t timeline_due_ns(const struct timeline *timeline)
 		       : due_ns;
 }
 
-/* A short way ahead is quicker to walk. */
+/* Moves to the goal. A short way forward is quicker to step through than to seek. */
 static int reach_goal(struct timeline *timeline, struct error *err)
 {
 	struct player *player = timeline->player;
@@ -313,7 +296,7 @@ static int play_on(struct timeline *timeline, int64_t now_ns, struct error *err)
 	int status = 0;
 
 	while (status >= 0 && timeline->shown_ns + stay_ns(timeline) <= now_ns) {
-		/* What cannot be kept up with is played more slowly, not owed. */
+		/* If decoding cannot keep up, playback slows down instead of catching up later. */
 		timeline->shown_ns =
 			--most > 0 ? timeline->shown_ns + stay_ns(timeline) : now_ns + 1;
 		status = player_step(timeline->player, err);
@@ -323,12 +306,12 @@ static int play_on(struct timeline *timeline, int64_t now_ns, struct error *err)
 	if (status < 0)
 		timeline->playing = false;
 	if (status == SOURCE_END && timeline->store)
-		leave_past(timeline);
+		go_live(timeline);
 	return status;
 }
 
-/* True if it added a mark, or ended. */
-static bool survey(struct timeline *timeline, struct warnings *warnings)
+/* Scans the next part of a file for findings. Returns true if it added a mark or finished. */
+static bool index_some(struct timeline *timeline, struct warnings *warnings)
 {
 	struct player *indexer = timeline->indexer;
 	struct warnings faults = { 0 };
@@ -349,15 +332,6 @@ static bool survey(struct timeline *timeline, struct warnings *warnings)
 	return true;
 }
 
-static int refill(struct timeline *timeline, struct error *err)
-{
-	struct player *player = timeline->player;
-	int64_t run_up = snapshots_in(timeline, player, REFILL_WORDS);
-
-	timeline->refill_ns = 0;
-	return player_seek(player, player->timestamp.number, MIN(run_up, FULL_RUN_UP), err);
-}
-
 static int move(struct timeline *timeline, int64_t now_ns, struct error *err)
 {
 	int status = timeline->goal >= 0 ? reach_goal(timeline, err) : 0;
@@ -366,8 +340,14 @@ static int move(struct timeline *timeline, int64_t now_ns, struct error *err)
 		timeline->shown_ns = now_ns;
 	if (timeline->refill_ns == FROM_NEXT_TICK)
 		timeline->refill_ns = now_ns + SETTLE_NS;
-	if (timeline->refill_ns && timeline->refill_ns <= now_ns)
-		status = refill(timeline, err);
+	if (timeline->refill_ns && timeline->refill_ns <= now_ns) {
+		int64_t warm_up =
+			MIN(snapshots_in(timeline, timeline->player, REFILL_WORDS), FULL_WARM_UP);
+
+		timeline->refill_ns = 0;
+		status = player_seek(timeline->player, timeline->player->timestamp.number, warm_up,
+				     err);
+	}
 	if (status == 0 && timeline->playing)
 		status = play_on(timeline, now_ns, err);
 	return status;
@@ -380,7 +360,7 @@ bool timeline_tick(struct timeline *timeline, int64_t now_ns, struct warnings *w
 
 	if (status < 0 && status != SOURCE_END)
 		warnings_add_once(warnings, err.text);
-	return status != 0 || (timeline->indexer && survey(timeline, warnings));
+	return status != 0 || (timeline->indexer && index_some(timeline, warnings));
 }
 
 int timeline_save(const struct timeline *timeline, struct stream *stream, struct error *err)

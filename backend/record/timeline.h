@@ -1,7 +1,7 @@
 /*
- * All that is known of a monitor's past, and the moment of it that is on show. The past is the
- * monitor's file if it replays one, or else a store of what it has seen. Nothing here waits or
- * reads a clock: timeline_tick() does the work when timeline_due_ns() says so.
+ * A timeline tracks which interval the screen shows, for pausing, rewinding and replay. The past
+ * comes from the file being replayed, or else from a store of the monitor's snapshots. Nothing here
+ * blocks or reads a clock: the caller runs timeline_tick() at the time timeline_due_ns() returns.
  */
 #pragma once
 
@@ -10,62 +10,62 @@
 
 enum { TIMELINE_MARK_LIMIT = 1024 };
 
-/* Callers read the fields down to `mark_count`. */
+/* Callers may read the first group of fields. */
 struct timeline {
-	struct player *player;	 /* what is on show; NULL while that is the present */
-	struct player *baseline; /* or NULL */
-	struct player *indexer; /* goes through a file for its marks, a little at a time; or NULL */
-	struct store *store;	/* NULL for a file */
-	struct extent extent;	/* kept up while there is a player */
+	struct player *player;	 /* the interval on screen; NULL while the screen is live */
+	struct player *baseline; /* the interval to compare with, or NULL */
+	struct player *indexer;	 /* scans a file for findings to mark; NULL when it is done */
+	struct store *store;	 /* NULL when replaying a file */
+	struct extent extent;	 /* valid while `player` is set */
 	bool playing;
-	bool moved; /* since the present was left */
+	bool moved; /* The user has moved or played since pausing. */
 	double speed;
 	int64_t *marks_ns; /* when findings were raised, oldest first, on the monotonic clock */
 	size_t mark_count;
 
 	const struct monitor *monitor;
 	const struct stream *file;
-	struct metric_set counted; /* all that ever was, for graphs and saving */
+	struct metric_set counted; /* every metric counted so far, for graphs and saving */
 	bool new_plan;
 	int64_t goal;	   /* the number of the snapshot to be shown, or -1 */
-	int64_t shown_ns;  /* when the interval on show came up */
-	int64_t refill_ns; /* when to fill graphs that a quick seek left short, or 0 */
+	int64_t shown_ns;  /* when the current interval appeared on screen */
+	int64_t refill_ns; /* when to complete the graphs after a quick seek, or 0 */
 };
 
-/* `monitor` must outlast it. A file starts to play; faults at its end are added to `warnings`. */
+/* `monitor` must outlive the timeline. A file starts playing, with a warning if it is truncated. */
 struct timeline *timeline_new(const struct monitor *monitor, struct warnings *warnings);
 void timeline_free(struct timeline *timeline);
 
-/* Notes which of Intel's metrics the screen asks for: only those are graphed and saved. */
-void timeline_note_metrics(struct timeline *timeline, const struct metric_set *wanted);
+/* Notes which of Intel's metrics the screen requests. Only those are graphed and saved. */
+void timeline_note_metrics(struct timeline *timeline, const struct metric_set *requested);
 
-/* Keeps the snapshot that monitor_next() has just taken. */
+/* Stores the snapshot that the monitor has just taken. */
 void timeline_add(struct timeline *timeline, enum monitor_event result);
 
-/* Holds the moment on show, leaving the present if need be. All moves need this first. */
+/* Pauses at the interval on screen. Call this before any move. Returns 0 or -errno. */
 int timeline_hold(struct timeline *timeline, struct error *err);
 
-/* Moves that come faster than ticks add up, and cost one seek. They stop at either end. */
+/* These move within the extent. Several moves between two ticks add up, and cost one seek. */
 void timeline_step(struct timeline *timeline, int intervals);
 void timeline_go(struct timeline *timeline, int64_t monotonic_ns);
 
-/* The end of the interval that is on show, or is about to be. */
+/* Returns the end time of the interval that is on screen, or that the next tick will show. */
 int64_t timeline_position_ns(struct timeline *timeline);
 
-/* Plays on from there. A store then goes back to the present when it reaches it. */
+/* Plays from the current position. With a store, the screen goes live when it catches up. */
 void timeline_play(struct timeline *timeline, double speed);
 
-/* To the present, or the end of a file. */
+/* Goes back to live values, or to the end of a file. */
 void timeline_go_latest(struct timeline *timeline);
 
-/* Takes the moment on show as the baseline. */
+/* Makes the interval on screen the baseline. Returns 0 or -errno. */
 int timeline_set_baseline(struct timeline *timeline, struct error *err);
 
-/* When the next tick is due on the caller's clock; INT64_MAX for never. */
+/* Returns when the next tick is due on the caller's clock, or INT64_MAX if none is. */
 int64_t timeline_due_ns(const struct timeline *timeline);
 
-/* True if what is on show may have changed. What goes wrong is added to `warnings`. */
+/* Does the pending work, and returns true if the screen needs redrawing. Errors become warnings. */
 bool timeline_tick(struct timeline *timeline, int64_t now_ns, struct warnings *warnings);
 
-/* Writes all that the store holds as a recording. */
+/* Writes the store's contents as a recording. Returns 0 or -errno. */
 int timeline_save(const struct timeline *timeline, struct stream *stream, struct error *err);

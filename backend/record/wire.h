@@ -1,4 +1,4 @@
-/* Numbers and strings as records hold them. */
+/* Encodes numbers as LEB128 varints, and strings with a terminating NUL. */
 #pragma once
 
 #include "backend/base/text.h"
@@ -21,8 +21,8 @@ void wire_put_signed(struct text *out, int64_t number);
 void wire_put_string(struct text *out, const char *string);
 
 /*
- * What is left to read of a record. A read that runs off the end or breaks its limit sets `bad`,
- * and from then on all give 0 or "", so a caller need only look once it has read a whole item.
+ * This is the unread part of a record. A read past the end or above its limit sets `bad`, and all
+ * later reads return 0 or "". A caller therefore needs to check only once, after a whole item.
  */
 struct wire {
 	const uint8_t *at;
@@ -38,9 +38,9 @@ static inline struct wire wire_over(const struct text *text)
 uint64_t wire_get(struct wire *wire, uint64_t most);
 int64_t wire_get_signed(struct wire *wire);
 
-/* How many items follow. Each takes a byte or more, so it is no more than the bytes left. */
+/* Reads a count of items. Each takes at least a byte, so a count above the bytes left is bad. */
 size_t wire_get_count(struct wire *wire, size_t most);
 
-/* These point into the record. The first gives NULL if there are not that many. */
+/* These return pointers into the record. wire_get_bytes() returns NULL if too few are left. */
 const uint8_t *wire_get_bytes(struct wire *wire, size_t size);
 const char *wire_get_string(struct wire *wire);

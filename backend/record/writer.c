@@ -12,7 +12,7 @@
 #include "backend/record/records.h"
 #include "backend/record/syncer.h"
 
-/* A segment grows to this many times its opening: more would slow seeking, less waste space. */
+/* A segment is this many times as large as its header. More slows seeking; less wastes space. */
 enum { SEGMENT_GROWTH = 16 };
 
 /* More frequent syncs would add disk traffic to the workload that is being measured. */
@@ -20,7 +20,7 @@ enum { SEGMENT_GROWTH = 16 };
 
 struct writer {
 	struct stream *stream;
-	struct syncer *syncer; /* NULL unless the tape is a file */
+	struct syncer *syncer; /* NULL unless the stream is a file */
 	ZSTD_CCtx *packer;
 	struct readings readings;
 	struct segment_key key;
@@ -28,13 +28,13 @@ struct writer {
 	int64_t room; /* bytes left in the segment */
 	bool too_large;
 
-	/* Each segment repeats these frames, so that it stands alone. */
-	struct text wanted;
+	/* Each segment repeats these frames, so that it can be read on its own. */
+	struct text metrics;
 	struct text machine;
 	struct text plan;
 
-	struct text record; /* being put together */
-	struct text out;    /* frames on their way to the tape */
+	struct text record; /* the record being built */
+	struct text out;    /* the frames for the next write */
 };
 
 static struct text *begin_record(struct writer *writer, enum record_type type)
@@ -74,7 +74,7 @@ struct writer *writer_new(struct stream *stream, const struct metric_set *metric
 	writer->last.number = -1;
 	writer->too_large = !metrics_record_put(begin_record(writer, RECORD_METRICS),
 						metrics ? metrics : &(struct metric_set){ 0 });
-	end_description(writer, &writer->wanted);
+	end_description(writer, &writer->metrics);
 	return writer;
 }
 
@@ -86,47 +86,12 @@ void writer_free(struct writer *writer)
 		syncer_stop(writer->syncer);
 	ZSTD_freeCCtx(writer->packer);
 	readings_clear(&writer->readings);
-	text_clear(&writer->wanted);
+	text_clear(&writer->metrics);
 	text_clear(&writer->machine);
 	text_clear(&writer->plan);
 	text_clear(&writer->record);
 	text_clear(&writer->out);
 	free(writer);
-}
-
-static void describe_machine(struct writer *writer, const struct machine *machine)
-{
-	writer->too_large |= !record_put_machine(begin_record(writer, RECORD_MACHINE), machine);
-	end_description(writer, &writer->machine);
-}
-
-static void describe_plan(struct writer *writer, const struct plan *plan)
-{
-	writer->too_large |=
-		!record_put_plan(begin_record(writer, RECORD_PLAN), plan, writer->last.number);
-	end_description(writer, &writer->plan);
-}
-
-static void open_segment(struct writer *writer)
-{
-	if (writer->last.number == 0)
-		writer->key.recording = writer->last.realtime_ns;
-	writer->key.first = writer->last;
-	text_add_bytes(&writer->out, MARK, MARK_SIZE);
-	record_put_key(begin_record(writer, RECORD_KEY), &writer->key);
-	end_record(writer, 0, &writer->out);
-	add_frame(writer, &writer->wanted);
-}
-
-static void add_snapshot(struct writer *writer, const struct snapshot *snapshot)
-{
-	struct text *record = begin_record(writer, RECORD_SNAPSHOT);
-	size_t head;
-
-	record_put_timestamp(record, writer->last, writer->key.first);
-	head = record->length + snapshot->plan->word_count;
-	readings_put(&writer->readings, snapshot->words, record);
-	end_record(writer, head, &writer->out);
 }
 
 static int cannot_write(const struct writer *writer, int code, struct error *err)
@@ -155,25 +120,43 @@ int writer_add(struct writer *writer, const struct snapshot *snapshot, struct er
 	struct plan *plan = snapshot->plan;
 	bool new_machine = !before || before->machine != plan->machine;
 	bool new_segment = writer->room <= 0;
+	size_t head;
 
 	writer->last = (struct timestamp){
 		.number = writer->last.number + 1,
 		.monotonic_ns = snapshot->monotonic_ns,
 		.realtime_ns = snapshot->realtime_ns,
 	};
-	if (new_machine)
-		describe_machine(writer, plan->machine);
-	if (plan != before)
-		describe_plan(writer, plan);
-	if (new_segment)
-		open_segment(writer);
+	if (new_machine) {
+		writer->too_large |=
+			!record_put_machine(begin_record(writer, RECORD_MACHINE), plan->machine);
+		end_description(writer, &writer->machine);
+	}
+	if (plan != before) {
+		writer->too_large |= !record_put_plan(begin_record(writer, RECORD_PLAN), plan,
+						      writer->last.number);
+		end_description(writer, &writer->plan);
+	}
+	if (writer->last.number == 0)
+		writer->key.recording = writer->last.realtime_ns;
+	if (new_segment) {
+		writer->key.first = writer->last;
+		text_add_bytes(&writer->out, MARK, MARK_SIZE);
+		record_put_key(begin_record(writer, RECORD_KEY), &writer->key);
+		end_record(writer, 0, &writer->out);
+		add_frame(writer, &writer->metrics);
+	}
 	if (new_segment || new_machine)
 		add_frame(writer, &writer->machine);
 	if (new_segment || plan != before) {
 		add_frame(writer, &writer->plan);
 		readings_restart(&writer->readings, plan);
 	}
-	add_snapshot(writer, snapshot);
+	record_put_timestamp(begin_record(writer, RECORD_SNAPSHOT), writer->last,
+			     writer->key.first);
+	head = writer->record.length + plan->word_count;
+	readings_put(&writer->readings, snapshot->words, &writer->record);
+	end_record(writer, head, &writer->out);
 	if (new_segment)
 		writer->room = SEGMENT_GROWTH * (int64_t)writer->out.length;
 	writer->room -= (int64_t)writer->out.length;

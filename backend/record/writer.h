@@ -8,18 +8,18 @@
 
 struct writer;
 
-/* `stream` must outlast it. `metrics` is what a replay reports by default, and may be NULL. */
+/* `stream` must outlive the writer. A replay reports `metrics` by default, which may be NULL. */
 struct writer *writer_new(struct stream *stream, const struct metric_set *metrics);
 void writer_free(struct writer *writer);
 
 /*
- * Holds nothing back: once this returns 0, the snapshot is on the tape, in one write. A file is
- * synced in the background, every 5 s at most.
+ * Writes the snapshot at once, in a single write, and returns 0 or -errno. A file is synced in the
+ * background, at most once every 5 s.
  */
 int writer_add(struct writer *writer, const struct snapshot *snapshot, struct error *err);
 
-/* Says that nothing was cut off, and waits until a file is on its disk. */
+/* Writes the end record, which shows that nothing was truncated, and syncs a file to disk. */
 int writer_finish(struct writer *writer, struct error *err);
 
-/* Of the last snapshot added; its number is -1 before the first. */
+/* Returns the timestamp of the last snapshot added. Its number is -1 before the first. */
 struct timestamp writer_last(const struct writer *writer);
