@@ -13,7 +13,7 @@ static void merge_metrics(struct metric_set *metrics, const struct metric_set *m
 		const struct metric_ref *item = &more->items[i];
 		struct metric_ref *merged;
 
-		if (set_stopping(sets_off, item->metric) >= 0)
+		if (event_set_disabling(sets_off, item->metric) >= 0)
 			continue;
 		merged = metric_set_add(metrics, item->metric, item->kinds);
 		merged->group = item->group;

@@ -40,7 +40,7 @@ static void only_touched_memory_is_resident(void **state)
 	assert_true(resident_bytes_of(-1) == 0);
 }
 
-static void a_narrow_screen_shows_it_with_the_help(void **state)
+static void a_narrow_screen_shows_the_footprint_in_the_help(void **state)
 {
 	struct pty *pty = pty_start("exec \"$UNCORETOP\" --demo -d 0.1");
 
@@ -56,7 +56,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(cpu_time_is_a_share_of_the_window),
 		cmocka_unit_test(only_touched_memory_is_resident),
-		cmocka_unit_test(a_narrow_screen_shows_it_with_the_help),
+		cmocka_unit_test(a_narrow_screen_shows_the_footprint_in_the_help),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-/* Seeded keys, clicks, resizes and hotplug, which the sanitizer builds also watch. */
+/* These tests send seeded random keys, clicks, resizes and hotplug events to the screen. */
 #include "tests/support/monkey.h"
 #include "tests/support/test.h"
 

@@ -12,7 +12,7 @@ enum { WIDTH = 100, HEIGHT = 30, BODY_ROWS = 20 };
 
 #define START_NS (1000 * NS_PER_S)
 
-/* Does all that is due by then. */
+/* Runs every seek and playback step that is due by `now_ns`. */
 static void tick(struct ui *ui, int64_t now_ns)
 {
 	while (timeline_due_ns(ui->session.timeline) <= now_ns)
@@ -45,7 +45,7 @@ static double shown(struct ui *ui, const char *metric, const char *place)
 		.number;
 }
 
-/* The top of the view, which the timeline's row does not move. */
+/* Returns the top rows of the view, which stay in place when the timeline appears. */
 static char *top_rows(struct screen *screen)
 {
 	screen_text(screen);
@@ -128,7 +128,7 @@ static void what_was_not_counted_is_off(void **state)
 	screen_free(screen);
 }
 
-static void findings_are_marked_and_can_be_gone_to(void **state)
+static void keys_and_clicks_seek_to_marked_findings(void **state)
 {
 	struct screen *screen = screen_new("icx:cha-hot-slice", WIDTH, HEIGHT);
 	struct ui *ui = screen->ui;
@@ -185,7 +185,7 @@ static void goes_to_a_time_of_day_across_midnight(void **state)
 	screen_free(screen);
 }
 
-static void a_baseline_turns_figures_into_changes(void **state)
+static void a_baseline_turns_values_into_changes(void **state)
 {
 	struct screen *screen = screen_new("icx", WIDTH, HEIGHT);
 	struct ui *ui = screen->ui;
@@ -281,7 +281,7 @@ static void saved_history_replays(void **state)
 	screen_free(live);
 }
 
-/* Its snapshots are so large that a seek goes by way of only a few. */
+/* This machine's snapshots are so large that a seek reads only a few of them. */
 static void graphs_fill_in_once_seeking_stops(void **state)
 {
 	struct screen *screen = screen_new("spr-1024", WIDTH, HEIGHT);
@@ -309,8 +309,8 @@ int main(void)
 		cmocka_unit_test(a_past_timestamp_looks_as_it_did),
 		cmocka_unit_test(a_pause_ends_in_the_present_and_a_rewind_plays_up_to_it),
 		cmocka_unit_test(what_was_not_counted_is_off),
-		cmocka_unit_test(findings_are_marked_and_can_be_gone_to),
-		cmocka_unit_test(a_baseline_turns_figures_into_changes),
+		cmocka_unit_test(keys_and_clicks_seek_to_marked_findings),
+		cmocka_unit_test(a_baseline_turns_values_into_changes),
 		cmocka_unit_test(goes_to_a_time_of_day_across_midnight),
 		tree_test(saved_history_replays),
 		cmocka_unit_test(graphs_fill_in_once_seeking_stops),

@@ -1,4 +1,4 @@
-/* The real program on a pseudo-terminal. */
+/* These tests run the real program on a pseudo-terminal. */
 #include <signal.h>
 
 #include "backend/machine/sysfs.h"
@@ -43,7 +43,7 @@ static void keys_mouse_and_resize_reach_the_screens(void **state)
 	finish(pty, 0);
 }
 
-/* A write for each move of the cursor would be one or more for each of the 24 rows. */
+/* If curses wrote once per cursor move, a frame of 24 rows would take at least 24 writes. */
 static void a_frame_takes_few_writes(void **state)
 {
 	struct pty *pty = start("exec \"$UNCORETOP\" --demo -d 60");
@@ -86,7 +86,7 @@ static void every_signal_leaves_the_terminal_as_it_was(void **state)
 	}
 }
 
-static void it_ends_when_the_terminal_goes(void **state)
+static void it_exits_when_the_terminal_hangs_up(void **state)
 {
 	struct pty *pty = start("trap '' HUP;" DEMO);
 
@@ -146,7 +146,7 @@ static void it_uses_only_what_the_terminal_has(void **state)
 	}
 }
 
-static void a_wrong_call_never_touches_the_terminal(void **state)
+static void a_usage_error_never_touches_the_terminal(void **state)
 {
 	static const struct {
 		const char *command;
@@ -176,11 +176,11 @@ int main(void)
 		cmocka_unit_test(keys_mouse_and_resize_reach_the_screens),
 		cmocka_unit_test(a_frame_takes_few_writes),
 		cmocka_unit_test(every_signal_leaves_the_terminal_as_it_was),
-		cmocka_unit_test(it_ends_when_the_terminal_goes),
+		cmocka_unit_test(it_exits_when_the_terminal_hangs_up),
 		cmocka_unit_test(keys_come_from_the_terminal_when_input_does_not),
 		cmocka_unit_test(it_runs_on_this_machine_and_visits_the_demo),
 		cmocka_unit_test(it_uses_only_what_the_terminal_has),
-		cmocka_unit_test(a_wrong_call_never_touches_the_terminal),
+		cmocka_unit_test(a_usage_error_never_touches_the_terminal),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

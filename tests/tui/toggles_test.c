@@ -1,4 +1,4 @@
-/* Random toggles in the picker. Under the sanitizers, lost memory fails these too. */
+/* These tests toggle random events in the picker, and check that nothing leaks. */
 #include <dirent.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -35,8 +35,8 @@ static void skip_unless_counting(const struct tree *tree)
 		skip();
 }
 
-/* Once the first figure is in, only a toggle opens or closes anything. */
-static void the_hosts_descriptors_come_back(void **state)
+/* After the first interval, only a toggle opens or closes a descriptor. */
+static void toggling_leaks_no_descriptors_on_the_host(void **state)
 {
 	static const char *const names[] = { "cpu-clock", "task-clock", "minor-faults",
 					     "major-faults", "alignment-faults" };
@@ -72,7 +72,7 @@ static void the_hosts_descriptors_come_back(void **state)
 	pty_free(pty);
 }
 
-static void the_simulators_counters_come_back(void **state)
+static void toggling_leaks_no_counters_on_the_simulator(void **state)
 {
 	struct screen *screen = screen_new("snb:healthy", 80, 24);
 	unsigned int seed = 5;
@@ -101,8 +101,8 @@ static void the_simulators_counters_come_back(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		tree_test(the_hosts_descriptors_come_back),
-		cmocka_unit_test(the_simulators_counters_come_back),
+		tree_test(toggling_leaks_no_descriptors_on_the_host),
+		cmocka_unit_test(toggling_leaks_no_counters_on_the_simulator),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

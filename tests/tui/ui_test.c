@@ -1,4 +1,4 @@
-/* What keys and clicks do on any screen. */
+/* These tests cover the keys and clicks that work on every screen. */
 #include "tests/support/screen.h"
 #include "tests/support/test.h"
 #include "views/widgets/values.h"
@@ -23,7 +23,7 @@ static enum value_state state_of(struct screen *screen, const char *metric)
 	return view_value(&context, metric, context.whole).state;
 }
 
-static void tabs_go_round_and_can_be_clicked(void **state)
+static void tabs_wrap_around_and_can_be_clicked(void **state)
 {
 	screen_keys(*state, "Tab");
 	assert_shows(*state, "[2 CHA]");
@@ -64,7 +64,7 @@ static void each_set_stops_and_starts_its_own_counters(void **state)
 	assert_null(strstr(screen_row(*state, "uncoretop"), "off"));
 }
 
-/* IO wants IOTLB misses for each page of DMA, and the user may want a rule's own metrics. */
+/* The IO view and a finding's rule both request IOTLB misses, even when that set is off. */
 static void a_set_that_is_off_is_not_counted_for_another(void **state)
 {
 	struct screen *screen = *state;
@@ -77,7 +77,7 @@ static void a_set_that_is_off_is_not_counted_for_another(void **state)
 	assert_int_equal(state_of(screen, "iommu.iotlb_hit"), VALUE_OK);
 }
 
-static void headlines_count_on_every_screen(void **state)
+static void always_on_metrics_count_on_every_screen(void **state)
 {
 	for (const char *view = "2345"; *view; view++) {
 		screen_keys(*state, (char[]){ *view, '\0' });
@@ -105,7 +105,7 @@ static void the_interval_steps_and_numbers_come_soon(void **state)
 	assert_shows(screen, "every 0.01 s");
 }
 
-static void a_pause_holds_the_figures(void **state)
+static void a_pause_holds_the_values(void **state)
 {
 	char *before;
 
@@ -152,7 +152,7 @@ static void letters_typed_at_a_prompt_are_not_commands(void **state)
 	assert_shows(screen, "no search");
 }
 
-static void what_is_missing_comes_before_findings_until_it_is_read(void **state)
+static void missing_counters_outrank_findings_until_dismissed(void **state)
 {
 	struct screen *screen = screen_new("icx:mem-saturated", 120, 36);
 
@@ -165,7 +165,7 @@ static void what_is_missing_comes_before_findings_until_it_is_read(void **state)
 	screen_free(screen);
 }
 
-static void themes_go_round(void **state)
+static void themes_wrap_around(void **state)
 {
 	screen_keys(*state, "C C");
 	assert_shows(*state, "Theme: light");
@@ -178,16 +178,16 @@ static void themes_go_round(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		screen_test(tabs_go_round_and_can_be_clicked),
+		screen_test(tabs_wrap_around_and_can_be_clicked),
 		screen_test(each_set_stops_and_starts_its_own_counters),
 		screen_test(a_set_that_is_off_is_not_counted_for_another),
-		screen_test(headlines_count_on_every_screen),
+		screen_test(always_on_metrics_count_on_every_screen),
 		screen_test(the_interval_steps_and_numbers_come_soon),
-		screen_test(a_pause_holds_the_figures),
+		screen_test(a_pause_holds_the_values),
 		screen_test(help_lists_every_binding_and_q_only_closes_it),
 		screen_test(letters_typed_at_a_prompt_are_not_commands),
-		cmocka_unit_test(what_is_missing_comes_before_findings_until_it_is_read),
-		screen_test(themes_go_round),
+		cmocka_unit_test(missing_counters_outrank_findings_until_dismissed),
+		screen_test(themes_wrap_around),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

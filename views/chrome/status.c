@@ -35,7 +35,7 @@ static void line_why_no_value(struct line *line, const struct chrome *chrome)
 	const struct view_context *context = chrome->context;
 	struct focus focus = chrome->selection;
 	const struct metric *metric = focus.metric ? view_metric(context, focus.metric) : NULL;
-	int set = set_stopping(chrome->sets_off, metric);
+	int set = event_set_disabling(chrome->sets_off, metric);
 	struct value value;
 
 	if (!metric || !focus.place || (chrome->missing && !view_has(context, focus.metric)))

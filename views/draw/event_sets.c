@@ -27,7 +27,7 @@ static bool set_holds(int set, const struct metric *metric)
 	return false;
 }
 
-int set_stopping(unsigned int sets_off, const struct metric *metric)
+int event_set_disabling(unsigned int sets_off, const struct metric *metric)
 {
 	int found = -1;
 
@@ -38,6 +38,6 @@ int set_stopping(unsigned int sets_off, const struct metric *metric)
 			return set;
 	for (size_t i = 0; found < 0 && !metric->unavailable && i < metric->formula->input_count;
 	     i++)
-		found = set_stopping(sets_off, metric->operands[i].metric);
+		found = event_set_disabling(sets_off, metric->operands[i].metric);
 	return found;
 }

@@ -13,4 +13,4 @@ extern const struct event_set event_sets[SETS];
 struct metric;
 
 /* Returns a set in the mask `sets_off` that holds `metric` or one of its inputs, or -1. */
-int set_stopping(unsigned int sets_off, const struct metric *metric);
+int event_set_disabling(unsigned int sets_off, const struct metric *metric);

@@ -90,17 +90,17 @@ static void draw_centred(struct canvas canvas, int y, unsigned int style, struct
 /* Returns true if the tile is marked and its text does not already start with a finding's ▲. */
 static bool needs_mark(const struct heat_tile *tile)
 {
-	return tile->marked && !(tile->figure->width > 0 && tile->figure->cells[0].glyph == U'▲');
+	return tile->marked && !(tile->value->width > 0 && tile->value->cells[0].glyph == U'▲');
 }
 
 static void draw_tile_value(struct canvas canvas, const struct heat_tile *tile, unsigned int style)
 {
-	bool roomy = tile->figure->width + needs_mark(tile) + 2 <= canvas.width;
+	bool roomy = tile->value->width + needs_mark(tile) + 2 <= canvas.width;
 	struct line line = { 0 };
 
 	line_add(&line, style, !roomy ? "" : tile->selected ? "[" : " ");
 	line_add(&line, style, needs_mark(tile) ? "▲" : "");
-	line_join(&line, tile->figure);
+	line_join(&line, tile->value);
 	line_add(&line, style, !roomy ? "" : tile->selected ? "]" : " ");
 	if (tile->marked || tile->selected)
 		style |= STYLE_BOLD;
@@ -124,8 +124,7 @@ void draw_heat_tile(struct canvas canvas, const struct heat_tile *tile)
 		line_add(&name, style, tile->name);
 		draw_centred(canvas, 0, style, &name);
 	}
-	if (heat_tile_has_figure(canvas) &&
-	    tile->figure->width + needs_mark(tile) <= canvas.width) {
+	if (heat_tile_has_figure(canvas) && tile->value->width + needs_mark(tile) <= canvas.width) {
 		draw_tile_value(canvas, tile, style);
 		return;
 	}

@@ -17,9 +17,9 @@ struct heat_tile {
 	double share; /* the value as a fraction of the scale, or NAN if there is none */
 	bool marked;
 	bool selected;
-	bool lit;		   /* true to highlight the tile, as for the result of a probe */
-	const char *name;	   /* shown if the tile is tall enough */
-	const struct line *figure; /* the value as text, shown if the tile is wide enough */
+	bool lit;		  /* true to highlight the tile, as for the result of a probe */
+	const char *name;	  /* shown if the tile is tall enough */
+	const struct line *value; /* the value as text, shown if the tile is wide enough */
 };
 
 /* Returns the layout with the largest tiles that fits `count` of them in the given space. */

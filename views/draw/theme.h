@@ -31,8 +31,7 @@ struct themes {
 	size_t count;
 };
 
-/* Loads all themes. A bad line adds a warning and is skipped; the rest of its file still applies.
- */
+/* Loads all themes. A bad line is skipped with a warning, and the rest of its file applies. */
 void themes_load(struct themes *themes, struct warnings *warnings);
 void themes_clear(struct themes *themes);
 

@@ -141,7 +141,7 @@ void draw_tile(struct canvas canvas, const struct view_context *context,
 						    .selected = place == selected,
 						    .lit = place == context->lit,
 						    .name = name,
-						    .figure = &value });
+						    .value = &value });
 	if (selected)
 		canvas_hit(canvas, ACTION_TILE, (int)place->index);
 }

@@ -1,4 +1,4 @@
-/* The picker, the Events screen and explanations, on the simulated server. */
+/* These tests drive the picker, the Events screen and explanations on the simulated server. */
 #include <stdio.h>
 
 #include "tests/support/screen.h"
@@ -16,7 +16,7 @@ static size_t descriptors(const struct screen *screen)
 	return sim_usage(screen->simulated->kernel).descriptors;
 }
 
-/* In full: screen_keys() would part it at its commas. */
+/* Types the text as it is; screen_keys() would split it at its commas. */
 static void type(struct screen *screen, const char *text)
 {
 	while (*text)
@@ -46,7 +46,7 @@ static void a_cha_event_becomes_the_heatmap(void **state)
 	screen_free(screen);
 }
 
-static void each_unit_has_its_own_picture(void **state)
+static void each_pmu_family_has_its_own_breakdown(void **state)
 {
 	struct screen *screen = screen_with(NULL);
 
@@ -71,7 +71,7 @@ static void each_unit_has_its_own_picture(void **state)
 	screen_free(screen);
 }
 
-static void units_narrow_the_search(void **state)
+static void categories_narrow_the_search(void **state)
 {
 	struct screen *screen = screen_with(NULL);
 
@@ -97,7 +97,7 @@ static void units_narrow_the_search(void **state)
 }
 
 /* Only counter 0 of a CHA counts occupancy, so three such events get a third of the time each. */
-static void the_cost_foretold_is_the_coverage_got(void **state)
+static void the_predicted_coverage_matches_the_measured_one(void **state)
 {
 	struct screen *screen = screen_with(NULL);
 
@@ -119,7 +119,7 @@ static void the_cost_foretold_is_the_coverage_got(void **state)
 	screen_free(screen);
 }
 
-static void a_refusal_leaves_the_old_choice_running(void **state)
+static void an_open_error_restores_the_old_choice(void **state)
 {
 	struct screen *screen = screen_with(&(struct options){ .events = (char[]){ "cycles:k" } });
 	size_t before;
@@ -232,10 +232,10 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_cha_event_becomes_the_heatmap),
-		cmocka_unit_test(each_unit_has_its_own_picture),
-		cmocka_unit_test(units_narrow_the_search),
-		cmocka_unit_test(the_cost_foretold_is_the_coverage_got),
-		cmocka_unit_test(a_refusal_leaves_the_old_choice_running),
+		cmocka_unit_test(each_pmu_family_has_its_own_breakdown),
+		cmocka_unit_test(categories_narrow_the_search),
+		cmocka_unit_test(the_predicted_coverage_matches_the_measured_one),
+		cmocka_unit_test(an_open_error_restores_the_old_choice),
 		cmocka_unit_test(x_explains_every_number_on_screen),
 		tree_test(intels_metrics_have_graphs_in_the_past),
 		tree_test(intels_files_arrive_later_and_count_only_when_unfolded),

@@ -1,4 +1,4 @@
-/* The config: read at the start, and written by Setup. */
+/* These tests check that the config is read at startup and written by the setup screen. */
 #include "tests/support/screen.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"

@@ -4,7 +4,7 @@
 
 #include "tests/support/test.h"
 
-static void htop_habits_hold(void **state)
+static void htop_keys_work(void **state)
 {
 	static const struct input habits[] = {
 		{ ACTION_HELP, .key = 'h' },	      { ACTION_HELP, .key = PRESS_F(1) },
@@ -24,7 +24,7 @@ static void htop_habits_hold(void **state)
 	}
 }
 
-static void no_binding_is_shadowed_and_each_function_key_has_a_twin(void **state)
+static void no_binding_is_shadowed_and_function_keys_have_alternatives(void **state)
 {
 	(void)state;
 	for (const struct binding *binding = bindings; binding->action; binding++) {
@@ -66,8 +66,8 @@ static void typing_goes_by_whole_characters_and_stays_in_bounds(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(htop_habits_hold),
-		cmocka_unit_test(no_binding_is_shadowed_and_each_function_key_has_a_twin),
+		cmocka_unit_test(htop_keys_work),
+		cmocka_unit_test(no_binding_is_shadowed_and_function_keys_have_alternatives),
 		cmocka_unit_test(keys_have_names),
 		cmocka_unit_test(typing_goes_by_whole_characters_and_stays_in_bounds),
 	};

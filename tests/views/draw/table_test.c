@@ -44,7 +44,7 @@ static void fill(struct list *list)
 	table_end(&list->table);
 }
 
-/* The rows on show after the action, with a mark on the selection. */
+/* Applies the action and returns the visible rows, with a mark on the selected one. */
 static const char *after(struct list *list, enum action action)
 {
 	fill(list);
@@ -80,7 +80,7 @@ static void the_selection_follows_a_sort_among_siblings(void **state)
 	assert_string_equal(after(list, ACTION_SORT_BACK), ">apple fig plum pecan ");
 }
 
-static void search_unfolds_and_goes_round(void **state)
+static void search_unfolds_and_wraps_around(void **state)
 {
 	struct list *list = *state;
 
@@ -120,7 +120,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		list_test(moves_and_folds),
 		list_test(the_selection_follows_a_sort_among_siblings),
-		list_test(search_unfolds_and_goes_round),
+		list_test(search_unfolds_and_wraps_around),
 		list_test(a_filter_keeps_parents_and_children),
 		list_test(scrolls_no_further_than_it_must),
 	};

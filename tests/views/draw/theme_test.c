@@ -55,7 +55,7 @@ static void a_users_theme_starts_from_the_default(void **state)
 	themes_clear(&themes);
 }
 
-static void mistakes_name_their_line_and_the_rest_holds(void **state)
+static void errors_name_their_line_and_the_rest_loads(void **state)
 {
 	static const char *const causes[] = {
 		"dark.ini:2: unknown role 'raed'; did you mean 'read'?",
@@ -98,7 +98,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		tree_test(the_built_in_ones_load_cleanly),
 		tree_test(a_users_theme_starts_from_the_default),
-		tree_test(mistakes_name_their_line_and_the_rest_holds),
+		tree_test(errors_name_their_line_and_the_rest_loads),
 		tree_test(colours_go_to_xterms_nearest),
 	};
 
