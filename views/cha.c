@@ -151,8 +151,7 @@ static void draw_map(struct canvas frame, const struct cha *cha, const struct vi
 					      &grid, table_item(&cha->slices));
 }
 
-/* Draws the heatmaps at the top of `canvas` and removes their rows. They scroll by whole sockets.
- */
+/* Draws the heatmaps at the top of `canvas`, and removes their rows. Whole sockets scroll. */
 static void draw_maps(struct canvas *canvas, struct cha *cha, const struct view_context *context,
 		      struct line *position)
 {

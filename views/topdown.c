@@ -71,8 +71,7 @@ static struct place_range counted_places(const struct view_context *context)
 	return tasks.count > 0 ? tasks : view_sockets(context);
 }
 
-/* Returns the node's highest share that is over its threshold, 0 if none, or NAN if not known yet.
- */
+/* Returns the node's highest share over its threshold: 0 if none is, NAN if not known yet. */
 static double share_over_threshold(const struct view_context *context, const struct metric *node)
 {
 	double most = 0;

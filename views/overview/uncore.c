@@ -22,8 +22,7 @@ static void line_name(struct line *line, const struct place *place)
 	line_pad(line, NAME_WIDTH);
 }
 
-/* Returns the rows for a heatmap: ten tiles per row, or fewer rows if many tiles still fit values.
- */
+/* Returns the height of a heatmap: ten tiles per row, or more if their values still fit. */
 static int tile_rows(const struct panel *panel, int count)
 {
 	struct heat_grid grid = heat_fit(count, panel->canvas.width, int_groups(count, 20));

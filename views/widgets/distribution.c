@@ -106,8 +106,7 @@ void draw_strip(struct canvas canvas, const struct view_context *context,
 	}
 	if (!has_axis)
 		return;
-	/* The axis names the outlier below its column, or else numbers the first and last columns.
-	 */
+	/* The axis names the outlier, or else numbers the first and last columns. */
 	axis = canvas_part(axis, 0, 0, columns * pitch - (pitch > 1), 1);
 	if (hot_x < 0) {
 		canvas_printf(axis, 0, 0, ROLE_LABEL, "%d", dist->places.first->number);
