@@ -38,30 +38,30 @@ static struct value error_of(enum calibrated_metric which, enum load load, doubl
 	return value_from(excess / (touched * (trips ? trips : 1)), counted, idle);
 }
 
-static struct trial compare_load(enum load load, const struct socket_traffic *busy,
-				 const struct socket_traffic *idle)
+static struct load_result compare_load(enum load load, const struct socket_traffic *busy,
+				       const struct socket_traffic *idle)
 {
-	struct trial trial = { .ran = true };
+	struct load_result result = { .ran = true };
 	double touched = 0;
 
 	for (size_t i = 0; i < busy->thread_count; i++)
 		touched += busy->threads[i].touched;
-	trial.read = load_info(load)->reads ? touched : 0;
-	trial.written = load_info(load)->writes ? touched : 0;
+	result.read = load_info(load)->reads ? touched : 0;
+	result.written = load_info(load)->writes ? touched : 0;
 	for (enum calibrated_metric which = 0; which < CALIBRATED_METRICS; which++)
-		trial.errors[which] =
+		result.errors[which] =
 			error_of(which, load, touched, busy->metrics[which], idle->metrics[which]);
 	for (size_t i = 0; i < busy->thread_count && i < idle->thread_count; i++) {
 		struct value error = error_of(CALIBRATE_MBM, load, busy->threads[i].touched,
 					      busy->threads[i].mbm, idle->threads[i].mbm);
-		bool first = !value_ok(trial.least_core_error);
+		bool first = !value_ok(result.least_core_error);
 
-		if (value_ok(error) && (first || error.number < trial.least_core_error.number))
-			trial.least_core_error = error;
-		if (value_ok(error) && (first || error.number > trial.most_core_error.number))
-			trial.most_core_error = error;
+		if (value_ok(error) && (first || error.number < result.least_core_error.number))
+			result.least_core_error = error;
+		if (value_ok(error) && (first || error.number > result.most_core_error.number))
+			result.most_core_error = error;
 	}
-	return trial;
+	return result;
 }
 
 int calibrate_socket(struct bench *bench, int socket, struct calibration *calibration,
@@ -86,7 +86,7 @@ int calibrate_socket(struct bench *bench, int socket, struct calibration *calibr
 		bench->run(bench, load);
 		status = bench->measure(bench, &busy, err);
 		if (status == 0)
-			calibration->trials[load] = compare_load(load, &busy, &idle);
+			calibration->results[load] = compare_load(load, &busy, &idle);
 	}
 	free(idle_threads);
 	bench->close(bench);

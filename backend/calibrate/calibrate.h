@@ -51,7 +51,7 @@ struct bench {
  * This is the result of one load. Each error is (counted - idle) / moved - 1. If the load moves
  * nothing in a metric's direction, the error is (counted - idle) / bytes touched instead.
  */
-struct trial {
+struct load_result {
 	bool ran;
 	double read;	/* B/s that the load read */
 	double written; /* B/s that the load wrote */
@@ -62,7 +62,7 @@ struct trial {
 
 struct calibration {
 	struct value idle; /* the controllers' traffic before the loads, in B/s */
-	struct trial trials[LOADS];
+	struct load_result results[LOADS];
 };
 
 /* Measures the socket while idle, and then under each load. Returns 0 or -errno. */

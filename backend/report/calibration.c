@@ -19,22 +19,22 @@ static void add_error(struct text *out, struct value error)
 			    100 * error.number);
 }
 
-static void add_trial(struct text *out, const struct trial *trial)
+static void add_result(struct text *out, const struct load_result *result)
 {
-	if (!trial->ran) {
+	if (!result->ran) {
 		text_add(out, "  not run: uncoretop has no such load for this architecture\n");
 		return;
 	}
-	text_printf(out, " %6.1f %6.1f ", trial->read / 1e9, trial->written / 1e9);
+	text_printf(out, " %6.1f %6.1f ", result->read / 1e9, result->written / 1e9);
 	for (enum calibrated_metric metric = 0; metric < CALIBRATED_METRICS; metric++)
-		add_error(out, trial->errors[metric]);
+		add_error(out, result->errors[metric]);
 	text_add(out, "\n");
-	if (!value_ok(trial->least_core_error))
+	if (!value_ok(result->least_core_error))
 		return;
 	text_printf(out, "%59s", "MBM core by core, from");
-	add_error(out, trial->least_core_error);
+	add_error(out, result->least_core_error);
 	text_add(out, " to");
-	add_error(out, trial->most_core_error);
+	add_error(out, result->most_core_error);
 	text_add(out, "\n");
 }
 
@@ -42,6 +42,6 @@ void calibration_add_socket(struct text *out, int socket, const struct calibrati
 {
 	for (enum load load = 0; load < LOADS; load++) {
 		text_printf(out, "socket%-2d %-6s", socket, load_info(load)->name);
-		add_trial(out, &calibration->trials[load]);
+		add_result(out, &calibration->results[load]);
 	}
 }

@@ -41,7 +41,7 @@ static void print_socket(struct calibrate_job *job, int socket,
 	fputs(out.bytes, stdout);
 	text_clear(&out);
 	job->noisy |= value_ok(calibration->idle) &&
-		      calibration->idle.number > NOISY_SHARE * calibration->trials[LOAD_READ].read;
+		      calibration->idle.number > NOISY_SHARE * calibration->results[LOAD_READ].read;
 	fflush(stdout);
 }
 

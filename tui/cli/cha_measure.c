@@ -106,21 +106,6 @@ static int take_lines(struct cha_mapper *mapper, const struct found_line *lines,
 	return 0;
 }
 
-static int open_output(struct measure_job *job, struct error *err)
-{
-	if (job->path) {
-		job->fd = map_file_open(&job->map, job->path, job->options->force, err);
-		return job->fd;
-	}
-	job->fd = STDOUT_FILENO;
-	if (job->table)
-		text_printf(&job->rows, "%s%-16s  %-14s  cha  confidence\n",
-			    job->map.simulated ? SIMULATED_ROW : "", "virtual", "physical");
-	else
-		cha_map_format_header(&job->rows, job->map.simulated);
-	return 0;
-}
-
 static void print_summary(const struct measure_job *job, FILE *out)
 {
 	const struct finder_totals *totals = &job->finder.totals;
@@ -150,8 +135,17 @@ static int run_mapper(struct measure_job *job, struct cha_probe *probe, struct e
 
 	if (probe->doubt)
 		print_notice("caution: %s", probe->doubt);
-	if (finder_start(&job->finder, probe, err) < 0 || open_output(job, err) < 0)
+	if (finder_start(&job->finder, probe, err) < 0)
 		return error_code(err);
+	job->fd = job->path ? map_file_open(&job->map, job->path, job->options->force, err)
+			    : STDOUT_FILENO;
+	if (job->fd < 0)
+		return error_code(err);
+	if (job->table)
+		text_printf(&job->rows, "%s%-16s  %-14s  cha  confidence\n",
+			    job->map.simulated ? SIMULATED_ROW : "", "virtual", "physical");
+	else if (!job->path)
+		cha_map_format_header(&job->rows, job->map.simulated);
 	if (job->map.count)
 		print_notice("resuming %s, which has %zu lines", job->path, job->map.count);
 

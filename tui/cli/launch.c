@@ -27,30 +27,6 @@ static void apply_config(struct monitor *monitor, const struct options *options,
 	findings_load(monitor->findings, config, warnings);
 }
 
-/* Opens the host, or the demo that `demo` names if it is not NULL. Returns NULL on failure. */
-static struct monitor *launch_monitor(const struct options *options, const char *demo,
-				      struct warnings *warnings, struct error *err)
-{
-	struct ini config = { 0 };
-	struct monitor *monitor;
-
-	config_load(&config, warnings);
-	monitor = monitor_open_host(host_named(demo), &config, &options->scope,
-				    demo ? NULL : (const char *const *)options->targets, err);
-	if (monitor) {
-		apply_config(monitor, options, &config, warnings);
-		if (!demo)
-			stack_overrides_check(&config, monitor->machine, warnings);
-		else if (options->target_count > 0)
-			warnings_add(warnings, "-p and -G have no effect on the demo");
-		if (monitor->scope.user_only)
-			warnings_add(warnings, "only user mode is counted: counting kernel mode "
-					       "needs CAP_PERFMON or a lower perf_event_paranoid");
-	}
-	ini_clear(&config);
-	return monitor;
-}
-
 struct monitor *launch_source(const struct options *options, struct snapshot_source *source,
 			      struct machine *machine, struct warnings *warnings)
 {
@@ -139,18 +115,41 @@ static int open_recording(struct launch *launch, struct metric_set *recorded, st
 	return 0;
 }
 
-/* The groups come first, because the monitor discovers resctrl groups when it opens. */
-static int open_host(struct launch *launch, struct error *err)
+/* Opens the real machine, or the demo with --demo. Returns NULL on failure. */
+static struct monitor *open_host(const struct options *options, const struct scope *scope,
+				 struct warnings *warnings, struct error *err)
 {
-	struct options options = *launch->options;
+	const char *const *targets = options->demo ? NULL : (const char *const *)options->targets;
+	struct ini config = { 0 };
+	struct monitor *monitor;
 
-	if (options.mbm_groups && options.demo)
+	config_load(&config, warnings);
+	monitor = monitor_open_host(host_named(options->demo), &config, scope, targets, err);
+	if (monitor)
+		apply_config(monitor, options, &config, warnings);
+	if (monitor && !options->demo)
+		stack_overrides_check(&config, monitor->machine, warnings);
+	if (monitor && options->targets && !targets)
+		warnings_add(warnings, "-p and -G have no effect on the demo");
+	if (monitor && monitor->scope.user_only)
+		warnings_add(warnings, "only user mode is counted: counting kernel mode needs "
+				       "CAP_PERFMON or a lower perf_event_paranoid");
+	ini_clear(&config);
+	return monitor;
+}
+
+/* The resctrl groups come first, because the monitor discovers groups when it opens. */
+static int open_live(struct launch *launch, struct error *err)
+{
+	const struct options *options = launch->options;
+
+	if (options->mbm_groups && options->demo)
 		return error_set(err, ERROR_USAGE, "--mbm-groups is for the host, not for --demo");
-	if (options.mbm_groups) {
+	if (options->mbm_groups) {
 		struct kernel *kernel = host_kernel_new(NULL);
 		struct machine *machine = kernel->ops->describe(kernel, err);
 		int status = machine ? core_groups_create(&launch->groups, "", machine,
-							  &options.scope, &launch->warnings, err)
+							  &options->scope, &launch->warnings, err)
 				     : error_code(err);
 
 		machine_unref(machine);
@@ -158,9 +157,8 @@ static int open_host(struct launch *launch, struct error *err)
 		if (status < 0)
 			return status;
 	}
-	if (launch->all_sockets)
-		options.scope = (struct scope){ 0 };
-	launch->monitor = launch_monitor(&options, options.demo, &launch->warnings, err);
+	launch->monitor = open_host(options, launch->all_sockets ? NULL : &options->scope,
+				    &launch->warnings, err);
 	return launch->monitor ? 0 : error_code(err);
 }
 
@@ -193,7 +191,7 @@ int launch_open(struct launch *launch, struct error *err)
 {
 	struct metric_set recorded = { 0 };
 	int status =
-		launch->recording ? open_recording(launch, &recorded, err) : open_host(launch, err);
+		launch->recording ? open_recording(launch, &recorded, err) : open_live(launch, err);
 
 	if (status == 0)
 		status = select_metrics(launch, &recorded, err);
@@ -213,15 +211,17 @@ void launch_close(struct launch *launch)
 	core_groups_remove(&launch->groups);
 }
 
+/* The screen's demo key calls this to open the demo from the real machine, or the reverse. */
 static int open_other(const void *context, struct monitor **monitor, struct metric_set *extra,
 		      struct warnings *warnings, struct error *err)
 {
-	const struct options *options = context;
+	struct options other = *(const struct options *)context;
 
-	*monitor = launch_monitor(options, options->demo ? NULL : "", warnings, err);
+	other.demo = other.demo ? NULL : "";
+	*monitor = open_host(&other, &other.scope, warnings, err);
 	if (!*monitor)
 		return error_code(err);
-	return launch_metrics(options, *monitor, NULL, KINDS_ALL & ~KINDS_COSTLY, extra, err);
+	return launch_metrics(&other, *monitor, NULL, KINDS_ALL & ~KINDS_COSTLY, extra, err);
 }
 
 struct screen_options launch_screen_options(const struct options *options)

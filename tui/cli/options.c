@@ -3,12 +3,10 @@
 
 #include <getopt.h>
 #include <limits.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/base/clock.h"
 #include "backend/base/suggest.h"
 #include "backend/base/text.h"
 #include "tui/cli/commands.h"
@@ -154,11 +152,6 @@ static const struct option_spec {
 	{ "version", 'V', NULL, set_flag, AT(version), "print the version" },
 };
 
-struct getopt_tables {
-	struct option longs[ARRAY_SIZE(specs) + 1];
-	char shorts[2 * ARRAY_SIZE(specs) + 3];
-};
-
 static int code_of(const struct option_spec *spec)
 {
 	return spec->letter ? spec->letter : FIRST_LONG_CODE + (int)(spec - specs);
@@ -172,10 +165,11 @@ static const struct option_spec *spec_of(int code)
 	return NULL;
 }
 
-static void fill_tables(struct getopt_tables *tables)
+/* Fills in the long and short option tables that getopt_long() takes. */
+static void fill_tables(struct option *longs, char *shorts)
 {
 	/* '-' makes getopt return non-option words in order, and ':' reports a missing argument. */
-	char *end = stpcpy(tables->shorts, "-:");
+	char *end = stpcpy(shorts, "-:");
 
 	for (size_t i = 0; i < ARRAY_SIZE(specs); i++) {
 		const struct option_spec *spec = &specs[i];
@@ -183,7 +177,7 @@ static void fill_tables(struct getopt_tables *tables)
 			       : *spec->argument == '[' ? optional_argument
 							: required_argument;
 
-		tables->longs[i] = (struct option){ spec->name, argument, NULL, code_of(spec) };
+		longs[i] = (struct option){ spec->name, argument, NULL, code_of(spec) };
 		if (spec->letter)
 			*end++ = spec->letter;
 		if (spec->letter && spec->argument)
@@ -214,21 +208,11 @@ static int option_error(int code, const char *word, struct error *err)
 	return suggest_error(&suggestion, "option", err);
 }
 
-/* getopt accepts an optional argument only after '=', so "--demo icx" looks like a command. */
-static bool is_demo_spec(const char *word)
-{
-	struct error ignored;
-	struct host demo = host_named(word);
-	struct kernel *kernel = *word ? demo.new_kernel(&demo, NULL, &ignored) : NULL;
-
-	if (kernel)
-		kernel->ops->free(kernel);
-	return kernel != NULL;
-}
-
 static int choose_command(struct options *options, const char *name, struct error *err)
 {
 	struct suggestion suggestion = { .typed = name };
+	struct host demo = host_named(name);
+	struct kernel *kernel;
 
 	for (const struct command *const *command = commands + 1; *command; command++) {
 		if (strcmp((*command)->name, name) == 0) {
@@ -237,11 +221,13 @@ static int choose_command(struct options *options, const char *name, struct erro
 		}
 		suggest_offer(&suggestion, (*command)->name);
 	}
-	if (is_demo_spec(name))
-		return error_set(err, ERROR_USAGE,
-				 "unknown command '%.80s'; did you mean '--demo=%.80s'?", name,
-				 name);
-	return suggest_error(&suggestion, "command", err);
+	/* An optional argument must follow '=', so in "--demo icx" the platform arrives here. */
+	kernel = *name ? demo.new_kernel(&demo, NULL, err) : NULL;
+	if (!kernel)
+		return suggest_error(&suggestion, "command", err);
+	kernel->ops->free(kernel);
+	return error_set(err, ERROR_USAGE, "unknown command '%.80s'; did you mean '--demo=%.80s'?",
+			 name, name);
 }
 
 static int check_usage(const struct options *options, const bool *given, struct error *err)
@@ -264,7 +250,8 @@ static int check_usage(const struct options *options, const bool *given, struct 
 
 int options_parse(struct options *options, int argc, char **argv, struct error *err)
 {
-	struct getopt_tables tables = { 0 };
+	struct option longs[ARRAY_SIZE(specs) + 1] = { 0 };
+	char shorts[2 * ARRAY_SIZE(specs) + 3] = "";
 	bool given[ARRAY_SIZE(specs)] = { 0 };
 	int parsed = 1;
 	int code;
@@ -273,8 +260,8 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 		.command = commands[0],
 		.arguments = xcalloc((size_t)argc + 1, sizeof(*options->arguments)),
 	};
-	fill_tables(&tables);
-	for (optind = 0; (code = getopt_long(argc, argv, tables.shorts, tables.longs, NULL)) != -1;
+	fill_tables(longs, shorts);
+	for (optind = 0; (code = getopt_long(argc, argv, shorts, longs, NULL)) != -1;
 	     parsed = optind) {
 		const struct option_spec *spec = spec_of(code);
 		const char *expected;
@@ -309,15 +296,6 @@ void options_clear(struct options *options)
 	free(options->events);
 }
 
-static void print_option(const struct option_spec *spec)
-{
-	const char *argument = spec->argument ? spec->argument : "";
-	int width = spec->letter ? printf("  -%c, ", spec->letter) : printf("      ");
-
-	width += printf("--%s%s%s", spec->name, *argument && *argument != '[' ? " " : "", argument);
-	printf("%*s%s\n", width < 28 ? 28 - width : 2, "", spec->help);
-}
-
 void options_print_help(const struct command *only)
 {
 	bool all = only == commands[0];
@@ -330,7 +308,15 @@ void options_print_help(const struct command *only)
 			       *(*command)->name ? " " : "", (*command)->usage,
 			       (*command)->summary);
 	putchar('\n');
-	for (size_t i = 0; i < ARRAY_SIZE(specs); i++)
-		if (all || has_word(only->options, specs[i].name))
-			print_option(&specs[i]);
+	for (const struct option_spec *spec = specs; spec < specs + ARRAY_SIZE(specs); spec++) {
+		const char *argument = spec->argument ? spec->argument : "";
+		int width;
+
+		if (!all && !has_word(only->options, spec->name))
+			continue;
+		width = spec->letter ? printf("  -%c, ", spec->letter) : printf("      ");
+		width += printf("--%s%s%s", spec->name, *argument && *argument != '[' ? " " : "",
+				argument);
+		printf("%*s%s\n", width < 28 ? 28 - width : 2, "", spec->help);
+	}
 }

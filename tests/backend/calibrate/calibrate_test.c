@@ -74,9 +74,9 @@ static void finds_each_error(void **state)
 {
 	struct stand_in fake = stand_in(4);
 	struct calibration result;
-	const struct trial *read = &result.trials[LOAD_READ];
-	const struct trial *store = &result.trials[LOAD_STORE];
-	const struct trial *stream = &result.trials[LOAD_STREAM];
+	const struct load_result *read = &result.results[LOAD_READ];
+	const struct load_result *store = &result.results[LOAD_STORE];
+	const struct load_result *stream = &result.results[LOAD_STREAM];
 	struct error err;
 
 	(void)state;
@@ -113,7 +113,7 @@ static void a_failure_stops_the_loads(void **state)
 		assert_int_equal(calibrate_socket(&fake.bench, 1, &result, &err), -ENODEV);
 		assert_int_equal(calibrate_socket(&fake.bench, 0, &result, &err), -EIO);
 		assert_false(fake.open);
-		assert_false(result.trials[LOAD_STORE].ran);
+		assert_false(result.results[LOAD_STORE].ran);
 	}
 }
 

@@ -85,12 +85,12 @@ static void measures_through_a_monitor(void **state)
 	}
 	assert_int_equal(host_bench_start(&host, &err), 0);
 	assert_int_equal(calibrate_socket(&host.bench, cpu->socket, &result, &err), 0);
-	assert_true(result.trials[LOAD_STORE].ran);
+	assert_true(result.results[LOAD_STORE].ran);
 	assert_true(value_ok(result.idle) && result.idle.number > 1e9);
 	assert_null(host.reasons[CALIBRATE_CONTROLLER_READ]);
 	assert_contains(host.reasons[CALIBRATE_MBM], "resctrl");
-	assert_false(value_ok(result.trials[LOAD_READ].errors[CALIBRATE_MBM]));
-	assert_false(value_ok(result.trials[LOAD_READ].least_core_error));
+	assert_false(value_ok(result.results[LOAD_READ].errors[CALIBRATE_MBM]));
+	assert_false(value_ok(result.results[LOAD_READ].least_core_error));
 	host_bench_clear(&host);
 	monitor_close(host.monitor);
 }

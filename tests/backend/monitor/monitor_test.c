@@ -1,4 +1,4 @@
-/* The monitor on a simulated server that changes, or whose user keeps asking for other events. */
+/* Tests the monitor on a simulated server, while the machine or the requested metrics change. */
 #include "backend/monitor/monitor.h"
 
 #include "backend/base/clock.h"
@@ -16,7 +16,7 @@ static const char users_file[] = "[metric my.threads]\n"
 				 "[metric my.reads]\n"
 				 "formula = 2 * mem.read\n";
 
-/* A monitor whose feed steps the simulated server, with no thread. */
+/* This monitor's source steps the simulated server directly, with no sampler thread. */
 struct fixture {
 	struct snapshot_source source;
 	struct simulated *simulated;
@@ -35,12 +35,13 @@ static int take(struct snapshot_source *source, struct snapshot *snapshot, struc
 	return 1;
 }
 
-static void ask(struct snapshot_source *source, struct request *request, struct timing timing)
+static void set_request(struct snapshot_source *source, struct request *request,
+			struct timing timing)
 {
 	collector_set_request(((struct fixture *)source)->simulated->collector, request, timing);
 }
 
-static void keep(struct snapshot_source *source)
+static void free_nothing(struct snapshot_source *source)
 {
 	(void)source;
 }
@@ -52,10 +53,12 @@ static void set_smt(struct simulated *simulated, bool on)
 			       places_in(simulated->machine, core, PLACE_CPU).first[1].name, on);
 }
 
-/* The monitor starts on `first`, which it takes over, and its collector on the server as it is. */
+/* Opens the monitor on `first`, which it then owns. The collector still sees the real server. */
 static void start(struct fixture *fixture, struct machine *first, const char *globs)
 {
-	static const struct source_ops ops = { .take = take, .set_request = ask, .free = keep };
+	static const struct source_ops ops = { .take = take,
+					       .set_request = set_request,
+					       .free = free_nothing };
 	struct simulated *simulated = fixture->simulated;
 	struct warnings warnings = { 0 };
 	struct ini ini = { 0 };
@@ -105,7 +108,7 @@ static void run(struct fixture *fixture, int intervals)
 		intervals -= monitor_next(fixture->monitor, &err) == MONITOR_INTERVAL;
 }
 
-/* It asks with the metric of the first catalogue, as a report does. */
+/* Looks the metric up in the original catalog, as a report does. */
 static struct value value_at(const struct fixture *fixture, const char *name)
 {
 	struct model *model = fixture->monitor->model;
@@ -224,7 +227,7 @@ static void a_pmu_that_appears_is_counted(void **state)
 	finish(&fixture);
 }
 
-/* Before Ice Lake, a thread has top-down figures only while it has a core to itself. */
+/* Before Ice Lake, a thread has top-down values only while it has a core to itself. */
 static void procs_follows_the_machine(void **state)
 {
 	struct screen *screen = screen_new("skx", 120, 30);

@@ -8,7 +8,7 @@ static void each_error_stands_under_its_heading(void **state)
 	struct text out = { 0 };
 
 	(void)state;
-	calibration.trials[LOAD_READ] = (struct trial){
+	calibration.results[LOAD_READ] = (struct load_result){
 		.ran = true,
 		.read = 104.26e9,
 		.errors = { [CALIBRATE_CONTROLLER_READ] = value_of(0.02),
@@ -20,7 +20,8 @@ static void each_error_stands_under_its_heading(void **state)
 		.least_core_error = value_of(-0.5),
 		.most_core_error = value_of(0.01),
 	};
-	calibration.trials[LOAD_STORE] = (struct trial){ .ran = true, .read = 5e9, .written = 5e9 };
+	calibration.results[LOAD_STORE] =
+		(struct load_result){ .ran = true, .read = 5e9, .written = 5e9 };
 	calibration_add_heading(&out);
 	calibration_add_socket(&out, 1, &calibration);
 	assert_string_equal(
