@@ -33,6 +33,7 @@ struct monitor *launch_source(const struct options *options, struct snapshot_sou
 	struct monitor *monitor = monitor_open_source(source, machine);
 	struct ini config = { 0 };
 
+	monitor->scope = options->scope;
 	config_load(&config, warnings);
 	apply_config(monitor, options, &config, warnings);
 	ini_clear(&config);
