@@ -10,15 +10,15 @@
 struct checked_table {
 	enum stack_mapping source;
 	struct stack_table table;
-	struct audit *audit;
+	struct map_check *check;
 };
 
-static struct text buses_with(const struct checked_table *checked, enum testimony testimony)
+static struct text buses_with(const struct checked_table *checked, enum map_result result)
 {
 	struct text buses = { 0 };
 
 	for (size_t i = 0; i < checked->table.count; i++)
-		if (audit_testimony(checked->audit, checked->table.items[i].bus) == testimony)
+		if (map_check_result(checked->check, checked->table.items[i].bus) == result)
 			text_add_item(&buses, ", ", checked->table.items[i].bus);
 	return buses;
 }
@@ -37,7 +37,7 @@ static void note_paired(struct doctor_ctx *ctx, const struct checked_table *chec
 		pair = xasprintf("%s is iio%d", stack->bus, stack->box);
 		text_add_item(&pairs, ", ", pair);
 		free(pair);
-		if (audit_testimony(checked->audit, stack->bus) == TESTIMONY_CONFIRMS)
+		if (map_check_result(checked->check, stack->bus) == MAP_CONFIRMED)
 			text_add_item(&confirmed, ", ", stack->bus);
 	}
 	if (pairs.length > 0)
@@ -52,8 +52,8 @@ static void note_paired(struct doctor_ctx *ctx, const struct checked_table *chec
 
 static void note_table(struct doctor_ctx *ctx, const struct checked_table *checked)
 {
-	struct text refuted = buses_with(checked, TESTIMONY_REFUTES);
-	struct text confirmed = buses_with(checked, TESTIMONY_CONFIRMS);
+	struct text refuted = buses_with(checked, MAP_REFUTED);
+	struct text confirmed = buses_with(checked, MAP_CONFIRMED);
 	enum stack_mapping source = checked->source;
 
 	if (refuted.length > 0)
@@ -79,7 +79,7 @@ static void note_unmapped(struct doctor_ctx *ctx, const struct checked_table *re
 	bool has_registers = ini_get(ini, "stack_map", "identity_device") ||
 			     ini_get(ini, "stack_map", "bus_list_device");
 	const char *as_root = has_registers ? privileges_root_remedy(&ctx->privileges) : NULL;
-	bool trusted = audit_testimony(registers->audit, NULL) != TESTIMONY_REFUTES;
+	bool trusted = map_check_result(registers->check, NULL) != MAP_REFUTED;
 	struct text unpaired = { 0 };
 	struct text unknown = { 0 };
 
@@ -117,9 +117,9 @@ static void start_check(struct doctor_ctx *ctx, struct checked_table *checked)
 				 ? stacks_read_table(ctx->machine, ctx->fs.root, ini)
 				 : stacks_mapped_by(ctx->machine, checked->source);
 	/* Where box numbers need pairing, only the registers' table can be checked directly. */
-	checked->audit =
-		audit_new(ctx->kernel, ctx->machine, ini,
-			  needs_pairing && !from_registers ? &nothing : &checked->table, NULL);
+	checked->check =
+		map_check_new(ctx->kernel, ctx->machine, ini,
+			      needs_pairing && !from_registers ? &nothing : &checked->table, NULL);
 }
 
 void check_stacks(struct doctor_ctx *ctx)
@@ -135,7 +135,7 @@ void check_stacks(struct doctor_ctx *ctx)
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
 		start_check(ctx, &tables[i]);
-		watched += audit_descriptors(tables[i].audit);
+		watched += map_check_descriptors(tables[i].check);
 	}
 	if (watched > 0) {
 		struct timespec wait = timespec_from_ns(ctx->watch_ns);
@@ -143,12 +143,12 @@ void check_stacks(struct doctor_ctx *ctx)
 		nanosleep(&wait, NULL);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
-		audit_step(tables[i].audit);
+		map_check_step(tables[i].check);
 		note_table(ctx, &tables[i]);
 	}
 	note_unmapped(ctx, &tables[1]);
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
-		audit_free(tables[i].audit);
+		map_check_free(tables[i].check);
 		free(tables[i].table.items);
 	}
 }

@@ -1,6 +1,4 @@
-/* The running kernel. */
-#include "backend/kernel/host_kernel.h"
-
+/* Implements `struct kernel` for Linux, and notices when the machine changes. */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -24,12 +22,13 @@
 #include "backend/machine/tiles.h"
 #include "backend/platforms/platform.h"
 
-/* Descriptors left for all that is not a counter: the terminal, files, sysfs and clients. */
-enum { SPARE_DESCRIPTORS = 48 };
+/* This many descriptors are kept for the terminal, files, sysfs and clients. */
+enum { RESERVED_DESCRIPTORS = 48 };
 
-enum { AUDITS_A_SURVEY = 16 };
+/* The IIO map is checked at least this often in each rescan period. */
+enum { MAP_CHECKS_PER_RESCAN = 16 };
 
-/* A mask with room for every CPU that Linux can have. */
+/* A CPU mask that is large enough for every CPU that Linux supports. */
 struct affinity {
 	cpu_set_t sets[IDSET_LIMIT / CPU_SETSIZE];
 };
@@ -39,20 +38,19 @@ struct host_kernel {
 	struct sysfs fs;
 	struct stack_overrides overrides;
 	struct affinity allowed;
-	int64_t survey_period_ns;
-	struct audit *audit; /* of the stacks mapped by registers, whose tables are unconfirmed */
-	struct pairing *pairing;
+	int64_t rescan_period_ns;
+	struct map_check *check; /* checks the stacks that were mapped from unconfirmed tables */
+	struct iio_pairing *pairing;
 	bool probed;
 	bool aliased;
 
-	/* What the last description was made from. */
+	/* These record what the last description saw, so that changed() can compare. */
 	struct idset online;
 	uint64_t folders;
-	struct port *ports;
-	size_t port_count;
+	struct machine *machine;
 	int64_t described_ns;
-	int64_t surveyed_ns;
-	int64_t audit_due_ns;
+	int64_t rescanned_ns;
+	int64_t map_check_due_ns;
 };
 
 static struct host_kernel *host_of(struct kernel *kernel)
@@ -65,19 +63,9 @@ static ssize_t or_errno(ssize_t result)
 	return result < 0 ? -errno : result;
 }
 
-/* FNV-1a. */
-static uint64_t hash_name(const char *name)
-{
-	uint64_t hash = 0xcbf29ce484222325;
-
-	while (*name)
-		hash = (hash ^ (unsigned char)*name++) * 0x100000001b3;
-	return hash;
-}
-
 /*
- * A digest of the names in a folder, and of those that `inner` names below each of them. It reads
- * entries into the stack, as opendir() would allocate.
+ * Returns a hash of the names in a directory, and of the names in the subdirectory `inner` of each.
+ * It uses getdents64() and a stack buffer, because opendir() would allocate.
  */
 static uint64_t digest_folder(int parent, const char *path, const char *inner)
 {
@@ -92,13 +80,16 @@ static uint64_t digest_folder(int parent, const char *path, const char *inner)
 		for (ssize_t at = 0; at < size;) {
 			const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
 			char below[PATH_MAX];
+			uint64_t hash = 0xcbf29ce484222325; /* FNV-1a */
 			uint64_t factor = 1;
 
 			if (inner) {
 				snprintf(below, sizeof(below), "%s/%s", entry->d_name, inner);
 				factor += 2 * digest_folder(fd, below, NULL);
 			}
-			digest += hash_name(entry->d_name) * factor;
+			for (const char *at_name = entry->d_name; *at_name; at_name++)
+				hash = (hash ^ (unsigned char)*at_name) * 0x100000001b3;
+			digest += hash * factor;
 			at += entry->d_reclen;
 		}
 	}
@@ -106,7 +97,7 @@ static uint64_t digest_folder(int parent, const char *path, const char *inner)
 	return digest;
 }
 
-/* Interfaces and disks are found by their devices: containers make virtual ones all the time. */
+/* This finds interfaces and disks through their devices, as containers keep making virtual ones. */
 static uint64_t digest_folders(const struct host_kernel *host)
 {
 	static const char *const folders[][2] = {
@@ -128,25 +119,6 @@ static uint64_t digest_folders(const struct host_kernel *host)
 	return digest;
 }
 
-static void forget_ports(struct host_kernel *host)
-{
-	for (size_t i = 0; i < host->port_count; i++)
-		free(host->ports[i].address);
-	free(host->ports);
-	host->ports = NULL;
-	host->port_count = 0;
-}
-
-static void remember_ports(struct host_kernel *host, const struct machine *machine)
-{
-	forget_ports(host);
-	for (size_t i = 0; i < machine->port_count; i++)
-		*APPEND(host->ports, host->port_count) = (struct port){
-			.address = xstrdup(machine->ports[i].address),
-			.link = machine->ports[i].link,
-		};
-}
-
 static struct affinity current_affinity(void)
 {
 	struct affinity affinity = { 0 };
@@ -155,7 +127,7 @@ static struct affinity current_affinity(void)
 	return affinity;
 }
 
-/* Probes and audits move the thread, which their caller must not notice. */
+/* Restores the thread's affinity, which probes and map checks change. */
 static void return_to(const struct affinity *before)
 {
 	struct affinity now = current_affinity();
@@ -172,9 +144,11 @@ static void sleep_for(struct kernel *kernel, int64_t length_ns)
 	nanosleep(&length, NULL);
 }
 
-static void map_stacks(struct host_kernel *host, struct machine *machine,
-		       const struct ini *platform)
+/* Adds what only counting can tell: each stack's IIO box, and whether PMUs are aliased. */
+static void probe_machine(struct host_kernel *host, struct machine *machine,
+			  const struct ini *platform)
 {
+	struct affinity before = current_affinity();
 	bool needs_pairing = stacks_need_pairing(platform);
 	struct stack_table table = { 0 };
 
@@ -186,19 +160,10 @@ static void map_stacks(struct host_kernel *host, struct machine *machine,
 		   pairing_result(host->pairing));
 	if (!needs_pairing)
 		table = stacks_mapped_by(machine, MAPPING_REGISTERS);
-	host->audit = audit_new(&host->kernel, machine, platform, &table, host->audit);
-	audit_apply(host->audit, machine);
+	host->check = map_check_new(&host->kernel, machine, platform, &table, host->check);
+	map_check_apply(host->check, machine);
 	free(table.items);
-}
-
-/* What only counting can tell. */
-static void try_counters(struct host_kernel *host, struct machine *machine,
-			 const struct ini *platform)
-{
-	struct affinity before = current_affinity();
-
-	map_stacks(host, machine, platform);
-	/* Only once: later, the probe would upset a plan's counters. */
+	/* The alias probe runs only once, because later it would disturb a plan's counters. */
 	if (!host->probed)
 		host->aliased = probe_aliasing(&host->kernel, machine, platform);
 	host->probed = true;
@@ -213,52 +178,42 @@ static struct machine *describe(struct kernel *kernel, struct error *err)
 	struct platform *platform;
 	struct machine *machine;
 
-	/* Noted first, so that what changes during the description is noticed afterwards. */
+	/* These are read first, so that a change during the description is noticed afterwards. */
 	host->online = sysfs_ids(&host->fs, SYSFS_CPUS "/online");
 	host->folders = digest_folders(host);
 	host->described_ns = clock_ns(CLOCK_MONOTONIC);
-	host->surveyed_ns = host->audit_due_ns = host->described_ns;
+	host->rescanned_ns = host->map_check_due_ns = host->described_ns;
 	machine = host_describe(host->fs.root, err);
 	if (!machine)
 		return NULL;
-	remember_ports(host, machine);
+	machine_unref(host->machine);
+	host->machine = machine_ref(machine);
 	platform = platform_for(machine);
 	machine_classify_pmus(machine, &platform->ini);
 	tiles_read(machine, host->fs.root, &platform->ini);
-	try_counters(host, machine, &platform->ini);
+	probe_machine(host, machine, &platform->ini);
 	platform_free(platform);
 	return machine;
 }
 
-static bool link_retrained(struct host_kernel *host)
-{
-	for (size_t i = 0; i < host->port_count; i++) {
-		const struct port *port = &host->ports[i];
-		struct pci_link link = host_link(&host->fs, port->address, "current");
-
-		if (link.gts != port->link.gts || link.lanes != port->link.lanes)
-			return true;
-	}
-	return false;
-}
-
 static size_t probe_descriptors(const struct host_kernel *host)
 {
-	return audit_descriptors(host->audit) + pairing_descriptors(host->pairing);
+	return map_check_descriptors(host->check) + pairing_descriptors(host->pairing);
 }
 
-/* At every call at first, so that a wrong name goes at once; idle devices then cost little. */
-static bool audit_has_news(struct host_kernel *host, int64_t now_ns)
+/* Returns true if the IIO map changed. Checks start frequent, to drop a wrong name at once. */
+static bool iio_map_changed(struct host_kernel *host, int64_t now_ns)
 {
 	int64_t pause_ns = (now_ns - host->described_ns) / 4;
 	struct affinity before;
 	bool result;
 
-	if (probe_descriptors(host) == 0 || now_ns < host->audit_due_ns)
+	if (probe_descriptors(host) == 0 || now_ns < host->map_check_due_ns)
 		return false;
-	host->audit_due_ns = now_ns + MIN(pause_ns, host->survey_period_ns / AUDITS_A_SURVEY);
+	host->map_check_due_ns =
+		now_ns + MIN(pause_ns, host->rescan_period_ns / MAP_CHECKS_PER_RESCAN);
 	before = current_affinity();
-	result = audit_step(host->audit);
+	result = map_check_step(host->check);
 	result |= pairing_step(host->pairing);
 	return_to(&before);
 	return result;
@@ -270,18 +225,23 @@ static bool changed(struct kernel *kernel)
 	struct idset online = sysfs_ids(&host->fs, SYSFS_CPUS "/online");
 	int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
 
-	/* An empty list is one that could not be read, and then no description could be either. */
+	/* An empty list means that sysfs could not be read, and describe() would fail too. */
 	if (idset_is_empty(&online))
 		return false;
-	if (memcmp(&online, &host->online, sizeof(online)) != 0)
+	if (memcmp(&online, &host->online, sizeof(online)) != 0 || iio_map_changed(host, now_ns))
 		return true;
-	if (audit_has_news(host, now_ns))
-		return true;
-	if (now_ns - host->surveyed_ns < host->survey_period_ns)
+	if (now_ns - host->rescanned_ns < host->rescan_period_ns)
 		return false;
-	if (digest_folders(host) != host->folders || link_retrained(host))
+	if (digest_folders(host) != host->folders)
 		return true;
-	host->surveyed_ns = now_ns;
+	for (size_t i = 0; host->machine && i < host->machine->port_count; i++) {
+		const struct port *port = &host->machine->ports[i];
+		struct pci_link link = host_link(&host->fs, port->address, "current");
+
+		if (link.gts != port->link.gts || link.lanes != port->link.lanes)
+			return true;
+	}
+	host->rescanned_ns = now_ns;
 	return false;
 }
 
@@ -327,25 +287,25 @@ static size_t descriptor_limit(struct kernel *kernel)
 {
 	struct rlimit limit = { 0 };
 	struct rlimit raised;
-	size_t spare = SPARE_DESCRIPTORS + probe_descriptors(host_of(kernel));
+	size_t reserved = RESERVED_DESCRIPTORS + probe_descriptors(host_of(kernel));
 
 	getrlimit(RLIMIT_NOFILE, &limit);
 	raised = (struct rlimit){ .rlim_cur = limit.rlim_max, .rlim_max = limit.rlim_max };
 	if (limit.rlim_cur < limit.rlim_max && setrlimit(RLIMIT_NOFILE, &raised) == 0)
 		limit = raised;
-	return limit.rlim_cur > spare ? limit.rlim_cur - spare : 0;
+	return limit.rlim_cur > reserved ? limit.rlim_cur - reserved : 0;
 }
 
 static void move_to(struct kernel *kernel, const struct idset *cpus)
 {
 	const struct affinity *allowed = &host_of(kernel)->allowed;
-	struct affinity wanted = { 0 };
+	struct affinity mask = { 0 };
 
 	FOR_EACH_ID(cpu, cpus)
 		if (CPU_ISSET_S((size_t)cpu, sizeof(*allowed), allowed->sets))
-			CPU_SET_S((size_t)cpu, sizeof(wanted), wanted.sets);
-	if (CPU_COUNT_S(sizeof(wanted), wanted.sets) > 0)
-		sched_setaffinity(0, sizeof(wanted), wanted.sets);
+			CPU_SET_S((size_t)cpu, sizeof(mask), mask.sets);
+	if (CPU_COUNT_S(sizeof(mask), mask.sets) > 0)
+		sched_setaffinity(0, sizeof(mask), mask.sets);
 }
 
 static int64_t now_ns(struct kernel *kernel, clockid_t clock)
@@ -358,9 +318,9 @@ static void free_kernel(struct kernel *kernel)
 {
 	struct host_kernel *host = host_of(kernel);
 
-	audit_free(host->audit);
+	map_check_free(host->check);
 	pairing_free(host->pairing);
-	forget_ports(host);
+	machine_unref(host->machine);
 	sysfs_clear(&host->fs);
 	free(host->overrides.items);
 	free(host);
@@ -382,7 +342,7 @@ static const struct kernel_ops host_ops = {
 };
 
 struct kernel *host_kernel_below(const char *root, const struct ini *config,
-				 int64_t survey_period_ns)
+				 int64_t rescan_period_ns)
 {
 	struct host_kernel *host = xcalloc(1, sizeof(*host));
 
@@ -390,7 +350,7 @@ struct kernel *host_kernel_below(const char *root, const struct ini *config,
 	host->fs.root = root;
 	host->overrides = stack_overrides_from(config);
 	host->pairing = pairing_new(&host->kernel, sleep_for);
-	host->survey_period_ns = survey_period_ns;
+	host->rescan_period_ns = rescan_period_ns;
 	host->allowed = current_affinity();
 	return &host->kernel;
 }

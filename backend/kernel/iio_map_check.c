@@ -8,76 +8,73 @@
 #include "backend/kernel/raw_counter.h"
 #include "backend/machine/sysfs.h"
 
-/* A device that has moved less is idle: this much can be in flight, or not yet in its counts. */
+/* Below this a device counts as idle: so many bytes can be in flight or not yet reported. */
 enum { BUSY_BYTES = 16 << 20 };
 
 /*
- * A port carries more than its devices count: descriptors, and all of RDMA and DPDK. So far more
- * shows nothing, but far less cannot be.
+ * A port may carry more bytes than its drivers report (descriptors, RDMA, DPDK), so a high ratio
+ * proves nothing. If it carries under a quarter of them, the mapping is wrong.
  */
 #define REFUTED_BELOW 0.25
 #define CONFIRMED_FROM 0.8
 #define CONFIRMED_UP_TO 1.5
 
-/* Bytes per second. The chipset's and the firmware's own functions send far less. */
+/* This is in bytes per second. The chipset's and the firmware's own functions send far less. */
 #define EMPTY_BUS_LIMIT 50e6
 
 /* Buses without devices are read at steps 1, 2, 4 and 8, and then this rarely. */
 enum { EMPTY_BUS_STEPS = 16 };
 
-/* A root port and the counts of the devices behind it, or a whole bus that has no device. */
-struct witness {
+/* One thing to check: a root port against its devices' drivers, or a whole bus with no device. */
+struct checked_port {
 	char *address;
 	char *bus;
 	int socket;
-	size_t used_buses; /* of a bus without devices: how many of its socket have some */
-	enum testimony testimony;
+	size_t used_buses; /* for an empty bus, how many buses of its socket have devices */
+	enum map_result result;
 	struct probe_group inbound;
 	struct os_counter *counters; /* none for a bus without devices */
 	size_t counter_count;
 	bool behind_switch;
-	bool ticks; /* the clock of its box */
-	uint64_t claimed_at_start;
+	bool ticks; /* the clock of its box is running */
+	uint64_t reported_at_start;
 	struct probe_group_reading counted_at_start;
 };
 
-struct audit {
+struct map_check {
 	struct kernel *kernel;
 	struct inbound_counters inbound;
-	struct witness *witnesses;
+	struct checked_port *ports;
 	size_t count;
 	unsigned int steps;
 	struct sysfs fs;
 };
 
-/* What its devices say they have written to memory. False if one of them cannot say. */
-static bool read_claims(struct audit *audit, const struct witness *witness, uint64_t *bytes)
+/* Sums the bytes that the drivers report writing to memory. Returns false if a read fails. */
+static bool read_reported(struct map_check *check, const struct checked_port *checked,
+			  uint64_t *bytes)
 {
 	*bytes = 0;
-	for (size_t i = 0; i < witness->counter_count; i++) {
-		const struct os_counter *counter = &witness->counters[i];
+	for (size_t i = 0; i < checked->counter_count; i++) {
+		const struct os_counter *counter = &checked->counters[i];
 		uint64_t value;
 
-		if (!os_counter_parse(counter, sysfs_text(&audit->fs, "%s", counter->path), &value))
+		if (!os_counter_parse(counter, sysfs_text(&check->fs, "%s", counter->path), &value))
 			return false;
 		*bytes += value * counter->scale;
 	}
 	return true;
 }
 
-static void dismiss(struct audit *audit, struct witness *witness)
+static void start(struct map_check *check, struct checked_port *checked)
 {
-	probe_group_close(audit->kernel, &witness->inbound);
+	if (!probe_group_read(check->kernel, &checked->inbound, &checked->counted_at_start) ||
+	    !read_reported(check, checked, &checked->reported_at_start))
+		probe_group_close(check->kernel, &checked->inbound);
 }
 
-static void start(struct audit *audit, struct witness *witness)
-{
-	if (!probe_group_read(audit->kernel, &witness->inbound, &witness->counted_at_start) ||
-	    !read_claims(audit, witness, &witness->claimed_at_start))
-		dismiss(audit, witness);
-}
-
-static void gather_counters(struct witness *witness, const struct machine *machine, size_t port)
+static void gather_counters(struct checked_port *checked, const struct machine *machine,
+			    size_t port)
 {
 	for (size_t i = 0; i < machine->os_counter_count; i++) {
 		const struct os_counter *counter = &machine->os_counters[i];
@@ -87,7 +84,7 @@ static void gather_counters(struct witness *witness, const struct machine *machi
 		for (size_t j = 0; j < machine->device_count; j++)
 			if (machine->devices[j].port == (int)port &&
 			    strcmp(basename(counter->place), machine->devices[j].address) == 0)
-				*APPEND(witness->counters, witness->counter_count) =
+				*APPEND(checked->counters, checked->counter_count) =
 					(struct os_counter){
 						.path = xstrdup(counter->path),
 						.key = xstrdup(counter->key),
@@ -115,23 +112,17 @@ static bool has_switch(const struct machine *machine, size_t port)
 	return false;
 }
 
-static enum testimony earlier_testimony(const struct audit *earlier, const char *address)
+static struct checked_port *add_port(struct map_check *check, const char *bus, const char *address,
+				     const struct map_check *earlier)
 {
+	struct checked_port *checked = APPEND(check->ports, check->count);
+
+	checked->address = xstrdup(address);
+	checked->bus = xstrdup(bus);
 	for (size_t i = 0; earlier && i < earlier->count; i++)
-		if (strcmp(earlier->witnesses[i].address, address) == 0)
-			return earlier->witnesses[i].testimony;
-	return TESTIMONY_NONE;
-}
-
-static struct witness *add_witness(struct audit *audit, const char *bus, const char *address,
-				   const struct audit *earlier)
-{
-	struct witness *witness = APPEND(audit->witnesses, audit->count);
-
-	witness->address = xstrdup(address);
-	witness->bus = xstrdup(bus);
-	witness->testimony = earlier_testimony(earlier, address);
-	return witness;
+		if (strcmp(earlier->ports[i].address, address) == 0)
+			checked->result = earlier->ports[i].result;
+	return checked;
 }
 
 static bool has_devices(const struct machine *machine, const char *bus)
@@ -142,216 +133,201 @@ static bool has_devices(const struct machine *machine, const char *bus)
 	return false;
 }
 
-static size_t count_used_buses(const struct machine *machine, int socket)
+static void watch_stack(struct map_check *check, const struct machine *machine,
+			const struct stack_entry *entry, const struct map_check *earlier)
 {
-	size_t count = 0;
-
-	for (size_t i = 0; i < machine->stack_count; i++)
-		count += machine->stacks[i].socket == socket &&
-			 has_devices(machine, machine->stacks[i].bus);
-	return count;
-}
-
-static void watch_stack(struct audit *audit, const struct machine *machine,
-			const struct stack_entry *entry, const struct audit *earlier)
-{
-	struct witness *witness;
+	struct checked_port *checked;
 
 	if (!has_devices(machine, entry->bus)) {
-		witness = add_witness(audit, entry->bus, entry->bus, earlier);
-		witness->socket = entry->socket;
-		witness->used_buses = count_used_buses(machine, entry->socket);
-		if (witness->testimony == TESTIMONY_NONE)
-			probe_open_inbound(audit->kernel, &witness->inbound, machine, entry, 0,
-					   audit->inbound.parts);
-		start(audit, witness);
+		checked = add_port(check, entry->bus, entry->bus, earlier);
+		checked->socket = entry->socket;
+		for (size_t i = 0; i < machine->stack_count; i++)
+			checked->used_buses += machine->stacks[i].socket == entry->socket &&
+					       has_devices(machine, machine->stacks[i].bus);
+		if (checked->result == MAP_UNCHECKED)
+			probe_open_inbound(check->kernel, &checked->inbound, machine, entry, 0,
+					   check->inbound.parts);
+		start(check, checked);
 	}
 	for (size_t i = 0; i < machine->port_count; i++) {
 		const struct port *port = &machine->ports[i];
 
 		if (port->part < 0 || strcmp(machine->stacks[port->stack].bus, entry->bus) != 0)
 			continue;
-		witness = add_witness(audit, entry->bus, port->address, earlier);
-		witness->behind_switch = has_switch(machine, i);
-		gather_counters(witness, machine, i);
-		if (witness->testimony != TESTIMONY_CONFIRMS && witness->counter_count > 0)
-			probe_open_inbound(audit->kernel, &witness->inbound, machine, entry,
+		checked = add_port(check, entry->bus, port->address, earlier);
+		checked->behind_switch = has_switch(machine, i);
+		gather_counters(checked, machine, i);
+		if (checked->result != MAP_CONFIRMED && checked->counter_count > 0)
+			probe_open_inbound(check->kernel, &checked->inbound, machine, entry,
 					   port->part, 1);
-		witness->ticks = witness->inbound.count > 0 &&
-				 probe_iio_ticks(audit->kernel, machine, entry);
-		start(audit, witness);
+		checked->ticks = checked->inbound.count > 0 &&
+				 probe_iio_ticks(check->kernel, machine, entry);
+		start(check, checked);
 	}
 }
 
-struct audit *audit_new(struct kernel *kernel, const struct machine *machine,
-			const struct ini *platform, const struct stack_table *table,
-			struct audit *earlier)
+struct map_check *map_check_new(struct kernel *kernel, const struct machine *machine,
+				const struct ini *platform, const struct stack_table *table,
+				struct map_check *earlier)
 {
-	struct audit *audit = xcalloc(1, sizeof(*audit));
+	struct map_check *check = xcalloc(1, sizeof(*check));
 
-	audit->kernel = kernel;
-	audit->inbound = stacks_inbound_counters(platform);
-	audit->fs.root = "";
-	for (size_t i = 0; audit->inbound.bytes_per_count > 0 && i < table->count; i++)
-		watch_stack(audit, machine, &table->items[i], earlier);
-	audit_free(earlier);
-	return audit;
+	check->kernel = kernel;
+	check->inbound = stacks_inbound_counters(platform);
+	check->fs.root = "";
+	for (size_t i = 0; check->inbound.bytes_per_count > 0 && i < table->count; i++)
+		watch_stack(check, machine, &table->items[i], earlier);
+	map_check_free(earlier);
+	return check;
 }
 
-void audit_free(struct audit *audit)
+void map_check_free(struct map_check *check)
 {
-	if (!audit)
+	if (!check)
 		return;
-	for (size_t i = 0; i < audit->count; i++) {
-		struct witness *witness = &audit->witnesses[i];
+	for (size_t i = 0; i < check->count; i++) {
+		struct checked_port *checked = &check->ports[i];
 
-		dismiss(audit, witness);
-		for (size_t j = 0; j < witness->counter_count; j++) {
-			free(witness->counters[j].path);
-			free(witness->counters[j].key);
+		probe_group_close(check->kernel, &checked->inbound);
+		for (size_t j = 0; j < checked->counter_count; j++) {
+			free(checked->counters[j].path);
+			free(checked->counters[j].key);
 		}
-		free(witness->counters);
-		free(witness->address);
-		free(witness->bus);
+		free(checked->counters);
+		free(checked->address);
+		free(checked->bus);
 	}
-	sysfs_clear(&audit->fs);
-	free(audit->witnesses);
-	free(audit);
+	sysfs_clear(&check->fs);
+	free(check->ports);
+	free(check);
 }
 
 /*
  * A refuted port is still watched. Some NICs update their counts only every second or two, so
  * their first step can hold bytes from before the start, and only later traffic shows that.
  */
-static void hear(struct audit *audit, struct witness *witness)
+static void check_port(struct map_check *check, struct checked_port *checked)
 {
-	const struct probe_group_reading *first = &witness->counted_at_start;
+	const struct probe_group_reading *first = &checked->counted_at_start;
 	struct probe_group_reading counted;
-	uint64_t claimed;
+	uint64_t reported;
 	double ratio;
 
-	if (!read_claims(audit, witness, &claimed))
+	if (!read_reported(check, checked, &reported))
 		return;
-	if (claimed < witness->claimed_at_start) { /* the driver has reset them */
-		start(audit, witness);
+	if (reported < checked->reported_at_start) { /* The driver has reset its counts. */
+		start(check, checked);
 		return;
 	}
-	claimed -= witness->claimed_at_start;
-	if (claimed < BUSY_BYTES || !probe_group_read(audit->kernel, &witness->inbound, &counted) ||
+	reported -= checked->reported_at_start;
+	if (reported < BUSY_BYTES ||
+	    !probe_group_read(check->kernel, &checked->inbound, &counted) ||
 	    counted.running_ns == first->running_ns)
 		return;
 	/* A dead box counts nothing whichever bus it serves. */
-	if (!witness->ticks && counted.total == first->total)
+	if (!checked->ticks && counted.total == first->total)
 		return;
-	ratio = (double)(counted.total - first->total) * audit->inbound.bytes_per_count /
-		(double)claimed;
-	/* Peer-to-peer DMA within a switch, as from a disk to a GPU, never reaches the root port.
-	 */
-	if (ratio < REFUTED_BELOW && !witness->behind_switch) {
-		witness->testimony = TESTIMONY_REFUTES;
+	ratio = (double)(counted.total - first->total) * check->inbound.bytes_per_count /
+		(double)reported;
+	/* Peer-to-peer DMA within a switch, as from a disk to a GPU, bypasses the root port. */
+	if (ratio < REFUTED_BELOW && !checked->behind_switch) {
+		checked->result = MAP_REFUTED;
 	} else if (ratio >= CONFIRMED_FROM && ratio <= CONFIRMED_UP_TO) {
-		witness->testimony = TESTIMONY_CONFIRMS;
-		dismiss(audit, witness);
+		checked->result = MAP_CONFIRMED;
+		probe_group_close(check->kernel, &checked->inbound);
 	}
 }
 
-/* Traffic that no device of this bus can have sent shows that the box is another bus's. */
-static void check_empty_bus(struct audit *audit, struct witness *witness)
+/* Heavy traffic on a bus with no device shows that the box belongs to another bus. */
+static void check_empty_bus(struct map_check *check, struct checked_port *checked)
 {
-	struct probe_group_reading *last = &witness->counted_at_start;
+	struct probe_group_reading *last = &checked->counted_at_start;
 	struct probe_group_reading now;
 	double bytes;
 
-	if (!probe_group_read(audit->kernel, &witness->inbound, &now) || now.total < last->total)
+	if (!probe_group_read(check->kernel, &checked->inbound, &now) || now.total < last->total)
 		return;
-	bytes = (double)(now.total - last->total) * audit->inbound.bytes_per_count;
+	bytes = (double)(now.total - last->total) * check->inbound.bytes_per_count;
 	if (bytes < BUSY_BYTES)
 		return;
 	if (bytes * NS_PER_S > EMPTY_BUS_LIMIT * (double)(now.running_ns - last->running_ns)) {
-		witness->testimony = TESTIMONY_REFUTES;
-		dismiss(audit, witness);
+		checked->result = MAP_REFUTED;
+		probe_group_close(check->kernel, &checked->inbound);
 	}
 	*last = now;
 }
 
-static bool is_busy_empty_bus(const struct witness *witness)
+static bool is_busy_empty_bus(const struct checked_port *checked)
 {
-	return witness->counter_count == 0 && witness->testimony == TESTIMONY_REFUTES;
+	return checked->counter_count == 0 && checked->result == MAP_REFUTED;
 }
 
-/*
- * A wrong table moves each used bus's traffic to one other bus. If more empty buses are busy than
- * that can explain, the senders are devices that we do not list, and no other table would fit
- * better.
- */
-static bool has_unlisted_senders(const struct audit *audit, const struct witness *empty_bus)
+enum map_result map_check_result(const struct map_check *check, const char *bus)
 {
-	size_t busy = 0;
+	enum map_result highest = MAP_UNCHECKED;
 
-	for (size_t i = 0; i < audit->count; i++)
-		busy += is_busy_empty_bus(&audit->witnesses[i]) &&
-			audit->witnesses[i].socket == empty_bus->socket;
-	return busy > empty_bus->used_buses;
-}
+	for (size_t i = 0; i < check->count; i++) {
+		const struct checked_port *checked = &check->ports[i];
+		size_t busy = 0;
 
-enum testimony audit_testimony(const struct audit *audit, const char *bus)
-{
-	enum testimony weightiest = TESTIMONY_NONE;
-
-	for (size_t i = 0; i < audit->count; i++) {
-		const struct witness *witness = &audit->witnesses[i];
-
-		if (is_busy_empty_bus(witness) && has_unlisted_senders(audit, witness))
+		/*
+		 * A wrong table moves each used bus's traffic to one other bus. If more empty buses
+		 * are busy than that explains, unlisted devices are the senders.
+		 */
+		for (size_t j = 0; is_busy_empty_bus(checked) && j < check->count; j++)
+			busy += is_busy_empty_bus(&check->ports[j]) &&
+				check->ports[j].socket == checked->socket;
+		if (busy > checked->used_buses)
 			continue;
-		if ((!bus || strcmp(witness->bus, bus) == 0) && witness->testimony > weightiest)
-			weightiest = witness->testimony;
+		if ((!bus || strcmp(checked->bus, bus) == 0) && checked->result > highest)
+			highest = checked->result;
 	}
-	return weightiest;
+	return highest;
 }
 
-static bool discredited(const struct audit *audit)
+static bool is_refuted(const struct map_check *check)
 {
-	return audit_testimony(audit, NULL) == TESTIMONY_REFUTES;
+	return map_check_result(check, NULL) == MAP_REFUTED;
 }
 
-bool audit_step(struct audit *audit)
+bool map_check_step(struct map_check *check)
 {
-	bool was_discredited = discredited(audit);
-	unsigned int step = ++audit->steps;
+	bool was_refuted = is_refuted(check);
+	unsigned int step = ++check->steps;
 	bool empty_buses_due = step % EMPTY_BUS_STEPS == 0 || (step & (step - 1)) == 0;
-	bool result = false;
+	bool changed = false;
 
-	for (size_t i = 0; i < audit->count; i++) {
-		struct witness *witness = &audit->witnesses[i];
-		enum testimony before = witness->testimony;
+	for (size_t i = 0; i < check->count; i++) {
+		struct checked_port *checked = &check->ports[i];
+		enum map_result before = checked->result;
 
-		if (witness->inbound.count == 0)
+		if (checked->inbound.count == 0)
 			continue;
-		if (witness->counter_count > 0)
-			hear(audit, witness);
+		if (checked->counter_count > 0)
+			check_port(check, checked);
 		else if (empty_buses_due)
-			check_empty_bus(audit, witness);
-		result |= witness->testimony != before;
+			check_empty_bus(check, checked);
+		changed |= checked->result != before;
 	}
-	return result && (was_discredited || discredited(audit));
+	return changed && (was_refuted || is_refuted(check));
 }
 
-void audit_apply(const struct audit *audit, struct machine *machine)
+void map_check_apply(const struct map_check *check, struct machine *machine)
 {
-	if (!discredited(audit))
+	if (!is_refuted(check))
 		return;
 	for (size_t i = 0; i < machine->stack_count; i++)
 		if ((machine->stacks[i].mapping == MAPPING_REGISTERS ||
 		     machine->stacks[i].mapping == MAPPING_PAIRED) &&
-		    audit_testimony(audit, machine->stacks[i].bus) != TESTIMONY_CONFIRMS)
+		    map_check_result(check, machine->stacks[i].bus) != MAP_CONFIRMED)
 			stacks_unmap(machine, machine->stacks[i].bus);
 }
 
-size_t audit_descriptors(const struct audit *audit)
+size_t map_check_descriptors(const struct map_check *check)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; audit && i < audit->count; i++)
-		count += audit->witnesses[i].inbound.count;
+	for (size_t i = 0; check && i < check->count; i++)
+		count += check->ports[i].inbound.count;
 	return count;
 }

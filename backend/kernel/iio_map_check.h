@@ -1,8 +1,7 @@
 /*
- * Checks a table of stacks against what NICs and disks say they wrote to memory, and against
- * traffic on buses that have no device. It reads the free-running counters, so it takes nothing
- * from any plan, and it closes a port's once that is confirmed. To read a counter, it moves the
- * thread to that socket.
+ * Checks a table that maps PCI buses to IIO boxes. It compares each box's counts with the bytes
+ * that NIC and disk drivers report, and looks for traffic on buses that have no device. It takes
+ * no counter from a plan, as it uses free-running ones. It moves the thread to their socket.
  */
 #pragma once
 
@@ -10,31 +9,31 @@
 #include "backend/kernel/kernel.h"
 #include "backend/machine/stacks.h"
 
-/* In rising order of weight: a stack has the weightiest of its ports'. */
-enum testimony { TESTIMONY_NONE, TESTIMONY_CONFIRMS, TESTIMONY_REFUTES };
+/* A stack's result is the highest of its ports' results. */
+enum map_result { MAP_UNCHECKED, MAP_CONFIRMED, MAP_REFUTED };
 
-struct audit;
-
-/*
- * Starts to check `table`, which gives each bus's free-running box. It keeps what `earlier`, which
- * may be NULL, has found, and frees that. `kernel` must outlast it.
- */
-struct audit *audit_new(struct kernel *kernel, const struct machine *machine,
-			const struct ini *platform, const struct stack_table *table,
-			struct audit *earlier);
-void audit_free(struct audit *audit);
-
-/* Weighs the bytes moved since the start. True if audit_apply() would now do otherwise. */
-bool audit_step(struct audit *audit);
-
-/* On one root bus, or with NULL on all of them. */
-enum testimony audit_testimony(const struct audit *audit, const char *bus);
+struct map_check;
 
 /*
- * Unmaps each refuted stack. One wrong entry discredits the table that it came from, so its
- * other stacks go too, unless they are confirmed. What the config or the kernel has mapped stays.
+ * Starts to check `table`, which names each bus's free-running box. It takes over the results of
+ * `earlier`, which may be NULL, and frees it. `kernel` must outlive the check.
  */
-void audit_apply(const struct audit *audit, struct machine *machine);
+struct map_check *map_check_new(struct kernel *kernel, const struct machine *machine,
+				const struct ini *platform, const struct stack_table *table,
+				struct map_check *earlier);
+void map_check_free(struct map_check *check);
 
-/* How many descriptors it holds. */
-size_t audit_descriptors(const struct audit *audit);
+/* Compares the bytes moved so far. Returns true if that changes what map_check_apply() would do. */
+bool map_check_step(struct map_check *check);
+
+/* Returns the result for one root bus, or for all of them if `bus` is NULL. */
+enum map_result map_check_result(const struct map_check *check, const char *bus);
+
+/*
+ * If any stack is refuted, the whole table is suspect, so this unmaps all of its stacks that are
+ * not confirmed. Stacks that the config file or the kernel mapped are left as they are.
+ */
+void map_check_apply(const struct map_check *check, struct machine *machine);
+
+/* Returns how many descriptors the check holds. */
+size_t map_check_descriptors(const struct map_check *check);

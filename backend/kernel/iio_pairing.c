@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "backend/base/clock.h"
@@ -11,15 +10,15 @@
 /* A pair must show in two windows in a row, so that one ill-timed burst of DMA cannot make it. */
 #define WINDOW_NS (20 * NS_PER_MS)
 
-/* Bytes per second. A slower stack sends too few packets in a window to be told from others. */
-#define LEAST_RATE 1e6
+/* This is in bytes per second. A slower stack sends too few packets per window to be identified. */
+#define MIN_RATE 1e6
 
 /*
- * The families may disagree, as one counts units of 32 bytes and the other of 4. So the closest
- * box may be off by a half, but any other must be several times further away, and a little more.
- * Distances are logarithms of ratios.
+ * The two families may disagree, as one counts units of 32 bytes and the other of 4. So the nearest
+ * box may be off by half, but every other box must be several times further off. A distance is the
+ * logarithm of the ratio of two rates.
  */
-#define MOST_DISTANCE 0.4
+#define MAX_DISTANCE 0.4
 #define MARGIN_FACTOR 3
 #define MARGIN 0.01
 
@@ -29,7 +28,7 @@
 
 enum { BYTES_PER_DWORD = 4 };
 
-/* What a stack's devices send: writes to memory, writes to peers, and replies to peers' reads. */
+/* These count what devices send: writes to memory, writes to peers, and replies to peers' reads. */
 static const char *const inbound_events[] = {
 	"event=0x83,umask=0x01,ch_mask=0xff,fc_mask=7",
 	"event=0x83,umask=0x02,ch_mask=0xff,fc_mask=7",
@@ -42,8 +41,9 @@ struct iio_box {
 	struct probe_group group;
 	struct probe_group_reading last;
 	double rate;
-	double memory_rate;	     /* of a programmable box, without its peer-to-peer traffic */
-	const struct iio_box *match; /* of a free-running box, in the last window */
+	double memory_rate; /* a programmable box's rate without peer-to-peer traffic */
+	const struct iio_box
+		*match; /* the box that a free-running box matched in the last window */
 };
 
 struct iio_boxes {
@@ -51,7 +51,7 @@ struct iio_boxes {
 	size_t count;
 };
 
-struct pairing {
+struct iio_pairing {
 	struct kernel *kernel;
 	pairing_sleep *sleep;
 	struct machine *machine;
@@ -62,16 +62,16 @@ struct pairing {
 	int64_t due_ns;
 };
 
-struct pairing *pairing_new(struct kernel *kernel, pairing_sleep *sleep)
+struct iio_pairing *pairing_new(struct kernel *kernel, pairing_sleep *sleep)
 {
-	struct pairing *pairing = xcalloc(1, sizeof(*pairing));
+	struct iio_pairing *pairing = xcalloc(1, sizeof(*pairing));
 
 	pairing->kernel = kernel;
 	pairing->sleep = sleep;
 	return pairing;
 }
 
-static void clear_boxes(struct pairing *pairing, struct iio_boxes *boxes)
+static void clear_boxes(struct iio_pairing *pairing, struct iio_boxes *boxes)
 {
 	for (size_t i = 0; i < boxes->count; i++)
 		probe_group_close(pairing->kernel, &boxes->items[i].group);
@@ -79,7 +79,7 @@ static void clear_boxes(struct pairing *pairing, struct iio_boxes *boxes)
 	*boxes = (struct iio_boxes){ 0 };
 }
 
-void pairing_free(struct pairing *pairing)
+void pairing_free(struct iio_pairing *pairing)
 {
 	if (!pairing)
 		return;
@@ -94,15 +94,15 @@ static bool same_die(const struct stack_entry *a, const struct stack_entry *b)
 	return a->socket == b->socket && a->die == b->die;
 }
 
-/* Only a bus that has devices, and that the config has not mapped, is worth a comparison. */
-static bool needs_box(const struct pairing *pairing, const struct iio_box *stack)
+/* Returns true if the bus has devices and is not yet mapped, by the config file or by a pair. */
+static bool needs_box(const struct iio_pairing *pairing, const struct iio_box *stack)
 {
 	const struct stack *known = machine_stack(pairing->machine, stack->entry.bus);
 
 	return known && known->box < 0 && !stack_table_find(&pairing->pairs, stack->entry.bus);
 }
 
-static bool die_needs_box(const struct pairing *pairing, const struct stack_entry *entry)
+static bool die_needs_box(const struct iio_pairing *pairing, const struct stack_entry *entry)
 {
 	for (size_t i = 0; i < pairing->stacks.count; i++)
 		if (same_die(&pairing->stacks.items[i].entry, entry) &&
@@ -111,17 +111,8 @@ static bool die_needs_box(const struct pairing *pairing, const struct stack_entr
 	return false;
 }
 
-static bool box_is_paired(const struct pairing *pairing, const struct stack_entry *box)
-{
-	for (size_t i = 0; i < pairing->pairs.count; i++)
-		if (same_die(&pairing->pairs.items[i], box) &&
-		    pairing->pairs.items[i].box == box->box)
-			return true;
-	return false;
-}
-
 /* A box that is closed, or that has not counted since its last reading, gets the rate NAN. */
-static void read_boxes(struct pairing *pairing, struct iio_boxes *boxes, double bytes_per_count)
+static void read_boxes(struct iio_pairing *pairing, struct iio_boxes *boxes, double bytes_per_count)
 {
 	for (size_t i = 0; i < boxes->count; i++) {
 		struct iio_box *box = &boxes->items[i];
@@ -141,12 +132,12 @@ static void read_boxes(struct pairing *pairing, struct iio_boxes *boxes, double 
 	}
 }
 
-static void read_stacks(struct pairing *pairing)
+static void read_stacks(struct iio_pairing *pairing)
 {
 	read_boxes(pairing, &pairing->stacks, (double)pairing->inbound.bytes_per_count);
 }
 
-static void open_stack(struct pairing *pairing, struct iio_box *stack)
+static void open_stack(struct iio_pairing *pairing, struct iio_box *stack)
 {
 	if (stack->group.count > 0)
 		return;
@@ -155,8 +146,8 @@ static void open_stack(struct pairing *pairing, struct iio_box *stack)
 			   pairing->inbound.parts);
 }
 
-/* They are pinned, or the kernel would multiplex them with a plan's and each see other bytes. */
-static struct iio_boxes open_programmable(struct pairing *pairing)
+/* The groups are pinned. Multiplexed with a plan's groups, each would see different traffic. */
+static struct iio_boxes open_programmable(struct iio_pairing *pairing)
 {
 	const struct pmu_family *family = machine_family_of_kind(pairing->machine, PLACE_STACK);
 	struct iio_boxes boxes = { 0 };
@@ -173,10 +164,14 @@ static struct iio_boxes open_programmable(struct pairing *pairing)
 		for (const struct pmu *pmu = family->pmus; pmu < family->pmus + family->pmu_count;
 		     pmu++) {
 			int cpu = machine_pmu_cpu(pairing->machine, pmu, entry.socket, entry.die);
+			bool paired = false;
 			struct iio_box *box;
 
 			entry.box = pmu->number;
-			if (cpu < 0 || box_is_paired(pairing, &entry))
+			for (size_t j = 0; j < pairing->pairs.count; j++)
+				paired |= same_die(&pairing->pairs.items[j], &entry) &&
+					  pairing->pairs.items[j].box == entry.box;
+			if (cpu < 0 || paired)
 				continue;
 			box = APPEND(boxes.items, boxes.count);
 			box->entry = (struct stack_entry){ entry.socket, entry.die, entry.box, "" };
@@ -195,10 +190,10 @@ static double distance(double a, double b)
 
 static bool is_busy(const struct iio_box *stack)
 {
-	return stack->rate >= LEAST_RATE;
+	return stack->rate >= MIN_RATE;
 }
 
-/* The programmable box whose rate is nearest to a stack's, how near, and how near the next is. */
+/* The programmable box whose rate is nearest to a stack's, its distance, and the runner-up's. */
 struct nearest {
 	const struct iio_box *box;
 	double distance;
@@ -226,29 +221,14 @@ static struct nearest find_nearest(const struct iio_box *stack, const struct iio
 	return nearest;
 }
 
-/*
- * The free-running counters include peer-to-peer traffic on Sapphire Rapids. No count confirms
- * that of later generations, so this takes whichever reading fits all the busy stacks better.
- */
-static bool peers_fit_better(const struct iio_boxes *stacks, const struct iio_boxes *boxes)
-{
-	double gain = 0;
-
-	for (size_t i = 0; i < stacks->count; i++)
-		if (is_busy(&stacks->items[i]))
-			gain += MIN(find_nearest(&stacks->items[i], boxes, false).distance, 1) -
-				MIN(find_nearest(&stacks->items[i], boxes, true).distance, 1);
-	return gain > 0;
-}
-
-/* The one box that fits this stack and no other stack, or NULL. */
+/* Returns the box that fits this stack and no other stack, or NULL. */
 static const struct iio_box *find_match(const struct iio_box *stack, const struct iio_boxes *stacks,
 					const struct iio_boxes *boxes, bool with_peers)
 {
 	struct nearest nearest = find_nearest(stack, boxes, with_peers);
 	double margin = MARGIN_FACTOR * nearest.distance + MARGIN;
 
-	if (!is_busy(stack) || nearest.distance > MOST_DISTANCE || nearest.next_distance < margin)
+	if (!is_busy(stack) || nearest.distance > MAX_DISTANCE || nearest.next_distance < margin)
 		return NULL;
 	for (size_t i = 0; i < stacks->count; i++) {
 		const struct iio_box *other = &stacks->items[i];
@@ -256,27 +236,35 @@ static const struct iio_box *find_match(const struct iio_box *stack, const struc
 
 		if (other == stack || !same_die(&stack->entry, &other->entry))
 			continue;
-		if (apart < margin || (apart < margin + MOST_DISTANCE &&
+		if (apart < margin || (apart < margin + MAX_DISTANCE &&
 				       find_nearest(other, boxes, with_peers).box == nearest.box))
 			return NULL;
 	}
 	return nearest.box;
 }
 
-/* Keeps each pair that the last window had too. True if this window has a new one to confirm. */
-static bool compare_window(struct pairing *pairing, struct iio_boxes *boxes)
+/* Accepts each match that repeats the last window's. Returns true if a new one awaits a repeat. */
+static bool compare_window(struct iio_pairing *pairing, struct iio_boxes *boxes)
 {
 	struct iio_boxes *stacks = &pairing->stacks;
 	bool unconfirmed = false;
-	bool with_peers;
+	double peer_gain = 0;
 
 	pairing->sleep(pairing->kernel, WINDOW_NS);
 	read_stacks(pairing);
 	read_boxes(pairing, boxes, BYTES_PER_DWORD);
-	with_peers = peers_fit_better(stacks, boxes);
+	/*
+	 * The free-running counters include peer-to-peer traffic on Sapphire Rapids. That is not
+	 * confirmed for later CPUs, so we assume whichever fits the busy stacks better.
+	 */
+	for (size_t i = 0; i < stacks->count; i++)
+		if (is_busy(&stacks->items[i]))
+			peer_gain +=
+				MIN(find_nearest(&stacks->items[i], boxes, false).distance, 1) -
+				MIN(find_nearest(&stacks->items[i], boxes, true).distance, 1);
 	for (struct iio_box *stack = stacks->items; stack < stacks->items + stacks->count;
 	     stack++) {
-		const struct iio_box *match = find_match(stack, stacks, boxes, with_peers);
+		const struct iio_box *match = find_match(stack, stacks, boxes, peer_gain > 0);
 
 		if (match && match == stack->match) {
 			struct stack_entry *pair =
@@ -292,7 +280,7 @@ static bool compare_window(struct pairing *pairing, struct iio_boxes *boxes)
 	return unconfirmed;
 }
 
-static void watch_unpaired(struct pairing *pairing)
+static void watch_unpaired(struct iio_pairing *pairing)
 {
 	for (size_t i = 0; i < pairing->stacks.count; i++) {
 		struct iio_box *stack = &pairing->stacks.items[i];
@@ -305,8 +293,8 @@ static void watch_unpaired(struct pairing *pairing)
 	}
 }
 
-/* Stacks that need no box take part too, so that their boxes are not mistaken for another's. */
-static void compare(struct pairing *pairing)
+/* Stacks that need no box are compared too, so that their boxes are not given to another stack. */
+static void compare(struct iio_pairing *pairing)
 {
 	struct iio_boxes boxes = open_programmable(pairing);
 	bool counting = false;
@@ -328,7 +316,7 @@ static void compare(struct pairing *pairing)
 	clear_boxes(pairing, &boxes);
 }
 
-void pairing_set_machine(struct pairing *pairing, struct machine *machine,
+void pairing_set_machine(struct iio_pairing *pairing, struct machine *machine,
 			 const struct ini *platform, const struct stack_table *table)
 {
 	bool first = !pairing->machine;
@@ -345,20 +333,7 @@ void pairing_set_machine(struct pairing *pairing, struct machine *machine,
 		watch_unpaired(pairing);
 }
 
-/* Stacks that carry the same load, as the GPUs of one job can, must wait until they differ. */
-static bool stands_out(const struct iio_box *stack, const struct iio_boxes *stacks)
-{
-	for (size_t i = 0; i < stacks->count; i++) {
-		const struct iio_box *other = &stacks->items[i];
-
-		if (other != stack && same_die(&stack->entry, &other->entry) &&
-		    distance(stack->rate, other->rate) < MARGIN)
-			return false;
-	}
-	return is_busy(stack);
-}
-
-bool pairing_step(struct pairing *pairing)
+bool pairing_step(struct iio_pairing *pairing)
 {
 	int64_t now_ns = pairing->kernel->ops->now_ns(pairing->kernel, CLOCK_MONOTONIC);
 	size_t known = pairing->pairs.count;
@@ -367,8 +342,19 @@ bool pairing_step(struct pairing *pairing)
 	if (now_ns < pairing->due_ns)
 		return false;
 	read_stacks(pairing);
-	for (size_t i = 0; i < pairing->stacks.count; i++)
-		promising |= stands_out(&pairing->stacks.items[i], &pairing->stacks);
+	/* Stacks that carry the same load, as one job's GPUs can, must wait until they differ. */
+	for (size_t i = 0; i < pairing->stacks.count && !promising; i++) {
+		const struct iio_box *stack = &pairing->stacks.items[i];
+
+		promising = is_busy(stack);
+		for (size_t j = 0; j < pairing->stacks.count; j++) {
+			const struct iio_box *other = &pairing->stacks.items[j];
+
+			if (j != i && same_die(&stack->entry, &other->entry) &&
+			    distance(stack->rate, other->rate) < MARGIN)
+				promising = false;
+		}
+	}
 	if (!promising)
 		return false;
 	compare(pairing);
@@ -381,12 +367,12 @@ bool pairing_step(struct pairing *pairing)
 	return pairing->pairs.count > known;
 }
 
-const struct stack_table *pairing_result(const struct pairing *pairing)
+const struct stack_table *pairing_result(const struct iio_pairing *pairing)
 {
 	return &pairing->pairs;
 }
 
-size_t pairing_descriptors(const struct pairing *pairing)
+size_t pairing_descriptors(const struct iio_pairing *pairing)
 {
 	size_t count = 0;
 

@@ -13,27 +13,27 @@
 #include "backend/kernel/kernel.h"
 #include "backend/machine/stacks.h"
 
-/* Lets this much of the kernel's time pass. */
+/* A function of this type waits for `length_ns` on the kernel's clock. */
 typedef void pairing_sleep(struct kernel *kernel, int64_t length_ns);
 
-struct pairing;
+struct iio_pairing;
 
-/* `kernel` must outlast it. */
-struct pairing *pairing_new(struct kernel *kernel, pairing_sleep *sleep);
-void pairing_free(struct pairing *pairing);
+/* `kernel` must outlive the result. */
+struct iio_pairing *pairing_new(struct kernel *kernel, pairing_sleep *sleep);
+void pairing_free(struct iio_pairing *pairing);
 
 /*
- * Follows a new description of the machine, keeping the pairs found so far. `table` gives the
+ * Switches to a new description of the machine, and keeps the pairs found so far. `table` names the
  * free-running box of each bus. The first call compares the counts at once.
  */
-void pairing_set_machine(struct pairing *pairing, struct machine *machine,
+void pairing_set_machine(struct iio_pairing *pairing, struct machine *machine,
 			 const struct ini *platform, const struct stack_table *table);
 
-/* Compares the counts again if an unpaired stack has become busy. True if that found a pair. */
-bool pairing_step(struct pairing *pairing);
+/* Compares the counts again if an unpaired stack is now busy. Returns true if it found a pair. */
+bool pairing_step(struct iio_pairing *pairing);
 
-/* The programmable box of each bus that is paired. */
-const struct stack_table *pairing_result(const struct pairing *pairing);
+/* Returns the programmable box of each bus that is paired. */
+const struct stack_table *pairing_result(const struct iio_pairing *pairing);
 
-/* How many descriptors it holds. */
-size_t pairing_descriptors(const struct pairing *pairing);
+/* Returns how many descriptors the pairing holds. */
+size_t pairing_descriptors(const struct iio_pairing *pairing);

@@ -62,3 +62,10 @@ struct ini;
 
 /* Returns the running kernel. It copies the [stacks] section of `config`, which may be NULL. */
 struct kernel *host_kernel_new(const struct ini *config);
+
+/*
+ * Returns a kernel that reads the /sys and /proc below `root`, which must outlive it. Its changed()
+ * looks at devices, links and resctrl groups once per `rescan_period_ns`.
+ */
+struct kernel *host_kernel_below(const char *root, const struct ini *config,
+				 int64_t rescan_period_ns);

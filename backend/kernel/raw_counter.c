@@ -4,11 +4,10 @@
 #include <stdio.h>
 
 #include "backend/base/text.h"
-#include "backend/plan/plan.h"
 
 #define SECTION "alias_probe"
 
-/* Enough for the time between the first and the last to dwarf the jitter of one. */
+/* This many reads take long enough to make the jitter of a single read negligible. */
 enum { PROBE_READS = 32 };
 
 struct idset probe_neighbours(const struct machine *machine, int cpu)
@@ -159,7 +158,7 @@ int raw_counter_read(struct kernel *kernel, int fd, struct raw_reading *reading)
 	return 0;
 }
 
-/* Counts a nanosecond, or 0 if the counter did not run. */
+/* Returns the counter's rate per nanosecond, or 0 if it did not run. */
 static double rate_of(struct kernel *kernel, int fd)
 {
 	struct raw_reading first;

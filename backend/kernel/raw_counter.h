@@ -1,4 +1,4 @@
-/* Asks the kernel by trying: single counters that belong to no plan. */
+/* Probes the hardware with single counters and small groups that belong to no plan. */
 #pragma once
 
 #include "backend/base/ini.h"
@@ -13,10 +13,10 @@ struct counter_site {
 	int cpu;
 };
 
-/* The CPUs, other than quiet ones, from which the die of `cpu` is read with no interrupt. */
+/* Returns the non-isolated CPUs on the die of `cpu`, which can read it without an interrupt. */
 struct idset probe_neighbours(const struct machine *machine, int cpu);
 
-/* Opens and starts the event that `terms` spell. Returns a descriptor or -errno. */
+/* These open and start one event. They return a descriptor or -errno. */
 int raw_counter_open(struct kernel *kernel, struct counter_site site, const char *terms);
 int raw_counter_open_encoding(struct kernel *kernel, struct counter_site site,
 			      const struct encoding *encoding);
@@ -32,27 +32,26 @@ int raw_counter_read(struct kernel *kernel, int fd, struct raw_reading *reading)
 
 enum { PROBE_GROUP_LIMIT = 8 };
 
-/* Counters of one box that are read together. It starts zeroed, which is closed. */
+/* Counters of one box that are read together. A zeroed group is closed. */
 struct probe_group {
 	int fds[PROBE_GROUP_LIMIT];
 	size_t count;
 	struct idset near; /* see probe_neighbours() */
 };
 
-/* Opens and starts all the events, or none. */
+/* Opens and starts all the events. If one fails, the group stays closed. */
 void probe_group_open(struct kernel *kernel, struct probe_group *group,
 		      const struct machine *machine, struct counter_site site,
 		      const char *const *events, size_t count, bool pinned);
 
-/* The same for the inbound bytes of `count` parts of a free-running IIO box. */
+/* Opens a group that counts the inbound bytes of `count` parts of a free-running IIO box. */
 void probe_open_inbound(struct kernel *kernel, struct probe_group *group,
 			const struct machine *machine, const struct stack_entry *box,
 			int first_part, int count);
 
-/* Whether the clock of a free-running IIO box ticks. */
+/* Returns true if the clock of a free-running IIO box is running. */
 bool probe_iio_ticks(struct kernel *kernel, const struct machine *machine,
 		     const struct stack_entry *box);
-
 void probe_group_close(struct kernel *kernel, struct probe_group *group);
 
 struct probe_group_reading {
@@ -61,17 +60,16 @@ struct probe_group_reading {
 	uint64_t running_ns;
 };
 
-/* Moves the thread to the box's die. False if the group is closed or dead. */
+/* Moves the thread to the box's die and reads the group. Returns false if it is closed or dead. */
 bool probe_group_read(struct kernel *kernel, const struct probe_group *group,
 		      struct probe_group_reading *reading);
 
 /*
- * Runs the platform's [alias_probe], if it has one: whether the kernel points two PMUs of a family
- * at one box. It takes well under a millisecond, moves the thread, and says no if it cannot open
- * its counters.
+ * Returns true if the platform's [alias_probe] finds that the kernel points two PMUs of a family at
+ * one box. It takes well under a millisecond and moves the thread. If it cannot count, it is false.
  */
 bool probe_aliasing(struct kernel *kernel, const struct machine *machine,
 		    const struct ini *platform);
 
-/* Sets `aliased` in each family that the platform's [alias_probe] speaks for. */
+/* Sets `aliased` in each family that the platform's [alias_probe] lists. */
 void probe_mark_aliased(struct machine *machine, const struct ini *platform);

@@ -11,14 +11,14 @@
 #include "backend/base/file.h"
 #include "backend/base/text.h"
 
-bool target_is_cgroup(const char *task)
+bool target_is_cgroup(const char *target)
 {
-	return after_prefix(task, "cgroup/") != NULL;
+	return after_prefix(target, "cgroup/") != NULL;
 }
 
-int target_watch(const char *task)
+int target_watch(const char *target)
 {
-	const char *digits = after_prefix(task, "pid");
+	const char *digits = after_prefix(target, "pid");
 	uint64_t pid;
 
 	return digits && parse_u64(digits, &pid) ? (int)syscall(SYS_pidfd_open, (pid_t)pid, 0) : -1;
@@ -29,9 +29,9 @@ bool target_has_ended(int watch)
 	return poll(&(struct pollfd){ .fd = watch, .events = POLLIN }, 1, 0) > 0;
 }
 
-int *target_threads(const char *task, size_t *count)
+int *target_threads(const char *target, size_t *count)
 {
-	const char *pid = after_prefix(task, "pid");
+	const char *pid = after_prefix(target, "pid");
 	char *path = xasprintf("/proc/%s/task", pid ? pid : "");
 	DIR *dir = pid ? opendir(path) : NULL;
 	int *threads = NULL;
@@ -47,54 +47,63 @@ int *target_threads(const char *task, size_t *count)
 	return threads;
 }
 
-char *target_cgroup_path(const char *task)
+char *target_cgroup_path(const char *target)
 {
-	/* Version 1's own hierarchy, version 2 beside version 1, and version 2 alone. */
+	/* These are cgroup v1's own hierarchy, v2 mounted beside v1, and v2 alone. */
 	static const char *const roots[] = { "/sys/fs/cgroup/perf_event", "/sys/fs/cgroup/unified",
 					     "/sys/fs/cgroup" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(roots); i++)
 		if (access(roots[i], F_OK) == 0)
-			return xasprintf("%s/%s", roots[i], after_prefix(task, "cgroup/"));
+			return xasprintf("%s/%s", roots[i], after_prefix(target, "cgroup/"));
 	return NULL;
 }
 
-int target_check(const char *task, struct error *err)
+int target_check(const char *target, struct error *err)
 {
 	size_t count;
 	char *path;
 	int status = 0;
 
-	if (!target_is_cgroup(task)) {
-		free(target_threads(task, &count));
+	if (!target_is_cgroup(target)) {
+		free(target_threads(target, &count));
 		return count ? 0
 			     : error_set(err, ERROR_USAGE, "no process %s",
-					 after_prefix(task, "pid"));
+					 after_prefix(target, "pid"));
 	}
-	path = target_cgroup_path(task);
+	path = target_cgroup_path(target);
 	if (!path || access(path, F_OK) < 0)
 		status = error_set(err, ERROR_USAGE, "no cgroup %s", path ? path : "file system");
 	free(path);
 	return status;
 }
 
-int task_check_controller(struct kernel *kernel, const char *task, int cpu, struct error *err)
+/* Opens and closes a software clock event. Returns -errno if the kernel refuses it. */
+static int try_clock(struct kernel *kernel, int pid, int cpu, unsigned long flags, bool user_only)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
 		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_CPU_CLOCK,
+		.config = cpu < 0 ? PERF_COUNT_SW_TASK_CLOCK : PERF_COUNT_SW_CPU_CLOCK,
 		.disabled = 1,
+		.exclude_kernel = user_only,
 	};
-	char *path = target_is_cgroup(task) ? target_cgroup_path(task) : NULL;
+	int fd = kernel->ops->open(kernel, &attr, pid, cpu, -1, flags);
+
+	if (fd >= 0)
+		kernel->ops->close(kernel, fd);
+	return fd;
+}
+
+int target_check_controller(struct kernel *kernel, const char *target, int cpu, struct error *err)
+{
+	char *path = target_is_cgroup(target) ? target_cgroup_path(target) : NULL;
 	int cgroup = path ? kernel->ops->open_file(kernel, path) : -1;
 	int status = 0;
 	int fd = 0;
 
 	if (cgroup >= 0) {
-		fd = kernel->ops->open(kernel, &attr, cgroup, cpu, -1, PERF_FLAG_PID_CGROUP);
-		if (fd >= 0)
-			kernel->ops->close(kernel, fd);
+		fd = try_clock(kernel, cgroup, cpu, PERF_FLAG_PID_CGROUP, false);
 		kernel->ops->close(kernel, cgroup);
 	}
 	if (fd == -EBADF)
@@ -110,9 +119,9 @@ int task_check_controller(struct kernel *kernel, const char *task, int cpu, stru
 }
 
 /* Returns what follows `key` on a line of /proc/PID/`file`, or NULL. The caller frees it. */
-static char *proc_field(const char *task, const char *file, const char *key)
+static char *proc_field(const char *target, const char *file, const char *key)
 {
-	char *path = xasprintf("/proc/%s/%s", after_prefix(task, "pid"), file);
+	char *path = xasprintf("/proc/%s/%s", after_prefix(target, "pid"), file);
 	struct text text = { 0 };
 	struct error ignored;
 	const char *at = file_load(path, 1 << 20, &text, &ignored) == 0 && text.bytes
@@ -125,9 +134,10 @@ static char *proc_field(const char *task, const char *file, const char *key)
 	return value;
 }
 
-int task_process_id(const char *task)
+int target_process_id(const char *target)
 {
-	char *digits = after_prefix(task, "pid") ? proc_field(task, "status", "\nTgid:\t") : NULL;
+	char *digits =
+		after_prefix(target, "pid") ? proc_field(target, "status", "\nTgid:\t") : NULL;
 	uint64_t pid;
 	bool known = digits && parse_u64(digits, &pid);
 
@@ -135,17 +145,17 @@ int task_process_id(const char *task)
 	return known ? (int)pid : 0;
 }
 
-/* Returns the real path of the cgroup that a task is, or is in; or NULL. The caller frees it. */
-static char *real_cgroup_path(const char *task)
+/* Returns the real path of the cgroup that a target is, or is in; or NULL. The caller frees it. */
+static char *real_cgroup_path(const char *target)
 {
 	char *name, *path, *real;
 
-	if (target_is_cgroup(task)) {
-		name = xstrdup(task);
+	if (target_is_cgroup(target)) {
+		name = xstrdup(target);
 	} else {
-		char *own = proc_field(task, "cgroup", "perf_event:");
+		char *own = proc_field(target, "cgroup", "perf_event:");
 
-		own = own ? own : proc_field(task, "cgroup", "0::");
+		own = own ? own : proc_field(target, "cgroup", "0::");
 		if (!own)
 			return NULL;
 		name = xasprintf("cgroup/%s", own);
@@ -162,13 +172,13 @@ static char *real_cgroup_path(const char *task)
  * A process does not contain the children that it already has, because only later ones inherit its
  * counters. A thread's id stands for its whole process.
  */
-bool task_contains(const char *outer, const char *inner)
+bool target_contains(const char *outer, const char *inner)
 {
 	char *whole, *part;
 	bool contains;
 
 	if (!target_is_cgroup(outer))
-		return task_process_id(outer) == task_process_id(inner);
+		return target_process_id(outer) == target_process_id(inner);
 	whole = real_cgroup_path(outer);
 	part = real_cgroup_path(inner);
 	contains = whole && part && strncmp(part, whole, strlen(whole)) == 0 &&
@@ -178,25 +188,10 @@ bool task_contains(const char *outer, const char *inner)
 	return contains;
 }
 
-static int try_own_clock(struct kernel *kernel, bool user_only)
-{
-	struct perf_event_attr attr = {
-		.size = sizeof(attr),
-		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_TASK_CLOCK,
-		.disabled = 1,
-		.exclude_kernel = user_only,
-	};
-	int fd = kernel->ops->open(kernel, &attr, 0, -1, -1, 0);
-
-	if (fd >= 0)
-		kernel->ops->close(kernel, fd);
-	return fd;
-}
-
 bool target_user_only(struct kernel *kernel)
 {
-	return try_own_clock(kernel, false) == -EACCES && try_own_clock(kernel, true) >= 0;
+	return try_clock(kernel, 0, -1, 0, false) == -EACCES &&
+	       try_clock(kernel, 0, -1, 0, true) >= 0;
 }
 
 void target_exclude_kernel(struct perf_event_attr *attr, const struct pmu_family *family)

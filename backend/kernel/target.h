@@ -1,39 +1,36 @@
-/* Processes and cgroups that are followed in place of whole CPUs, by the names of their places. */
+/* Looks up the targets of -p and -G, which are named as places: "pid42", "cgroup/system.slice". */
 #pragma once
-
-#include <stdbool.h>
 
 #include "backend/kernel/kernel.h"
 
-bool target_is_cgroup(const char *task);
+bool target_is_cgroup(const char *target);
 
-/* Whether it exists; ERROR_USAGE if not. */
-int target_check(const char *task, struct error *err);
+/* Returns 0 if the target exists, or else ERROR_USAGE. */
+int target_check(const char *target, struct error *err);
 
-/* Returns ERROR_USAGE if the task is a cgroup in which perf cannot count. `cpu` is any online CPU.
- */
-int task_check_controller(struct kernel *kernel, const char *task, int cpu, struct error *err);
+/* Returns ERROR_USAGE if the target is a cgroup that perf cannot count. `cpu` is any online CPU. */
+int target_check_controller(struct kernel *kernel, const char *target, int cpu, struct error *err);
 
-/* The id of the process that "pid42" is, or is a thread of; 0 for a cgroup, or if it is gone. */
-int task_process_id(const char *task);
+/* Returns the id of the target's process (its tgid), or 0 for a cgroup or if it has exited. */
+int target_process_id(const char *target);
 
-/* Whether the counters of `outer` also count all of `inner`, as those of a parent cgroup do. */
-bool task_contains(const char *outer, const char *inner);
+/* Returns true if the counters of `outer` also count all of `inner`, as a parent cgroup's do. */
+bool target_contains(const char *outer, const char *inner);
 
-/* A descriptor that is readable once "pid42" has ended; -1 for a cgroup, or before Linux 5.3. */
-int target_watch(const char *task);
+/* Returns a pidfd, readable once the process exits; or -1 for a cgroup, or before Linux 5.3. */
+int target_watch(const char *target);
 
-/* Whether the process of such a descriptor has ended. */
+/* Returns true if the process behind a descriptor from target_watch() has exited. */
 bool target_has_ended(int watch);
 
-/* The threads that "pid42" has now; none for a cgroup. The caller frees them. */
-int *target_threads(const char *task, size_t *count);
+/* Returns the ids of a process's threads, or NULL for a cgroup. The caller frees the array. */
+int *target_threads(const char *target, size_t *count);
 
-/* The folder of "cgroup/system.slice" that perf_event counts in, or NULL. The caller frees it. */
-char *target_cgroup_path(const char *task);
+/* Returns the directory in which perf counts a cgroup, or NULL. The caller frees the string. */
+char *target_cgroup_path(const char *target);
 
-/* Whether the kernel lets this user count a thread of their own, but only outside the kernel. */
+/* Returns true if this user may count their own threads, but only in user mode. */
 bool target_user_only(struct kernel *kernel);
 
-/* Leaves kernel mode out, unless that would leave nothing: a refusal is better than a false 0. */
+/* Excludes kernel mode, unless the event occurs only there: an error is better than a false 0. */
 void target_exclude_kernel(struct perf_event_attr *attr, const struct pmu_family *family);

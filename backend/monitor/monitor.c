@@ -14,8 +14,8 @@ static bool is_nested(const struct machine *machine, size_t inner)
 	char *const *targets = machine->targets;
 
 	for (size_t outer = 0; outer < machine->target_count; outer++)
-		if (outer != inner && task_contains(targets[outer], targets[inner]) &&
-		    (outer < inner || !task_contains(targets[inner], targets[outer])))
+		if (outer != inner && target_contains(targets[outer], targets[inner]) &&
+		    (outer < inner || !target_contains(targets[inner], targets[outer])))
 			return true;
 	return false;
 }
@@ -31,7 +31,7 @@ static struct machine *describe(struct kernel *kernel, const struct scope *scope
 	for (; status == 0 && targets && *targets; targets++) {
 		status = target_check(*targets, err);
 		if (status == 0 && machine->cpu_count > 0)
-			status = task_check_controller(kernel, *targets, machine->cpus->id, err);
+			status = target_check_controller(kernel, *targets, machine->cpus->id, err);
 		*APPEND(machine->targets, machine->target_count) = xstrdup(*targets);
 	}
 	for (size_t i = 0; status == 0 && i < machine->target_count; i++)

@@ -13,8 +13,7 @@ enum {
 	RAW_UNCONSTRAINED = 0x00c4,
 };
 
-/* Returns the raw code of an event. perf's generic events are scheduled as their raw equivalents.
- */
+/* Returns an event's raw code. perf's generic events are scheduled as their raw equivalents. */
 static uint64_t raw_config(const struct encoding *encoding)
 {
 	if (encoding->type == ENCODING_RAW)
@@ -67,8 +66,7 @@ static uint64_t claim_of(const struct budget *budget, uint64_t config, uint32_t 
 		general &= listed;
 	if (fixed < 0 || (config & ~(uint64_t)ANY_THREAD) >> 16)
 		return general ? general : all;
-	/* Event codes 0 and 0xff only name a fixed counter, so no general counter can count them.
-	 */
+	/* Event codes 0 and 0xff only name a fixed counter; no general one can count them. */
 	return UINT64_C(1) << (FIRST_FIXED + fixed) | (code == 0 || code == 0xff ? 0 : general);
 }
 

@@ -98,20 +98,6 @@ static bool join_mux_group(struct packer *packer, const struct counter_set *set)
 	return best != NULL;
 }
 
-/* The always-on events must keep over half of the time, so n exclusive groups take 2n + 1 slots. */
-static void add_mux_group(struct packer *packer, const struct counter_set *set, bool exclusive)
-{
-	size_t exclusive_count = packer->exclusive_count + exclusive;
-	struct mux_group *muxed;
-
-	if (MAX(packer->mux_count + 1, 2 * exclusive_count + 1) > MUX_SLOT_LIMIT)
-		return;
-	muxed = APPEND(packer->mux_groups, packer->mux_count);
-	muxed->exclusive = exclusive;
-	packer->exclusive_count = exclusive_count;
-	merge(packer, &muxed->set, set);
-}
-
 static struct counter_set single(const struct counter_set *set, size_t index)
 {
 	return (struct counter_set){
@@ -119,18 +105,6 @@ static struct counter_set single(const struct counter_set *set, size_t index)
 		.count = 1,
 		.extra_time = set->extra_time,
 	};
-}
-
-/* Returns true if one of the set's counters, even alone, conflicts with the always-on events. */
-static bool displaces_always_on(struct packer *packer, const struct counter_set *set)
-{
-	for (size_t i = 0; i < set->count && packer->always_on.count > 0; i++) {
-		struct counter_set one = single(set, i);
-
-		if (!fit_together(packer, &packer->always_on, &one, &nothing))
-			return true;
-	}
-	return false;
 }
 
 /* Puts the set in an existing or a new group. A set too large for any group is split up. */
@@ -141,10 +115,24 @@ static void place_set(struct packer *packer, const struct counter_set *set)
 	if (join_mux_group(packer, set))
 		return;
 	beside = fit_together(packer, &packer->always_on, set, &nothing);
-	exclusive = !beside && (set->extra_time || displaces_always_on(packer, set));
+	exclusive = !beside && set->extra_time;
+	/* A set is exclusive if even one of its counters conflicts with the always-on ones. */
+	for (size_t i = 0; !beside && !exclusive && packer->always_on.count > 0 && i < set->count;
+	     i++) {
+		struct counter_set one = single(set, i);
+
+		exclusive = !fit_together(packer, &packer->always_on, &one, &nothing);
+	}
 	if (beside || set->count == 1 ||
 	    (exclusive && fit_together(packer, set, &nothing, &nothing))) {
-		add_mux_group(packer, set, exclusive);
+		/* Always-on events keep most of the time, so n exclusive groups take 2n+1 slots. */
+		size_t exclusive_count = packer->exclusive_count + exclusive;
+
+		if (MAX(packer->mux_count + 1, 2 * exclusive_count + 1) > MUX_SLOT_LIMIT)
+			return;
+		APPEND(packer->mux_groups, packer->mux_count)->exclusive = exclusive;
+		merge(packer, &packer->mux_groups[packer->mux_count - 1].set, set);
+		packer->exclusive_count = exclusive_count;
 		return;
 	}
 	for (size_t i = 0; i < set->count; i++) {
@@ -171,14 +159,10 @@ static void pack(struct packer *packer, const struct counter_set *requested)
 	free(rest.counters);
 }
 
-static uint64_t bits_below(size_t end)
-{
-	return end < 64 ? (UINT64_C(1) << end) - 1 : UINT64_MAX;
-}
-
+/* Returns a mask of the slots from `first` up to, but not including, `end`. */
 static uint64_t slot_bits(size_t first, size_t end)
 {
-	return bits_below(end) & ~bits_below(first);
+	return end > first ? UINT64_MAX >> (64 - (end - first)) << first : 0;
 }
 
 static void add_group(const struct packer *packer, struct layout *layout,
@@ -278,19 +262,6 @@ static void sort_by_constraint(const struct budget *budget, struct counter_set *
 	}
 }
 
-/* Lays out groups for the kernel to multiplex. */
-static void leave_to_kernel(const struct packer *packer, struct layout *layout)
-{
-	if (packer->mux_count == packer->exclusive_count && packer->always_on.count > 0)
-		add_group(packer, layout, &packer->always_on, &nothing, 1);
-	for (size_t i = 0; i < packer->mux_count; i++)
-		add_group(packer, layout,
-			  packer->mux_groups[i].exclusive ? &nothing : &packer->always_on,
-			  &packer->mux_groups[i].set, 1);
-	for (size_t i = 0; packer->budget->counters > 0 && i < layout->count; i++)
-		sort_by_constraint(packer->budget, &layout->groups[i]);
-}
-
 static struct layout pack_all(const struct budget *budget, const struct counter_set *requested,
 			      size_t count, bool own_mux)
 {
@@ -312,10 +283,18 @@ static struct layout pack_all(const struct budget *budget, const struct counter_
 	for (size_t i = 0; i < count; i++)
 		if (requested[i].optional)
 			pack(&packer, &requested[i]);
-	if (own_mux)
+	if (own_mux) {
 		share_slots(&packer, &layout);
-	else
-		leave_to_kernel(&packer, &layout);
+	} else {
+		if (packer.mux_count == packer.exclusive_count && packer.always_on.count > 0)
+			add_group(&packer, &layout, &packer.always_on, &nothing, 1);
+		for (size_t i = 0; i < packer.mux_count; i++)
+			add_group(&packer, &layout,
+				  packer.mux_groups[i].exclusive ? &nothing : &packer.always_on,
+				  &packer.mux_groups[i].set, 1);
+		for (size_t i = 0; budget->counters > 0 && i < layout.count; i++)
+			sort_by_constraint(budget, &layout.groups[i]);
+	}
 	for (size_t i = 0; i < packer.mux_count; i++)
 		free(packer.mux_groups[i].set.counters);
 	free(packer.mux_groups);
@@ -332,10 +311,9 @@ static void move_fixed(const struct budget *budget, unsigned int mask, struct co
 
 	for (size_t i = 0; i < from->count; i++) {
 		struct plan_counter counter = from->counters[i];
+		const struct encoding *event = &budget->plan->events[counter.event].encoding;
 
-		if (required_fixed_counter(budget->limits,
-					   &budget->plan->events[counter.event].encoding) &
-		    mask)
+		if (required_fixed_counter(budget->limits, event) & mask)
 			counter_set_add(to, counter);
 		else
 			from->counters[kept++] = counter;
@@ -363,8 +341,7 @@ struct layout layout_make(const struct budget *budget, const struct counter_set 
 		struct counter_set group = { 0 };
 
 		move_fixed(budget, fixed, &apart, &group);
-		/* Every CPU keeps at least one group, or sums would not notice that it is missing.
-		 */
+		/* Every CPU keeps a group, or sums would not notice that it is missing. */
 		if (group.count > 0 && (!(budget->held & fixed) || layout.count == 0))
 			add_group(&packer, &layout, &group, &nothing, 1);
 		free(group.counters);

@@ -25,8 +25,8 @@ struct layout {
  * kernel multiplexes, and every group repeats the always-on events. The events of a contended fixed
  * counter get their own group, and those of a held one are left out.
  */
-struct layout layout_make(const struct budget *budget, const struct counter_set *sets, size_t count,
-			  bool own_mux);
+struct layout layout_make(const struct budget *budget, const struct counter_set *requested,
+			  size_t count, bool own_mux);
 void layout_clear(struct layout *layout);
 
 /* Appends a counter to a set, unless the set already has it. */

@@ -25,7 +25,7 @@ struct family_work {
 	const struct pmu_limits *limits;
 	bool *ours;		    /* per event: it belongs to this family and has no open error */
 	struct idset sockets_begun; /* the sockets that already have a box of this family */
-	struct box_request box_request;
+	struct box_request counted;
 	struct layout layout;
 };
 
@@ -34,12 +34,12 @@ static size_t next_box(const struct plan *plan)
 	return plan->group_count ? plan->groups[plan->group_count - 1].box + 1 : 0;
 }
 
-static void box_request_clear(struct box_request *box_request)
+static void box_request_clear(struct box_request *counted)
 {
-	for (size_t i = 0; i < box_request->count; i++)
-		free(box_request->sets[i].counters);
-	free(box_request->sets);
-	*box_request = (struct box_request){ 0 };
+	for (size_t i = 0; i < counted->count; i++)
+		free(counted->sets[i].counters);
+	free(counted->sets);
+	*counted = (struct box_request){ 0 };
 }
 
 static bool box_request_equal(const struct box_request *a, const struct box_request *b)
@@ -70,8 +70,7 @@ struct planned_box {
 };
 
 static void request_group(const struct family_work *work, const struct planned_box *box,
-			  const struct event_group *group, int port,
-			  struct box_request *box_request)
+			  const struct event_group *group, int port, struct box_request *counted)
 {
 	struct counter_set set = {
 		.always_on = group->always_on && port < 0,
@@ -92,23 +91,7 @@ static void request_group(const struct family_work *work, const struct planned_b
 			counter_set_add(&set, (struct plan_counter){ group->events[i], port });
 	}
 	if (set.count > 0)
-		*APPEND(box_request->sets, box_request->count) = set;
-}
-
-/* An IOMMU can filter by device address, but it sees all devices behind a VMD as the VMD. */
-static void request_devices(const struct family_work *work, const struct planned_box *box,
-			    const struct event_group *group, struct box_request *box_request)
-{
-	const struct machine *machine = work->planner->machine;
-
-	FOR_EACH_PLACE(place, machine->kinds[PLACE_DEVICE]) {
-		const struct device *device = &machine->devices[place->item];
-		struct pci_address address;
-
-		if (device->iommu == box->group.pmu->number &&
-		    pci_parse_address(device->address, &address) && address.segment <= UINT16_MAX)
-			request_group(work, box, group, (int)place->index, box_request);
-	}
+		*APPEND(counted->sets, counted->count) = set;
 }
 
 static struct box_request box_request_for(const struct family_work *work,
@@ -117,33 +100,42 @@ static struct box_request box_request_for(const struct family_work *work,
 	const struct planner *planner = work->planner;
 	const struct machine *machine = planner->machine;
 	const struct place *place = &machine->places[box->group.place];
-	struct box_request box_request = { 0 };
+	struct box_request counted = { 0 };
 
 	for (size_t i = 0; i < planner->contention_count; i++) {
 		const struct contention *contention = &planner->contentions[i];
 
 		if (contention->family != work->family || contention->socket != box->socket)
 			continue;
-		box_request.taken = contention->counters;
-		box_request.contended = contention->contended;
+		counted.taken = contention->counters;
+		counted.contended = contention->contended;
 		if (box->group.cpu < 0 || idset_has(&contention->held_cpus, box->group.cpu))
-			box_request.held = contention->held;
+			counted.held = contention->held;
 	}
 	for (size_t i = 0; i < work->request->group_count; i++) {
 		const struct event_group *group = &work->request->groups[i];
 
 		if (group->cpus_only && box->group.per_task)
 			continue;
-		request_group(work, box, group, -1, &box_request);
-		if (place->kind == PLACE_BOX && group->kinds & KIND(PLACE_DEVICE))
-			request_devices(work, box, group, &box_request);
-		if (place->kind != PLACE_STACK || !(group->kinds & KIND(PLACE_PORT)))
-			continue;
-		FOR_EACH_PLACE(port, places_in(machine, place, PLACE_PORT))
-			if (machine->ports[port->item].part >= 0)
-				request_group(work, box, group, (int)port->index, &box_request);
+		request_group(work, box, group, -1, &counted);
+		/* An IOMMU filters by address, but sees all devices behind a VMD as the VMD. */
+		if (place->kind == PLACE_BOX && group->kinds & KIND(PLACE_DEVICE)) {
+			FOR_EACH_PLACE(at, machine->kinds[PLACE_DEVICE]) {
+				const struct device *device = &machine->devices[at->item];
+				struct pci_address address;
+
+				if (device->iommu == box->group.pmu->number &&
+				    pci_parse_address(device->address, &address) &&
+				    address.segment <= UINT16_MAX)
+					request_group(work, box, group, (int)at->index, &counted);
+			}
+		}
+		if (place->kind == PLACE_STACK && group->kinds & KIND(PLACE_PORT))
+			FOR_EACH_PLACE(port, places_in(machine, place, PLACE_PORT))
+				if (machine->ports[port->item].part >= 0)
+					request_group(work, box, group, (int)port->index, &counted);
 	}
-	return box_request;
+	return counted;
 }
 
 int planner_counters(const struct planner *planner, const struct pmu_family *family)
@@ -164,8 +156,8 @@ static int erratum_limit(const struct family_work *work, int counters)
 {
 	int limit = 0;
 
-	for (size_t i = 0; counters <= work->limits->counters && i < work->box_request.count; i++) {
-		const struct counter_set *set = &work->box_request.sets[i];
+	for (size_t i = 0; counters <= work->limits->counters && i < work->counted.count; i++) {
+		const struct counter_set *set = &work->counted.sets[i];
 
 		for (size_t j = 0; j < set->count; j++)
 			limit = (int)code_rules_value(
@@ -184,16 +176,16 @@ static void make_layout(struct family_work *work)
 		.plan = work->plan,
 		.limits = work->limits,
 		.counters = counters,
-		.taken = work->box_request.taken,
+		.taken = work->counted.taken,
 		.watchdog = is_core && work->planner->machine->nmi_watchdog,
 		.limit = erratum_limit(work, counters),
 		.beside_ipc = is_core && work->planner->beside_ipc,
-		.contended = work->box_request.contended,
-		.held = work->box_request.held,
+		.contended = work->counted.contended,
+		.held = work->counted.held,
 	};
 
 	layout_clear(&work->layout);
-	work->layout = layout_make(&budget, work->box_request.sets, work->box_request.count,
+	work->layout = layout_make(&budget, work->counted.sets, work->counted.count,
 				   !is_core && counters > 0);
 	for (size_t i = 0; budget.held && i < work->request->event_count; i++) {
 		struct plan_event *event = &work->plan->events[i];
@@ -207,13 +199,13 @@ static void make_layout(struct family_work *work)
 
 static void plan_box(struct family_work *work, struct planned_box *box)
 {
-	struct box_request box_request = box_request_for(work, box);
+	struct box_request counted = box_request_for(work, box);
 
-	if (box_request_equal(&box_request, &work->box_request)) {
-		box_request_clear(&box_request);
+	if (box_request_equal(&counted, &work->counted)) {
+		box_request_clear(&counted);
 	} else {
-		box_request_clear(&work->box_request);
-		work->box_request = box_request;
+		box_request_clear(&work->counted);
+		work->counted = counted;
 		make_layout(work);
 	}
 	box->group.box = next_box(work->plan) - box->continues;
@@ -286,14 +278,6 @@ static void plan_targets(struct family_work *work, const struct pmu *pmu, const 
 	}
 }
 
-static bool has_cgroup_target(const struct machine *machine)
-{
-	for (size_t i = 0; i < machine->target_count; i++)
-		if (target_is_cgroup(machine->targets[i]))
-			return true;
-	return false;
-}
-
 static void plan_pmu(struct family_work *work, const struct pmu *pmu)
 {
 	const struct machine *machine = work->planner->machine;
@@ -301,7 +285,10 @@ static void plan_pmu(struct family_work *work, const struct pmu *pmu)
 	enum place_kind kind = place_kind_of_family(work->family);
 	bool per_cpu = kind == PLACE_CPU || kind == PLACE_CORE;
 	bool per_target = counts_targets(work, pmu);
+	bool any_cgroup = false;
 
+	for (size_t i = 0; i < machine->target_count; i++)
+		any_cgroup |= target_is_cgroup(machine->targets[i]);
 	for (size_t i = 0; i < (pmu->cpu_count ? pmu->cpu_count : machine->cpu_count); i++) {
 		const struct cpu *cpu =
 			pmu->cpu_count ? machine_cpu(machine, pmu->cpus[i]) : &machine->cpus[i];
@@ -315,8 +302,7 @@ static void plan_pmu(struct family_work *work, const struct pmu *pmu)
 			continue;
 		if (per_cpu && !scope_has_cpu(scope, cpu)) {
 			/* A process's counters follow it to any CPU, so it skips none. */
-			if (idset_is_empty(&scope->cpus) &&
-			    (!per_target || has_cgroup_target(machine)))
+			if (idset_is_empty(&scope->cpus) && (!per_target || any_cgroup))
 				idset_add(&work->plan->skipped_cpus, cpu->id);
 			continue;
 		}
@@ -371,7 +357,7 @@ static void plan_family(const struct planner *planner, const struct request *req
 		plan_pmu(&work, &family->pmus[i]);
 	if (any)
 		plan_targets(&work, NULL, NULL);
-	box_request_clear(&work.box_request);
+	box_request_clear(&work.counted);
 	layout_clear(&work.layout);
 	free(work.ours);
 }
@@ -426,6 +412,7 @@ static void plan_os_counters(const struct planner *planner, const struct request
 static void explain_omissions(const struct request *request, struct plan *plan)
 {
 	bool *planned = xcalloc(plan->event_count, sizeof(*planned));
+	const char *ended = plan->machine->target_count ? "the process has ended, or " : "";
 
 	for (size_t i = 0; i < plan->counter_count; i++)
 		planned[plan->counters[i].event] = true;
@@ -439,9 +426,7 @@ static void explain_omissions(const struct request *request, struct plan *plan)
 			if (!planned[group->events[i]] && !event->open_error)
 				event->open_error = xasprintf(
 					"%sno online, selected CPU or box can count it, or its PMU would need more than %d multiplexing slots",
-					plan->machine->target_count ? "the process has ended, or "
-								    : "",
-					MUX_SLOT_LIMIT);
+					ended, MUX_SLOT_LIMIT);
 		}
 	}
 	free(planned);
@@ -459,9 +444,8 @@ struct plan *planner_plan(const struct planner *planner, const struct request *r
 
 		if (!open_error && family)
 			open_error = family_defect(family);
-		*APPEND(plan->events, plan->event_count) =
-			(struct plan_event){ request->events[i],
-					     open_error ? xstrdup(open_error) : NULL };
+		APPEND(plan->events, plan->event_count)->encoding = request->events[i];
+		plan->events[i].open_error = open_error ? xstrdup(open_error) : NULL;
 	}
 	for (size_t i = 0; i < planner->machine->family_count; i++)
 		plan_family(planner, request, plan, &planner->machine->families[i]);

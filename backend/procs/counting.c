@@ -41,22 +41,6 @@ static double load_of(const struct process_row *row)
 	return value_ok(row->figures[FIELD_CPU]) ? row->figures[FIELD_CPU].number : 0;
 }
 
-/* Inserts a row into `busiest`, which is sorted by load. Returns the new length. */
-static size_t rank_row(const struct process_table *processes, size_t row, size_t *busiest,
-		       size_t count)
-{
-	size_t at = count;
-
-	for (;
-	     at > 0 && load_of(&processes->rows[busiest[at - 1]]) < load_of(&processes->rows[row]);
-	     at--)
-		if (at < SCAN_BUSIEST)
-			busiest[at] = busiest[at - 1];
-	if (at < SCAN_BUSIEST)
-		busiest[at] = row;
-	return count + (count < SCAN_BUSIEST);
-}
-
 /* Chooses the visible rows and the busiest ones for counting. Returns how many there are. */
 static size_t choose_rows(const struct process_table *processes, const struct scan_request *request,
 			  size_t chosen[COUNTED_ROWS])
@@ -67,13 +51,21 @@ static size_t choose_rows(const struct process_table *processes, const struct sc
 
 	for (size_t i = 0; i < processes->count; i++) {
 		const struct process_row *row = &processes->rows[i];
+		size_t at = busy;
 
 		if (row->total)
 			continue;
 		if (is_among(row->id, request->visible, request->visible_count))
 			chosen[count++] = i;
-		if (load_of(row) > 0)
-			busy = rank_row(processes, i, busiest, busy);
+		if (load_of(row) <= 0)
+			continue;
+		/* This insertion sort keeps only the SCAN_BUSIEST highest loads. */
+		for (; at > 0 && load_of(&processes->rows[busiest[at - 1]]) < load_of(row); at--)
+			if (at < SCAN_BUSIEST)
+				busiest[at] = busiest[at - 1];
+		if (at < SCAN_BUSIEST)
+			busiest[at] = i;
+		busy += busy < SCAN_BUSIEST;
 	}
 	for (size_t i = 0; i < busy; i++)
 		if (!is_among(processes->rows[busiest[i]].id, request->visible,
@@ -125,9 +117,8 @@ static bool is_awake(const struct task *thread, const struct task *process, uint
 
 /* Reading a thread's counters interrupts its CPU, so threads on isolated CPUs are skipped. */
 static void add_candidate(struct counting *counting, const struct rows *rows, int target,
-			  struct row_origin origin, struct row_load *load_sum)
+			  struct task *process, struct task *thread, struct row_load *load_sum)
 {
-	struct task *thread = origin.thread;
 	const struct cpu *cpu = machine_cpu(rows->machine, thread->cpu);
 	bool counted = thread->counted_at > 0 && thread->counted_at == counting->assigned_at;
 	double load = fmax(task_load(thread), 0);
@@ -138,7 +129,7 @@ static void add_candidate(struct counting *counting, const struct rows *rows, in
 	load_sum->counted += counted ? load : 0;
 	load_sum->any_counted |= counted;
 	load_sum->sockets |= load > 0 ? task_socket(thread, rows->machine) : 0;
-	if (!is_awake(thread, origin.process, rows->cache->scan))
+	if (!is_awake(thread, process, rows->cache->scan))
 		return;
 	/* A reused pid sits out one interval, which closes the counters of its previous owner. */
 	if (!thread->reused && (!cpu || scope_has_cpu(counting->scope, cpu)))
@@ -160,34 +151,18 @@ static struct row_load add_candidates(struct counting *counting, const struct ro
 		if (!origin.thread)
 			threads = process_cache_threads(rows->cache, process);
 		for (size_t i = 0; i < threads.count; i++)
-			add_candidate(counting, rows, target,
-				      (struct row_origin){ .process = process,
-							   .thread = &threads.items[i] },
+			add_candidate(counting, rows, target, process, &threads.items[i],
 				      &load_sum);
 	}
 	return load_sum;
 }
 
-/* Returns the counted share of a row's CPU time. Short-lived threads show only in the row's load.
- */
+/* Returns the counted share of a row's CPU time. The row's load includes short-lived threads. */
 static double coverage_of(const struct process_row *row, const struct row_load *load_sum)
 {
 	double all = load_of(row) > 1.1 * load_sum->all + SLACK ? load_of(row) : load_sum->all;
 
 	return !load_sum->any_counted ? 0 : all > 0 ? load_sum->counted / all : 1;
-}
-
-static void fill_row(struct counting *counting, struct process_row *row, int target,
-		     double coverage)
-{
-	for (int i = FIRST_COUNTED_FIELD; i < PROCESS_FIELDS; i++) {
-		struct value *value = &row->figures[i];
-		bool is_rate = i == FIELD_SWITCHES || i == FIELD_MIGRATIONS || i == FIELD_READS;
-
-		*value = task_counters_value(counting->counters, target, i);
-		value->number /= is_rate ? coverage : 1;
-		value->coverage *= (float)coverage;
-	}
 }
 
 static void change_state(struct process_row *row, enum value_state from, enum value_state to)
@@ -197,24 +172,19 @@ static void change_state(struct process_row *row, enum value_state from, enum va
 			row->figures[i].state = to;
 }
 
-static int by_target_and_priority(const void *first, const void *second)
+/* Every rank is 0 until the first sort has put each row's threads in order. */
+static int by_rank(const void *first, const void *second)
 {
 	const struct candidate *a = first;
 	const struct candidate *b = second;
 
+	if (a->rank != b->rank)
+		return a->rank - b->rank;
 	if (a->target != b->target)
 		return a->target - b->target;
-	return a->priority == b->priority  ? a->thread->pid - b->thread->pid
-	       : a->priority < b->priority ? 1
-					   : -1;
-}
-
-static int by_rank(const void *first, const void *second)
-{
-	int difference =
-		((const struct candidate *)first)->rank - ((const struct candidate *)second)->rank;
-
-	return difference ? difference : by_target_and_priority(first, second);
+	if (a->priority != b->priority)
+		return a->priority < b->priority ? 1 : -1;
+	return a->thread->pid - b->thread->pid;
 }
 
 static int by_pid(const void *first, const void *second)
@@ -232,7 +202,7 @@ static void assign(struct counting *counting, struct process_table *processes, s
 
 	/* Every row's busiest thread goes before any row's second, so no row takes the budget. */
 	if (count > limit) {
-		qsort(candidates, count, sizeof(*candidates), by_target_and_priority);
+		qsort(candidates, count, sizeof(*candidates), by_rank);
 		for (size_t i = 1; i < count; i++)
 			if (candidates[i].target == candidates[i - 1].target)
 				candidates[i].rank = candidates[i - 1].rank + 1;
@@ -268,16 +238,26 @@ void counting_update(struct counting *counting, const struct rows *rows,
 	for (int target = 0; target < COUNTED_ROWS; target++) {
 		struct process_row *row;
 		struct row_load load_sum;
+		double coverage;
 
 		if (!counting->row_ids[target])
 			continue;
 		row = &rows->processes->rows[counting->rows[target]];
 		load_sum = add_candidates(counting, rows, target);
 		row->sockets = load_sum.sockets ? load_sum.sockets : row->sockets;
-		if (measured && stayed[target] && coverage_of(row, &load_sum) >= MIN_COVERAGE)
-			fill_row(counting, row, target, coverage_of(row, &load_sum));
-		else if (!value_ok(row->figures[FIELD_CPU]))
+		coverage = measured && stayed[target] ? coverage_of(row, &load_sum) : 0;
+		if (coverage < MIN_COVERAGE && !value_ok(row->figures[FIELD_CPU]))
 			change_state(row, VALUE_OFF, VALUE_PENDING);
+		for (int i = FIRST_COUNTED_FIELD; coverage >= MIN_COVERAGE && i < PROCESS_FIELDS;
+		     i++) {
+			struct value *value = &row->figures[i];
+
+			*value = task_counters_value(counting->counters, target, i);
+			value->coverage *= (float)coverage;
+			/* Rates are scaled up to the whole row. Ratios stay as they are. */
+			if (i == FIELD_SWITCHES || i == FIELD_MIGRATIONS || i == FIELD_READS)
+				value->number /= coverage;
+		}
 	}
 	assign(counting, rows->processes,
 	       request->no_counters ? 0 : task_counters_thread_limit(counting->counters));

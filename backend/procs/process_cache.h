@@ -84,8 +84,7 @@ struct process_cache {
 /* Reads every process. A process that exits during the scan is left out. */
 void process_cache_scan(struct process_cache *cache, int64_t now_ns);
 
-/* Returns a process's threads, reading them once per scan. A single thread is the process itself.
- */
+/* Returns a process's threads, which it reads once per scan. A lone thread is the process. */
 struct task_list process_cache_threads(struct process_cache *cache, struct task *process);
 void process_cache_clear(struct process_cache *cache);
 

@@ -29,12 +29,6 @@ bool scan_filter_equal(const struct scan_filter *a, const struct scan_filter *b)
 	       memcmp(&a->cpus, &b->cpus, sizeof(a->cpus)) == 0;
 }
 
-void process_table_restart(struct process_table *processes)
-{
-	processes->count = 0;
-	processes->text.length = 0;
-}
-
 struct process_row *process_table_add(struct process_table *processes, uint64_t id, int depth)
 {
 	struct process_row *row;

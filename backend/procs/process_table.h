@@ -103,9 +103,6 @@ const char *process_field_metric(enum process_field field);
 
 bool scan_filter_equal(const struct scan_filter *a, const struct scan_filter *b);
 
-/* Empties the table, but keeps its memory for reuse. */
-void process_table_restart(struct process_table *processes);
-
 /* Appends a row, which is valid until the next is added. Its counted values start as VALUE_OFF. */
 struct process_row *process_table_add(struct process_table *processes, uint64_t id, int depth);
 

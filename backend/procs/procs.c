@@ -184,8 +184,7 @@ void procs_request(struct procs *procs, const struct scan_request *request)
 		jobs = JOB_SCAN;
 	else if (!scan_filter_equal(&request->subject, &work->request.subject))
 		jobs = JOB_RELIST;
-	/* Scans follow the clock of the snapshots, so the first scan waits for the first of them.
-	 */
+	/* Scans use the snapshots' clock, so nothing starts before the first snapshot. */
 	if (!work->first_ns)
 		jobs = 0;
 	procs->requested = request != NULL;

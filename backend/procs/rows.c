@@ -94,22 +94,6 @@ static void add_members(struct rows *rows, struct process_row *row, const struct
 		row->sockets = asleep_on;
 }
 
-static void add_to_totals(struct process_row *all, const struct cgroup *cgroup)
-{
-	const struct process_row *part = &all[cgroup->row];
-
-	for (const struct cgroup *above = cgroup->parent; above; above = above->parent) {
-		struct process_row *total = &all[above->row];
-
-		if (!total->total)
-			continue;
-		total->members += part->members;
-		total->sockets |= part->sockets;
-		for (int i = 0; i < FIRST_COUNTED_FIELD; i++)
-			value_add(&total->figures[i], part->figures[i]);
-	}
-}
-
 static void add_cgroup(struct rows *rows, struct cgroup *cgroup)
 {
 	int depth = cgroup->parent ? rows->processes->rows[cgroup->parent->row].depth + 1 : 0;
@@ -126,7 +110,16 @@ static void add_cgroup(struct rows *rows, struct cgroup *cgroup)
 	add_members(rows, row, cgroup);
 	if (!isnan(load))
 		row->figures[FIELD_CPU] = value_of(load);
-	add_to_totals(rows->processes->rows, cgroup);
+	for (const struct cgroup *above = cgroup->parent; above; above = above->parent) {
+		struct process_row *total = &rows->processes->rows[above->row];
+
+		if (!total->total)
+			continue;
+		total->members += row->members;
+		total->sockets |= row->sockets;
+		for (int i = 0; i < FIRST_COUNTED_FIELD; i++)
+			value_add(&total->figures[i], row->figures[i]);
+	}
 }
 
 void rows_make(struct rows *rows, struct process_table *processes)
@@ -134,7 +127,7 @@ void rows_make(struct rows *rows, struct process_table *processes)
 	struct process_cache *cache = rows->cache;
 
 	rows->processes = processes;
-	process_table_restart(processes);
+	processes->count = processes->text.length = 0;
 	processes->process_count = cache->processes.count;
 	processes->thread_count = 0;
 	for (size_t i = 0; i < cache->processes.count; i++)

@@ -1,5 +1,4 @@
-/* The scanner builds process tables. It blocks while it reads /proc, so procs.c gives it a thread.
- */
+/* The scanner builds process tables. It blocks on /proc, so procs.c runs it on a thread. */
 #pragma once
 
 #include "backend/plan/planner.h"

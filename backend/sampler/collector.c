@@ -162,7 +162,7 @@ static void begin_plan(struct collector *collector, struct snapshot *snapshot)
 	mux_init(mux, plan);
 	counters_read_and_multiplex(&collector->counters, NULL, mux->slots);
 	if (timing.first_ns > 0)
-		length_ns = MIN(length_ns, MAX(timing.first_ns, mux_min_interval_ns(mux)));
+		length_ns = MIN(length_ns, MAX(timing.first_ns, mux->min_interval_ns));
 	collector->planned_ns = collector->interval_start_ns = now_ns(collector);
 	mux_begin_interval(mux, collector->planned_ns, length_ns);
 	take_snapshot(collector, snapshot);
@@ -227,8 +227,7 @@ static bool is_invalidated(const struct plan_group *group, const struct machine 
 	/* SMT changes the core formulas, and a multiplexed count cannot follow the jump in load. */
 	if (machine_has_smt(fresh) != machine_has_smt(old) && (core || plan_group_share(group) < 1))
 		return true;
-	/* If a CPU or its sibling came or went, their counts cover different parts of the interval.
-	 */
+	/* If a CPU or its sibling came or went, the counts cover only parts of the interval. */
 	if (core && !group->per_task)
 		return threads_in_core(fresh, place->name) != threads_in_core(old, place->name);
 	if (place->kind != PLACE_STACK)

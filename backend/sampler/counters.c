@@ -45,8 +45,7 @@ static bool is_inherited(const struct plan_group *group)
 	return group->thread >= 0 && group->generation != 0;
 }
 
-/* Only the leader is opened disabled, as the kernel skips disabled members when it tests the fit.
- */
+/* Only the leader starts disabled: the kernel ignores disabled members when it tests the fit. */
 static int open_member(const struct counters *counters, const struct plan_group *group,
 		       size_t member, int leader)
 {
@@ -101,17 +100,6 @@ static ssize_t read_leader(struct kernel *kernel, int fd, uint64_t *reading, siz
 	return got;
 }
 
-/* A child that is forked between the opens of two members inherits only part of the group. */
-static bool has_partial_copy(struct kernel *kernel, int leader, size_t count)
-{
-	uint64_t *reading = xcalloc(READING_VALUES + count, sizeof(*reading));
-	ssize_t got = kernel->ops->read(kernel, leader, reading,
-					(READING_VALUES + count) * sizeof(*reading));
-
-	free(reading);
-	return got == -ECHILD;
-}
-
 /* Opens every member of the group, or none of them. */
 static void open_members(struct counters *counters, const struct plan_group *group,
 			 struct open_group *open)
@@ -127,9 +115,15 @@ static void open_members(struct counters *counters, const struct plan_group *gro
 		else
 			count++;
 	}
-	if (!open->error && count > 1 && is_inherited(group) &&
-	    has_partial_copy(counters->kernel, fds[0], count))
-		open->error = -ECHILD;
+	/* A child that is forked between two opens inherits only part of the group. */
+	if (!open->error && count > 1 && is_inherited(group)) {
+		size_t size = (READING_VALUES + count) * sizeof(uint64_t);
+		void *reading = xcalloc(1, size);
+
+		if (counters->kernel->ops->read(counters->kernel, fds[0], reading, size) == -ECHILD)
+			open->error = -ECHILD;
+		free(reading);
+	}
 	if (!open->error) {
 		open->fds = fds;
 		return;
@@ -198,8 +192,7 @@ static int compare_identities(const void *first, const void *second)
 	return ((*a)->identity > (*b)->identity) - ((*a)->identity < (*b)->identity);
 }
 
-/* Moves over the open groups that both plans have. After hotplug, only per-thread ones are alive.
- */
+/* Keeps the open groups that both plans have. After hotplug, only per-thread ones are alive. */
 static void reuse_groups(struct counters *counters, struct counters *old)
 {
 	struct open_group **sorted;

@@ -13,7 +13,7 @@ void mux_init(struct mux *mux, const struct plan *plan)
 {
 	bool known[MUX_SLOT_LIMIT + 1] = { [1] = true };
 
-	*mux = (struct mux){ 0 };
+	*mux = (struct mux){ .min_interval_ns = MIN_SLOT_NS };
 	for (size_t i = 0; i < plan->group_count; i++) {
 		int slots = plan->groups[i].slices;
 
@@ -21,16 +21,8 @@ void mux_init(struct mux *mux, const struct plan *plan)
 			mux->schedules[mux->count++] =
 				(struct mux_schedule){ .slots = slots, .position = -1 };
 		known[slots] = true;
+		mux->min_interval_ns = MAX(mux->min_interval_ns, slots * MIN_SLOT_NS);
 	}
-}
-
-int64_t mux_min_interval_ns(const struct mux *mux)
-{
-	int slots = 1;
-
-	for (size_t i = 0; i < mux->count; i++)
-		slots = MAX(slots, mux->schedules[i].slots);
-	return slots * MIN_SLOT_NS;
 }
 
 /*

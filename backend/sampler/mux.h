@@ -17,13 +17,11 @@ struct mux {
 	size_t count;
 	int64_t start_ns;
 	int64_t length_ns;
+	int64_t min_interval_ns; /* the shortest interval in which every group gets to count */
 	uint8_t slots[MUX_SLOT_LIMIT + 1]; /* the current slot, indexed by the number of slots */
 };
 
 void mux_init(struct mux *mux, const struct plan *plan);
-
-/* Returns the shortest interval in which every group gets to count. */
-int64_t mux_min_interval_ns(const struct mux *mux);
 
 void mux_begin_interval(struct mux *mux, int64_t start_ns, int64_t length_ns);
 

@@ -46,8 +46,7 @@ static void swap(struct snapshot *a, struct snapshot *b)
 	*b = kept;
 }
 
-/* If the queue is full, this replaces the newest snapshot. Counts are cumulative, so none is lost.
- */
+/* If the queue is full, this replaces its newest snapshot. No cumulative count is lost. */
 static void publish(struct sampler *sampler, struct snapshot *snapshot)
 {
 	pthread_mutex_lock(&sampler->lock);

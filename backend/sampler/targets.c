@@ -39,22 +39,6 @@ static void add_id(struct thread_list *list, int id)
 		*APPEND(list->ids, list->count) = id;
 }
 
-static void add_children(int thread, struct thread_list *children)
-{
-	char *path = xasprintf("/proc/%d/task/%d/children", thread, thread);
-	struct text text = { 0 };
-	struct error ignored;
-	char word[16];
-	uint64_t pid;
-
-	if (file_load(path, CHILDREN_LIMIT, &text, &ignored) == 0)
-		for (const char *rest = text.bytes; next_word(&rest, word, sizeof(word));)
-			if (parse_u64(word, &pid))
-				add_id(children, (int)pid);
-	text_clear(&text);
-	free(path);
-}
-
 /* Appends a process's threads to `threads`, which may be NULL, and its children to `children`. */
 static void add_process(const char *target, struct thread_list *threads,
 			struct thread_list *children)
@@ -63,9 +47,20 @@ static void add_process(const char *target, struct thread_list *threads,
 	int *ids = target_threads(target, &count);
 
 	for (size_t i = 0; i < count; i++) {
+		char *path = xasprintf("/proc/%d/task/%d/children", ids[i], ids[i]);
+		struct text text = { 0 };
+		struct error ignored;
+		char word[16];
+		uint64_t pid;
+
 		if (threads)
 			*APPEND(threads->ids, threads->count) = ids[i];
-		add_children(ids[i], children);
+		if (file_load(path, CHILDREN_LIMIT, &text, &ignored) == 0)
+			for (const char *rest = text.bytes; next_word(&rest, word, sizeof(word));)
+				if (parse_u64(word, &pid))
+					add_id(children, (int)pid);
+		text_clear(&text);
+		free(path);
 	}
 	free(ids);
 }
@@ -136,7 +131,7 @@ void targets_open(struct targets *targets, const struct machine *machine)
 		target->name = xstrdup(machine->targets[i]);
 		target->watch = target_watch(target->name);
 		target->instance = instance_of(target);
-		fork_log_open(&target->forks, task_process_id(target->name));
+		fork_log_open(&target->forks, target_process_id(target->name));
 		add_process(target->name, NULL, &target->old_children);
 	}
 }

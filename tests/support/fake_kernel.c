@@ -1,6 +1,6 @@
 #include "tests/support/fake_kernel.h"
 
-#include "backend/kernel/host_kernel.h"
+#include "backend/kernel/kernel.h"
 #include "backend/plan/plan.h"
 #include "tests/support/test.h"
 

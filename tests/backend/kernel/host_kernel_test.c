@@ -1,4 +1,4 @@
-#include "backend/kernel/host_kernel.h"
+#include "backend/kernel/kernel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -78,7 +78,7 @@ static void count_apart(struct fake_kernel *fake, struct fake_counter *counter)
 	counter->count += counter->config == UPI_CLOCK ? 2000 : 10;
 }
 
-/* Whatever was programmed last counts for all. */
+/* The fake PMUs share their registers, so all of them count the event programmed last. */
 static void count_on_link_0(struct fake_kernel *fake, struct fake_counter *counter)
 {
 	counter->count += fake->counters[fake->count - 1].config == UPI_CLOCK ? 2000 : 10;
@@ -96,7 +96,7 @@ static void links_that_share_registers_are_found_by_trying(void **state)
 		struct machine *machine;
 		size_t opens;
 
-		/* A sound kernel, a faulty one, links that are down, and no permission. */
+		/* The cases are a sound kernel, a faulty one, links down, and no permission. */
 		fake->advance = round == 0 ? count_apart : round == 1 ? count_on_link_0 : NULL;
 		fake->open_error = round == 3 ? -EACCES : 0;
 		machine_unref(fake_kernel_describe(fake));

@@ -1,4 +1,4 @@
-/* Pairing through the host kernel, on a Sapphire Rapids tree with one GPU, and what doctor says. */
+/* Tests IIO pairing and doctor's report of it, on a Sapphire Rapids tree with one GPU. */
 #include <stdio.h>
 
 #include "backend/doctor/doctor.h"

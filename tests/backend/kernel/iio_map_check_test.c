@@ -1,4 +1,4 @@
-/* Mappings from registers, held against three NICs' counts through the host kernel. */
+/* Tests the check of register-based IIO maps against the byte counts of three NICs. */
 #include "backend/kernel/iio_map_check.h"
 
 #include "backend/machine/host.h"

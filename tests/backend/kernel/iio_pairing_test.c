@@ -1,4 +1,4 @@
-/* Pairing the two families of IIO boxes, on simulated servers that number them differently. */
+/* Tests IIO pairing on simulated servers that number the two families of boxes differently. */
 #include "backend/kernel/iio_pairing.h"
 
 #include <stdio.h>
@@ -18,11 +18,11 @@ static const struct {
 };
 
 struct bench {
-	struct kernel_ops ops; /* first, so that the kernel leads to its bench */
+	struct kernel_ops ops; /* This is first, so that it can be cast to the whole. */
 	const struct kernel_ops *real;
 	struct simulated *simulated;
 	struct kernel *kernel;
-	struct pairing *pairing;
+	struct iio_pairing *pairing;
 	/* Changes what a read of a free-running box, or of a programmable one, returns. */
 	uint64_t (*distort)(bool is_free_running, uint64_t count, uint64_t running_ns);
 };

@@ -1,4 +1,4 @@
-/* -p and -G on the running kernel, against work of a known size and against perf stat. */
+/* Tests -p and -G on the running kernel, against work of a known size and against perf stat. */
 #include "backend/kernel/target.h"
 
 #include <jansson.h>
@@ -23,10 +23,10 @@ enum { PAGES = 10000, NAPS = 200, NOBODY = 65534 };
 
 static const char *const events[] = { "page-faults", "context-switches", "task-clock" };
 
-/* A child that answers each order. */
+/* A child that carries out each command. */
 struct child {
 	pid_t pid;
-	int orders;
+	int commands;
 	int answers;
 };
 
@@ -83,25 +83,25 @@ static void *start_threads_forever(void *unused)
 }
 
 /*
- * 'c' starts short-lived threads from now on. 'd' hands all further orders to a daemon.
- * 'w' works. 't' hands all further orders to a new thread, 'f' to a child, and 'o' to a child that
- * it leaves behind. The end of the orders ends it.
+ * 'w' does work, and 'c' starts short-lived threads from now on. 'd', 't', 'f' and 'o' pass all
+ * further commands to a daemon, a new thread, a child and an orphaned child respectively. The
+ * process exits at the end of its input.
  */
 static void *obey(void *unused)
 {
 	pthread_t thread;
-	char order = 0;
+	char command = 0;
 
-	while (write(STDOUT_FILENO, "\n", 1) == 1 && read(STDIN_FILENO, &order, 1) == 1) {
-		if (order == 'w')
+	while (write(STDOUT_FILENO, "\n", 1) == 1 && read(STDIN_FILENO, &command, 1) == 1) {
+		if (command == 'w')
 			touch_pages();
-		else if (order == 't' && pthread_create(&thread, NULL, obey, unused) == 0)
+		else if (command == 't' && pthread_create(&thread, NULL, obey, unused) == 0)
 			pthread_join(thread, NULL);
-		else if (order == 'c')
+		else if (command == 'c')
 			pthread_create(&thread, NULL, start_threads_forever, NULL);
-		else if (order == 'd')
+		else if (command == 'd')
 			daemonize();
-		else if (fork() > 0 && (order == 'o' || wait(NULL) > 0))
+		else if (fork() > 0 && (command == 'o' || wait(NULL) > 0))
 			break;
 	}
 	_exit(0);
@@ -114,26 +114,26 @@ static bool answers(const struct child *child)
 	return read(child->answers, &answer, 1) == 1;
 }
 
-/* Runs a shell command, or with NULL obeys. */
+/* Starts a child that runs a shell command, or that reads our commands if that is NULL. */
 static struct child child_start(const char *command)
 {
-	int orders[2];
+	int commands[2];
 	int replies[2];
 	pid_t pid;
 
-	assert_int_equal(pipe(orders) | pipe(replies), 0);
+	assert_int_equal(pipe(commands) | pipe(replies), 0);
 	pid = fork();
 	if (pid == 0) {
-		dup2(orders[0], STDIN_FILENO);
+		dup2(commands[0], STDIN_FILENO);
 		dup2(replies[1], STDOUT_FILENO);
 		closefrom(STDERR_FILENO + 1);
 		if (command)
 			execl("/bin/sh", "sh", "-c", command, NULL);
 		obey(NULL);
 	}
-	close(orders[0]);
+	close(commands[0]);
 	close(replies[1]);
-	return (struct child){ pid, orders[1], replies[0] };
+	return (struct child){ pid, commands[1], replies[0] };
 }
 
 static struct child worker_start(void)
@@ -144,15 +144,15 @@ static struct child worker_start(void)
 	return child;
 }
 
-static void tell(const struct child *child, const char *order)
+static void tell(const struct child *child, const char *command)
 {
-	assert_int_equal(write(child->orders, order, 1), 1);
+	assert_int_equal(write(child->commands, command, 1), 1);
 	assert_true(answers(child));
 }
 
 static void child_end(const struct child *child)
 {
-	close(child->orders);
+	close(child->commands);
 	waitpid(child->pid, NULL, 0);
 	close(child->answers);
 }
@@ -220,7 +220,7 @@ static void cut(struct counting *counting)
 	} while (counting->monitor->snapshot.monotonic_ns < now_ns);
 }
 
-/* Up to the last cut; NAN if there is no count. */
+/* Returns the total up to the last cut, or NAN if there is no count. */
 static double counted(const struct counting *counting, size_t event)
 {
 	return counting->sums[event];
@@ -437,7 +437,7 @@ static void an_ordinary_user_counts_their_own_process(void **state)
 	assert_int_equal(status, 0);
 }
 
-/* False if perf cannot count there. Both count the same work, and nothing else goes on. */
+/* Returns false if perf cannot count there. Both tools count the same work and nothing else. */
 static bool compare_with_perf(const struct tree *tree, const struct child *child, const char *task,
 			      const char *target)
 {
@@ -488,7 +488,7 @@ static void a_process_counts_as_in_perf(void **state)
 		skip();
 }
 
-/* Gives its folder, or skips the test. */
+/* Returns the directory of a new cgroup, or skips the test. */
 static char *cgroup_make(const char *task)
 {
 	char *path = target_cgroup_path(task);
@@ -532,7 +532,7 @@ static void a_cgroup_counts_as_in_perf(void **state)
 		skip();
 }
 
-static void a_cgroup_that_is_made_anew_is_followed(void **state)
+static void a_cgroup_that_is_recreated_is_counted(void **state)
 {
 	struct counting counting;
 	struct child child;
@@ -675,7 +675,7 @@ int main(void)
 		cmocka_unit_test(an_ordinary_user_counts_their_own_process),
 		tree_test(a_process_counts_as_in_perf),
 		tree_test(a_cgroup_counts_as_in_perf),
-		tree_test(a_cgroup_that_is_made_anew_is_followed),
+		tree_test(a_cgroup_that_is_recreated_is_counted),
 		tree_test(overlapping_targets_count_once_in_the_system),
 		cmocka_unit_test(a_cgroup_without_the_controller_is_refused_with_that_cause),
 		tree_test(an_odd_cgroup_name_stays_text_in_every_format),

@@ -1,4 +1,4 @@
-/* Plans, held against the simulated kernel's own rules for counters. */
+/* Tests plans against the simulated kernel's own rules for counters. */
 #include "backend/plan/planner.h"
 
 #include "backend/base/text.h"
@@ -30,7 +30,7 @@ static double least_coverage(struct simulated *simulated, const char *globs, uns
 	return least;
 }
 
-static void always_on_figures_count_all_the_time(void **state)
+static void always_on_values_count_all_the_time(void **state)
 {
 	struct simulated *simulated = simulated_new("icx");
 
@@ -48,7 +48,7 @@ static void always_on_figures_count_all_the_time(void **state)
 	simulated_free(simulated);
 }
 
-static void iommu_figures_get_a_fair_share(void **state)
+static void iommu_values_get_a_fair_share(void **state)
 {
 	struct simulated *simulated = simulated_new("icx:iotlb-misses");
 
@@ -59,7 +59,7 @@ static void iommu_figures_get_a_fair_share(void **state)
 	simulated_set_metrics(simulated, "iommu.*,pcie.*", KINDS_ALL, 1);
 	simulated_run(simulated, 2);
 	assert_true(least_coverage(simulated, "iommu.*,pcie.*", KINDS_ALL) >= 0.06);
-	/* The walk cache's four events stay together, even beside the headline's two. */
+	/* The walk cache's four events stay together, even beside the two always-on ones. */
 	simulated_set_metrics(simulated, "iommu.*,pcie.in.*", OVERVIEW_KINDS, 1);
 	simulated_run(simulated, 2);
 	assert_true(least_coverage(simulated, "pcie.in.*", OVERVIEW_KINDS) >= 0.5);
@@ -79,7 +79,7 @@ static void want_at_random(struct simulated *simulated, unsigned int *seed)
 	text_clear(&globs);
 }
 
-/* On the uncore no group may be left to the kernel's rotation, and everywhere each must run. */
+/* Every group must run, and the kernel must not have to multiplex any uncore group. */
 static void any_choice_of_metrics_fits_the_counters(void **state)
 {
 	char *ids = generation_ids();
@@ -239,8 +239,8 @@ static void constrained_events_come_first_in_their_group(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(always_on_figures_count_all_the_time),
-		cmocka_unit_test(iommu_figures_get_a_fair_share),
+		cmocka_unit_test(always_on_values_count_all_the_time),
+		cmocka_unit_test(iommu_values_get_a_fair_share),
 		cmocka_unit_test(any_choice_of_metrics_fits_the_counters),
 		cmocka_unit_test(constrained_events_come_first_in_their_group),
 		cmocka_unit_test(quiet_cpus_are_skipped_cpus_unless_named),

@@ -1,8 +1,8 @@
-/* Machines on which other tools have gone wrong, where no other suite has the shape. */
+/* Tests machine shapes that other tools have got wrong and that no other suite covers. */
 #include <sched.h>
 #include <stdlib.h>
 
-#include "backend/kernel/host_kernel.h"
+#include "backend/kernel/kernel.h"
 #include "tests/support/counts.h"
 #include "tests/support/simulated.h"
 #include "tests/support/test.h"

@@ -1,4 +1,4 @@
-/* The scanning thread, on the running kernel's own /proc. */
+/* Tests the scanning thread on the running kernel's own /proc. */
 #include "backend/procs/procs.h"
 
 #include <poll.h>

@@ -1,4 +1,4 @@
-/* Scans of generated /proc trees. A tick is a hundredth of a second. */
+/* Tests scans of generated /proc trees. A tick is a hundredth of a second. */
 #include <stdio.h>
 #include <unistd.h>
 
@@ -9,15 +9,16 @@
 #define ID(digit) digit "123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
 #define TASK(...) tree_task(*state, (struct fake_task){ __VA_ARGS__ })
 
-static struct value figure(const struct scanning *scan, const char *name, enum process_field which)
+static struct value field_value(const struct scanning *scan, const char *name,
+				enum process_field which)
 {
 	return scanning_row(scan, name)->figures[which];
 }
 
 static double number(const struct scanning *scan, const char *name, enum process_field which)
 {
-	assert_int_equal(figure(scan, name, which).state, VALUE_OK);
-	return figure(scan, name, which).number;
+	assert_int_equal(field_value(scan, name, which).state, VALUE_OK);
+	return field_value(scan, name, which).number;
 }
 
 static void show(struct scanning *scan, const char *name)
@@ -32,7 +33,7 @@ static void rates_come_from_two_scans_in_a_row(void **state)
 	TASK(7, .name = "db", .ticks = 1000, .faults = 5, .pages = 3, .cpu = 45);
 	tree_bytes(*state, "/proc/7/cmdline", 0, "db\0-x\0\0", 7);
 	scanning_step(scan);
-	assert_int_equal(figure(scan, "db", FIELD_CPU).state, VALUE_PENDING);
+	assert_int_equal(field_value(scan, "db", FIELD_CPU).state, VALUE_PENDING);
 	assert_string_equal(process_table_text(&scan->processes, scan->processes.rows->command),
 			    "db -x");
 	TASK(7, .name = "db", .ticks = 1075, .faults = 25, .pages = 3, .cpu = 45);
@@ -44,13 +45,13 @@ static void rates_come_from_two_scans_in_a_row(void **state)
 	assert_near(number(scan, "db", FIELD_RESIDENT), 3 * getpagesize(), 0);
 	assert_int_equal(scanning_row(scan, "db")->sockets, 2);
 	assert_near(number(scan, "born", FIELD_CPU), 0.3, 1e-9);
-	assert_int_equal(figure(scan, "overlooked", FIELD_CPU).state, VALUE_PENDING);
+	assert_int_equal(field_value(scan, "overlooked", FIELD_CPU).state, VALUE_PENDING);
 	assert_true(sim_usage(scan->kernel).descriptors > 0);
 
 	scanner_pause(scan->scanner);
 	assert_int_equal(sim_usage(scan->kernel).descriptors, 0);
 	scanning_step(scan);
-	assert_int_equal(figure(scan, "db", FIELD_CPU).state, VALUE_PENDING);
+	assert_int_equal(field_value(scan, "db", FIELD_CPU).state, VALUE_PENDING);
 	scanning_free(scan);
 }
 
@@ -94,7 +95,7 @@ static void a_reused_pid_is_a_new_process_with_new_counters(void **state)
 	assert_near(number(scan, "same", FIELD_CPU), 0.2, 1e-9);
 	assert_string_equal(process_table_text(&scan->processes, scan->processes.rows->cgroup),
 			    "/b");
-	assert_false(value_ok(figure(scan, "same", FIELD_IPC)));
+	assert_false(value_ok(field_value(scan, "same", FIELD_IPC)));
 	assert_int_equal(sim_usage(scan->kernel).descriptors, 0);
 	scanning_free(scan);
 }
@@ -127,7 +128,7 @@ static void parents_come_first_even_if_they_claim_each_other(void **state)
 	scanning_free(scan);
 }
 
-static void counted_figures_are_the_simulators_truth(void **state)
+static void counted_values_are_the_simulators_truth(void **state)
 {
 	static const char *const specs[] = { "icx:healthy", "spr:healthy", "skx:healthy" };
 
@@ -176,10 +177,10 @@ static void only_the_busiest_and_the_visible_are_counted(void **state)
 		}
 	}
 	assert_int_equal(sim_usage(scan->kernel).opens, opens);
-	assert_int_equal(figure(scan, "p1", FIELD_IPC).state, VALUE_IDLE);
-	assert_int_equal(figure(scan, "p3", FIELD_IPC).state, VALUE_OK);
-	assert_int_equal(figure(scan, "p24", FIELD_IPC).state, VALUE_OFF);
-	assert_int_equal(figure(scan, "p25", FIELD_IPC).state, VALUE_OK);
+	assert_int_equal(field_value(scan, "p1", FIELD_IPC).state, VALUE_IDLE);
+	assert_int_equal(field_value(scan, "p3", FIELD_IPC).state, VALUE_OK);
+	assert_int_equal(field_value(scan, "p24", FIELD_IPC).state, VALUE_OFF);
+	assert_int_equal(field_value(scan, "p25", FIELD_IPC).state, VALUE_OK);
 	assert_int_equal(scan->processes.descriptors, sim_usage(scan->kernel).descriptors);
 
 	idset_add(&scan->scope.cpus, 9);
@@ -190,7 +191,7 @@ static void only_the_busiest_and_the_visible_are_counted(void **state)
 }
 
 /* All the threads are 160 apart, so that each counts the same. */
-static void past_the_budget_figures_are_estimates(void **state)
+static void past_the_budget_values_are_estimates(void **state)
 {
 	struct scanning *scan = scanning_new(*state, "icx:healthy", 400);
 	double one;
@@ -207,8 +208,8 @@ static void past_the_budget_figures_are_estimates(void **state)
 	/* Finding the number of general counters takes eight more for a moment. */
 	assert_true(sim_usage(scan->kernel).most_descriptors <= 100 + 8);
 	assert_true(sim_usage(scan->kernel).descriptors <= 100);
-	assert_false(value_estimated(figure(scan, "small", FIELD_SWITCHES)));
-	assert_true(value_estimated(figure(scan, "large", FIELD_SWITCHES)));
+	assert_false(value_estimated(field_value(scan, "small", FIELD_SWITCHES)));
+	assert_true(value_estimated(field_value(scan, "large", FIELD_SWITCHES)));
 	assert_near(number(scan, "large", FIELD_SWITCHES), 20 * one, 0.4 * one);
 	assert_int_equal(scanning_row(scan, "large")->sockets, 3);
 
@@ -279,7 +280,7 @@ static void cgroups_add_up_and_open(void **state)
 		scanning_step(scan);
 	}
 	assert_near(number(scan, "brief", FIELD_CPU), 2.5, 1e-9);
-	assert_false(value_ok(figure(scan, "brief", FIELD_IPC)));
+	assert_false(value_ok(field_value(scan, "brief", FIELD_IPC)));
 	assert_near(scanning_row(scan, "brief")->placement.shares[0], 0.8, 1e-6);
 	assert_near(number(scan, "plain", FIELD_CPU), 0.4, 1e-9);
 	assert_true(number(scan, "plain", FIELD_IPC) > 0);
@@ -326,9 +327,9 @@ int main(void)
 		tree_test(a_reused_pid_is_a_new_process_with_new_counters),
 		tree_test(a_busy_process_is_seen_to_move_at_once),
 		tree_test(parents_come_first_even_if_they_claim_each_other),
-		tree_test(counted_figures_are_the_simulators_truth),
+		tree_test(counted_values_are_the_simulators_truth),
 		tree_test(only_the_busiest_and_the_visible_are_counted),
-		tree_test(past_the_budget_figures_are_estimates),
+		tree_test(past_the_budget_values_are_estimates),
 		tree_test(containers_go_by_their_names),
 		tree_test(cgroups_add_up_and_open),
 		tree_test(a_large_process_is_walked_only_once_opened),

@@ -1,4 +1,4 @@
-/* Whatever happens to the machine, a figure is right or absent, and counting goes on. */
+/* Whatever happens to the machine, a value is right or absent, and counting goes on. */
 #include "backend/base/clock.h"
 #include "tests/support/simulated.h"
 #include "tests/support/test.h"
@@ -47,7 +47,7 @@ static void an_interval_costs_one_read_a_group_and_no_open(void **state)
 	for (size_t i = 0; i < simulated->snapshot.plan->group_count; i++)
 		perf_groups += simulated->snapshot.plan->groups[i].pmu != NULL;
 	assert_int_equal(sim_usage(simulated->kernel).opens, before.opens);
-	/* And one of /proc/stat. */
+	/* One more read is for /proc/stat. */
 	assert_int_equal(sim_usage(simulated->kernel).reads - before.reads, perf_groups + 1);
 }
 
@@ -309,7 +309,7 @@ static void a_group_that_the_kernel_refuses_is_split(void **state)
 					     NULL };
 	struct simulated *simulated = *state;
 
-	/* As on a CPU whose constraints are not known. */
+	/* This imitates a CPU whose constraints are not known. */
 	for (size_t i = 0; i < simulated->platform->unit_count; i++)
 		simulated->platform->units[i].constraints.count = 0;
 	count_events(simulated, specs);

@@ -1,4 +1,4 @@
-/* The core counters that the kernel really has, and how they are shared with others. */
+/* Tests how many core counters we use, and how we share them with other programs. */
 #include <stdio.h>
 #include <unistd.h>
 
@@ -17,7 +17,7 @@ static const struct scope everywhere;
 
 /* A simulator whose clock moves a little after each enable, as a real one does. */
 struct ticking_kernel {
-	struct kernel_ops ops; /* first, so that a kernel leads to it */
+	struct kernel_ops ops; /* This is first, so that it can be cast to the whole. */
 	const struct kernel_ops *real;
 };
 

@@ -1,4 +1,4 @@
-/* From a fixture tree to figures: what the host's description and probes do to a plan. */
+/* Tests how the host's description and probes affect a plan, from a fixture tree to values. */
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -21,7 +21,7 @@ struct run {
 	struct snapshot snapshot;
 };
 
-/* Takes over `machine`. */
+/* Takes ownership of `machine`. */
 static struct run start(struct fake_kernel *fake, struct machine *machine, const char *globs,
 			unsigned int kinds)
 {
