@@ -188,7 +188,9 @@ const struct catalog *catalog_for(const struct catalog *catalog, struct machine 
 	struct catalog *first = catalog->first;
 	struct catalog *version;
 
-	for (version = first; version; version = version->next)
+	if (compile_alike(first->machine, machine))
+		return first;
+	for (version = first->next; version; version = version->next)
 		if (compile_alike(version->machine, machine))
 			return version;
 	version = catalog_new(first->platform, machine);
