@@ -9,7 +9,8 @@ struct screen_options {
 	const char *view;
 	const char *events_dir;
 	int64_t interval_ns;
-	uint64_t count; /* the number of intervals after which to quit, or 0 */
+	uint64_t count;	      /* the number of intervals after which to quit, or 0 */
+	struct idset sockets; /* the sockets that -S names */
 	bool ascii;
 	bool no_color;
 	bool metrics_given; /* true if -e or -m overrides the config's first event set */

@@ -108,7 +108,7 @@ struct ui *ui_new(const struct screen_options *options, struct monitor *monitor,
 		  struct error *err)
 {
 	struct ui *ui = xcalloc(1, sizeof(*ui));
-	int socket = idset_next(&monitor->scope.sockets, 0);
+	int socket = idset_next(&options->sockets, 0);
 	size_t count = 0;
 
 	ui->controller = controller;
@@ -131,7 +131,7 @@ struct ui *ui_new(const struct screen_options *options, struct monitor *monitor,
 	settings_start_set(ui);
 	ui->refit = true;
 	/* If -S names a single socket, the other sockets have nothing to show. */
-	if (socket >= 0 && idset_next(&monitor->scope.sockets, socket + 1) < 0)
+	if (socket >= 0 && idset_next(&options->sockets, socket + 1) < 0)
 		snprintf(ui->socket, sizeof(ui->socket), "socket%d", socket);
 	ui_refresh(ui);
 	ui_update_metrics(ui);

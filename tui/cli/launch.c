@@ -233,6 +233,7 @@ struct screen_options launch_screen_options(const struct options *options)
 		.events_dir = options->events_dir,
 		.interval_ns = options->interval_ns,
 		.count = options->count,
+		.sockets = options->scope.sockets,
 		.ascii = options->ascii,
 		.no_color = options->no_color,
 		.metrics_given = options->events || options->metrics,
