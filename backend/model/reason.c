@@ -12,9 +12,10 @@ static const char *const causes[] = {
 	[CAUSE_NO_CLOCK] = "the box's clock does not tick",
 	[CAUSE_STOPPED] = "the box has stopped counting; has a tool such as PCM frozen it?",
 	[CAUSE_EXCESS] = "the counts give a share of more than 100%, so one of them is wrong",
-	[CAUSE_EMPTY] = "it has seen no traffic, and is taken to be empty",
+	[CAUSE_EMPTY] = "it has never had traffic, so it is assumed to be empty",
 	[CAUSE_INVALID] = "the counts contradict each other",
-	[CAUSE_ISOLATED] = "isolated CPUs are left alone; -C names the CPUs to count and add up",
+	[CAUSE_ISOLATED] =
+		"isolated CPUs are not counted; use -C to choose the CPUs to count and add up",
 };
 
 static const char *open_error_of(const struct model *model, const struct operand *operand)
@@ -56,9 +57,9 @@ const char *model_reason(struct model *model, const struct metric *metric,
 	case VALUE_OK:
 		return "";
 	case VALUE_IDLE:
-		return "there is no traffic to take a ratio of";
+		return "there is no traffic, so the ratio is undefined";
 	case VALUE_PENDING:
-		return "its counters have not had their turn yet";
+		return "its multiplexed counters have not run yet";
 	case VALUE_OFF:
 		return "it is not being counted";
 	default:
@@ -66,10 +67,10 @@ const char *model_reason(struct model *model, const struct metric *metric,
 	}
 	if (value.cause == CAUSE_NONE && model_machine(model)->target_count > 0 &&
 	    metric->kinds & KIND(PLACE_CORE))
-		return "it belongs to CPUs or cores, and -p or -G has narrowed their counters";
+		return "it is counted per CPU or core, which is not possible with -p or -G";
 	if (value.cause == CAUSE_UNREAD && model_machine(model)->target_count > 0 &&
 	    metric->kinds & KIND(PLACE_TARGET))
-		return "a cgroup that is followed is gone or new, or a process has gained privileges";
+		return "a target cgroup was removed or recreated, or a target process gained privileges";
 	if (value.cause == CAUSE_UNDEFINED)
 		return metric->unavailable;
 	if (value.cause == CAUSE_REFUSED || value.cause == CAUSE_INVALID)

@@ -88,7 +88,7 @@ const char *printer_missing(const struct printer *printer, const struct metric_r
 		return NULL;
 	if (model_value(report->model, ref->metric, model_machine(report->model)->places).state ==
 	    VALUE_PENDING)
-		return "the run ended before its counters had their turn";
+		return "the run ended before its multiplexed counters ran";
 	reason = report_missing(report->model, ref);
 	return reason ? reason : "it had no value in this run";
 }

@@ -1,4 +1,4 @@
-/* Boxes that are dead from the start or freeze later, on every kind of uncore. */
+/* Tests boxes that are dead from the start or freeze later, on every kind of uncore. */
 #include "backend/base/clock.h"
 #include "tests/support/counts.h"
 #include "tests/support/simulated.h"
@@ -37,7 +37,7 @@ static void assert_only_socket0_counts(struct simulated *simulated, const char *
 	assert_int_equal(simulated_value(simulated, metric, "system").cause, cause);
 }
 
-static void a_dead_or_frozen_socket_spoils_the_sum_until_it_counts(void **state)
+static void a_dead_or_frozen_socket_invalidates_the_sum_until_it_counts(void **state)
 {
 	(void)state;
 	for (const struct fault *fault = faults; fault < faults + ARRAY_SIZE(faults); fault++) {
@@ -152,7 +152,7 @@ static void idle_stacks_read_zero_and_dead_ones_nothing(void **state)
 	counts_close(&counts);
 }
 
-static void figures_above_the_ceiling_spoil_the_sums_that_hold_them(void **state)
+static void impossible_values_invalidate_their_sums(void **state)
 {
 	static const struct given given[] = {
 		{ "CPU_CLK_UNHALTED.THREAD", "*", 1000 },
@@ -177,13 +177,13 @@ static void figures_above_the_ceiling_spoil_the_sums_that_hold_them(void **state
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_dead_or_frozen_socket_spoils_the_sum_until_it_counts),
+		cmocka_unit_test(a_dead_or_frozen_socket_invalidates_the_sum_until_it_counts),
 		cmocka_unit_test(one_frozen_channel_stays_frozen_across_hotplug),
 		cmocka_unit_test(resctrl_is_not_compared_with_half_an_interval),
 		cmocka_unit_test(a_channel_without_a_clock_is_empty_unless_it_cannot_exist),
 		cmocka_unit_test(a_socket_without_reads_is_dead_unless_it_has_no_memory),
 		cmocka_unit_test(idle_stacks_read_zero_and_dead_ones_nothing),
-		cmocka_unit_test(figures_above_the_ceiling_spoil_the_sums_that_hold_them),
+		cmocka_unit_test(impossible_values_invalidate_their_sums),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

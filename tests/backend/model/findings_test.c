@@ -144,7 +144,7 @@ static void check_quiet(const char *platform, const char *scenario, int seconds,
 	finish(&f);
 }
 
-/* A round of the phases, then a pace that drifts across them: for an hour on the default server. */
+/* Runs each phase once, then an interval that drifts across them for a simulated hour. */
 static void health_and_idleness_raise_nothing(void **state)
 {
 	char *ids = generation_ids();
@@ -176,7 +176,7 @@ static void a_finding_takes_time_and_does_not_flicker(void **state)
 		if (i == 20)
 			assert_near(raised(&f, "mem-saturated")->seconds, 13, 0.01);
 	}
-	/* Memory, the back end, the slice, two stacks' IOTLBs and remote memory. */
+	/* Expect memory, the back end, the slice, two stacks' IOTLBs and remote memory. */
 	assert_int_equal(raisings, 6);
 	assert_null(raised(&f, "mem-saturated"));
 	finish(&f);

@@ -29,7 +29,7 @@ static int finish(void **state)
 	return 0;
 }
 
-/* Gives the interval's reads on one channel. */
+/* Returns the interval's reads on one channel. */
 static float step(const struct watch *watch)
 {
 	simulated_run(watch->simulated, 1);

@@ -1,15 +1,15 @@
-/* Figures of places that hold a CPU which is left alone. */
+/* Tests the values of places that contain an isolated CPU, which is not counted. */
 #include "backend/record/records.h"
 #include "tests/support/simulated.h"
 #include "tests/support/test.h"
 
-enum { QUIET_CPU = 5 }; /* on socket 0 */
+enum { ISOLATED_CPU = 5 }; /* on socket 0 */
 
 static int start(void **state)
 {
 	struct simulated *simulated = simulated_new("icx:healthy");
 
-	simulated->machine->cpus[QUIET_CPU].isolated = true;
+	simulated->machine->cpus[ISOLATED_CPU].isolated = true;
 	simulated_set_metrics(simulated, "cpu.*,mem.read", KINDS_ALL, 1);
 	simulated_run(simulated, 1);
 	*state = simulated;
@@ -22,7 +22,7 @@ static int stop(void **state)
 	return 0;
 }
 
-static void only_what_holds_it_is_unavailable(void **state)
+static void only_places_with_the_isolated_cpu_are_unavailable(void **state)
 {
 	struct simulated *simulated = *state;
 
@@ -40,13 +40,13 @@ static void only_what_holds_it_is_unavailable(void **state)
 			"-C names");
 }
 
-static void a_partial_sum_is_that_of_the_other_cpus(void **state)
+static void a_partial_sum_adds_up_the_other_cpus(void **state)
 {
 	struct simulated *simulated = *state;
 	double sum = 0;
 
 	FOR_EACH_PLACE(cpu, simulated->machine->kinds[PLACE_CPU])
-		if (cpu->number != QUIET_CPU)
+		if (cpu->number != ISOLATED_CPU)
 			sum += simulated_value(simulated, "cpu.instructions", cpu->name).number;
 	assert_true(sum > 0);
 	model_allow_partial_sums(simulated->model);
@@ -54,7 +54,7 @@ static void a_partial_sum_is_that_of_the_other_cpus(void **state)
 		    sum * 1e-9);
 }
 
-static void a_recording_keeps_which_it_was(void **state)
+static void a_recording_keeps_the_isolated_cpus(void **state)
 {
 	struct simulated *simulated = *state;
 	struct text record = { 0 };
@@ -64,8 +64,8 @@ static void a_recording_keeps_which_it_was(void **state)
 	assert_true(record_put_plan(&record, model_plan(simulated->model), 1));
 	wire = wire_over(&record);
 	plan = record_get_plan(&wire, simulated->machine);
-	assert_int_equal(idset_next(&plan->skipped_cpus, 0), QUIET_CPU);
-	assert_int_equal(idset_next(&plan->skipped_cpus, QUIET_CPU + 1), -1);
+	assert_int_equal(idset_next(&plan->skipped_cpus, 0), ISOLATED_CPU);
+	assert_int_equal(idset_next(&plan->skipped_cpus, ISOLATED_CPU + 1), -1);
 	plan_unref(plan);
 	text_clear(&record);
 }
@@ -73,10 +73,10 @@ static void a_recording_keeps_which_it_was(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test_setup_teardown(only_what_holds_it_is_unavailable, start, stop),
-		cmocka_unit_test_setup_teardown(a_partial_sum_is_that_of_the_other_cpus, start,
-						stop),
-		cmocka_unit_test_setup_teardown(a_recording_keeps_which_it_was, start, stop),
+		cmocka_unit_test_setup_teardown(only_places_with_the_isolated_cpu_are_unavailable,
+						start, stop),
+		cmocka_unit_test_setup_teardown(a_partial_sum_adds_up_the_other_cpus, start, stop),
+		cmocka_unit_test_setup_teardown(a_recording_keeps_the_isolated_cpus, start, stop),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -42,11 +42,11 @@ static void finish(struct run *run)
 
 static struct statistics find(const struct run *run, const char *metric, const char *place)
 {
-	const struct metric_ref wanted = { catalog_metric(run->simulated->catalog, metric),
-					   .kinds = KINDS_ALL };
+	const struct metric_ref ref = { catalog_metric(run->simulated->catalog, metric),
+					.kinds = KINDS_ALL };
 	struct statistics row = { 0 };
 
-	while (summary_next(run->summary, &wanted, &row))
+	while (summary_next(run->summary, &ref, &row))
 		if (strcmp(row.place_id->name, place) == 0)
 			return row;
 	fail_msg("no %s at %s", metric, place);
@@ -76,7 +76,7 @@ static void test_a_ratio_is_of_the_sums_over_a_changing_load(void **state)
 	finish(&run);
 }
 
-static void test_a_rate_has_a_total_a_peak_and_a_spread(void **state)
+static void test_a_rate_has_a_total_a_peak_and_a_stddev(void **state)
 {
 	double sum = 0, squares = 0, peak = 0, truth;
 	struct statistics row;
@@ -177,7 +177,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_a_ratio_is_of_the_sums_over_a_changing_load),
-		cmocka_unit_test(test_a_rate_has_a_total_a_peak_and_a_spread),
+		cmocka_unit_test(test_a_rate_has_a_total_a_peak_and_a_stddev),
 		cmocka_unit_test(test_a_spoiled_interval_is_estimated_and_not_zero),
 		cmocka_unit_test(test_a_place_adds_up_only_while_it_exists),
 		cmocka_unit_test(test_changes_are_ranked_with_noise_last),

@@ -39,7 +39,7 @@ static void assert_same_values(struct model *got, struct model *metrics, const s
 	}
 }
 
-static void a_bare_catalogue_gets_the_same_figures(void **state)
+static void a_bare_catalogue_gets_the_same_values(void **state)
 {
 	static const char *const specs[] = { "MY_READS", "uncore_cha/event=0x01/", "cycles:u",
 					     "uncore_nothing/event=1/" };
@@ -120,7 +120,7 @@ static void a_metric_that_is_no_longer_known_is_named(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_bare_catalogue_gets_the_same_figures),
+		cmocka_unit_test(a_bare_catalogue_gets_the_same_values),
 		cmocka_unit_test(a_metric_that_is_no_longer_known_is_named),
 	};
 

@@ -14,7 +14,7 @@
 
 enum { CPUS = 8, COUNT = 400, SHORT_COUNT = 24 };
 
-/* A recording of several segments, and the snapshots that went into it. */
+/* This holds a recording of several segments, and the snapshots that went into it. */
 struct fixture {
 	struct text bytes;
 	int64_t ends[COUNT];
@@ -55,7 +55,7 @@ struct outcome {
 	char message[1000];
 };
 
-/* Whatever comes out must be what went in, under that number. */
+/* Every snapshot that is read must equal the one that was written with its number. */
 static struct outcome read_stream(const struct fixture *fixture, const struct stream *stream)
 {
 	struct outcome outcome = { .last = -1 };
@@ -137,7 +137,7 @@ static void check_cut(const struct fixture *fixture, int64_t size)
 	assert_true(whole == 0 || !outcome.damaged);
 }
 
-static void a_cut_at_any_byte_leaves_every_whole_snapshot(void **state)
+static void truncation_at_any_byte_leaves_every_whole_snapshot(void **state)
 {
 	struct fixture *fixture = *state;
 	int64_t join = second_segment(fixture);
@@ -150,7 +150,7 @@ static void a_cut_at_any_byte_leaves_every_whole_snapshot(void **state)
 		check_cut(fixture, size);
 }
 
-static void a_flipped_bit_gives_no_wrong_figure_and_costs_one_segment(void **state)
+static void a_flipped_bit_gives_no_wrong_value_and_costs_one_segment(void **state)
 {
 	struct fixture *fixture = *state;
 	size_t join = second_segment(fixture);
@@ -171,7 +171,7 @@ static void a_flipped_bit_gives_no_wrong_figure_and_costs_one_segment(void **sta
 	}
 }
 
-/* The recording with `size` bytes at `at` replaced by `patch`. */
+/* Builds the recording with `size` bytes at `at` replaced by `patch`. */
 static struct outcome read_patched(const struct fixture *fixture, size_t at, size_t size,
 				   const struct text *patch)
 {
@@ -373,8 +373,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(gives_back_every_snapshot_with_three_plans),
 		cmocka_unit_test(version_1_is_still_read),
-		cmocka_unit_test(a_cut_at_any_byte_leaves_every_whole_snapshot),
-		cmocka_unit_test(a_flipped_bit_gives_no_wrong_figure_and_costs_one_segment),
+		cmocka_unit_test(truncation_at_any_byte_leaves_every_whole_snapshot),
+		cmocka_unit_test(a_flipped_bit_gives_no_wrong_value_and_costs_one_segment),
 		cmocka_unit_test(a_missing_record_is_noticed),
 		cmocka_unit_test(unknown_records_are_skipped_only_if_optional),
 		cmocka_unit_test(sizes_past_the_limits_are_damage),

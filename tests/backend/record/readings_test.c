@@ -3,7 +3,7 @@
 #include "tests/support/recording.h"
 #include "tests/support/test.h"
 
-/* Of any width, and often at an edge. */
+/* Returns a random word of any width, often a boundary value. */
 static uint64_t wild_word(unsigned short *seed)
 {
 	static const uint64_t edges[] = { 0, 1, INT64_MAX, (uint64_t)INT64_MIN, UINT64_MAX };
@@ -12,7 +12,7 @@ static uint64_t wild_word(unsigned short *seed)
 	return nrand48(seed) % 3 ? bits >> nrand48(seed) % 64 : edges[bits % ARRAY_SIZE(edges)];
 }
 
-static void any_words_come_back(void **state)
+static void random_words_round_trip(void **state)
 {
 	struct readings writing = { 0 }, reading = { 0 };
 	struct sample_run run = { .cpus = 4 };
@@ -73,7 +73,7 @@ static void steady_rates_take_no_bits_however_long_the_interval(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(any_words_come_back),
+		cmocka_unit_test(random_words_round_trip),
 		cmocka_unit_test(steady_rates_take_no_bits_however_long_the_interval),
 	};
 

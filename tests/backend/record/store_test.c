@@ -13,7 +13,7 @@ static void add(struct store *store, struct sample_run *run, int count)
 		store_add(store, sample_next(run));
 }
 
-/* Reads to the end, and gives how many there were. */
+/* Reads to the end, and returns the number of snapshots. */
 static int64_t check_rest(struct reader *reader)
 {
 	struct sample_run run = { .cpus = CPUS };
@@ -72,7 +72,7 @@ static void the_oldest_goes_and_the_rest_can_be_saved(void **state)
 	held = extent.last.number - extent.first.number + 1;
 	assert_int_equal(extent.last.number, 2999);
 	assert_in_range(held, CAPACITY / 250, CAPACITY / 100);
-	/* A reader that the ring has overtaken goes on from its oldest. */
+	/* A reader that the ring has overtaken continues from the oldest snapshot. */
 	assert_int_equal(check_rest(reader), held);
 	reader_close(reader);
 

@@ -1,4 +1,4 @@
-/* Syncing a recording, on a disk that takes as long as the test says. */
+/* Tests the syncing of a recording, with a fake fdatasync() that the test controls. */
 #include "backend/record/syncer.h"
 
 #include <errno.h>

@@ -48,7 +48,7 @@ static void finish(struct exporter *exporter)
 	simulated_free(exporter->simulated);
 }
 
-/* NAN if the page has no such series. */
+/* Returns NAN if the page has no such series. */
 static double sample(const char *page, const char *series)
 {
 	const char *line = strstr(page, series);
@@ -56,7 +56,7 @@ static double sample(const char *page, const char *series)
 	return line ? strtod(line + strlen(series), NULL) : NAN;
 }
 
-static void test_figures_are_in_base_units_and_labelled(void **state)
+static void test_values_are_in_base_units_and_labelled(void **state)
 {
 	struct exporter exporter;
 	struct kernel *kernel;
@@ -118,7 +118,7 @@ static void test_totals_hold_through_bad_counts_and_hotplug(void **state)
 	finish(&exporter);
 }
 
-static void test_a_long_gap_is_owned_up_to_and_not_made_up(void **state)
+static void test_a_long_gap_is_reported_and_not_estimated(void **state)
 {
 	struct exporter exporter;
 	double before, second;
@@ -150,9 +150,9 @@ static void test_outside_text_stays_in_its_label(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(test_figures_are_in_base_units_and_labelled),
+		cmocka_unit_test(test_values_are_in_base_units_and_labelled),
 		cmocka_unit_test(test_totals_hold_through_bad_counts_and_hotplug),
-		cmocka_unit_test(test_a_long_gap_is_owned_up_to_and_not_made_up),
+		cmocka_unit_test(test_a_long_gap_is_reported_and_not_estimated),
 		cmocka_unit_test(test_outside_text_stays_in_its_label),
 	};
 

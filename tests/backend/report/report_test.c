@@ -51,7 +51,7 @@ static void quantities_read_as_people_write_them(void **state)
 	assert_string_equal(format_quantity(text, 0.62, ""), "0.62");
 }
 
-/* Memory reads, an event with a hostile name, a metric that takes turns and one that is off. */
+/* Reports memory reads, an event with a hostile name, a multiplexed metric and one that is off. */
 static char *report_of(const struct report_format *format, unsigned int kinds)
 {
 	struct simulated *simulated = simulated_new("icx:healthy");
@@ -101,7 +101,7 @@ static void json_has_the_documented_shape(void **state)
 	assert_int_equal(strlen(time), strlen("2027-01-02T06:50:23.001Z"));
 	assert_near(interval, 1, 1e-6);
 	assert_near(reads, 64 * lines, 64);
-	/* The system, two sockets and their eight channels each: not the twelve PMUs. */
+	/* Expect the system, two sockets and their eight channels each, not all twelve PMUs. */
 	assert_int_equal(json_object_size(places), 1 + 2 + 16);
 	assert_true(coverage > 0.1 && coverage < 0.6);
 	assert_ptr_equal(strchr(text, '\n'), text + strlen(text) - 1);

@@ -283,7 +283,7 @@ static void a_command_is_measured_and_keeps_out_of_the_recording(void **state)
 		"uncoretop record brief --demo -d 3600 -m 'cha.*' -- "
 		"sh -c 'for _ in $(seq 99); do sleep 0.02; "
 		"\"$UNCORETOP\" replay brief 2>&- | grep -q cha.miss_latency && break; done' | "
-		"grep -c 'had their turn'",
+		"grep -c 'multiplexed counters'",
 		1, "recorded 2 intervals");
 	assert_shell(*state, "uncoretop record none " BRIEFLY " -- ./missing", 127, "cannot run");
 	assert_shell(*state, "test -e none", 1, "");
