@@ -35,6 +35,7 @@ struct model {
 	struct interval interval;
 	struct snapshot before;
 	struct snapshot after;
+	struct span span;	  /* points to `before` and `after` */
 	struct snapshot baseline; /* a new plan's first snapshot, until its second arrives */
 	uint64_t serial;	  /* incremented to invalidate all cached values */
 	uint64_t plan_serial;
@@ -54,6 +55,7 @@ struct model *model_new(const struct catalog *catalog, const struct platform *pl
 
 	model->catalog = catalog_for(catalog, machine);
 	model->platform = platform;
+	model->span = (struct span){ &model->before, &model->after };
 	model->machine = machine_ref(machine);
 	model->serial = model->plan_serial = 1;
 	return model;
@@ -98,12 +100,15 @@ void model_allow_partial_sums(struct model *model)
 	model->serial++;
 }
 
-static struct span span_of(const struct model *model)
-{
-	return (struct span){ &model->before, &model->after };
-}
+static struct evaluation *bind(struct model *model, const struct metric *metric);
+static const struct value *evaluate(struct model *model, const struct metric *metric);
 
-static void update_highest(struct model *model);
+/* Adds evaluations for new metrics. This may move the array, so call it before taking a pointer. */
+static void make_room(struct model *model)
+{
+	while (model->evaluation_count < catalog_count(model->catalog))
+		(void)APPEND(model->evaluations, model->evaluation_count);
+}
 
 bool model_update(struct model *model, const struct snapshot *snapshot)
 {
@@ -137,16 +142,19 @@ bool model_update(struct model *model, const struct snapshot *snapshot)
 		.end_monotonic_ns = snapshot->monotonic_ns,
 		.seconds = (double)(snapshot->monotonic_ns - model->before.monotonic_ns) / NS_PER_S,
 	};
-	box_health_update(&model->health, span_of(model));
-	update_highest(model);
-	return true;
-}
+	box_health_update(&model->health, model->span);
+	model->longest_seconds = fmax(model->longest_seconds, model->interval.seconds);
+	make_room(model);
+	/* Other values are computed on demand, but highest() must see every interval. */
+	for (size_t id = 0; id < catalog_count(model->catalog); id++) {
+		const struct metric *metric = catalog_at(model->catalog, id);
 
-/* Adds evaluations for new metrics. This may move the array, so call it before taking a pointer. */
-static void make_room(struct model *model)
-{
-	while (model->evaluation_count < catalog_count(model->catalog))
-		(void)APPEND(model->evaluations, model->evaluation_count);
+		for (size_t i = 0; !metric->unavailable && i < metric->formula->input_count; i++)
+			if (metric->operands[i].function == READ_HIGHEST &&
+			    bind(model, metric)->counted)
+				evaluate(model, metric);
+	}
+	return true;
 }
 
 static void expect(struct model *model, const struct metric *metric)
@@ -288,20 +296,21 @@ static void fill_event(const struct model *model, const struct evaluation *evalu
 		       const struct bound_input *input, bool members, struct value *result)
 {
 	struct value uncounted = value_none(evaluation->expected ? VALUE_PENDING : VALUE_OFF, 0);
+	struct value refused = value_none(VALUE_UNAVAILABLE, CAUSE_REFUSED);
+	const struct plan *plan = model->after.plan;
 	struct box_rate rate;
 
 	if (input->event < 0) {
 		place_values_fill(model->machine, result, uncounted);
 		return;
 	}
-	if (input->refs.count == 0 && model->after.plan->events[input->event].open_error)
-		place_values_fill(model->machine, result,
-				  value_none(VALUE_UNAVAILABLE, CAUSE_REFUSED));
-	for (size_t cursor = 0; counter_refs_next(&input->refs, span_of(model), &cursor, &rate);) {
+	if (input->refs.count == 0 && plan->events[input->event].open_error)
+		place_values_fill(model->machine, result, refused);
+	for (size_t cursor = 0; counter_refs_next(&input->refs, model->span, &cursor, &rate);) {
 		struct value value = box_health_check(&model->health, &rate);
 
-		if (value.state == VALUE_OFF && model->after.plan->events[input->event].open_error)
-			value = value_none(VALUE_UNAVAILABLE, CAUSE_REFUSED);
+		if (value.state == VALUE_OFF && plan->events[input->event].open_error)
+			value = refused;
 		if (members)
 			value.number = rate.place->kind != PLACE_TARGET ||
 				       result[rate.place->index].state == VALUE_ABSENT;
@@ -310,10 +319,8 @@ static void fill_event(const struct model *model, const struct evaluation *evalu
 		else
 			place_values_add(model->machine, result, rate.place, value);
 	}
-	if (!model->partial_sums &&
-	    model->after.plan->events[input->event].encoding.box != BOX_ONE_A_SOCKET)
-		place_values_add_skipped_cpus(model->machine, result,
-					      &model->after.plan->skipped_cpus);
+	if (!model->partial_sums && plan->events[input->event].encoding.box != BOX_ONE_A_SOCKET)
+		place_values_add_skipped_cpus(model->machine, result, &plan->skipped_cpus);
 }
 
 /* Counts a metric's members, which are its values at the finest kind of place that adds up. */
@@ -348,19 +355,6 @@ static void keep_highest(const struct model *model, struct bound_input *input, s
 	}
 }
 
-/* Only one box per socket is counted, so the system's value is the mean of the sockets. */
-static void average_sockets(const struct model *model, struct value *result)
-{
-	size_t counted = 0;
-
-	FOR_EACH_PLACE(socket, model->machine->kinds[PLACE_SOCKET])
-		counted += result[socket->index].state != VALUE_ABSENT;
-	if (counted > 0)
-		result[0].number /= (double)counted;
-}
-
-static const struct value *evaluate(struct model *model, const struct metric *metric);
-
 /* Returns an input's values. Evaluate the operands first, as that overwrites the scratch arrays. */
 static const struct value *input_values(struct model *model, const struct metric *metric,
 					size_t index)
@@ -383,8 +377,14 @@ static const struct value *input_values(struct model *model, const struct metric
 		fill_members(model, operand->metric, values, result);
 	else
 		memcpy(result, values, model->machine->place_count * sizeof(*result));
-	if (function == READ_ONE && operand->event)
-		average_sockets(model, result);
+	/* one() counts a single box per socket, so the system's value is the sockets' mean. */
+	if (function == READ_ONE && operand->event) {
+		size_t counted = 0;
+
+		FOR_EACH_PLACE(socket, model->machine->kinds[PLACE_SOCKET])
+			counted += result[socket->index].state != VALUE_ABSENT;
+		result[0].number /= counted ? (double)counted : 1;
+	}
 	if (function == READ_HIGHEST)
 		keep_highest(model, &evaluation->inputs[index], result);
 	else if (function != READ_HERE && function != READ_MEMBERS)
@@ -446,21 +446,6 @@ static const struct value *evaluate(struct model *model, const struct metric *me
 	place_values_check_shares(machine, metric, inputs, evaluation->values);
 	evaluation->valued_at = model->serial;
 	return evaluation->values;
-}
-
-/* Other values are computed on demand, but highest() must see every interval. */
-static void update_highest(struct model *model)
-{
-	model->longest_seconds = fmax(model->longest_seconds, model->interval.seconds);
-	make_room(model);
-	for (size_t id = 0; id < catalog_count(model->catalog); id++) {
-		const struct metric *metric = catalog_at(model->catalog, id);
-
-		for (size_t i = 0; !metric->unavailable && i < metric->formula->input_count; i++)
-			if (metric->operands[i].function == READ_HIGHEST &&
-			    bind(model, metric)->counted)
-				evaluate(model, metric);
-	}
 }
 
 struct value model_value(struct model *model, const struct metric *metric,

@@ -188,18 +188,6 @@ static bool starts_section(const struct ini *ini, const struct ini_entry *entry)
 	return true;
 }
 
-static void add_or_replace(struct rules *rules, const struct compiled_rule *rule)
-{
-	for (size_t i = 0; i < rules->count; i++) {
-		if (strcmp(rules->items[i].rule.id, rule->rule.id) == 0) {
-			rule_clear(&rules->items[i]);
-			rules->items[i] = *rule;
-			return;
-		}
-	}
-	*APPEND(rules->items, rules->count) = *rule;
-}
-
 /* Loads a rule from all sections that have its id, and marks their entries in `read`. */
 static void load_rule(struct rules *rules, struct rule_section source, const char *id, bool *read)
 {
@@ -210,6 +198,7 @@ static void load_rule(struct rules *rules, struct rule_section source, const cha
 						.view = copy(&source, "view", ""),
 						.metric = copy(&source, "metric", "") } };
 	char other[NAME_SIZE];
+	size_t at = 0;
 
 	if (!*id || id[strspn(id, ID_LETTERS)])
 		ini_warn(source.first, source.warnings,
@@ -221,10 +210,16 @@ static void load_rule(struct rules *rules, struct rule_section source, const cha
 		if (starts_section(ini, source.first))
 			add_variant(&rule, &source);
 	}
-	if (source.warnings->count == known_warnings)
-		add_or_replace(rules, &rule);
-	else
+	if (source.warnings->count != known_warnings) {
 		rule_clear(&rule);
+		return;
+	}
+	while (at < rules->count && strcmp(rules->items[at].rule.id, id) != 0)
+		at++;
+	if (at == rules->count)
+		(void)APPEND(rules->items, rules->count);
+	rule_clear(&rules->items[at]);
+	rules->items[at] = rule;
 }
 
 void rules_load(struct rules *rules, struct catalog *catalog, const struct ini *ini,

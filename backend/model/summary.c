@@ -144,16 +144,6 @@ static void integrate(struct integral *integral, struct value value, double seco
 	}
 }
 
-static void observe(struct accumulator *acc, double number, double seconds)
-{
-	double offset = number - acc->centre;
-
-	acc->peak = acc->count++ ? fmax(acc->peak, number) : number;
-	acc->weight += seconds;
-	acc->centre += offset * (seconds / acc->weight);
-	acc->squares += seconds * offset * (number - acc->centre);
-}
-
 static double gap_seconds(int64_t last_end_ns, const struct interval *interval)
 {
 	double since = (double)(interval->end_monotonic_ns - last_end_ns) / NS_PER_S;
@@ -206,8 +196,14 @@ static void add_values(struct metric_series *series, const struct place_ids *pla
 		acc->present_seconds += place_ids->ids[id].place ? seconds : 0;
 		/* A ratio with no traffic has been measured, although it has no value. */
 		acc->covered_seconds += value.state >= VALUE_IDLE ? value.coverage * seconds : 0;
-		if (value_ok(value) && !cut_short)
-			observe(acc, value.number, seconds);
+		if (value_ok(value) && !cut_short) {
+			double offset = value.number - acc->centre;
+
+			acc->peak = acc->count++ ? fmax(acc->peak, value.number) : value.number;
+			acc->weight += seconds;
+			acc->centre += offset * (seconds / acc->weight);
+			acc->squares += seconds * offset * (value.number - acc->centre);
+		}
 	}
 }
 

@@ -7,7 +7,7 @@
 
 #include "backend/model/summary.h"
 #include "backend/report/labels.h"
-#include "backend/report/report.h"
+#include "backend/report/printer.h"
 
 static const struct base_unit {
 	const char *unit;
@@ -274,48 +274,31 @@ static void add_sample(struct exposition *exposition, const struct family *famil
 		end_series(exposition, out, value.number * base_unit_of(metric)->scale);
 }
 
-static void add_family(struct exposition *exposition, const struct family *family)
-{
-	const struct place_ids *place_ids = &exposition->summary->place_ids;
-	size_t start = exposition->page.length;
-
-	for (size_t i = 0; i < family->member_count; i++)
-		for (size_t at = 0; at < place_ids->count; at++)
-			if (place_ids->ids[at].kind == family->kind)
-				add_sample(exposition, family, family->members[i], at, start);
-}
-
-/* Returns the lowest coverage at any place. An idle ratio counts, because it is being measured. */
-static float least_coverage(struct exposition *exposition, const struct metric_ref *ref)
-{
-	const struct place_ids *place_ids = &exposition->summary->place_ids;
-	float least = NAN;
-
-	for (size_t at = 0; at < place_ids->count; at++) {
-		struct value value =
-			place_id_value(&place_ids->ids[at], exposition->model, ref->metric);
-
-		if (value.state >= VALUE_IDLE)
-			least = fminf(least, value.coverage);
-	}
-	return isnan(least) ? 0 : least;
-}
-
 static void add_coverage(struct exposition *exposition)
 {
 	static const char name[] = "uncoretop_coverage_ratio";
+	const struct place_ids *place_ids = &exposition->summary->place_ids;
 	struct text *out = &exposition->page;
 
 	add_heading(out, name, "gauge",
 		    "Share of the last interval that a metric's counters ran; 0 if it is missing");
 	for (size_t i = 0; i < exposition->metrics->count; i++) {
 		const struct metric_ref *ref = &exposition->metrics->items[i];
+		float least = NAN;
 
 		if (model_metric(exposition->model, ref->metric)->unavailable)
 			continue;
+		for (size_t at = 0; at < place_ids->count; at++) {
+			struct value value =
+				place_id_value(&place_ids->ids[at], exposition->model, ref->metric);
+
+			/* An idle ratio has no value, but it is being measured. */
+			if (value.state >= VALUE_IDLE)
+				least = fminf(least, value.coverage);
+		}
 		begin_series(out, name, "");
 		label_add(out, "metric", ref->metric->name);
-		end_series(exposition, out, round(least_coverage(exposition, ref) * 1e4) / 1e4);
+		end_series(exposition, out, isnan(least) ? 0 : round_coverage(least));
 	}
 }
 
@@ -388,11 +371,14 @@ static void add_rules(struct exposition *exposition)
 	}
 }
 
-static void add_self(struct exposition *exposition)
+const struct text *exposition_page(struct exposition *exposition)
 {
 	static const char info[] = "uncoretop_info", seconds[] = "uncoretop_measured_seconds_total";
+	const struct place_ids *place_ids = &exposition->summary->place_ids;
 	struct text *out = &exposition->page;
 
+	if (out->length > 0)
+		return out;
 	add_heading(out, info, "gauge", "The exporter, and the machine that it counts");
 	begin_series(out, info, "");
 	label_add(out, "version", VERSION);
@@ -402,22 +388,23 @@ static void add_self(struct exposition *exposition)
 	add_heading(out, seconds, "counter", "The time that the totals span");
 	begin_series(out, seconds, "");
 	end_exact_series(exposition, out, exposition->summary->span_seconds);
-}
+	if (exposition->summary->intervals == 0)
+		return out;
+	for (size_t i = 0; i < exposition->family_count; i++) {
+		const struct family *family = &exposition->families[i];
+		size_t start = out->length;
 
-const struct text *exposition_page(struct exposition *exposition)
-{
-	if (exposition->page.length > 0)
-		return &exposition->page;
-	add_self(exposition);
-	if (exposition->summary->span_seconds == 0)
-		return &exposition->page;
-	for (size_t i = 0; i < exposition->family_count; i++)
-		add_family(exposition, &exposition->families[i]);
+		for (size_t j = 0; j < family->member_count; j++)
+			for (size_t at = 0; at < place_ids->count; at++)
+				if (place_ids->ids[at].kind == family->kind)
+					add_sample(exposition, family, family->members[j], at,
+						   start);
+	}
 	add_coverage(exposition);
 	add_missed(exposition);
 	add_findings(exposition);
 	add_rules(exposition);
 	if (exposition->devices.length > 0)
-		text_add(&exposition->page, exposition->devices.bytes);
-	return &exposition->page;
+		text_add(out, exposition->devices.bytes);
+	return out;
 }
