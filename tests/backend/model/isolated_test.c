@@ -37,7 +37,7 @@ static void only_places_with_the_isolated_cpu_are_unavailable(void **state)
 	assert_contains(model_reason(simulated->model,
 				     catalog_metric(simulated->catalog, "cpu.ipc"),
 				     simulated->machine->places),
-			"-C names");
+			"use -C");
 }
 
 static void a_partial_sum_adds_up_the_other_cpus(void **state)
