@@ -1,4 +1,11 @@
-/* Memory that cannot fail: running out of it aborts, as a monitor has no way to carry on. */
+/*
+ * This folder holds the general-purpose code that every other folder uses, and knows nothing about
+ * PMUs. alloc, region, text, hashmap, idset and sort handle memory and data. error, suggest and
+ * format make text for people. ini and ini_edit handle ini files. file, output, owner and caps open
+ * files with only the user's privileges. clock, thread and background wrap time and threads.
+ *
+ * The functions in this file abort if memory runs out, so callers never check for NULL.
+ */
 #pragma once
 
 #include <stddef.h>
@@ -15,9 +22,9 @@ NEVER_NULL char *xstrdup(const char *text);
 NEVER_NULL char *xstrndup(const char *text, size_t length);
 NEVER_NULL PRINTF_LIKE(1, 2) char *xasprintf(const char *format, ...);
 
-/* Makes room for, and zeroes, item number `count` of an array that only this has grown. */
+/* Makes room for item number `count`, and zeroes it. Nothing else may have resized the array. */
 NEVER_NULL void *array_grow(void *items, size_t count, size_t size);
 
-/* Adds a zeroed item to the end of a heap array, and gives its address. */
+/* Adds a zeroed item to the end of a heap array, and returns its address. */
 #define APPEND(items, count) \
 	((items) = array_grow((items), (count), sizeof(*(items))), &(items)[(count)++])

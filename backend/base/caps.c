@@ -8,17 +8,11 @@
 
 bool caps_come_from_file(void)
 {
-	/* A security module's change of domain sets AT_SECURE for root as well. */
+	/* AT_SECURE is also set for root when a security module changes the process's domain. */
 	return getauxval(AT_SECURE) && getuid() != 0;
 }
 
-static bool be_the_user(void)
-{
-	return (getegid() == getgid() || setregid(getgid(), getgid()) == 0) &&
-	       (geteuid() == getuid() || setreuid(getuid(), getuid()) == 0);
-}
-
-bool caps_keep(enum caps_mode rights)
+bool caps_keep(enum caps_mode mode)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
@@ -26,11 +20,13 @@ bool caps_keep(enum caps_mode rights)
 
 	if (!caps_come_from_file())
 		return true;
-	if (!be_the_user() || syscall(SYS_capget, &header, sets) < 0)
+	if ((getegid() != getgid() && setregid(getgid(), getgid()) < 0) ||
+	    (geteuid() != getuid() && setreuid(getuid(), getuid()) < 0) ||
+	    syscall(SYS_capget, &header, sets) < 0)
 		return false;
 	for (int i = 0; i < _LINUX_CAPABILITY_U32S_3; i++, kept >>= 32) {
-		sets[i].permitted &= rights == CAPS_NONE ? 0 : (uint32_t)kept;
-		sets[i].effective = rights == CAPS_PERF_ONLY ? sets[i].permitted : 0;
+		sets[i].permitted &= mode == CAPS_NONE ? 0 : (uint32_t)kept;
+		sets[i].effective = mode == CAPS_PERF_ONLY ? sets[i].permitted : 0;
 		sets[i].inheritable = 0;
 	}
 	return syscall(SYS_capset, &header, sets) == 0;

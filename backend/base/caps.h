@@ -1,21 +1,22 @@
 /*
- * Rights that came with the program's file rather than from its user: file capabilities, or a
- * set-user-ID bit. Where there are none, as for root and under sudo, these calls do nothing.
+ * These functions limit the privileges that the executable grants through file capabilities or a
+ * set-user-ID bit. They do nothing if it grants none, which is also the case for root and sudo.
  */
 #pragma once
 
 #include <stdbool.h>
 
-/* Capabilities by number; older headers lack the second. */
+/* The capability numbers are defined here because older headers lack CAP_PERFMON. */
 enum { BIT_SYS_ADMIN = 21, BIT_PERFMON = 38 };
 
+/* Returns whether the executable gave this process privileges that its user does not have. */
 bool caps_come_from_file(void);
 
 enum caps_mode {
-	CAPS_NONE,	/* for good */
-	CAPS_SUSPENDED, /* until CAPS_PERF_ONLY */
-	CAPS_PERF_ONLY, /* CAP_PERFMON and CAP_SYS_ADMIN, if given; all others go for good */
+	CAPS_NONE,	/* drops every capability permanently */
+	CAPS_SUSPENDED, /* disables them until CAPS_PERF_ONLY is set again */
+	CAPS_PERF_ONLY, /* keeps CAP_PERFMON and CAP_SYS_ADMIN, and drops the rest permanently */
 };
 
-/* For the calling thread, and those that it starts. False, with errno, if the kernel refuses. */
-bool caps_keep(enum caps_mode rights);
+/* Sets the mode of this thread and of those it starts. Returns false, with errno, on failure. */
+bool caps_keep(enum caps_mode mode);

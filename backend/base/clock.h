@@ -1,3 +1,4 @@
+/* Times are kept as nanoseconds in an int64_t. */
 #pragma once
 
 #include <stdint.h>

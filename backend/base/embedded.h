@@ -1,4 +1,4 @@
-/* The tree's *.ini files, built into the program so that it needs nothing beside it. */
+/* The tree's *.ini files are built into the program, so it needs no data files at run time. */
 #pragma once
 
 #include <stddef.h>
@@ -9,10 +9,10 @@ struct embedded_file {
 	const char *text;
 };
 
-/* Sorted by path, and ended by an entry with none. */
+/* The array is sorted by path, and ends with an entry whose path is NULL. */
 extern const struct embedded_file embedded_files[];
 
-/* In any letter case; NULL if there is none. */
+/* Returns the file with this path, in any letter case, or NULL. */
 static inline const struct embedded_file *embedded_find(const char *path)
 {
 	const struct embedded_file *file = embedded_files;

@@ -17,13 +17,13 @@ void error_fill(struct error *err, int code, const char *format, ...)
 
 void warnings_add(struct warnings *warnings, const char *format, ...)
 {
-	struct error problem;
+	struct error warning;
 	va_list arguments;
 
 	va_start(arguments, format);
-	vsnprintf(problem.text, sizeof(problem.text), format, arguments);
+	vsnprintf(warning.text, sizeof(warning.text), format, arguments);
 	va_end(arguments);
-	*APPEND(warnings->texts, warnings->count) = xstrdup(problem.text);
+	*APPEND(warnings->texts, warnings->count) = xstrdup(warning.text);
 }
 
 void warnings_clear(struct warnings *warnings)

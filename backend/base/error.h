@@ -1,4 +1,4 @@
-/* Failure is -errno (or NULL) plus a sentence that the user can act on. The caller prints it. */
+/* A function that fails returns -errno or NULL, and fills in a message for its caller to print. */
 #pragma once
 
 #include "backend/base/alloc.h"
@@ -16,16 +16,16 @@ struct error {
 
 PRINTF_LIKE(3, 4) void error_fill(struct error *err, int code, const char *format, ...);
 
-/* Spelled out so that static analysis sees that a failure is negative. */
+/* Returns the code, in a form that lets static analysis see that it is negative. */
 static inline int error_code(const struct error *err)
 {
 	return err->code < 0 ? err->code : -1;
 }
 
-/* Fills `err` and gives `code`, to be returned. The arguments may include `err->text`. */
+/* Fills `err` and evaluates to `code`. The arguments may include `err->text`. */
 #define error_set(err, code, ...) (error_fill(err, code, __VA_ARGS__), error_code(err))
 
-/* Mistakes that do not stop the work, such as one bad line in a file. */
+/* Warnings describe mistakes that do not stop the work, such as one bad line in a file. */
 struct warnings {
 	char **texts;
 	size_t count;

@@ -33,7 +33,7 @@ char *file_in_xdg(const char *variable, const char *usual, const char *name)
 	return xasprintf("%s/%s/uncoretop/%s", home(), usual, name);
 }
 
-/* Some files in /proc and /sys show more, or take more, if a capability was there at the open. */
+/* Capabilities are suspended because some files in /proc and /sys check them when opened. */
 static int open_as_user(int folder, const char *path, int flags)
 {
 	int fd = -1;
@@ -95,7 +95,7 @@ int file_write(int fd, const void *bytes, size_t size)
 	return 0;
 }
 
-/* A user's symlink may lead root only to a folder of that same user's. */
+/* Root follows a user's symlink only if it points to a folder that the same user owns. */
 static int enter_folder(int parent, const char *name)
 {
 	int fd = open_as_user(parent, name, O_PATH | O_DIRECTORY | O_NOFOLLOW);
@@ -128,26 +128,21 @@ static int open_folder(const char **path)
 	return folder;
 }
 
-static void give_to_sudo_user(int fd, int folder)
+/* Under sudo, a file that is created in a folder of the invoking user is given to that user. */
+static int open_or_create(int folder, const char *name, int flags)
 {
+	int fd = open_as_user(folder, name, flags | O_CREAT | O_EXCL);
 	const char *user = getenv("SUDO_UID");
 	struct stat status;
 	uint64_t uid;
 
-	if (user && parse_u64(user, &uid) && fstat(folder, &status) == 0 && status.st_uid == uid)
+	if (fd >= 0 && user && parse_u64(user, &uid) && fstat(folder, &status) == 0 &&
+	    status.st_uid == uid)
 		(void)!fchown(fd, status.st_uid, status.st_gid);
-}
-
-static int open_or_create(int folder, const char *name, int flags)
-{
-	int fd = open_as_user(folder, name, flags | O_CREAT | O_EXCL);
-
-	if (fd >= 0)
-		give_to_sudo_user(fd, folder);
 	return fd == -EEXIST && !(flags & O_EXCL) ? open_as_user(folder, name, flags) : fd;
 }
 
-/* Gives `fd`, or closes it and gives -errno. A file system that has no locks is written anyway. */
+/* Returns `fd`, or closes it and returns -errno. A file system without locks is not an error. */
 static int lock_and_truncate(int fd, bool truncate)
 {
 	struct stat status;

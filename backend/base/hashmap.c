@@ -8,10 +8,10 @@
 
 struct hashmap_slot {
 	const char *name;
-	void *thing;
+	void *value;
 };
 
-/* FNV-1a, blind to the bit that tells a letter's case. */
+/* This is FNV-1a, except that it ignores the bit that distinguishes upper from lower case. */
 static uint32_t hash(const char *name)
 {
 	uint32_t sum = 2166136261U;
@@ -21,46 +21,41 @@ static uint32_t hash(const char *name)
 	return sum;
 }
 
-static struct hashmap_slot *slot_for(const struct hashmap *names, const char *name)
+static struct hashmap_slot *slot_for(const struct hashmap *map, const char *name)
 {
 	for (size_t i = hash(name);; i++) {
-		struct hashmap_slot *slot = &names->slots[i & (names->capacity - 1)];
+		struct hashmap_slot *slot = &map->slots[i & (map->capacity - 1)];
 
 		if (!slot->name || strcasecmp(slot->name, name) == 0)
 			return slot;
 	}
 }
 
-static void grow(struct hashmap *names)
+void hashmap_put(struct hashmap *map, const char *name, void *value)
 {
-	struct hashmap old = *names;
-
-	names->capacity = old.capacity ? 2 * old.capacity : 64;
-	names->slots = xcalloc(names->capacity, sizeof(*names->slots));
-	for (size_t i = 0; i < old.capacity; i++)
-		if (old.slots[i].name)
-			*slot_for(names, old.slots[i].name) = old.slots[i];
-	free(old.slots);
-}
-
-void hashmap_put(struct hashmap *names, const char *name, void *thing)
-{
+	struct hashmap old = *map;
 	struct hashmap_slot *slot;
 
-	if (2 * names->count >= names->capacity)
-		grow(names);
-	slot = slot_for(names, name);
-	names->count += !slot->name;
-	*slot = (struct hashmap_slot){ name, thing };
+	if (2 * old.count >= old.capacity) {
+		map->capacity = old.capacity ? 2 * old.capacity : 64;
+		map->slots = xcalloc(map->capacity, sizeof(*map->slots));
+		for (size_t i = 0; i < old.capacity; i++)
+			if (old.slots[i].name)
+				*slot_for(map, old.slots[i].name) = old.slots[i];
+		free(old.slots);
+	}
+	slot = slot_for(map, name);
+	map->count += !slot->name;
+	*slot = (struct hashmap_slot){ name, value };
 }
 
-void *hashmap_get(const struct hashmap *names, const char *name)
+void *hashmap_get(const struct hashmap *map, const char *name)
 {
-	return names->capacity ? slot_for(names, name)->thing : NULL;
+	return map->capacity ? slot_for(map, name)->value : NULL;
 }
 
-void hashmap_clear(struct hashmap *names)
+void hashmap_clear(struct hashmap *map)
 {
-	free(names->slots);
-	*names = (struct hashmap){ 0 };
+	free(map->slots);
+	*map = (struct hashmap){ 0 };
 }

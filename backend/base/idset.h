@@ -1,4 +1,4 @@
-/* A set of small numbers, such as CPUs or sockets, written as the kernel writes it: "0-3,8". */
+/* An idset holds small numbers, such as CPUs. Its text form is the kernel's: "0-3,8". */
 #pragma once
 
 #include <stdbool.h>
@@ -10,17 +10,17 @@ struct idset {
 	uint64_t words[IDSET_LIMIT / 64];
 };
 
-/* An empty text is the empty set. Returns 0, -EINVAL for a malformed list or -ERANGE. */
+/* Parses a list, which may be empty. Returns 0, -EINVAL if it is malformed, or -ERANGE. */
 int idset_parse(struct idset *set, const char *text);
 
-/* The caller frees the text. */
+/* Returns the set as a list such as "0-3,8". The caller frees it. */
 char *idset_format(const struct idset *set);
 
-/* Numbers out of range are in no set, and are not added. */
+/* Both functions ignore a number that is out of range. */
 void idset_add(struct idset *set, int id);
 bool idset_has(const struct idset *set, int id);
 
-/* The lowest member that is `from` or more, or -1. */
+/* Returns the lowest member that is at least `from`, or -1. */
 int idset_next(const struct idset *set, int from);
 
 static inline bool idset_is_empty(const struct idset *set)

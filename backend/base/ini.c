@@ -6,18 +6,17 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "backend/base/file.h"
 #include "backend/base/text.h"
 
-enum { SECTION_LIMIT = 49 }; /* inih cuts a longer name without a word */
+enum { SECTION_LIMIT = 49 }; /* inih silently truncates a longer name */
 
 /*
- * Feeds inih a line at a time, to know the number and the fate of each. inih's buffer holds only
- * 200 bytes, so it finds the sections and keys, and the values are taken from `text`.
+ * The reader passes inih one line at a time, so it knows each line's number and whether inih
+ * accepted it. inih's buffer holds only 200 bytes, so values are taken from `text` instead.
  */
-struct reader {
+struct ini_reader {
 	struct ini *ini;
 	struct warnings *warnings;
 	const char *file;
@@ -26,26 +25,14 @@ struct reader {
 	int line;
 	int section_line;
 	struct ini_entry *last; /* the latest entry of this section, or NULL */
-	size_t key_indent;	/* of the entry that may be continued, or SIZE_MAX */
-	bool entry_due;
+	size_t key_indent;	/* the indent of the entry that may be continued, or SIZE_MAX */
+	bool entry_due;		/* inih was given a line, and has not yet accepted it as an entry */
 	bool in_bad_section;
 };
 
-static void complain(struct reader *reader, const char *cause)
+static void complain(struct ini_reader *reader, const char *cause)
 {
 	warnings_add(reader->warnings, "%s:%d: %s", reader->file, reader->line, cause);
-}
-
-static void note_section(struct reader *reader, const char *line)
-{
-	size_t length = strcspn(line + 1, "]");
-
-	reader->last = NULL;
-	reader->key_indent = SIZE_MAX;
-	reader->section_line = reader->line;
-	reader->in_bad_section = !line[1 + length] || length > SECTION_LIMIT;
-	if (reader->in_bad_section)
-		complain(reader, "a section is [NAME], in at most 49 characters");
 }
 
 size_t ini_uncommented(const char *line)
@@ -59,7 +46,7 @@ size_t ini_uncommented(const char *line)
 	return length;
 }
 
-static void reject_line(struct reader *reader)
+static void reject_line(struct ini_reader *reader)
 {
 	complain(reader, reader->last ? "expected 'key = value'; indent a line to continue a value"
 				      : "expected 'key = value'");
@@ -68,7 +55,7 @@ static void reject_line(struct reader *reader)
 	reader->key_indent = SIZE_MAX;
 }
 
-/* The rest of a formula may hold '=' or ':', as in + "cycles:k", and would pass for an entry. */
+/* A formula's next line can contain '=' or ':', as in + "cycles:k", and look like an entry. */
 static bool starts_with_operator(const char *line)
 {
 	size_t length = strcspn(line, " \t(");
@@ -79,20 +66,9 @@ static bool starts_with_operator(const char *line)
 	return strchr("+-*/<>!(),", *line) || (has_word("if and or", word) && !strchr("=:", *next));
 }
 
-static void continue_value(struct reader *reader)
-{
-	struct ini_entry *entry = reader->last;
-	char *whole =
-		xasprintf("%s%s%s", entry->value, *entry->value ? " " : "", reader->text.bytes);
-
-	free(entry->value);
-	entry->value = whole;
-	entry->last_line = reader->line;
-}
-
 static char *read_line(char *line, int size, void *context)
 {
-	struct reader *reader = context;
+	struct ini_reader *reader = context;
 	struct text *text = &reader->text;
 	size_t indent = strspn(reader->rest, " \t");
 	const char *start = reader->rest + indent;
@@ -115,10 +91,23 @@ static char *read_line(char *line, int size, void *context)
 	text->length = 0;
 	text_add_bytes(text, start, length);
 	if (*start == '[') {
-		note_section(reader, text->bytes);
+		size_t name_length = strcspn(text->bytes + 1, "]");
+
+		reader->last = NULL;
+		reader->key_indent = SIZE_MAX;
+		reader->section_line = reader->line;
+		reader->in_bad_section = name_length == length - 1 || name_length > SECTION_LIMIT;
+		if (reader->in_bad_section)
+			complain(reader, "a section is [NAME], in at most 49 characters");
 	} else if (indent > reader->key_indent) {
-		if (reader->last)
-			continue_value(reader);
+		if (reader->last) {
+			char *old = reader->last->value;
+
+			reader->last->value =
+				xasprintf("%s%s%s", old, *old ? " " : "", text->bytes);
+			reader->last->last_line = reader->line;
+			free(old);
+		}
 		return line;
 	} else if (starts_with_operator(text->bytes)) {
 		reject_line(reader);
@@ -127,7 +116,7 @@ static char *read_line(char *line, int size, void *context)
 		reader->entry_due = true;
 		reader->key_indent = indent;
 	}
-	/* inih takes a full buffer to mean that the line goes on. */
+	/* inih treats a full buffer as a line that continues, so one byte is left free. */
 	snprintf(line, (size_t)size - 1, "%s", text->bytes);
 	return line;
 }
@@ -137,16 +126,14 @@ static char *single_spaced(const char *words)
 	struct text text = { 0 };
 	char word[SECTION_LIMIT + 1];
 
-	while (next_word(&words, word, sizeof(word))) {
-		text_add(&text, text.length ? " " : "");
-		text_add(&text, word);
-	}
+	while (next_word(&words, word, sizeof(word)))
+		text_add_item(&text, " ", word);
 	return text_take(&text);
 }
 
 static int add_entry(void *context, const char *section, const char *key, const char *cut_value)
 {
-	struct reader *reader = context;
+	struct ini_reader *reader = context;
 	struct ini *ini = reader->ini;
 	const char *value = strpbrk(reader->text.bytes, "=:");
 
@@ -167,7 +154,7 @@ static int add_entry(void *context, const char *section, const char *key, const 
 	return 1;
 }
 
-/* Text copied from a web page has no-break spaces. The caller frees the copy. */
+/* Returns a copy without the no-break spaces that text pasted from a web page often has. */
 static char *with_plain_spaces(const char *text)
 {
 	struct text plain = { 0 };
@@ -178,15 +165,6 @@ static char *with_plain_spaces(const char *text)
 	}
 	text_add(&plain, text);
 	return text_take(&plain);
-}
-
-static void unquote(struct ini_entry *entry)
-{
-	const char *value = entry->value;
-	size_t length = strlen(value);
-
-	if (length >= 2 && strchr("\"'", *value) && strchr(value + 1, *value) == value + length - 1)
-		entry->unquoted = xstrndup(value + 1, length - 2);
 }
 
 const char *ini_plain(const struct ini_entry *entry)
@@ -207,7 +185,7 @@ void ini_add_text(struct ini *ini, const char *file, const char *text, struct wa
 {
 	const char *after_mark = after_prefix(text, "\xef\xbb\xbf");
 	char *plain = with_plain_spaces(after_mark ? after_mark : text);
-	struct reader reader = {
+	struct ini_reader reader = {
 		.ini = ini,
 		.warnings = warnings,
 		.rest = plain,
@@ -217,8 +195,14 @@ void ini_add_text(struct ini *ini, const char *file, const char *text, struct wa
 
 	reader.file = *APPEND(ini->files, ini->file_count) = xstrdup(file);
 	ini_parse_stream(read_line, &reader, add_entry, &reader);
-	for (size_t i = first; i < ini->count; i++)
-		unquote(&ini->entries[i]);
+	for (size_t i = first; i < ini->count; i++) {
+		const char *value = ini->entries[i].value;
+		size_t length = strlen(value);
+
+		if (length >= 2 && strchr("\"'", *value) &&
+		    strchr(value + 1, *value) == value + length - 1)
+			ini->entries[i].unquoted = xstrndup(value + 1, length - 2);
+	}
 	text_clear(&reader.text);
 	free(plain);
 }
@@ -297,6 +281,14 @@ const char *ini_get(const struct ini *ini, const char *section, const char *key)
 	const struct ini_entry *entry = ini_find(ini, section, key);
 
 	return entry ? entry->value : NULL;
+}
+
+int ini_get_number(const struct ini *ini, const char *section, const char *key, int otherwise)
+{
+	const char *text = ini_get(ini, section, key);
+	uint64_t number;
+
+	return text && parse_u64(text, &number) ? (int)number : otherwise;
 }
 
 void ini_warn(const struct ini_entry *entry, struct warnings *warnings, const char *format, ...)

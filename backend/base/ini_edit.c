@@ -13,14 +13,6 @@ struct edit {
 	struct text result;
 };
 
-static void parse(struct ini *ini, const char *text)
-{
-	struct warnings kept_as_they_are = { 0 };
-
-	ini_add_text(ini, "", text, &kept_as_they_are);
-	warnings_clear(&kept_as_they_are);
-}
-
 static bool is_edited(const struct edit *edit, const struct ini_entry *entry)
 {
 	return strcasecmp(entry->section, edit->section) == 0 &&
@@ -35,7 +27,7 @@ static void end_line(struct edit *edit)
 		text_add(&edit->result, edit->newline);
 }
 
-/* Indented as the line `like` is, so that neither continues the other. */
+/* Writes the entry with the indent of the line `like`, so that neither continues the other. */
 static void add_entry(struct edit *edit, const char *like, bool with_its_comment)
 {
 	int indent = (int)strspn(like, " \t");
@@ -53,7 +45,7 @@ static void add_entry(struct edit *edit, const char *like, bool with_its_comment
 	text_printf(&edit->result, "%.*s%s", (int)(end - comment), comment, edit->newline);
 }
 
-/* Whether the line is a part of the old entry, or the heading of a section that it leaves empty. */
+/* Returns whether the line belongs to the old entry, or heads a section that becomes empty. */
 static bool is_dropped(const struct edit *edit, const char *line, int number)
 {
 	const struct ini *old = &edit->old;
@@ -111,14 +103,12 @@ static void copy_lines(struct edit *edit, const char *line)
 static bool reads_back(const struct edit *edit)
 {
 	char *joined = xstrdup(edit->value);
-	struct ini ini = { 0 };
-	const char *value;
+	struct ini ini = ini_from_text(edit->result.bytes);
+	const char *value = ini_get(&ini, edit->section, edit->key);
 	bool same;
 
 	for (char *newline = joined; (newline = strchr(newline, '\n'));)
 		*newline = ' ';
-	parse(&ini, edit->result.bytes);
-	value = ini_get(&ini, edit->section, edit->key);
 	same = value && strcmp(value, joined) == 0;
 	ini_clear(&ini);
 	free(joined);
@@ -133,7 +123,7 @@ int ini_edit(struct text *text, const char *section, const char *key, const char
 	if (strlen(text->bytes) != text->length)
 		return error_set(err, -EILSEQ, "the file holds NUL bytes; save it as UTF-8");
 	edit.newline = strstr(text->bytes, "\r\n") ? "\r\n" : "\n";
-	parse(&edit.old, text->bytes);
+	edit.old = ini_from_text(text->bytes);
 	text_add(&edit.result, "");
 	copy_lines(&edit, text->bytes);
 	ini_clear(&edit.old);

@@ -1,12 +1,12 @@
-/* Changes one key in the text of an ini file, and leaves every other byte as it was. */
+/* This file changes one key in the text of an ini file, and leaves every other byte as it was. */
 #pragma once
 
 #include "backend/base/ini.h"
 #include "backend/base/text.h"
 
 /*
- * Sets the key, or with a NULL `value` removes it. Each newline in `value` starts a continued line.
- * ERROR_USAGE, and no change, if the value would not read back as it was given.
+ * Sets the key, or removes it if `value` is NULL. Each newline in `value` starts a continued line.
+ * Returns ERROR_USAGE, and changes nothing, if the value would not read back as it was given.
  */
 int ini_edit(struct text *text, const char *section, const char *key, const char *value,
 	     struct error *err);

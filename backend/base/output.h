@@ -1,6 +1,6 @@
 /*
- * Where a report or a recording goes. It is opened early, so that a bad path is refused before any
- * work, but changed late, so that a run that cannot start leaves the file system as it was.
+ * An output is the destination of a report or a recording. It is opened early, so a bad path fails
+ * before any work is done, but truncated late, so a run that cannot start destroys nothing.
  */
 #pragma once
 
@@ -21,14 +21,14 @@ struct output {
 	enum output_state state;
 };
 
-/* A file that exists needs `force`; a pipe or a device does not. `path` must outlast the output. */
+/* Opens `path`, which must stay valid. An existing file needs `force`, but a pipe does not. */
 int output_open(struct output *output, const char *path, bool force, struct error *err);
 
 /* Discards the old contents. Call it before writing to `fd`; further calls do nothing. */
 int output_begin(struct output *output, struct error *err);
 
-/* Calls output_begin() and writes. Gives -EPIPE if the reader has gone, or else -EIO on failure. */
+/* Calls output_begin() and writes. Returns 0, -EPIPE if the reader has gone, or -EIO. */
 int output_write(struct output *output, const void *bytes, size_t size, struct error *err);
 
-/* Standard output and standard error stay open. */
+/* Closes the output, unless it is standard output or standard error. */
 void output_close(struct output *output);

@@ -11,7 +11,7 @@
 
 #include "backend/base/file.h"
 
-/* Makes `part` one name longer, on the way to all of `path`. False once it is that. */
+/* Extends `part` by the next component of `path`. Returns false if there are no more. */
 static bool next_part(const char *path, struct text *part)
 {
 	const char *rest = path + part->length;
@@ -21,19 +21,14 @@ static bool next_part(const char *path, struct text *part)
 	return *rest;
 }
 
-static bool is_a_users(const char *path, struct stat *status)
-{
-	return (lstat(path, status) == 0 && status->st_uid != 0) ||
-	       (stat(path, status) == 0 && status->st_uid != 0);
-}
-
 void owner_enter(const char *path)
 {
 	struct text part = { 0 };
 	struct stat status;
 
 	while (geteuid() == 0 && next_part(path, &part)) {
-		if (is_a_users(part.bytes, &status)) {
+		if ((lstat(part.bytes, &status) == 0 && status.st_uid != 0) ||
+		    (stat(part.bytes, &status) == 0 && status.st_uid != 0)) {
 			setfsgid(status.st_gid);
 			setfsuid(status.st_uid);
 			break;
@@ -48,27 +43,24 @@ void owner_leave(void)
 	setfsgid(getegid());
 }
 
-static int prepare_part(const char *part, bool is_folder, struct error *err)
-{
-	struct stat status;
-
-	if (lstat(part, &status) < 0) {
-		if (errno == ENOENT && (!is_folder || mkdir(part, 0700) == 0))
-			return 0;
-		return error_set(err, -errno, "cannot make %s: %m", part);
-	}
-	if (S_ISLNK(status.st_mode) && status.st_uid != 0 && status.st_uid != geteuid())
-		return error_set(err, -ELOOP, "%s is another user's symlink", part);
-	return 0;
-}
-
+/* Creates the missing folders of `path`, and rejects another user's symlink anywhere in it. */
 static int prepare_path(const char *path, struct error *err)
 {
 	struct text part = { 0 };
+	struct stat found;
 	int status = 0;
 
-	while (status == 0 && next_part(path, &part))
-		status = prepare_part(part.bytes, path[part.length], err);
+	while (status == 0 && next_part(path, &part)) {
+		bool is_folder = path[part.length];
+
+		if (lstat(part.bytes, &found) < 0) {
+			if (errno != ENOENT || (is_folder && mkdir(part.bytes, 0700) < 0))
+				status = error_set(err, -errno, "cannot make %s: %m", part.bytes);
+		} else if (S_ISLNK(found.st_mode) && found.st_uid != 0 &&
+			   found.st_uid != geteuid()) {
+			status = error_set(err, -ELOOP, "%s is another user's symlink", part.bytes);
+		}
+	}
 	text_clear(&part);
 	return status;
 }
@@ -91,7 +83,7 @@ static int replace(const char *path, mode_t mode, const struct text *text, struc
 	return 0;
 }
 
-/* Gives the mode that the new file is to have, or -errno. */
+/* Loads the file if it exists. Returns the mode for its replacement, or a negative error. */
 static int load_old(const char *path, size_t limit, struct text *text, struct error *err)
 {
 	struct stat old;
@@ -106,33 +98,25 @@ static int load_old(const char *path, size_t limit, struct text *text, struct er
 	return file_load(path, limit, text, err) < 0 ? error_code(err) : (int)(old.st_mode & 0777);
 }
 
-static int rewrite(const char *path, size_t limit, file_editor *edit, void *context,
-		   struct error *err)
+int owner_rewrite(const char *path, size_t limit, file_editor *edit, void *context,
+		  struct error *err)
 {
-	char *target = realpath(path, NULL);
 	struct text text = { 0 };
-	int mode = load_old(target ? target : path, limit, &text, err);
-	int status = mode < 0 ? mode : edit(context, &text, err);
+	char *target;
+	int mode, status;
 
+	owner_enter(path);
+	status = prepare_path(path, err);
+	target = status < 0 ? NULL : realpath(path, NULL);
+	mode = status < 0 ? status : load_old(target ? target : path, limit, &text, err);
+	status = mode < 0 ? mode : edit(context, &text, err);
 	if (status == 0 && text.length > limit)
 		status =
 			error_set(err, -EFBIG, "%s would pass the limit of %zu bytes", path, limit);
 	if (status == 0)
 		status = replace(target ? target : path, (mode_t)mode, &text, err);
+	owner_leave();
 	text_clear(&text);
 	free(target);
-	return status;
-}
-
-int owner_rewrite(const char *path, size_t limit, file_editor *edit, void *context,
-		  struct error *err)
-{
-	int status;
-
-	owner_enter(path);
-	status = prepare_path(path, err);
-	if (status == 0)
-		status = rewrite(path, limit, edit, context, err);
-	owner_leave();
 	return status;
 }

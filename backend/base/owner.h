@@ -1,23 +1,23 @@
-/* Files in a user's home, which root must treat with that user's rights and no more. */
+/* These functions let root use files in a user's home with only that user's privileges. */
 #pragma once
 
 #include "backend/base/error.h"
 #include "backend/base/text.h"
 
 /*
- * For root: until owner_leave(), this thread uses files as the first other user who owns a part of
- * `path`. For anyone else, and where root owns it all, it does nothing.
+ * Until owner_leave(), this thread accesses files as the first user other than root who owns a
+ * component of `path`. It does nothing unless the process is root and there is such a user.
  */
 void owner_enter(const char *path);
 void owner_leave(void);
 
-/* Changes `text`, or fails with -errno. */
+/* An editor changes `text`, and returns 0 or -errno. */
 typedef int file_editor(void *context, struct text *text, struct error *err);
 
 /*
- * Reads a file of up to `limit` bytes, edits it, and puts the result in its place by rename, all as
- * its owner. The file and its folders need not exist. Another user's symlink on the way is
- * refused; one's own stays, and its target is replaced. On failure the file is as it was.
+ * Reads a file of up to `limit` bytes, edits it and replaces it by rename, all as its owner. The
+ * file and its folders need not exist. The user's own symlink is followed, but another user's is an
+ * error. On failure the file is unchanged.
  */
 int owner_rewrite(const char *path, size_t limit, file_editor *edit, void *context,
 		  struct error *err);

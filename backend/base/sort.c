@@ -1,6 +1,6 @@
 #include "backend/base/sort.h"
 
-/* Shell's sort, as qsort() allocates for more than 128 numbers, and this runs every interval. */
+/* This is a Shell sort. It runs every interval, and qsort() allocates above 128 numbers. */
 void sort_numbers(double *numbers, size_t count)
 {
 	size_t gap = 1;

@@ -1,6 +1,7 @@
+/* This file sorts without allocating memory. */
 #pragma once
 
 #include <stddef.h>
 
-/* Ascending. None may be NAN. */
+/* Sorts into ascending order. No number may be NAN. */
 void sort_numbers(double *numbers, size_t count);

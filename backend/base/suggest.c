@@ -1,7 +1,6 @@
 #include "backend/base/suggest.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,7 +8,7 @@
 
 enum { COMPARED = 127 };
 
-/* Levenshtein's distance, ignoring letter case, over the first COMPARED bytes. */
+/* Returns the Levenshtein distance between the first COMPARED bytes, ignoring letter case. */
 static size_t edit_distance(const char *from, const char *to)
 {
 	size_t width = strnlen(to, COMPARED);
@@ -36,7 +35,7 @@ void suggest_offer(struct suggestion *suggestion, const char *name)
 {
 	size_t distance = edit_distance(suggestion->typed, name);
 
-	/* A name that was only cut short is nearer than its length suggests. */
+	/* A name that contains the typed text is a close match, even if it is much longer. */
 	if (strcasestr(name, suggestion->typed))
 		distance = MIN(distance, 1 + distance / 8);
 	if (suggestion->nearest[0] && distance >= suggestion->distance)

@@ -1,9 +1,9 @@
-/* Finds the valid name nearest to a mistyped one. */
+/* This file finds the valid name that is closest to a mistyped one. */
 #pragma once
 
 #include "backend/base/error.h"
 
-/* Set `typed`, zero the rest, offer every valid name, then call suggest_error(). */
+/* Set `typed` and zero the rest, pass in every valid name, and then call suggest_error(). */
 struct suggestion {
 	const char *typed;
 	char nearest[128];
@@ -12,5 +12,5 @@ struct suggestion {
 
 void suggest_offer(struct suggestion *suggestion, const char *name);
 
-/* Returns ERROR_USAGE, with "unknown KIND 'typed'; did you mean 'nearest'?" */
+/* Sets `err` to "unknown KIND 'typed'; did you mean 'nearest'?", and returns ERROR_USAGE. */
 int suggest_error(const struct suggestion *suggestion, const char *kind, struct error *err);

@@ -11,12 +11,12 @@
 
 #define SEPARATORS ", \t\r\n"
 
-enum { LEAST_SPARE = 16 };
+enum { MIN_HEADROOM = 16 };
 
 char *text_reserve(struct text *text, size_t size)
 {
 	if (!text->bytes || text->capacity - text->length <= size) {
-		text->capacity = MAX(2 * text->capacity, text->length + size + LEAST_SPARE);
+		text->capacity = MAX(2 * text->capacity, text->length + size + MIN_HEADROOM);
 		text->bytes = xreallocarray(text->bytes, text->capacity, 1);
 	}
 	return text->bytes + text->length;

@@ -1,4 +1,4 @@
-/* A growing string, and the few things done to strings all over the program. */
+/* This file provides a growing string, and helpers that split and parse strings. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,14 +7,14 @@
 
 #include "backend/base/alloc.h"
 
-/* Starts zeroed. Set `length` to 0 to use its memory again. */
+/* A zeroed struct is an empty text. Set `length` to 0 to reuse its memory. */
 struct text {
 	char *bytes; /* ends in a NUL once anything has been added */
 	size_t length;
 	size_t capacity;
 };
 
-/* Makes room for `size` more bytes and a NUL, and gives the end of the text. */
+/* Makes room for `size` more bytes and a NUL, and returns the end of the text. */
 NEVER_NULL char *text_reserve(struct text *text, size_t size);
 void text_add_bytes(struct text *text, const void *bytes, size_t size);
 PRINTF_LIKE(2, 3) void text_printf(struct text *text, const char *format, ...);
@@ -31,19 +31,19 @@ void text_add_item(struct text *text, const char *separator, const char *item);
 NEVER_NULL char *text_take(struct text *text);
 void text_clear(struct text *text);
 
-/* What follows `prefix` in `string`, in any letter case, or NULL if it does not start so. */
+/* Returns the rest of `string` if it starts with `prefix` in any letter case, or else NULL. */
 const char *after_prefix(const char *string, const char *prefix);
 
 /*
- * Copies the next word of a list split by commas or blanks into `word`, and moves `*list` past
- * it. False at the end of the list, or if there is no list.
+ * Copies the next word of a list into `word`, and moves `*list` past it. Commas or blanks separate
+ * the words. Returns false at the end of the list, or if `*list` is NULL.
  */
 bool next_word(const char **list, char *word, size_t size);
 
-/* Whether such a list holds `word`, in any letter case. */
+/* Returns whether a list of words contains `word`, in any letter case. */
 bool has_word(const char *list, const char *word);
 
-/* These take a whole string or nothing. Integers are decimal, or hexadecimal after 0x. */
+/* These return false unless the whole string is valid. An integer may be hexadecimal, after 0x. */
 bool parse_u64(const char *string, uint64_t *number);
 bool parse_double(const char *string, double *number);
 bool parse_bool(const char *string, bool *truth);

@@ -1,9 +1,10 @@
+/* Signals go to the main thread only, so every other thread starts with them blocked. */
 #pragma once
 
 #include <pthread.h>
 #include <signal.h>
 
-/* Starts a thread with every signal blocked, so that they all reach the main one. 0 or -errno. */
+/* Starts a thread with every signal blocked. Returns 0 or -errno. */
 static inline int thread_start(pthread_t *thread, void *(*run)(void *), void *context)
 {
 	sigset_t all;

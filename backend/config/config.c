@@ -10,8 +10,8 @@
 #include "backend/base/owner.h"
 #include "backend/base/suggest.h"
 
-/* Every section that a user's file may have. */
-static const struct kind {
+/* These are all the sections that a user's file may have. */
+static const struct section_kind {
 	const char *word;
 	const char *keys; /* NULL where the module that reads the section checks them */
 	bool named;	  /* a name follows the word */
@@ -56,9 +56,9 @@ void config_add_file(struct ini *ini, const char *name, struct warnings *warning
 	free(path);
 }
 
-static const struct kind *kind_of(const char *section)
+static const struct section_kind *kind_of(const char *section)
 {
-	for (const struct kind *kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++) {
+	for (const struct section_kind *kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++) {
 		const char *rest = after_prefix(section, kind->word);
 
 		if (rest && *rest == (kind->named ? ' ' : '\0'))
@@ -72,12 +72,12 @@ bool config_holds_formulas(const char *section)
 	return kind_of(section) && kind_of(section)->formulas;
 }
 
-static int refuse_section(const char *section, struct error *err)
+static int reject_section(const char *section, struct error *err)
 {
 	const char *name = strchr(section, ' ');
 	struct suggestion suggestion = { .typed = section };
 
-	for (const struct kind *kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++) {
+	for (const struct section_kind *kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++) {
 		char *whole;
 
 		if (kind->named && strcasecmp(section, kind->word) == 0)
@@ -104,35 +104,29 @@ static void check_key(const struct ini_entry *entry, const char *keys, struct wa
 	ini_warn(entry, warnings, "%s", err.text);
 }
 
-/* A wrong section is told of once, at its heading. */
-static void check(const struct ini_entry *entry, bool is_first, bool in_config,
-		  struct warnings *warnings)
-{
-	const struct kind *kind = kind_of(entry->section);
-	struct ini_entry heading = { .file = entry->file, .line = entry->section_line };
-	struct error err;
-
-	if (!*entry->section)
-		ini_warn(entry, warnings, "'%s' is in no [section]", entry->key);
-	else if (kind && (in_config || !kind->config_only))
-		check_key(entry, kind->keys, warnings);
-	else if (is_first && kind)
-		ini_warn(&heading, warnings, "[%s] belongs in the file '" CONFIG_FILE "'",
-			 entry->section);
-	else if (is_first && refuse_section(entry->section, &err) < 0)
-		ini_warn(&heading, warnings, "%s", err.text);
-}
-
+/* Adds a file and checks its entries. A bad section gets one warning, at its heading. */
 static void add_checked(struct ini *ini, const char *name, struct warnings *warnings)
 {
 	size_t first = ini->count;
 
 	config_add_file(ini, name, warnings);
-	for (size_t i = first; i < ini->count; i++)
-		check(&ini->entries[i],
-		      i == first ||
-			      ini->entries[i - 1].section_line != ini->entries[i].section_line,
-		      strcmp(name, CONFIG_FILE) == 0, warnings);
+	for (size_t i = first; i < ini->count; i++) {
+		const struct ini_entry *entry = &ini->entries[i];
+		const struct section_kind *kind = kind_of(entry->section);
+		struct ini_entry heading = { .file = entry->file, .line = entry->section_line };
+		bool is_first = i == first || entry[-1].section_line != entry->section_line;
+		struct error err;
+
+		if (!*entry->section)
+			ini_warn(entry, warnings, "'%s' is in no [section]", entry->key);
+		else if (kind && (!kind->config_only || strcmp(name, CONFIG_FILE) == 0))
+			check_key(entry, kind->keys, warnings);
+		else if (is_first && kind)
+			ini_warn(&heading, warnings, "[%s] belongs in the file '" CONFIG_FILE "'",
+				 entry->section);
+		else if (is_first && reject_section(entry->section, &err) < 0)
+			ini_warn(&heading, warnings, "%s", err.text);
+	}
 }
 
 static int is_ini(const struct dirent *entry)

@@ -1,24 +1,27 @@
-/* The user's own files, in $XDG_CONFIG_HOME/uncoretop or ~/.config/uncoretop. */
+/*
+ * This folder reads the user's files in $XDG_CONFIG_HOME/uncoretop or ~/.config/uncoretop, and
+ * warns about unknown sections. The module that uses a section parses its values.
+ */
 #pragma once
 
 #include <stdbool.h>
 
 #include "backend/base/ini.h"
 
-/* The one that holds the options and the named sets, and that Setup writes. */
+/* This file holds the options and the named sets. The Setup screen writes it. */
 #define CONFIG_FILE "config"
 
-/* The path of `name` in that folder. The caller frees it. */
+/* Returns the path of `name` in the config folder. The caller frees it. */
 char *config_path(const char *name);
 
-/* As ini_add_file(); but under sudo, a file of the user's is read with the user's rights. */
+/* Calls ini_add_file(). Under sudo, it reads a user's file with that user's privileges. */
 int config_read(struct ini *ini, const char *path, struct warnings *warnings, struct error *err);
 
-/* Adds one file of the folder, which need not exist. */
+/* Adds one file from the config folder. A missing file is not an error. */
 void config_add_file(struct ini *ini, const char *name, struct warnings *warnings);
 
-/* Whether a section defines metrics, terms or findings. */
+/* Returns whether a section defines metrics, terms or findings. */
 bool config_holds_formulas(const char *section);
 
-/* Adds "config", then "metrics" and each *.ini, and notes sections and keys that nothing reads. */
+/* Adds "config", "metrics" and each *.ini in that order, and warns about unknown names in them. */
 void config_load(struct ini *ini, struct warnings *warnings);

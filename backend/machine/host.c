@@ -1,67 +1,51 @@
+/* This file reads the host's CPUs and NUMA nodes, and calls host_*.c for the rest. */
 #include "backend/machine/host.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-static void replace(char **string, const char *value)
-{
-	free(*string);
-	*string = xstrdup(value);
-}
-
-static void take_cpuinfo(struct machine *machine, const char *key, const char *value)
-{
-	if (strcmp(key, "vendor_id") == 0)
-		replace(&machine->vendor, value);
-	else if (strcmp(key, "model name") == 0)
-		replace(&machine->model_name, value);
-	else if (strcmp(key, "cpu family") == 0)
-		machine->family = (int)strtol(value, NULL, 10);
-	else if (strcmp(key, "model") == 0)
-		machine->model = (int)strtol(value, NULL, 10);
-	else if (strcmp(key, "stepping") == 0)
-		machine->stepping = (int)strtol(value, NULL, 10);
-	else if (strcmp(key, "flags") == 0)
-		machine->guest = has_word(value, "hypervisor");
-}
-
-/* Only the first CPU's paragraph: for each one read, older kernels interrupt that CPU. */
-static void read_cpuinfo(struct machine *machine, const struct sysfs *fs)
+/* Only the first CPU's entry is read, because older kernels interrupt each CPU that is read. */
+static void add_identity(struct machine *machine, struct sysfs *fs)
 {
 	char *path = sysfs_path(fs, "/proc/cpuinfo");
 	FILE *file = fopen(path, "re");
 	char *line = NULL;
 	size_t size = 0;
 
-	free(path);
-	if (!file)
-		return;
-	while (getline(&line, &size, file) > 1) {
+	while (file && getline(&line, &size, file) > 1) {
 		char *value = strstr(line, ": ");
 
 		if (!value)
 			continue;
 		value[strcspn(value, "\n")] = '\0';
 		line[strcspn(line, "\t:")] = '\0';
-		take_cpuinfo(machine, line, value + 1 + strspn(value + 1, " "));
+		value += 1 + strspn(value + 1, " ");
+		if (strcmp(line, "vendor_id") == 0 && !machine->vendor)
+			machine->vendor = xstrdup(value);
+		else if (strcmp(line, "model name") == 0 && !machine->model_name)
+			machine->model_name = xstrdup(value);
+		else if (strcmp(line, "cpu family") == 0)
+			machine->family = (int)strtol(value, NULL, 10);
+		else if (strcmp(line, "model") == 0)
+			machine->model = (int)strtol(value, NULL, 10);
+		else if (strcmp(line, "stepping") == 0)
+			machine->stepping = (int)strtol(value, NULL, 10);
+		else if (strcmp(line, "flags") == 0)
+			machine->guest = has_word(value, "hypervisor");
 	}
+	if (file)
+		fclose(file);
 	free(line);
-	fclose(file);
-}
-
-static void add_identity(struct machine *machine, struct sysfs *fs)
-{
+	free(path);
+	machine->vendor = machine->vendor ? machine->vendor : xstrdup("");
+	machine->model_name = machine->model_name ? machine->model_name : xstrdup("Unnamed CPU");
 	machine->host_name = xstrdup(sysfs_text(fs, "/proc/sys/kernel/hostname"));
 	machine->kernel_release = xstrdup(sysfs_text(fs, "/proc/sys/kernel/osrelease"));
 	machine->nmi_watchdog = sysfs_number(fs, 0, "/proc/sys/kernel/nmi_watchdog") != 0;
-	machine->vendor = xstrdup("");
-	machine->model_name = xstrdup("Unnamed CPU");
-	read_cpuinfo(machine, fs);
 }
 
-/* Firmware that gives no topology leaves -1 in these files. */
+/* These files hold -1 if the firmware does not describe the topology. */
 static int topology_id(struct sysfs *fs, int cpu, const char *name, int otherwise)
 {
 	int id = (int)sysfs_number(fs, -1, SYSFS_CPUS "/cpu%d/topology/%s", cpu, name);
@@ -69,7 +53,7 @@ static int topology_id(struct sysfs *fs, int cpu, const char *name, int otherwis
 	return id < 0 ? otherwise : id;
 }
 
-/* Some kernels number the dies through the whole machine; here each socket's start from 0. */
+/* Some kernels number the dies across the whole machine. This numbers each socket's from 0. */
 static void renumber_dies(struct machine *machine)
 {
 	int *ranks = xcalloc(machine->cpu_count, sizeof(*ranks));
@@ -92,7 +76,7 @@ static void renumber_dies(struct machine *machine)
 	free(ranks);
 }
 
-/* Some kernels number the cores of each die from 0. Later dies then follow the one before. */
+/* Some kernels number each die's cores from 0. This makes core ids unique within a socket. */
 static void number_cores_by_package(struct machine *machine)
 {
 	struct cpu *end = machine->cpus + machine->cpu_count;
@@ -142,7 +126,7 @@ int host_socket_of(const struct machine *machine, const struct idset *cpus)
 	return socket;
 }
 
-/* libnuma keeps its first view of the CPUs for good, so it would be wrong after a hotplug. */
+/* libnuma is not used because it caches the list of CPUs, and would be wrong after a hotplug. */
 static void add_nodes(struct machine *machine, struct sysfs *fs)
 {
 	struct idset online = sysfs_ids(fs, SYSFS_NODES "/online");
@@ -163,7 +147,7 @@ static void add_nodes(struct machine *machine, struct sysfs *fs)
 	if (machine->node_count > 0)
 		return;
 
-	/* A kernel built without NUMA has one node, and no folder for it. */
+	/* A kernel built without NUMA has one node, which sysfs does not list. */
 	online = sysfs_ids(fs, SYSFS_CPUS "/online");
 	APPEND(machine->nodes, machine->node_count)->socket = host_socket_of(machine, &online);
 }

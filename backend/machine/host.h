@@ -1,4 +1,4 @@
-/* Describes a running Linux machine from its /sys and /proc. */
+/* These functions describe a running Linux machine from its /sys and /proc. */
 #pragma once
 
 #include "backend/base/error.h"
@@ -13,25 +13,25 @@
 #define SYSFS_RESCTRL "/sys/fs/resctrl"
 
 /*
- * The machine below `root`, which is "" for the host. Its stacks are the root buses that have a
- * device, and know no IIO box until stacks_map(). NULL if it cannot tell which CPUs there are.
+ * Describes the machine below `root`, which is "" for the host. The caller then classifies its PMUs
+ * and maps its stacks, which so far are only root buses. Returns NULL if it finds no CPU.
  */
 struct machine *host_describe(const char *root, struct error *err);
 
-/* The steps of host_describe() after the CPUs and nodes, in order. */
+/* host_describe() calls these in order, after it has read the CPUs and nodes. */
 void host_add_dimms(struct machine *machine, struct sysfs *fs);
 void host_add_pmus(struct machine *machine, struct sysfs *fs);
 void host_add_pci(struct machine *machine, struct sysfs *fs);
 void host_add_os_counters(struct machine *machine, struct sysfs *fs);
 
-/* The socket that holds all of these CPUs that are online, or -1 if there is not just one. */
+/* Returns the socket of the online CPUs in the set, or -1 if they are not in exactly one. */
 int host_socket_of(const struct machine *machine, const struct idset *cpus);
 
-/* The socket nearest to a root bus such as "0000:30", or -1 if the firmware does not say. */
+/* Returns the socket of a root bus such as "0000:30", or -1 if the firmware does not give it. */
 int host_socket_of_bus(const struct machine *machine, struct sysfs *fs, const char *bus);
 
-/* Intel's PCI functions that have this device id. The caller frees them. */
+/* Returns the addresses of Intel's PCI functions with this device id. The caller frees them. */
 struct pci_address *host_intel_functions(struct sysfs *fs, int device_id, size_t *count);
 
-/* The "current" or "max" link of a PCI function. */
+/* Returns the speed and width of a PCI function's link. `which` is "current" or "max". */
 struct pci_link host_link(struct sysfs *fs, const char *address, const char *which);

@@ -1,23 +1,22 @@
-/* The kernel's counts in text files, and the names of NICs and disks found with them. */
+/* This file finds the counters in /proc and /sys, and the interface or disk of each device. */
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "backend/machine/host.h"
 
 #define FIELD(number) (1U << (number))
 #define SYSFS_POWERCAP "/sys/class/powercap"
 
-/* Of a line of /proc/stat. The guest times that follow the first eight are part of user time. */
+/* These are fields of /proc/stat. The guest times after the first eight are part of user time. */
 enum { STAT_IDLE = FIELD(3) | FIELD(4), STAT_ALL = FIELD(8) - 1 };
 
-/* Of a disk's stat file, whose sectors are 512 bytes on any disk. */
+/* These are fields of a disk's stat file, where a sector is always 512 bytes. */
 enum { SECTORS_READ = FIELD(2), SECTORS_WRITTEN = FIELD(6), SECTOR_BYTES = 512 };
 
 enum { PLACE_SIZE = 64 };
 
-/* Takes over `path`. The counter is the file's first number until the caller says otherwise. */
+/* Adds a counter that reads the first number after `key`, and takes ownership of `path`. */
 static struct os_counter *add(struct machine *machine, const char *name, const char *place,
 			      char *path, const char *key)
 {
@@ -61,7 +60,7 @@ static void add_memory(struct machine *machine, struct sysfs *fs, int node, cons
 	counter->is_gauge = true;
 }
 
-/* The nearest PCI device above something in sysfs. Bonds, bridges and RAID sets have none. */
+/* Returns the nearest PCI device above a sysfs path. Bonds, bridges and RAID sets have none. */
 static struct device *device_above(const struct machine *machine, const char *path)
 {
 	struct device *nearest = NULL;
@@ -78,7 +77,7 @@ static struct device *device_above(const struct machine *machine, const char *pa
 	return nearest;
 }
 
-/* The first name, and how many more there are: "sda+3". */
+/* A label is the device's first name, and the number of further names: "sda+3". */
 static void add_label(struct device *device, const char *name)
 {
 	char *label = device->label;
@@ -93,47 +92,40 @@ static void add_label(struct device *device, const char *name)
 	free(label);
 }
 
-static struct os_counter *add_for_device(struct machine *machine, const struct device *device,
-					 const char *name, char *path)
+static void add_for_device(struct machine *machine, const struct device *device, const char *name,
+			   char *path, uint32_t field, uint64_t scale)
 {
 	char place[PLACE_SIZE];
+	struct os_counter *counter;
 
 	snprintf(place, sizeof(place), "device/%s", device->address);
-	return add(machine, name, place, path, "");
+	counter = add(machine, name, place, path, "");
+	counter->fields = field;
+	counter->scale = scale;
 }
 
 static void add_interface(struct machine *machine, struct sysfs *fs, const char *name)
 {
 	struct device *device = device_above(machine, sysfs_link(fs, "/sys/class/net/%s", name));
 
-	if (!device)
-		return;
-	/* A switch port that stands for a virtual function repeats that function's counts. */
-	if (!fnmatch("*pf[0-9]*", sysfs_text(fs, "/sys/class/net/%s/phys_port_name", name), 0))
+	/* A switchdev representor is skipped, because it repeats its virtual function's counts. */
+	if (!device ||
+	    !fnmatch("*pf[0-9]*", sysfs_text(fs, "/sys/class/net/%s/phys_port_name", name), 0))
 		return;
 	add_label(device, name);
 	add_for_device(machine, device, "os.device_read",
-		       sysfs_path(fs, "/sys/class/net/%s/statistics/tx_bytes", name));
+		       sysfs_path(fs, "/sys/class/net/%s/statistics/tx_bytes", name), FIELD(0), 1);
 	add_for_device(machine, device, "os.device_write",
-		       sysfs_path(fs, "/sys/class/net/%s/statistics/rx_bytes", name));
+		       sysfs_path(fs, "/sys/class/net/%s/statistics/rx_bytes", name), FIELD(0), 1);
 }
 
-static void add_sectors(struct machine *machine, const struct device *device, const char *name,
-			char *path, uint32_t field)
-{
-	struct os_counter *counter = add_for_device(machine, device, name, path);
-
-	counter->fields = field;
-	counter->scale = SECTOR_BYTES;
-}
-
-/* /sys/block has whole disks only. What is read from a disk, the device writes to memory. */
+/* Reading from a disk makes the device write to memory, so the directions are swapped. */
 static void add_disk(struct machine *machine, struct sysfs *fs, const char *name)
 {
 	const char *path = sysfs_link(fs, "/sys/block/%s", name);
 	struct device *device = device_above(machine, path);
 	const char *nvme = strstr(path, "/nvme/");
-	const char *label = nvme ? nvme + strlen("/nvme/") : name; /* not each namespace's */
+	const char *label = nvme ? nvme + strlen("/nvme/") : name; /* nvme0, and not nvme0n1 */
 	char *copy;
 
 	if (!device)
@@ -141,10 +133,10 @@ static void add_disk(struct machine *machine, struct sysfs *fs, const char *name
 	copy = xstrndup(label, strcspn(label, "/"));
 	add_label(device, copy);
 	free(copy);
-	add_sectors(machine, device, "os.device_write", sysfs_path(fs, "/sys/block/%s/stat", name),
-		    SECTORS_READ);
-	add_sectors(machine, device, "os.device_read", sysfs_path(fs, "/sys/block/%s/stat", name),
-		    SECTORS_WRITTEN);
+	add_for_device(machine, device, "os.device_write",
+		       sysfs_path(fs, "/sys/block/%s/stat", name), SECTORS_READ, SECTOR_BYTES);
+	add_for_device(machine, device, "os.device_read",
+		       sysfs_path(fs, "/sys/block/%s/stat", name), SECTORS_WRITTEN, SECTOR_BYTES);
 }
 
 /* Zone intel-rapl:1 is named "package-1" or "package-0-die-1", and intel-rapl:1:0 "dram". */
@@ -172,8 +164,8 @@ static void add_power_zone(struct machine *machine, struct sysfs *fs, const char
 		(uint64_t)sysfs_number(fs, 0, SYSFS_POWERCAP "/%s/max_energy_range_uj", zone);
 }
 
-/* A level-3 cache, which resctrl counts by. */
-struct domain {
+/* resctrl counts per L3 cache, which it calls a domain. */
+struct l3_domain {
 	int id;
 	int socket;
 };
@@ -181,27 +173,11 @@ struct domain {
 struct resctrl {
 	struct machine *machine;
 	struct sysfs *fs;
-	struct domain *domains;
+	struct l3_domain *domains;
 	size_t domain_count;
 };
 
-static void find_domains(struct resctrl *resctrl)
-{
-	struct idset seen = { 0 };
-
-	for (size_t i = 0; i < resctrl->machine->cpu_count; i++) {
-		const struct cpu *cpu = &resctrl->machine->cpus[i];
-		int id = (int)sysfs_number(resctrl->fs, cpu->socket,
-					   SYSFS_CPUS "/cpu%d/cache/index3/id", cpu->id);
-
-		if (!idset_has(&seen, id))
-			*APPEND(resctrl->domains, resctrl->domain_count) =
-				(struct domain){ .id = id, .socket = cpu->socket };
-		idset_add(&seen, id);
-	}
-}
-
-/* A control group's files include its monitor groups', so only control groups add up. */
+/* A control group's counts include its monitor groups', so a socket sums only control groups. */
 static void add_group(struct resctrl *resctrl, const char *folder, char *place, bool is_control)
 {
 	static const char *const kinds[][2] = { { "os.mbm_local", "mbm_local_bytes" },
@@ -209,27 +185,24 @@ static void add_group(struct resctrl *resctrl, const char *folder, char *place, 
 	struct machine *machine = resctrl->machine;
 
 	for (size_t i = 0; i < resctrl->domain_count * ARRAY_SIZE(kinds); i++) {
-		const struct domain *domain = &resctrl->domains[i / ARRAY_SIZE(kinds)];
+		const struct l3_domain *domain = &resctrl->domains[i / ARRAY_SIZE(kinds)];
 		const char *const *kind = kinds[i % ARRAY_SIZE(kinds)];
 		char *file = xasprintf("%s/mon_data/mon_L3_%02d/%s", folder, domain->id, kind[1]);
+		bool exists = sysfs_exists(resctrl->fs, "%s", file);
 		char socket[PLACE_SIZE];
 
 		snprintf(socket, sizeof(socket), "socket%d", domain->socket);
-		if (sysfs_exists(resctrl->fs, "%s", file)) {
-			if (place)
-				add(machine, kind[0], place, sysfs_path(resctrl->fs, "%s", file),
-				    "");
-			if (is_control)
-				add(machine, kind[0], socket, sysfs_path(resctrl->fs, "%s", file),
-				    "");
-		}
+		if (exists && place)
+			add(machine, kind[0], place, sysfs_path(resctrl->fs, "%s", file), "");
+		if (exists && is_control)
+			add(machine, kind[0], socket, sysfs_path(resctrl->fs, "%s", file), "");
 		free(file);
 	}
 	if (place)
 		*APPEND(machine->groups, machine->group_count) = place;
 }
 
-/* `name` is "" for the default group, which has no place: it is whatever the others are not. */
+/* `name` is "" for the default group, which adds to its socket but has no place of its own. */
 static void add_control_group(struct resctrl *resctrl, const char *name)
 {
 	char *folder = xasprintf(SYSFS_RESCTRL "%s%s", *name ? "/" : "", name);
@@ -253,11 +226,21 @@ static void add_control_group(struct resctrl *resctrl, const char *name)
 static void add_resctrl(struct machine *machine, struct sysfs *fs)
 {
 	struct resctrl resctrl = { .machine = machine, .fs = fs };
+	struct idset seen = { 0 };
 	struct listing names;
 
 	if (!sysfs_exists(fs, SYSFS_RESCTRL "/mon_data"))
 		return;
-	find_domains(&resctrl);
+	for (size_t i = 0; i < machine->cpu_count; i++) {
+		const struct cpu *cpu = &machine->cpus[i];
+		int id = (int)sysfs_number(fs, cpu->socket, SYSFS_CPUS "/cpu%d/cache/index3/id",
+					   cpu->id);
+
+		if (!idset_has(&seen, id))
+			*APPEND(resctrl.domains, resctrl.domain_count) =
+				(struct l3_domain){ .id = id, .socket = cpu->socket };
+		idset_add(&seen, id);
+	}
 	add_control_group(&resctrl, "");
 	names = sysfs_list(fs, SYSFS_RESCTRL);
 	for (size_t i = 0; i < names.count; i++)

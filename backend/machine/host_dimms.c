@@ -1,16 +1,15 @@
-/* The DIMMs' type and speed, from the SMBIOS table (DMTF DSP0134). Only root reads it. */
+/* This file reads the DIMMs' type and speed from SMBIOS (DMTF DSP0134), which needs root. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "backend/base/file.h"
 #include "backend/machine/host.h"
 
 enum { TABLE_LIMIT = 1 << 20, HEADER_SIZE = 4, MEMORY_DEVICE = 17 };
 
-/* Offsets in a memory device's record. The rated speed, at 0x15, can be above the one in use. */
+/* These are offsets in a Memory Device record. Its rated speed, at 0x15, may not be in use. */
 enum { AT_SIZE = 0x0c, AT_TYPE = 0x12, AT_CONFIGURED_MTS = 0x20 };
 
-/* Persistent memory and HBM have records too, but say nothing of the DDR channels. */
+/* Persistent memory and HBM are not listed, because they say nothing about the DDR channels. */
 static const char *const type_names[] = {
 	[0x18] = "DDR3", [0x1a] = "DDR4",   [0x1d] = "LPDDR3", [0x1e] = "LPDDR4",
 	[0x22] = "DDR5", [0x23] = "LPDDR5", [0x25] = "MRDIMM",
@@ -21,7 +20,7 @@ static int word_at(const uint8_t *record, size_t offset)
 	return offset + 2 <= record[1] ? record[offset] | record[offset + 1] << 8 : 0;
 }
 
-/* NULL unless the record is of a slot that holds a DIMM. */
+/* Returns the type of the DIMM, or NULL unless the record describes a slot that holds one. */
 static const char *dimm_type(const uint8_t *record)
 {
 	size_t type = (size_t)word_at(record, AT_TYPE) & 0xff;
@@ -40,7 +39,7 @@ void host_add_dimms(struct machine *machine, struct sysfs *fs)
 
 	for (size_t at = 0; !type && at + HEADER_SIZE <= size;) {
 		const uint8_t *record = (const uint8_t *)fs->text.bytes + at;
-		const uint8_t *end; /* of the strings that follow the record's fields */
+		const uint8_t *end; /* the end of the strings that follow the record's fields */
 
 		if (record[1] < HEADER_SIZE || at + record[1] > size)
 			break;

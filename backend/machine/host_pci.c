@@ -1,21 +1,20 @@
-/* The PCI tree: root buses, their ports that have something behind them, and the endpoints. */
+/* This file reads the PCI tree: root buses, root ports that are in use, and endpoints. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/param.h>
 
 #include "backend/machine/host.h"
-#include "backend/machine/pci.h"
 
 enum { CLASS_BRIDGE = 0x06 };
 
-/* The way down to a function, from its path in sysfs. What it lacks is "". */
-struct generation {
+/* This is the route from a root bus down to a function. A step that it does not have is "". */
+struct pci_route {
 	char bus[PCI_NAME_SIZE];
 	char port[PCI_NAME_SIZE];
 	char below_port[PCI_NAME_SIZE]; /* the far end of the port's link: a device or a switch */
 };
 
-/* On a root bus, all other classes are the processor's and the chipset's housekeeping. */
+/* On a root bus, functions of any other class only configure the processor or the chipset. */
 static const struct {
 	uint32_t code;
 	uint32_t mask;
@@ -34,9 +33,9 @@ static const char *const group_types[] = {
 };
 
 /* A Volume Management Device hides its stack's ports below a second root, in its own segment. */
-static struct generation trace(const char *path)
+static struct pci_route route_of(const char *path)
 {
-	struct generation generation = { 0 };
+	struct pci_route route = { 0 };
 	char *copy = xstrdup(path);
 	char *rest = copy;
 	size_t depth = 0;
@@ -45,19 +44,18 @@ static struct generation trace(const char *path)
 		struct pci_address address;
 
 		if (after_prefix(name, "pci") && pci_parse_bus(name, &address)) {
-			if (!*generation.bus)
-				pci_format_bus(generation.bus, address);
+			if (!*route.bus)
+				pci_format_bus(route.bus, address);
 			depth = 0;
 		} else if (pci_parse_address(name, &address) && ++depth <= 2) {
-			/* An address is shorter than either of these. */
-			memcpy(depth == 1 ? generation.port : generation.below_port, name,
-			       strlen(name) + 1);
+			/* A valid address always fits in these buffers. */
+			memcpy(depth == 1 ? route.port : route.below_port, name, strlen(name) + 1);
 		}
 	}
 	if (depth < 2)
-		*generation.port = '\0';
+		*route.port = '\0';
 	free(copy);
-	return generation;
+	return route;
 }
 
 struct pci_link host_link(struct sysfs *fs, const char *address, const char *which)
@@ -94,19 +92,18 @@ static size_t stack_for(struct machine *machine, struct sysfs *fs, const char *b
 	return machine->stack_count - 1;
 }
 
-/* The most that both ends of a link can do. */
+/* Returns the fastest and widest link that both ends support. */
 static struct pci_link best_link(struct sysfs *fs, const char *upper, const char *lower)
 {
 	struct pci_link near = host_link(fs, upper, "max");
 	struct pci_link far = host_link(fs, lower, "max");
 
-	return (struct pci_link){ fmin(near.gts, far.gts),
-				  near.lanes < far.lanes ? near.lanes : far.lanes };
+	return (struct pci_link){ fmin(near.gts, far.gts), MIN(near.lanes, far.lanes) };
 }
 
 /*
- * The addresses in a sysfs path pair up as the two ends of each link, the root port's first. Of
- * the other links, this keeps the last one that trained narrower than it could.
+ * The addresses in a sysfs path come in pairs, which are the two ends of each link. The first pair
+ * is the root port's. This records the last of the other links that trained narrower than it could.
  */
 static void find_narrow_switch_link(struct sysfs *fs, struct device *device)
 {
@@ -132,18 +129,18 @@ static void find_narrow_switch_link(struct sysfs *fs, struct device *device)
 	free(path);
 }
 
-static int port_for(struct machine *machine, struct sysfs *fs, const struct generation *generation,
+static int port_for(struct machine *machine, struct sysfs *fs, const struct pci_route *route,
 		    size_t stack)
 {
 	for (size_t i = 0; i < machine->port_count; i++)
-		if (strcmp(machine->ports[i].address, generation->port) == 0)
+		if (strcmp(machine->ports[i].address, route->port) == 0)
 			return (int)i;
 	*APPEND(machine->ports, machine->port_count) = (struct port){
-		.address = xstrdup(generation->port),
+		.address = xstrdup(route->port),
 		.stack = stack,
 		.part = -1,
-		.link = host_link(fs, generation->port, "current"),
-		.best = best_link(fs, generation->port, generation->below_port),
+		.link = host_link(fs, route->port, "current"),
+		.best = best_link(fs, route->port, route->below_port),
 	};
 	return (int)machine->port_count - 1;
 }
@@ -171,28 +168,28 @@ static bool moves_data(struct sysfs *fs, const char *address, uint32_t class_cod
 	for (size_t i = 0; i < ARRAY_SIZE(data_movers); i++)
 		if ((class_code & data_movers[i].mask) == data_movers[i].code)
 			return true;
-	/* Intel's copy and analytics engines share their class with the uncore's own functions. */
+	/* DSA and IAA share their class with uncore functions, so the driver identifies them. */
 	return strcmp(link_name(fs, address, "driver"), "idxd") == 0;
 }
 
 static void add_function(struct machine *machine, struct sysfs *fs, struct pci_access *names,
 			 const char *address)
 {
-	struct generation generation = trace(sysfs_link(fs, SYSFS_PCI "/%s", address));
+	struct pci_route route = route_of(sysfs_link(fs, SYSFS_PCI "/%s", address));
 	uint32_t class_code = (uint32_t)sysfs_number(fs, 0, SYSFS_PCI "/%s/class", address);
 	struct device *device;
 
-	if (!*generation.bus || class_code >> 16 == CLASS_BRIDGE)
+	if (!*route.bus || class_code >> 16 == CLASS_BRIDGE)
 		return;
-	if (!*generation.port && !moves_data(fs, address, class_code))
+	if (!*route.port && !moves_data(fs, address, class_code))
 		return;
 	device = APPEND(machine->devices, machine->device_count);
 	device->address = xstrdup(address);
 	device->class_code = class_code;
 	device->label = xstrdup("");
 	device->driver = xstrdup(link_name(fs, address, "driver"));
-	device->stack = stack_for(machine, fs, generation.bus);
-	device->port = *generation.port ? port_for(machine, fs, &generation, device->stack) : -1;
+	device->stack = stack_for(machine, fs, route.bus);
+	device->port = *route.port ? port_for(machine, fs, &route, device->stack) : -1;
 	device->link = host_link(fs, address, "current");
 	find_narrow_switch_link(fs, device);
 	device->iommu_mode = iommu_mode_of(fs, device);

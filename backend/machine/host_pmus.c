@@ -1,10 +1,9 @@
-/* The PMUs that the kernel lists, gathered into families. */
+/* This file reads the PMUs that the kernel lists, and groups them into families. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "backend/machine/host.h"
 
-/* The length of the family's name in a PMU's: "uncore_cha_7", "uncore_type_6_0", "dmar3". */
+/* Splits a name such as "uncore_cha_7" or "dmar3". Returns the length of the family's name. */
 static size_t split_name(const char *name, int *number)
 {
 	const char *last = strrchr(name, '_');
@@ -12,7 +11,7 @@ static size_t split_name(const char *name, int *number)
 	*number = number_after(name, "dmar");
 	if (*number >= 0)
 		return strlen("dmar");
-	/* The only box of a type that the kernel has no name for ends in that type's number. */
+	/* In "uncore_type_6", the number is a discovery type. That type has only one box. */
 	if (last && number_after(name, "uncore_type_") < 0)
 		*number = number_after(last, "_");
 	return last && *number >= 0 ? (size_t)(last - name) : strlen(name);
@@ -32,7 +31,7 @@ static struct pmu_family *family_named(struct machine *machine, const char *name
 	return family;
 }
 
-/* An IOMMU counts from any CPU, and all name the same one. It belongs in its devices' socket. */
+/* Every IOMMU PMU names the same CPU but counts from any, so use one in its devices' socket. */
 static void move_to_devices(const struct machine *machine, struct sysfs *fs, struct pmu *pmu)
 {
 	struct listing devices = sysfs_list(fs, "/sys/class/iommu/%s/devices", pmu->name);
@@ -67,7 +66,7 @@ static void add_pmu(struct machine *machine, struct sysfs *fs, const char *name)
 	FOR_EACH_ID(id, &cpus)
 		if (machine_cpu(machine, id))
 			*APPEND(pmu.cpus, pmu.cpu_count) = id;
-	/* With all of its CPUs offline, a PMU must not pass for one that counts on any CPU. */
+	/* A PMU whose CPUs are all offline is skipped, or it would seem to count on every CPU. */
 	if (pmu.cpu_count == 0 && (sysfs_exists(fs, SYSFS_PMUS "/%s/cpumask", name) ||
 				   sysfs_exists(fs, SYSFS_PMUS "/%s/cpus", name)))
 		return;
@@ -81,7 +80,7 @@ static void add_pmu(struct machine *machine, struct sysfs *fs, const char *name)
 	*APPEND(family->pmus, family->pmu_count) = pmu;
 }
 
-/* A format reads like "config1:8-15,32-43". */
+/* A format file holds text such as "config1:8-15,32-43". */
 static void add_format(struct pmu_family *family, const char *name, const char *text)
 {
 	static const char *const words[] = { "config:", "config1:", "config2:" };
@@ -105,25 +104,17 @@ static const char *alias_file(struct sysfs *fs, const struct pmu *pmu, const cha
 	return sysfs_text(fs, SYSFS_PMUS "/%s/events/%s%s", pmu->name, name, suffix);
 }
 
-/* The kinds of core in a hybrid CPU encode some names differently, or lack them. */
-static bool cores_agree(const struct pmu_family *family, struct sysfs *fs, const char *name,
-			const char *terms)
-{
-	if (strcmp(family->name, "cpu") != 0)
-		return true;
-	for (size_t i = 1; i < family->pmu_count; i++)
-		if (strcmp(alias_file(fs, &family->pmus[i], name, ""), terms) != 0)
-			return false;
-	return true;
-}
-
 static void add_alias(struct pmu_family *family, struct sysfs *fs, const char *name)
 {
 	const struct pmu *pmu = family->pmus;
 	char *terms = xstrdup(alias_file(fs, pmu, name, ""));
+	bool usable = *terms;
 	struct pmu_alias *alias;
 
-	if (!*terms || !cores_agree(family, fs, name, terms)) {
+	/* On a hybrid CPU, an alias is kept only if every type of core encodes it the same way. */
+	for (size_t i = 1; strcmp(family->name, "cpu") == 0 && i < family->pmu_count; i++)
+		usable &= strcmp(alias_file(fs, &family->pmus[i], name, ""), terms) == 0;
+	if (!usable) {
 		free(terms);
 		return;
 	}
@@ -144,21 +135,17 @@ static int compare_types(const void *first, const void *second)
 	return (a->type > b->type) - (a->type < b->type);
 }
 
-/* The big cores have the lowest type, and come first. */
-static void number_cores(struct pmu_family *family)
-{
-	qsort(family->pmus, family->pmu_count, sizeof(*family->pmus), compare_types);
-	for (size_t i = 0; i < family->pmu_count; i++)
-		family->pmus[i].number = (int)i;
-}
-
-/* All of a family's PMUs have the same files, so the first speaks for hundreds. */
+/* All PMUs of a family have the same formats and aliases, so only the first one's are read. */
 static void finish_family(struct pmu_family *family, struct sysfs *fs)
 {
 	struct listing files;
 
-	if (strcmp(family->name, "cpu") == 0 && family->pmu_count > 1)
-		number_cores(family);
+	/* On a hybrid CPU the performance cores have the lowest type, so they get number 0. */
+	if (strcmp(family->name, "cpu") == 0 && family->pmu_count > 1) {
+		qsort(family->pmus, family->pmu_count, sizeof(*family->pmus), compare_types);
+		for (size_t i = 0; i < family->pmu_count; i++)
+			family->pmus[i].number = (int)i;
+	}
 	files = sysfs_list(fs, SYSFS_PMUS "/%s/format", family->pmus->name);
 	for (size_t i = 0; i < files.count; i++) {
 		const char *name = listing_name(&files, i);

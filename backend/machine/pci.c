@@ -4,20 +4,19 @@
 #include <pci/pci.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "backend/base/text.h"
 
 enum { NAME_SIZE = 256 };
 
-/* A company's name ends before the first of these, and a model's is as clear without those. */
+/* A vendor's name is cut at the first company word, and filler words are dropped from a model. */
 static const char company_words[] = "inc inc. corp corp. corporation co co. co.,ltd ltd ltd. llc "
 				    "limited gmbh ag technologies technology electronics "
 				    "semiconductor systems communications networks group /";
 static const char filler_words[] = "controller adapter connection device family series chipset "
 				   "pci express pci-express";
 
-/* Takes one to `most` hexadecimal digits, and the character `next` after them. */
+/* Consumes up to `most` hexadecimal digits, which must be followed by the character `next`. */
 static bool take_hex(const char **text, size_t most, char next, unsigned int *number)
 {
 	size_t count = strspn(*text, "0123456789abcdefABCDEF");
@@ -53,7 +52,7 @@ void pci_format_bus(char *text, struct pci_address address)
 	snprintf(text, PCI_NAME_SIZE, "%04x:%02x", address.segment, address.bus);
 }
 
-/* libpci would write its warnings over the screen. */
+/* This discards libpci's warnings, which would otherwise be written over the screen. */
 static void stay_silent(char *format, ...)
 {
 	(void)format;
@@ -97,7 +96,7 @@ char *pci_short_vendor(const char *name)
 	struct text kept = { 0 };
 	char word[NAME_SIZE];
 
-	/* "Advanced Micro Devices, Inc. [AMD/ATI]" */
+	/* Brackets hold the short name, as in "Advanced Micro Devices, Inc. [AMD/ATI]". */
 	if (bracket)
 		return xstrndup(bracket + 1, strcspn(bracket + 1, "/]"));
 	while (next_word(&name, word, sizeof(word))) {
@@ -123,7 +122,7 @@ char *pci_short_model(const char *name)
 	if (kept.length > 0 && (!bracket || strchr(kept.bytes, ' ')))
 		return text_take(&kept);
 	text_clear(&kept);
-	/* After the chip's code comes the product: "MT2892 Family [ConnectX-6 Dx]". */
+	/* Brackets after a chip's code hold the product, as in "MT2892 Family [ConnectX-6 Dx]". */
 	return bracket ? xstrndup(bracket + 1, strcspn(bracket + 1, "]")) : xstrdup(name);
 }
 

@@ -1,13 +1,11 @@
-/* The config's [stacks] section. */
+/* This file reads and checks the config's [stacks] section, where users map IIO boxes to buses. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "backend/machine/pci.h"
 #include "backend/machine/stacks.h"
 #include "backend/machine/sysfs.h"
 
-/* A box goes by the name of its place while unmapped: "socket0/iio4" or "socket0/die1_iio4". */
-static bool parse_box(const char *key, struct stack_override *line)
+/* A key is the place name that a box has while unmapped: "socket0/iio4" or "socket0/die1_iio4". */
+static bool parse_box(const char *key, struct stack_entry *line)
 {
 	char *copy = xstrdup(key);
 	char *box = copy;
@@ -21,7 +19,7 @@ static bool parse_box(const char *key, struct stack_override *line)
 	return line->socket >= 0 && line->die >= 0 && line->box >= 0;
 }
 
-static bool parse_bus(const char *value, struct stack_override *line)
+static bool parse_bus(const char *value, struct stack_entry *line)
 {
 	struct pci_address address;
 
@@ -37,14 +35,14 @@ static bool is_override(const struct ini_entry *entry)
 	return strcasecmp(entry->section, "stacks") == 0;
 }
 
-/* Last first, since a later line overrides an earlier one and the first claim holds. */
-struct stack_overrides stack_overrides_from(const struct ini *config)
+/* The lines are stored last first, because a later line must win and the first mapping holds. */
+struct stack_table stack_overrides_from(const struct ini *config)
 {
-	struct stack_overrides overrides = { 0 };
+	struct stack_table overrides = { 0 };
 
 	for (size_t i = config ? config->count : 0; i-- > 0;) {
 		const struct ini_entry *entry = &config->entries[i];
-		struct stack_override line;
+		struct stack_entry line;
 
 		if (is_override(entry) && parse_box(entry->key, &line) &&
 		    parse_bus(ini_plain(entry), &line))
@@ -53,7 +51,7 @@ struct stack_overrides stack_overrides_from(const struct ini *config)
 	return overrides;
 }
 
-static void check_effect(const struct ini_entry *entry, const struct stack_override *line,
+static void check_effect(const struct ini_entry *entry, const struct stack_entry *line,
 			 const struct machine *machine, struct warnings *warnings)
 {
 	const struct stack *box = machine_box_stack(machine, line->socket, line->die, line->box);
@@ -76,7 +74,7 @@ void stack_overrides_check(const struct ini *config, const struct machine *machi
 {
 	for (size_t i = 0; config && i < config->count; i++) {
 		const struct ini_entry *entry = &config->entries[i];
-		struct stack_override line;
+		struct stack_entry line;
 
 		if (!is_override(entry))
 			continue;

@@ -2,18 +2,16 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "backend/machine/host.h"
-#include "backend/machine/pci.h"
 
 #define SECTION "stack_map"
 
 enum { STACK_NUMBERS = 32, PART_LIMIT = 32 };
 
-/* Config registers, as Intel's PCM reads them. */
+/* These are offsets of PCI config registers, as Intel's PCM reads them. */
 enum {
-	AT_IDENTITY = 0x3f4, /* of function 00.0 on a root bus: socket 3:0, stack number 6:4 */
+	AT_IDENTITY = 0x3f4, /* in function 00.0 of a root bus: socket 3:0, stack number 6:4 */
 	AT_VALID_STACKS = 0x1a0,
 	AT_LOW_BUSES = 0x190, /* a byte for each of stacks 0 to 15 */
 	AT_HIGH_BUSES = 0x1c0,
@@ -27,15 +25,7 @@ struct mapper {
 	struct sysfs fs;
 	struct pci_access *pci;
 	const char *boxes;	  /* the platform's table from stack number to box */
-	struct stack_table table; /* what the registers make of that */
-};
-
-/* One IIO box, and a root bus that it is said to serve. */
-struct claim {
-	int socket;
-	int die;
-	int box;
-	const char *bus;
+	struct stack_table table; /* the mappings that the registers and `boxes` give */
 };
 
 const char *stack_mapping_name(enum stack_mapping mapping)
@@ -51,22 +41,12 @@ const char *stack_mapping_name(enum stack_mapping mapping)
 	return names[mapping];
 }
 
-static int setting(const struct ini *platform, const char *key, int otherwise)
-{
-	const char *text = ini_get(platform, SECTION, key);
-	uint64_t number;
-
-	return text && parse_u64(text, &number) ? (int)number : otherwise;
-}
-
 static bool flag(const struct ini *platform, const char *key)
 {
 	const char *text = ini_get(platform, SECTION, key);
-	bool value = false;
+	bool value;
 
-	if (text)
-		parse_bool(text, &value);
-	return value;
+	return text && parse_bool(text, &value) && value;
 }
 
 bool stacks_need_pairing(const struct ini *platform)
@@ -76,8 +56,8 @@ bool stacks_need_pairing(const struct ini *platform)
 
 struct inbound_counters stacks_inbound_counters(const struct ini *platform)
 {
-	return (struct inbound_counters){ setting(platform, "parts", 0),
-					  setting(platform, "inbound_bytes", 0) };
+	return (struct inbound_counters){ ini_get_number(platform, SECTION, "parts", 0),
+					  ini_get_number(platform, SECTION, "inbound_bytes", 0) };
 }
 
 const struct stack_entry *stack_table_find(const struct stack_table *table, const char *bus)
@@ -88,12 +68,12 @@ const struct stack_entry *stack_table_find(const struct stack_table *table, cons
 	return NULL;
 }
 
-static void add_entry(struct stack_table *table, struct claim claim)
+static struct stack_entry entry_of(int socket, int die, int box, const char *bus)
 {
-	struct stack_entry *entry = APPEND(table->items, table->count);
+	struct stack_entry entry = { .socket = socket, .die = die, .box = box };
 
-	*entry = (struct stack_entry){ claim.socket, claim.die, claim.box, "" };
-	snprintf(entry->bus, sizeof(entry->bus), "%s", claim.bus);
+	snprintf(entry.bus, sizeof(entry.bus), "%s", bus);
+	return entry;
 }
 
 struct stack_table stacks_mapped_by(const struct machine *machine, enum stack_mapping source)
@@ -104,56 +84,56 @@ struct stack_table stacks_mapped_by(const struct machine *machine, enum stack_ma
 		const struct stack *stack = &machine->stacks[i];
 
 		if (stack->mapping == source)
-			add_entry(&table, (struct claim){ stack->socket, stack->die, stack->box,
-							  stack->bus });
+			*APPEND(table.items, table.count) =
+				entry_of(stack->socket, stack->die, stack->box, stack->bus);
 	}
 	return table;
 }
 
-static bool box_exists(const struct mapper *mapper, struct claim claim)
+static bool box_exists(const struct mapper *mapper, struct stack_entry entry)
 {
 	for (size_t i = 0; i < mapper->iio->pmu_count; i++) {
 		const struct pmu *pmu = &mapper->iio->pmus[i];
 
-		if (pmu->number == claim.box)
-			return machine_pmu_cpu(mapper->machine, pmu, claim.socket, claim.die) >= 0;
+		if (pmu->number == entry.box)
+			return machine_pmu_cpu(mapper->machine, pmu, entry.socket, entry.die) >= 0;
 	}
 	return false;
 }
 
-static void add_stack(struct machine *machine, struct claim claim, enum stack_mapping mapping)
+static void add_stack(struct machine *machine, struct stack_entry entry, enum stack_mapping mapping)
 {
-	struct stack *stack = *claim.bus ? machine_stack(machine, claim.bus) : NULL;
+	struct stack *stack = *entry.bus ? machine_stack(machine, entry.bus) : NULL;
 
 	if (!stack) {
 		stack = APPEND(machine->stacks, machine->stack_count);
-		stack->bus = xstrdup(claim.bus);
+		stack->bus = xstrdup(entry.bus);
 	}
-	stack->socket = claim.socket;
-	stack->die = claim.die;
-	stack->box = claim.box;
-	stack->mapping = *claim.bus ? mapping : MAPPING_NONE;
+	stack->socket = entry.socket;
+	stack->die = entry.die;
+	stack->box = entry.box;
+	stack->mapping = *entry.bus ? mapping : MAPPING_NONE;
 }
 
-/* The first claim on a box or a bus holds. A bus of "" keeps the box unmapped. */
-static void bind(struct machine *machine, struct mapper *mapper, struct claim claim,
+/* Maps a box to a bus, unless either is already mapped. A bus of "" keeps the box unmapped. */
+static void bind(struct machine *machine, struct mapper *mapper, struct stack_entry entry,
 		 enum stack_mapping mapping)
 {
-	if (!box_exists(mapper, claim) ||
-	    machine_box_stack(machine, claim.socket, claim.die, claim.box))
+	if (!box_exists(mapper, entry) ||
+	    machine_box_stack(machine, entry.socket, entry.die, entry.box))
 		return;
-	if (*claim.bus) {
-		const struct stack *stack = machine_stack(machine, claim.bus);
-		int socket = host_socket_of_bus(machine, &mapper->fs, claim.bus);
+	if (*entry.bus) {
+		const struct stack *stack = machine_stack(machine, entry.bus);
+		int socket = host_socket_of_bus(machine, &mapper->fs, entry.bus);
 
-		if (!sysfs_exists(&mapper->fs, "/sys/class/pci_bus/%s", claim.bus) ||
-		    (stack && stack->box >= 0) || (socket >= 0 && socket != claim.socket))
+		if (!sysfs_exists(&mapper->fs, "/sys/class/pci_bus/%s", entry.bus) ||
+		    (stack && stack->box >= 0) || (socket >= 0 && socket != entry.socket))
 			return;
 	}
-	add_stack(machine, claim, mapping);
+	add_stack(machine, entry, mapping);
 }
 
-/* The table reads "0:5 1:0 29:11|13". Of two boxes, the one that the socket has is meant. */
+/* Looks up a stack number in a table like "0:5 1:0 29:11|13". "11|13" means whichever exists. */
 static int box_of_stack(const struct mapper *mapper, int socket, unsigned int number)
 {
 	const char *list = mapper->boxes;
@@ -166,14 +146,14 @@ static int box_of_stack(const struct mapper *mapper, int socket, unsigned int nu
 		if (strtoul(pair, &at, 10) != number)
 			continue;
 		while (*at == ':' || *at == '|') {
-			struct claim claim = { .socket = socket,
-					       .box = (int)strtol(at + 1, &at, 10) };
+			struct stack_entry entry =
+				entry_of(socket, 0, (int)strtol(at + 1, &at, 10), "");
 
-			if (strchr(pair, '|') && !box_exists(mapper, claim))
+			if (strchr(pair, '|') && !box_exists(mapper, entry))
 				continue;
 			if (found >= 0)
 				return -1;
-			found = claim.box;
+			found = entry.box;
 		}
 	}
 	return found;
@@ -186,41 +166,27 @@ static void read_die_files(struct machine *machine, struct mapper *mapper, const
 
 	for (size_t i = 0; i < files.count; i++) {
 		int die = number_after(listing_name(&files, i), "die");
-		char bus[PCI_NAME_SIZE];
-		struct claim claim = { .die = die % dies_per_socket,
-				       .box = pmu->number,
-				       .bus = bus };
+		struct stack_entry entry = { .die = die % dies_per_socket, .box = pmu->number };
 		struct pci_address address;
 
 		if (die < 0 ||
 		    !pci_parse_bus(sysfs_text(&mapper->fs, SYSFS_PMUS "/%s/die%d", pmu->name, die),
 				   &address))
 			continue;
-		pci_format_bus(bus, address);
-		claim.socket = host_socket_of_bus(mapper->machine, &mapper->fs, bus);
-		if (claim.socket < 0)
-			claim.socket = die / dies_per_socket;
-		/* Except on the first die's stack 0, the first bus stands for "unknown". */
+		pci_format_bus(entry.bus, address);
+		entry.socket = host_socket_of_bus(machine, &mapper->fs, entry.bus);
+		if (entry.socket < 0)
+			entry.socket = die / dies_per_socket;
+		/* The kernel writes 0000:00 for "unknown". Only die 0's stack 0 is really there. */
 		if (address.segment == 0 && address.bus == 0 &&
-		    (die > 0 || claim.box != box_of_stack(mapper, claim.socket, 0)))
+		    (die > 0 || entry.box != box_of_stack(mapper, entry.socket, 0)))
 			continue;
-		bind(machine, mapper, claim, MAPPING_KERNEL);
+		bind(machine, mapper, entry, MAPPING_KERNEL);
 	}
 	listing_clear(&files);
 }
 
-static void map_by_kernel(struct machine *machine, struct mapper *mapper)
-{
-	int dies_per_socket = 1;
-
-	for (size_t i = 0; i < mapper->machine->cpu_count; i++)
-		if (mapper->machine->cpus[i].die >= dies_per_socket)
-			dies_per_socket = mapper->machine->cpus[i].die + 1;
-	for (size_t i = 0; i < mapper->iio->pmu_count; i++)
-		read_die_files(machine, mapper, &mapper->iio->pmus[i], dies_per_socket);
-}
-
-/* A function that is gone reads as all ones. */
+/* A function that has been removed reads as all ones. */
 static bool read_register(struct mapper *mapper, struct pci_address address, int offset,
 			  uint32_t *value)
 {
@@ -229,18 +195,17 @@ static bool read_register(struct mapper *mapper, struct pci_address address, int
 
 static void bind_number(struct mapper *mapper, struct pci_address root, unsigned int number)
 {
-	char bus[PCI_NAME_SIZE];
-	struct claim claim = { .bus = bus };
+	struct stack_entry entry = { 0 };
 	uint32_t identity;
 
-	pci_format_bus(bus, root);
-	claim.socket = host_socket_of_bus(mapper->machine, &mapper->fs, bus);
-	if (claim.socket < 0 && read_register(mapper, root, AT_IDENTITY, &identity))
-		claim.socket = (int)(identity & 0xf);
-	claim.box = box_of_stack(mapper, claim.socket, number);
-	if (claim.box >= 0 && !stack_table_find(&mapper->table, bus) &&
-	    sysfs_exists(&mapper->fs, "/sys/class/pci_bus/%s", bus))
-		add_entry(&mapper->table, claim);
+	pci_format_bus(entry.bus, root);
+	entry.socket = host_socket_of_bus(mapper->machine, &mapper->fs, entry.bus);
+	if (entry.socket < 0 && read_register(mapper, root, AT_IDENTITY, &identity))
+		entry.socket = (int)(identity & 0xf);
+	entry.box = box_of_stack(mapper, entry.socket, number);
+	if (entry.box >= 0 && !stack_table_find(&mapper->table, entry.bus) &&
+	    sysfs_exists(&mapper->fs, "/sys/class/pci_bus/%s", entry.bus))
+		*APPEND(mapper->table.items, mapper->table.count) = entry;
 }
 
 /* Each stack has a function that gives the stack's own number. */
@@ -284,11 +249,11 @@ static void read_die_type(struct mapper *mapper, struct pci_address function)
 	free(key);
 }
 
-/* Visits each Intel function with the device id that the platform gives under `key`, if any. */
-static void visit(struct mapper *mapper, const char *key,
-		  void (*read_function)(struct mapper *, struct pci_address))
+/* Calls `read_function` on each Intel function with the device id that the platform's `key` has. */
+static void for_each_function(struct mapper *mapper, const char *key,
+			      void (*read_function)(struct mapper *, struct pci_address))
 {
-	int device_id = setting(mapper->platform, key, -1);
+	int device_id = ini_get_number(mapper->platform, SECTION, key, -1);
 	struct pci_address *functions;
 	size_t count;
 
@@ -303,31 +268,17 @@ static void visit(struct mapper *mapper, const char *key,
 static void read_registers(struct mapper *mapper)
 {
 	mapper->pci = pci_open(mapper->fs.root);
-	visit(mapper, "die_type_device", read_die_type);
-	visit(mapper, "identity_device", read_identity);
-	visit(mapper, "bus_list_device", read_bus_list);
+	for_each_function(mapper, "die_type_device", read_die_type);
+	for_each_function(mapper, "identity_device", read_identity);
+	for_each_function(mapper, "bus_list_device", read_bus_list);
 	pci_close(mapper->pci);
 }
 
 static void bind_table(struct machine *machine, struct mapper *mapper,
 		       const struct stack_table *table, enum stack_mapping mapping)
 {
-	for (size_t i = 0; table && i < table->count; i++) {
-		const struct stack_entry *entry = &table->items[i];
-
-		bind(machine, mapper,
-		     (struct claim){ entry->socket, entry->die, entry->box, entry->bus }, mapping);
-	}
-}
-
-static void map_by_registers(struct machine *machine, struct mapper *mapper)
-{
-	for (size_t i = 0; i < machine->stack_count; i++)
-		if (machine->stacks[i].mapping == MAPPING_KERNEL)
-			return;
-	read_registers(mapper);
-	bind_table(machine, mapper, &mapper->table, MAPPING_REGISTERS);
-	free(mapper->table.items);
+	for (size_t i = 0; table && i < table->count; i++)
+		bind(machine, mapper, table->items[i], mapping);
 }
 
 static void add_unmapped_boxes(struct machine *machine, struct mapper *mapper)
@@ -338,18 +289,17 @@ static void add_unmapped_boxes(struct machine *machine, struct mapper *mapper)
 		for (size_t j = 0; j < pmu->cpu_count; j++) {
 			const struct cpu *cpu = machine_cpu(mapper->machine, pmu->cpus[j]);
 
-			bind(machine, mapper,
-			     (struct claim){ cpu->socket, cpu->die, pmu->number, "" },
+			bind(machine, mapper, entry_of(cpu->socket, cpu->die, pmu->number, ""),
 			     MAPPING_NONE);
 		}
 	}
 }
 
-/* The chipset's ports all share DMI's part. Those behind a VMD have a bus of their own. */
+/* Chipset ports, which share DMI's part, and ports behind a VMD get no part of their own. */
 static void number_parts(struct machine *machine, const struct ini *platform)
 {
-	int first = setting(platform, "first_port", 0);
-	int parts = setting(platform, "parts", 0);
+	int first = ini_get_number(platform, SECTION, "first_port", 0);
+	int parts = ini_get_number(platform, SECTION, "parts", 0);
 	bool has_chipset = flag(platform, "chipset");
 
 	for (size_t i = 0; i < machine->port_count; i++) {
@@ -367,23 +317,7 @@ static void number_parts(struct machine *machine, const struct ini *platform)
 	}
 }
 
-/* The parts that a stack has ports for, and those in use on the unmapped buses of its socket. */
-static void find_parts(const struct machine *machine, const struct stack *stack, uint32_t *own,
-		       uint32_t *unmapped)
-{
-	for (size_t i = 0; i < machine->port_count; i++) {
-		const struct port *port = &machine->ports[i];
-		const struct stack *owner = &machine->stacks[port->stack];
-
-		if (port->part < 0)
-			continue;
-		if (owner == stack)
-			*own |= 1U << port->part;
-		else if (owner->box < 0 && owner->socket == stack->socket)
-			*unmapped |= 1U << port->part;
-	}
-}
-
+/* An unmapped box may serve any unmapped bus of its socket, so it gets their parts as ports. */
 static void add_nameless_ports(struct machine *machine)
 {
 	for (size_t i = 0; i < machine->stack_count; i++) {
@@ -392,7 +326,16 @@ static void add_nameless_ports(struct machine *machine)
 
 		if (*machine->stacks[i].bus)
 			continue;
-		find_parts(machine, &machine->stacks[i], &own, &unmapped);
+		for (size_t j = 0; j < machine->port_count; j++) {
+			const struct port *port = &machine->ports[j];
+			const struct stack *owner = &machine->stacks[port->stack];
+			uint32_t bit = port->part < 0 ? 0 : 1U << port->part;
+
+			if (port->stack == i)
+				own |= bit;
+			else if (owner->box < 0 && owner->socket == machine->stacks[i].socket)
+				unmapped |= bit;
+		}
 		for (int part = 0; part < PART_LIMIT; part++)
 			if ((unmapped & ~own) >> part & 1)
 				*APPEND(machine->ports, machine->port_count) = (struct port){
@@ -403,25 +346,20 @@ static void add_nameless_ports(struct machine *machine)
 	}
 }
 
-/* A model that shares its generation's file but not its stacks has a table of its own. */
-static const char *table_for(const struct machine *machine, const struct ini *platform)
+static struct mapper mapper_for(const struct machine *machine, const char *root,
+				const struct ini *platform)
 {
+	/* A CPU model whose stacks differ from its generation's has a table of its own. */
 	char *key = xasprintf("boxes.%#x", (unsigned int)machine->model);
 	const char *own = ini_get(platform, SECTION, key);
 
 	free(key);
-	return own ? own : ini_get(platform, SECTION, "boxes");
-}
-
-static struct mapper mapper_for(const struct machine *machine, const char *root,
-				const struct ini *platform)
-{
 	return (struct mapper){
 		.machine = machine,
 		.iio = machine_family_of_kind(machine, PLACE_STACK),
 		.platform = platform,
 		.fs = { .root = root },
-		.boxes = table_for(machine, platform),
+		.boxes = own ? own : ini_get(platform, SECTION, "boxes"),
 	};
 }
 
@@ -437,24 +375,29 @@ struct stack_table stacks_read_table(const struct machine *machine, const char *
 }
 
 void stacks_map(struct machine *machine, const char *root, const struct ini *platform,
-		const struct stack_overrides *overrides, const struct stack_table *pairs)
+		const struct stack_table *overrides, const struct stack_table *pairs)
 {
 	struct mapper mapper = mapper_for(machine, root, platform);
+	bool kernel_knows = false;
+	int dies_per_socket = 1;
 
 	if (!mapper.iio)
 		return;
-	for (size_t i = 0; i < overrides->count; i++) {
-		const struct stack_override *line = &overrides->items[i];
-
-		bind(machine, &mapper,
-		     (struct claim){ line->socket, line->die, line->box, line->bus },
-		     MAPPING_CONFIG);
-	}
-	map_by_kernel(machine, &mapper);
-	if (stacks_need_pairing(platform))
+	bind_table(machine, &mapper, overrides, MAPPING_CONFIG);
+	for (size_t i = 0; i < machine->cpu_count; i++)
+		if (machine->cpus[i].die >= dies_per_socket)
+			dies_per_socket = machine->cpus[i].die + 1;
+	for (size_t i = 0; i < mapper.iio->pmu_count; i++)
+		read_die_files(machine, &mapper, &mapper.iio->pmus[i], dies_per_socket);
+	for (size_t i = 0; i < machine->stack_count; i++)
+		kernel_knows |= machine->stacks[i].mapping == MAPPING_KERNEL;
+	if (stacks_need_pairing(platform)) {
 		bind_table(machine, &mapper, pairs, MAPPING_PAIRED);
-	else
-		map_by_registers(machine, &mapper);
+	} else if (!kernel_knows) {
+		read_registers(&mapper);
+		bind_table(machine, &mapper, &mapper.table, MAPPING_REGISTERS);
+		free(mapper.table.items);
+	}
 	add_unmapped_boxes(machine, &mapper);
 	number_parts(machine, platform);
 	add_nameless_ports(machine);
@@ -464,11 +407,11 @@ void stacks_map(struct machine *machine, const char *root, const struct ini *pla
 void stacks_unmap(struct machine *machine, const char *bus)
 {
 	struct stack *stack = machine_stack(machine, bus);
-	struct claim alone;
+	struct stack_entry alone;
 
 	if (!stack || stack->box < 0)
 		return;
-	alone = (struct claim){ stack->socket, stack->die, stack->box, "" };
+	alone = entry_of(stack->socket, stack->die, stack->box, "");
 	stack->box = -1;
 	stack->mapping = MAPPING_NONE;
 	add_stack(machine, alone, MAPPING_NONE);

@@ -1,4 +1,4 @@
-/* Reads /sys and /proc below a root, which is "" for the host and a fixture tree in tests. */
+/* These functions read /sys and /proc below a root: "" for the host, or a test's fixture tree. */
 #pragma once
 
 #include "backend/base/idset.h"
@@ -12,31 +12,31 @@ struct sysfs {
 
 void sysfs_clear(struct sysfs *fs);
 
-/* The path with the root before it. The caller frees it. */
+/* Returns the path with the root in front of it. The caller frees it. */
 PRINTF_LIKE(2, 3) char *sysfs_path(const struct sysfs *fs, const char *format, ...);
 PRINTF_LIKE(2, 3) bool sysfs_exists(const struct sysfs *fs, const char *format, ...);
 
-/* These give "" where there is nothing to read. The text lasts until `fs` reads again. */
+/* These return a file's text or a link's target, or "". It is valid until `fs` reads again. */
 PRINTF_LIKE(2, 3) const char *sysfs_text(struct sysfs *fs, const char *format, ...);
 PRINTF_LIKE(2, 3) const char *sysfs_link(struct sysfs *fs, const char *format, ...);
 
-/* The integer that a file starts with, hexadecimal after 0x; or else `otherwise`. */
+/* Returns the decimal or 0x-prefixed integer that a file starts with, or else `otherwise`. */
 PRINTF_LIKE(3, 4)
 int64_t sysfs_number(struct sysfs *fs, int64_t otherwise, const char *format, ...);
 
-/* A list of CPUs or nodes; empty if the file is missing or holds none. */
+/* Returns a file's list of CPUs or nodes. The set is empty if the file is missing or malformed. */
 PRINTF_LIKE(2, 3) struct idset sysfs_ids(struct sysfs *fs, const char *format, ...);
 
-/* The names in a folder, with numbers in numeric order. */
+/* A listing holds the names in a folder, in version order: cpu2 comes before cpu10. */
 struct listing {
 	struct dirent **entries;
 	size_t count;
 };
 
-/* Empty if there is no such folder. */
+/* Lists a folder. The result is empty if the folder does not exist. */
 PRINTF_LIKE(2, 3) struct listing sysfs_list(const struct sysfs *fs, const char *format, ...);
 const char *listing_name(const struct listing *listing, size_t index);
 void listing_clear(struct listing *listing);
 
-/* N, where `name` is `stem` and then the decimal number N; else -1. */
+/* Returns N if `name` is `stem` followed by the decimal number N, or else -1. */
 int number_after(const char *name, const char *stem);

@@ -8,31 +8,18 @@
 
 enum { AT_CAPID6 = 0x9c };
 
-static uint64_t setting(const struct ini *platform, const char *key)
-{
-	const char *text = ini_get(platform, SECTION, key);
-	uint64_t number;
-
-	return text && parse_u64(text, &number) ? number : 0;
-}
-
-static bool is_one_die(const struct machine *machine, int socket)
-{
-	for (size_t i = 0; i < machine->cpu_count; i++)
-		if (machine->cpus[i].socket == socket && machine->cpus[i].die > 0)
-			return false;
-	return socket >= 0;
-}
-
 void tiles_add(struct machine *machine, const struct ini *platform, int socket, uint32_t enabled)
 {
 	const struct pmu_family *family = machine_family_of_kind(machine, PLACE_CHA);
 	const char *columns = ini_get(platform, SECTION, "columns");
 	size_t before = machine->tile_count;
 	char cells[DIE_SIDE_LIMIT + 1];
+	bool one_die = socket >= 0;
 	int slices = 0;
 
-	/* Bits, and CHA numbers, run down each column from left to right. */
+	for (size_t i = 0; i < machine->cpu_count; i++)
+		one_die &= machine->cpus[i].socket != socket || machine->cpus[i].die == 0;
+	/* The bits and the CHA numbers run down each column, starting with the leftmost. */
 	for (int column = 0; next_word(&columns, cells, sizeof(cells)); column++) {
 		for (int row = 0; cells[row]; row++) {
 			int slice = TILE_MEMORY;
@@ -45,14 +32,14 @@ void tiles_add(struct machine *machine, const struct ini *platform, int socket, 
 				(struct tile){ socket, row, column, slice };
 		}
 	}
-	if (!family || (size_t)slices != family->pmu_count || !is_one_die(machine, socket) ||
-	    (uint64_t)slices <= setting(platform, "smaller_die"))
+	if (!family || (size_t)slices != family->pmu_count || !one_die ||
+	    slices <= ini_get_number(platform, SECTION, "smaller_die", 0))
 		machine->tile_count = before;
 }
 
 void tiles_read(struct machine *machine, const char *root, const struct ini *platform)
 {
-	int device_id = (int)setting(platform, "device");
+	int device_id = ini_get_number(platform, SECTION, "device", 0);
 	struct sysfs fs = { .root = root };
 	struct pci_address *functions;
 	struct pci_access *pci;

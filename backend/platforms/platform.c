@@ -2,99 +2,52 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "backend/base/embedded.h"
 #include "backend/base/text.h"
 
 #define FOLDER "backend/platforms/"
-#define GENERIC "generic"
 
 enum { INCLUDE_DEPTH_LIMIT = 8, WORD_SIZE = 64 };
 
-static const struct embedded_file *find_file(const char *name)
-{
-	char path[sizeof(FOLDER) + WORD_SIZE + 8];
-
-	snprintf(path, sizeof(path), FOLDER "%s.ini", name);
-	return embedded_find(path);
-}
-
-/* What a file's first section, which ends at its first blank line, says to include. */
-static char *includes_of(const struct embedded_file *file)
-{
-	const char *start = strstr(file->text, "[platform]");
-	const char *end = start ? strstr(start, "\n\n") : NULL;
-	char *head = end ? xstrndup(start, (size_t)(end - start)) : xstrdup(start ? start : "");
-	struct warnings repeated_later = { 0 };
-	struct ini ini = { 0 };
-	const char *found;
-	char *includes;
-
-	ini_add_text(&ini, file->path, head, &repeated_later);
-	found = ini_get(&ini, "platform", "include");
-	includes = xstrdup(found ? found : "");
-	warnings_clear(&repeated_later);
-	ini_clear(&ini);
-	free(head);
-	return includes;
-}
-
+/* Adds a file after the files that it includes, so that its own keys override theirs. */
 static void add_file(struct ini *ini, const char *name, int depth, struct warnings *warnings)
 {
-	const struct embedded_file *file = find_file(name);
+	char path[sizeof(FOLDER) + WORD_SIZE + 8];
+	const struct embedded_file *file;
+	const char *start, *end, *includes;
 	char included[WORD_SIZE];
-	char *includes;
+	struct ini header;
+	char *text;
 
+	snprintf(path, sizeof(path), FOLDER "%s.ini", name);
+	file = embedded_find(path);
 	if (!file || depth > INCLUDE_DEPTH_LIMIT) {
 		warnings_add(warnings, "cannot include the platform file '%s'", name);
 		return;
 	}
-	includes = includes_of(file);
-	for (const char *rest = includes; next_word(&rest, included, sizeof(included));)
+	/* The [platform] section ends at its first blank line. Only that much is parsed twice. */
+	start = strstr(file->text, "[platform]");
+	end = start ? strstr(start, "\n\n") : NULL;
+	text = end ? xstrndup(start, (size_t)(end - start)) : xstrdup(start ? start : "");
+	header = ini_from_text(text);
+	includes = ini_get(&header, "platform", "include");
+	while (next_word(&includes, included, sizeof(included)))
 		add_file(ini, included, depth + 1, warnings);
-	free(includes);
+	ini_clear(&header);
+	free(text);
 	ini_add_text(ini, file->path, file->text, warnings);
 }
 
-static bool has_unit(const struct platform *platform, const char *family)
+static const struct pmu_limits *find_limits(const struct platform *platform, const char *family)
 {
 	for (size_t i = 0; i < platform->unit_count; i++)
 		if (strcmp(platform->units[i].family, family) == 0)
-			return true;
-	return false;
+			return &platform->units[i];
+	return NULL;
 }
 
-static struct platform *load(const char *id)
-{
-	struct platform *platform = xcalloc(1, sizeof(*platform));
-	struct ini *ini = &platform->ini;
-
-	add_file(ini, id, 0, &platform->warnings);
-	platform->id = ini_get(ini, "platform", "id");
-	platform->name = ini_get(ini, "platform", "name");
-	for (size_t i = 0; i < ini->count; i++) {
-		const char *family = after_prefix(ini->entries[i].section, "unit ");
-
-		if (family && !has_unit(platform, family))
-			pmu_limits_load(APPEND(platform->units, platform->unit_count), ini, family,
-					&platform->warnings);
-	}
-	return platform;
-}
-
-/* Each entry is a platform's id and its models. */
-static struct ini load_index(void)
-{
-	struct warnings warnings = { 0 };
-	struct ini index = { 0 };
-
-	add_file(&index, "index", 0, &warnings);
-	warnings_clear(&warnings);
-	return index;
-}
-
-/* A model is "0x6a", or with its steppings "0x55:0-4". */
+/* Each word of `models` is a model such as "0x6a", or one with its steppings: "0x55:0-4". */
 static bool names_cpu(const char *models, const struct machine *machine)
 {
 	char model[WORD_SIZE];
@@ -114,11 +67,13 @@ static bool names_cpu(const char *models, const struct machine *machine)
 
 struct platform *platform_for(const struct machine *machine)
 {
-	struct ini index = load_index();
-	const char *id = GENERIC;
-	struct platform *platform;
+	struct platform *platform = xcalloc(1, sizeof(*platform));
+	struct ini *ini = &platform->ini;
+	struct ini index = { 0 };
+	const char *id = "generic";
 	char section[WORD_SIZE];
 
+	add_file(&index, "index", 0, &platform->warnings);
 	snprintf(section, sizeof(section), "%s %d", machine->vendor, machine->family);
 	for (size_t i = 0; i < index.count; i++) {
 		const struct ini_entry *entry = &index.entries[i];
@@ -126,8 +81,17 @@ struct platform *platform_for(const struct machine *machine)
 		if (strcmp(entry->section, section) == 0 && names_cpu(entry->value, machine))
 			id = entry->key;
 	}
-	platform = load(id);
+	add_file(ini, id, 0, &platform->warnings);
 	ini_clear(&index);
+	platform->id = ini_get(ini, "platform", "id");
+	platform->name = ini_get(ini, "platform", "name");
+	for (size_t i = 0; i < ini->count; i++) {
+		const char *family = after_prefix(ini->entries[i].section, "unit ");
+
+		if (family && !find_limits(platform, family))
+			pmu_limits_load(APPEND(platform->units, platform->unit_count), ini, family,
+					&platform->warnings);
+	}
 	return platform;
 }
 
@@ -150,9 +114,9 @@ const struct pmu_limits *platform_pmu_limits(const struct platform *platform,
 						   .counters = 4,
 						   .counters_without_smt = 4 };
 	static const struct pmu_limits free_running = { .family = "" };
+	const struct pmu_limits *limits = find_limits(platform, family->name);
 
-	for (size_t i = 0; i < platform->unit_count; i++)
-		if (strcmp(platform->units[i].family, family->name) == 0)
-			return &platform->units[i];
+	if (limits)
+		return limits;
 	return strstr(family->name, "_free_running") ? &free_running : &unknown;
 }

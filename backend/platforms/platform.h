@@ -1,6 +1,11 @@
 /*
- * What is known about one CPU generation: the *.ini files in this folder, merged. This is the only
- * code that looks at a CPU model. A platform never changes once loaded, so threads share it.
+ * This folder holds what is known about each CPU generation, as ini files. index.ini maps a CPU
+ * model to a file such as icx.ini, which includes others: shared/ has what several generations have
+ * in common, metrics/ defines the metrics, and stacks/ maps IIO boxes. platform.c merges the files,
+ * and pmu_limits.c parses their [unit] sections. Other folders read their own sections.
+ *
+ * To add a PMU, give its family a line in [places] (see shared/base.ini), a [unit] section, and
+ * events and metrics. A platform never changes once it is loaded, so threads can share it.
  */
 #pragma once
 
@@ -9,19 +14,18 @@
 #include "backend/platforms/pmu_limits.h"
 
 struct platform {
-	const char *id;	  /* its file's name: "icx"; "generic" for a CPU that no file names */
+	const char *id;	  /* "icx", or "generic" for a CPU that index.ini does not list */
 	const char *name; /* "Ice Lake" */
-	struct ini ini;	  /* included files first; other modules read their own sections */
+	struct ini ini;	  /* the entries of all its files, included files first */
 	struct pmu_limits *units;
 	size_t unit_count;
-	struct warnings warnings; /* mistakes in the files, which the tests keep at none */
+	struct warnings warnings; /* mistakes in the files; the tests check that there are none */
 };
 
-/* The platform of this machine's CPU; there always is one. */
+/* Loads the platform for the machine's CPU. It never returns NULL. */
 struct platform *platform_for(const struct machine *machine);
-
 void platform_free(struct platform *platform);
 
-/* The rules for a family of PMUs: its [unit] section's, or else cautious ones. */
+/* Returns the limits from a family's [unit] section, or cautious defaults if it has none. */
 const struct pmu_limits *platform_pmu_limits(const struct platform *platform,
 					     const struct pmu_family *family);

@@ -126,7 +126,7 @@ static void an_unmapped_bus_keeps_its_devices_and_lends_its_parts(void **state)
 /* Maps the tree by one of the tables, as if each box had been paired with its own number. */
 static struct machine *map_by(const struct tree *tree, const char *table)
 {
-	struct stack_overrides none = { 0 };
+	struct stack_table none = { 0 };
 	struct warnings warnings = { 0 };
 	struct ini ini = { 0 };
 	struct stack_table pairs;
