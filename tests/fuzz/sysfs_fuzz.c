@@ -59,8 +59,7 @@ static void describe(const char *root, const char *content)
 	if (!machine)
 		return;
 	machine_classify_pmus(machine, &fuzz_server()->platform->ini);
-	stacks_map(machine, root, &fuzz_server()->platform->ini, &(struct stack_table){ 0 },
-		   NULL);
+	stacks_map(machine, root, &fuzz_server()->platform->ini, &(struct stack_table){ 0 }, NULL);
 	machine_index_places(machine);
 	for (size_t i = 0; i < machine->os_counter_count; i++)
 		os_counter_parse(&machine->os_counters[i], content, &number);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/base/quantity.h"
+#include "backend/base/format.h"
 
 enum { AS_NEEDED = -1 };
 

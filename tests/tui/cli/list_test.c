@@ -5,9 +5,9 @@ static void metrics_come_with_their_units(void **state)
 {
 	char *output = shell_run(*state, "uncoretop list metrics 'MEM.REA?,cpu.ipc' --demo=icx", 0);
 
-	assert_string_equal(
-		output, "cpu.ipc   -    Instructions for each unhalted cycle of the logical CPU\n"
-			"mem.read  B/s  Bytes read at the memory controllers\n");
+	assert_string_equal(output,
+			    "cpu.ipc   -    Instructions per unhalted cycle of the logical CPU\n"
+			    "mem.read  B/s  Bytes read at the memory controllers\n");
 	free(output);
 }
 

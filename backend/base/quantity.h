@@ -1,1 +1,0 @@
-#include "backend/base/format.h"
