@@ -59,8 +59,8 @@ const struct binding bindings[] = {
 	{ BIND(ACTION_DIE, "die layout on or off", 'd'), .view = "cha" },
 
 	{ BIND(ACTION_PAUSE, "pause or resume", 'p', 'Z'), .label = "Pause", .group = "Time" },
-	{ BIND(ACTION_SLOWER, "longer interval; play faster", '+', '=') },
-	{ BIND(ACTION_FASTER, "shorter interval; play slower", '-') },
+	{ BIND(ACTION_SLOWER, "raise interval or speed", '+', '=') },
+	{ BIND(ACTION_FASTER, "lower interval or speed", '-') },
 	{ BIND(ACTION_BASELINE, "mark a baseline", 'b') },
 	{ BIND(ACTION_CHANGES, "show changes or values", 'B') },
 	{ BIND(ACTION_SAVE, "save the history to a file", 'W') },
