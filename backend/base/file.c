@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,25 +11,21 @@
 
 enum { CHUNK = 4096 };
 
-static const char *home(void)
-{
-	const char *folder = getenv("HOME");
-
-	return folder ? folder : "";
-}
-
 char *file_in_home(const char *path)
 {
-	return xasprintf("%s/%s", home(), path);
+	const char *home = getenv("HOME");
+
+	return xasprintf("%s/%s", home ? home : "", path);
 }
 
 char *file_in_xdg(const char *variable, const char *usual, const char *name)
 {
 	const char *folder = getenv(variable);
+	const char *home = getenv("HOME");
 
 	if (folder && *folder == '/')
 		return xasprintf("%s/uncoretop/%s", folder, name);
-	return xasprintf("%s/%s/uncoretop/%s", home(), usual, name);
+	return xasprintf("%s/%s/uncoretop/%s", home ? home : "", usual, name);
 }
 
 /* Capabilities are suspended because some files in /proc and /sys check them when opened. */

@@ -154,19 +154,6 @@ static int add_entry(void *context, const char *section, const char *key, const 
 	return 1;
 }
 
-/* Returns a copy without the no-break spaces that text pasted from a web page often has. */
-static char *with_plain_spaces(const char *text)
-{
-	struct text plain = { 0 };
-
-	for (const char *space; (space = strstr(text, "\xc2\xa0")); text = space + 2) {
-		text_add_bytes(&plain, text, (size_t)(space - text));
-		text_add(&plain, " ");
-	}
-	text_add(&plain, text);
-	return text_take(&plain);
-}
-
 const char *ini_plain(const struct ini_entry *entry)
 {
 	return entry->unquoted ? entry->unquoted : entry->value;
@@ -184,15 +171,16 @@ int ini_check_whole(const struct ini_entry *entry, struct error *err)
 void ini_add_text(struct ini *ini, const char *file, const char *text, struct warnings *warnings)
 {
 	const char *after_mark = after_prefix(text, "\xef\xbb\xbf");
-	char *plain = with_plain_spaces(after_mark ? after_mark : text);
-	struct ini_reader reader = {
-		.ini = ini,
-		.warnings = warnings,
-		.rest = plain,
-		.key_indent = SIZE_MAX,
-	};
+	struct text plain = { 0 };
+	struct ini_reader reader = { .ini = ini, .warnings = warnings, .key_indent = SIZE_MAX };
 	size_t first = ini->count;
 
+	/* Text pasted from a web page often has no-break spaces, which become plain ones. */
+	text = after_mark ? after_mark : text;
+	for (const char *space; (space = strstr(text, "\xc2\xa0")); text = space + 2)
+		text_printf(&plain, "%.*s ", (int)(space - text), text);
+	text_add(&plain, text);
+	reader.rest = plain.bytes;
 	reader.file = *APPEND(ini->files, ini->file_count) = xstrdup(file);
 	ini_parse_stream(read_line, &reader, add_entry, &reader);
 	for (size_t i = first; i < ini->count; i++) {
@@ -204,7 +192,7 @@ void ini_add_text(struct ini *ini, const char *file, const char *text, struct wa
 			ini->entries[i].unquoted = xstrndup(value + 1, length - 2);
 	}
 	text_clear(&reader.text);
-	free(plain);
+	text_clear(&plain);
 }
 
 struct ini ini_from_text(const char *text)

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct edit {
 	const char *section;
@@ -64,21 +63,16 @@ static bool is_dropped(const struct edit *edit, const char *line, int number)
 	return emptied && !edit->value && ini_uncommented(line) == strcspn(line, "\r\n");
 }
 
-static const struct ini_entry *last_of_section(const struct ini *ini, const char *section)
-{
-	for (size_t i = ini->count; i-- > 0;)
-		if (strcasecmp(ini->entries[i].section, section) == 0)
-			return &ini->entries[i];
-	return NULL;
-}
-
 static void copy_lines(struct edit *edit, const char *line)
 {
 	const struct ini_entry *replaced = ini_find(&edit->old, edit->section, edit->key);
-	const struct ini_entry *anchor =
-		replaced ? replaced : last_of_section(&edit->old, edit->section);
+	const struct ini_entry *anchor = replaced;
 	const char *like = line;
 
+	/* A new key goes after the last entry of its section. */
+	for (size_t i = edit->old.count; !anchor && i-- > 0;)
+		if (strcasecmp(edit->old.entries[i].section, edit->section) == 0)
+			anchor = &edit->old.entries[i];
 	for (int number = 1; *line; number++) {
 		size_t length = strcspn(line, "\r\n");
 

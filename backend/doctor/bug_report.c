@@ -19,7 +19,7 @@ json_t *bug_report_new(const struct doctor_input *input, const struct doctor_rep
 			json_object_set_new(json_array_get(json_object_get(json, "devices"), i),
 					    "label", json_sprintf("net%zu", i));
 	/* Group names become numbers, and so do the counters' paths, which contain those names. */
-	for (size_t i = 0; i < machine->group_count; i++)
+	for (size_t i = 0; i < machine->resctrl_group_count; i++)
 		json_array_set_new(json_object_get(json, "groups"), i,
 				   json_sprintf("group/%zu", i));
 	for (size_t i = 0; i < machine->os_counter_count; i++) {

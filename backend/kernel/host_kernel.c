@@ -36,7 +36,7 @@ struct affinity {
 struct host_kernel {
 	struct kernel kernel;
 	struct sysfs fs;
-	struct stack_overrides overrides;
+	struct stack_table overrides;
 	struct affinity allowed;
 	int64_t rescan_period_ns;
 	struct map_check *check; /* checks the stacks that were mapped from unconfirmed tables */

@@ -93,24 +93,6 @@ static void number_cores_by_package(struct machine *machine)
 		cpu->core += cpu->die * stride;
 }
 
-static void add_cpus(struct machine *machine, struct sysfs *fs)
-{
-	struct idset online = sysfs_ids(fs, SYSFS_CPUS "/online");
-	struct idset isolated = sysfs_ids(fs, SYSFS_CPUS "/isolated");
-	struct idset tickless = sysfs_ids(fs, SYSFS_CPUS "/nohz_full");
-
-	FOR_EACH_ID(id, &online) {
-		*APPEND(machine->cpus, machine->cpu_count) = (struct cpu){
-			.id = id,
-			.socket = topology_id(fs, id, "physical_package_id", 0),
-			.die = topology_id(fs, id, "die_id", 0),
-			.core = topology_id(fs, id, "core_id", id),
-			.isolated = idset_has(&isolated, id) || idset_has(&tickless, id),
-		};
-	}
-	number_cores_by_package(machine);
-}
-
 int host_socket_of(const struct machine *machine, const struct idset *cpus)
 {
 	int socket = -1;
@@ -176,8 +158,18 @@ struct machine *host_describe(const char *root, struct error *err)
 {
 	struct machine *machine = machine_new();
 	struct sysfs fs = { .root = root };
+	struct idset online = sysfs_ids(&fs, SYSFS_CPUS "/online");
+	struct idset isolated = sysfs_ids(&fs, SYSFS_CPUS "/isolated");
+	struct idset tickless = sysfs_ids(&fs, SYSFS_CPUS "/nohz_full");
 
-	add_cpus(machine, &fs);
+	FOR_EACH_ID(id, &online)
+		*APPEND(machine->cpus, machine->cpu_count) = (struct cpu){
+			.id = id,
+			.socket = topology_id(&fs, id, "physical_package_id", 0),
+			.die = topology_id(&fs, id, "die_id", 0),
+			.core = topology_id(&fs, id, "core_id", id),
+			.isolated = idset_has(&isolated, id) || idset_has(&tickless, id),
+		};
 	if (machine->cpu_count == 0) {
 		error_fill(err, -ENOENT, "cannot read %s" SYSFS_CPUS "/online; is /sys mounted?",
 			   root);
@@ -185,6 +177,7 @@ struct machine *host_describe(const char *root, struct error *err)
 		machine_unref(machine);
 		return NULL;
 	}
+	number_cores_by_package(machine);
 	renumber_dies(machine);
 	add_identity(machine, &fs);
 	add_nodes(machine, &fs);

@@ -33,18 +33,6 @@ static struct os_counter *add(struct machine *machine, const char *name, const c
 	return counter;
 }
 
-static void add_cpu(struct machine *machine, struct sysfs *fs, int cpu)
-{
-	char place[PLACE_SIZE];
-	char key[PLACE_SIZE];
-
-	snprintf(place, sizeof(place), "cpu%d", cpu);
-	snprintf(key, sizeof(key), "\ncpu%d ", cpu);
-	add(machine, "os.cpu_busy", place, sysfs_path(fs, "/proc/stat"), key)->fields =
-		STAT_ALL & ~STAT_IDLE;
-	add(machine, "os.cpu_time", place, sysfs_path(fs, "/proc/stat"), key)->fields = STAT_ALL;
-}
-
 static void add_memory(struct machine *machine, struct sysfs *fs, int node, const char *name,
 		       const char *key)
 {
@@ -199,7 +187,7 @@ static void add_group(struct resctrl *resctrl, const char *folder, char *place, 
 		free(file);
 	}
 	if (place)
-		*APPEND(machine->groups, machine->group_count) = place;
+		*APPEND(machine->resctrl_groups, machine->resctrl_group_count) = place;
 }
 
 /* `name` is "" for the default group, which adds to its socket but has no place of its own. */
@@ -262,8 +250,16 @@ static void add_each(struct machine *machine, struct sysfs *fs, const char *fold
 
 void host_add_os_counters(struct machine *machine, struct sysfs *fs)
 {
-	for (size_t i = 0; i < machine->cpu_count; i++)
-		add_cpu(machine, fs, machine->cpus[i].id);
+	for (size_t i = 0; i < machine->cpu_count; i++) {
+		char place[PLACE_SIZE], key[PLACE_SIZE];
+
+		snprintf(place, sizeof(place), "cpu%d", machine->cpus[i].id);
+		snprintf(key, sizeof(key), "\ncpu%d ", machine->cpus[i].id);
+		add(machine, "os.cpu_busy", place, sysfs_path(fs, "/proc/stat"), key)->fields =
+			STAT_ALL & ~STAT_IDLE;
+		add(machine, "os.cpu_time", place, sysfs_path(fs, "/proc/stat"), key)->fields =
+			STAT_ALL;
+	}
 	for (size_t i = 0; i < machine->node_count; i++) {
 		add_memory(machine, fs, machine->nodes[i].id, "os.memory_total", "MemTotal:");
 		add_memory(machine, fs, machine->nodes[i].id, "os.memory_free", "MemFree:");

@@ -20,16 +20,6 @@ static int word_at(const uint8_t *record, size_t offset)
 	return offset + 2 <= record[1] ? record[offset] | record[offset + 1] << 8 : 0;
 }
 
-/* Returns the type of the DIMM, or NULL unless the record describes a slot that holds one. */
-static const char *dimm_type(const uint8_t *record)
-{
-	size_t type = (size_t)word_at(record, AT_TYPE) & 0xff;
-
-	if (record[0] != MEMORY_DEVICE || word_at(record, AT_SIZE) == 0)
-		return NULL;
-	return type < ARRAY_SIZE(type_names) ? type_names[type] : NULL;
-}
-
 void host_add_dimms(struct machine *machine, struct sysfs *fs)
 {
 	char *path = sysfs_path(fs, "/sys/firmware/dmi/tables/DMI");
@@ -43,7 +33,10 @@ void host_add_dimms(struct machine *machine, struct sysfs *fs)
 
 		if (record[1] < HEADER_SIZE || at + record[1] > size)
 			break;
-		type = dimm_type(record);
+		/* An empty slot has a record too, with a size of 0. */
+		if (record[0] == MEMORY_DEVICE && word_at(record, AT_SIZE) != 0 &&
+		    (size_t)(word_at(record, AT_TYPE) & 0xff) < ARRAY_SIZE(type_names))
+			type = type_names[word_at(record, AT_TYPE) & 0xff];
 		if (type && word_at(record, AT_CONFIGURED_MTS) != UINT16_MAX)
 			machine->dimm_mts = word_at(record, AT_CONFIGURED_MTS);
 		end = memmem(record + record[1], size - at - record[1], "\0", 2);

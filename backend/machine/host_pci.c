@@ -78,20 +78,6 @@ int host_socket_of_bus(const struct machine *machine, struct sysfs *fs, const ch
 	return host_socket_of(machine, &cpus);
 }
 
-static size_t stack_for(struct machine *machine, struct sysfs *fs, const char *bus)
-{
-	const struct stack *known = machine_stack(machine, bus);
-
-	if (known)
-		return (size_t)(known - machine->stacks);
-	*APPEND(machine->stacks, machine->stack_count) = (struct stack){
-		.socket = host_socket_of_bus(machine, fs, bus),
-		.bus = xstrdup(bus),
-		.box = -1,
-	};
-	return machine->stack_count - 1;
-}
-
 /* Returns the fastest and widest link that both ends support. */
 static struct pci_link best_link(struct sysfs *fs, const char *upper, const char *lower)
 {
@@ -183,12 +169,18 @@ static void add_function(struct machine *machine, struct sysfs *fs, struct pci_a
 		return;
 	if (!*route.port && !moves_data(fs, address, class_code))
 		return;
+	if (!machine_stack(machine, route.bus))
+		*APPEND(machine->stacks, machine->stack_count) = (struct stack){
+			.socket = host_socket_of_bus(machine, fs, route.bus),
+			.bus = xstrdup(route.bus),
+			.box = -1,
+		};
 	device = APPEND(machine->devices, machine->device_count);
 	device->address = xstrdup(address);
 	device->class_code = class_code;
 	device->label = xstrdup("");
 	device->driver = xstrdup(link_name(fs, address, "driver"));
-	device->stack = stack_for(machine, fs, route.bus);
+	device->stack = (size_t)(machine_stack(machine, route.bus) - machine->stacks);
 	device->port = *route.port ? port_for(machine, fs, &route, device->stack) : -1;
 	device->link = host_link(fs, address, "current");
 	find_narrow_switch_link(fs, device);

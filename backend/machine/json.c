@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "backend/base/ini.h"
 #include "backend/base/text.h"
@@ -181,7 +180,7 @@ static const struct field machine_fields[] = {
 	ITEMS("devices", machine, devices, device_count, device_fields),
 	ITEMS("tiles", machine, tiles, tile_count, tile_fields),
 	ITEMS("os_counters", machine, os_counters, os_counter_count, os_counter_fields),
-	ITEMS("groups", machine, groups, group_count, string_fields),
+	ITEMS("groups", machine, resctrl_groups, resctrl_group_count, string_fields),
 	ITEMS("tasks", machine, targets, target_count, string_fields),
 	{ NAMED("nested_tasks", machine, nested_tasks, LIST), .optional = true,
 	  .count_offset = offsetof(struct machine, nested_task_count), .item_size = sizeof(char *),
@@ -260,27 +259,11 @@ json_t *machine_to_json(const struct machine *machine)
 	return write_item(machine, machine_fields);
 }
 
-static bool read_number(void *base, const struct field *field, const json_t *json)
-{
-	double number = json_number_value(json);
-
-	if (!(field->type == REAL ? json_is_number(json) : json_is_integer(json)) ||
-	    number < field->least || number > field->most)
-		return false;
-	if (field->type == INTEGER)
-		MEMBER(int, base, field->offset) = (int)number;
-	else if (field->type == UINT32)
-		MEMBER(uint32_t, base, field->offset) = (uint32_t)number;
-	else if (field->type == INDEX)
-		MEMBER(size_t, base, field->offset) = (size_t)number;
-	else
-		MEMBER(double, base, field->offset) = number;
-	return true;
-}
-
 static bool read_value(void *base, const struct field *field, const json_t *json)
 {
 	const char *string = json_string_value(json);
+	double number = json_number_value(json);
+	bool in_range = number >= field->least && number <= field->most;
 
 	switch (field->type) {
 	case BOOLEAN:
@@ -293,8 +276,19 @@ static bool read_value(void *base, const struct field *field, const json_t *json
 			return false;
 		MEMBER(char *, base, field->offset) = xstrdup(string);
 		return true;
+	case REAL:
+		MEMBER(double, base, field->offset) = number;
+		return json_is_number(json) && in_range;
 	default:
-		return read_number(base, field, json);
+		if (!json_is_integer(json) || !in_range)
+			return false;
+		if (field->type == INTEGER)
+			MEMBER(int, base, field->offset) = (int)number;
+		else if (field->type == UINT32)
+			MEMBER(uint32_t, base, field->offset) = (uint32_t)number;
+		else
+			MEMBER(size_t, base, field->offset) = (size_t)number;
+		return true;
 	}
 }
 

@@ -80,7 +80,7 @@ static void free_description(struct machine *machine)
 		free(machine->devices[i].label);
 		free(machine->devices[i].driver);
 	}
-	free_strings(machine->groups, machine->group_count);
+	free_strings(machine->resctrl_groups, machine->resctrl_group_count);
 	free(machine->host_name);
 	free(machine->kernel_release);
 	free(machine->vendor);

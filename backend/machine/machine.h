@@ -188,8 +188,8 @@ struct machine {
 	size_t tile_count;
 	struct os_counter *os_counters; /* grouped by file, in the order that the file lists them */
 	size_t os_counter_count;
-	char **groups; /* the place names of resctrl groups: "group/web" */
-	size_t group_count;
+	char **resctrl_groups; /* the place names of resctrl groups: "group/web" */
+	size_t resctrl_group_count;
 	char **targets; /* the place names of -p and -G targets: "pid4242", "cgroup/system.slice" */
 	size_t target_count;
 	char **nested_tasks; /* the targets that are inside another target */

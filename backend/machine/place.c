@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "backend/base/ini.h"
@@ -159,13 +158,6 @@ const struct place *place_of_pmu(const struct machine *machine, const struct pmu
 	}
 }
 
-static bool lies_in(const struct place *place, const struct place *whole)
-{
-	while (place && place != whole)
-		place = place->parent;
-	return place != NULL;
-}
-
 struct place_range places_in(const struct machine *machine, const struct place *whole,
 			     enum place_kind kind)
 {
@@ -174,7 +166,11 @@ struct place_range places_in(const struct machine *machine, const struct place *
 	if (whole->kind == PLACE_SYSTEM)
 		return machine->kinds[kind];
 	FOR_EACH_PLACE(place, machine->kinds[kind]) {
-		if (lies_in(place, whole)) {
+		const struct place *above = place;
+
+		while (above && above != whole)
+			above = above->parent;
+		if (above) {
 			if (inside.count++ == 0)
 				inside.first = place;
 		} else if (inside.count > 0) {
@@ -349,8 +345,8 @@ static void add_kind(struct machine *machine, enum place_kind kind)
 			add_device(machine, i);
 		break;
 	case PLACE_RESCTRL_GROUP:
-		for (size_t i = 0; i < machine->group_count; i++)
-			add(machine, NULL, i, -1, xstrdup(machine->groups[i]));
+		for (size_t i = 0; i < machine->resctrl_group_count; i++)
+			add(machine, NULL, i, -1, xstrdup(machine->resctrl_groups[i]));
 		break;
 	case PLACE_TARGET:
 		for (size_t i = 0; i < machine->target_count; i++)
@@ -366,7 +362,7 @@ static void add_kind(struct machine *machine, enum place_kind kind)
 void machine_index_places(struct machine *machine)
 {
 	size_t most = 1 + 3 * machine->cpu_count + machine->node_count + machine->stack_count +
-		      machine->port_count + machine->device_count + machine->group_count +
+		      machine->port_count + machine->device_count + machine->resctrl_group_count +
 		      machine->target_count;
 
 	for (size_t i = 0; i < machine->family_count; i++)

@@ -30,11 +30,6 @@ static bool parse_bus(const char *value, struct stack_entry *line)
 	return true;
 }
 
-static bool is_override(const struct ini_entry *entry)
-{
-	return strcasecmp(entry->section, "stacks") == 0;
-}
-
 /* The lines are stored last first, because a later line must win and the first mapping holds. */
 struct stack_table stack_overrides_from(const struct ini *config)
 {
@@ -44,7 +39,7 @@ struct stack_table stack_overrides_from(const struct ini *config)
 		const struct ini_entry *entry = &config->entries[i];
 		struct stack_entry line;
 
-		if (is_override(entry) && parse_box(entry->key, &line) &&
+		if (strcasecmp(entry->section, "stacks") == 0 && parse_box(entry->key, &line) &&
 		    parse_bus(ini_plain(entry), &line))
 			*APPEND(overrides.items, overrides.count) = line;
 	}
@@ -76,7 +71,7 @@ void stack_overrides_check(const struct ini *config, const struct machine *machi
 		const struct ini_entry *entry = &config->entries[i];
 		struct stack_entry line;
 
-		if (!is_override(entry))
+		if (strcasecmp(entry->section, "stacks") != 0)
 			continue;
 		if (!parse_box(entry->key, &line))
 			ini_warn(entry, warnings,

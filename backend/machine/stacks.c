@@ -281,20 +281,6 @@ static void bind_table(struct machine *machine, struct mapper *mapper,
 		bind(machine, mapper, table->items[i], mapping);
 }
 
-static void add_unmapped_boxes(struct machine *machine, struct mapper *mapper)
-{
-	for (size_t i = 0; i < mapper->iio->pmu_count; i++) {
-		const struct pmu *pmu = &mapper->iio->pmus[i];
-
-		for (size_t j = 0; j < pmu->cpu_count; j++) {
-			const struct cpu *cpu = machine_cpu(mapper->machine, pmu->cpus[j]);
-
-			bind(machine, mapper, entry_of(cpu->socket, cpu->die, pmu->number, ""),
-			     MAPPING_NONE);
-		}
-	}
-}
-
 /* Chipset ports, which share DMI's part, and ports behind a VMD get no part of their own. */
 static void number_parts(struct machine *machine, const struct ini *platform)
 {
@@ -398,7 +384,17 @@ void stacks_map(struct machine *machine, const char *root, const struct ini *pla
 		bind_table(machine, &mapper, &mapper.table, MAPPING_REGISTERS);
 		free(mapper.table.items);
 	}
-	add_unmapped_boxes(machine, &mapper);
+	/* Every box that is still unmapped becomes a stack without a bus. */
+	for (size_t i = 0; i < mapper.iio->pmu_count; i++) {
+		const struct pmu *pmu = &mapper.iio->pmus[i];
+
+		for (size_t j = 0; j < pmu->cpu_count; j++) {
+			const struct cpu *cpu = machine_cpu(machine, pmu->cpus[j]);
+
+			bind(machine, &mapper, entry_of(cpu->socket, cpu->die, pmu->number, ""),
+			     MAPPING_NONE);
+		}
+	}
 	number_parts(machine, platform);
 	add_nameless_ports(machine);
 	sysfs_clear(&mapper.fs);

@@ -64,4 +64,3 @@ void stacks_unmap(struct machine *machine, const char *bus);
 
 /* Returns the source of a mapping as words for a message, such as "the kernel". */
 const char *stack_mapping_name(enum stack_mapping mapping);
-#define stack_overrides stack_table

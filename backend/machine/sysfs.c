@@ -12,22 +12,15 @@
 
 enum { FILE_LIMIT = 1 << 16 }; /* bytes */
 
-PRINTF_LIKE(3, 0)
-static void build_path(char *path, const struct sysfs *fs, const char *format, va_list arguments)
-{
-	size_t length = (size_t)snprintf(path, PATH_MAX, "%s", fs->root);
-
-	if (length < PATH_MAX)
-		vsnprintf(path + length, PATH_MAX - length, format, arguments);
-}
-
-/* Fills `path` from the arguments that follow the caller's `format`. */
-#define BUILD_PATH(path, fs, format)                     \
-	do {                                             \
-		va_list arguments;                       \
-		va_start(arguments, format);             \
-		build_path(path, fs, format, arguments); \
-		va_end(arguments);                       \
+/* Fills `path` with the root, and then the caller's `format` and the arguments after it. */
+#define BUILD_PATH(path, fs, format)                                                  \
+	do {                                                                          \
+		size_t used = (size_t)snprintf(path, PATH_MAX, "%s", (fs)->root);     \
+		va_list arguments;                                                    \
+		va_start(arguments, format);                                          \
+		if (used < PATH_MAX)                                                  \
+			vsnprintf((path) + used, PATH_MAX - used, format, arguments); \
+		va_end(arguments);                                                    \
 	} while (0)
 
 static const char *load(struct sysfs *fs, const char *path)

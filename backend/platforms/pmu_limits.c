@@ -53,17 +53,6 @@ static bool parse_rules(const char *list, const struct rules_key *key, struct co
 	return true;
 }
 
-static bool parse_filters(const char *list, struct pmu_limits *limits)
-{
-	char word[WORD_SIZE];
-
-	memset(limits->filters, 0, sizeof(limits->filters));
-	for (size_t i = 0; next_word(&list, word, sizeof(word)); i++)
-		if (i == ARRAY_SIZE(limits->filters) || !parse_u64(word, &limits->filters[i]))
-			return false;
-	return true;
-}
-
 static bool parse_counters(const char *text, int *counters)
 {
 	uint64_t number;
@@ -84,8 +73,16 @@ static bool set(struct pmu_limits *limits, const char *key, const char *value)
 		       parse_counters(value, &limits->counters_without_smt);
 	if (strcmp(key, "counters_without_smt") == 0)
 		return parse_counters(value, &limits->counters_without_smt);
-	if (strcmp(key, "filters") == 0)
-		return parse_filters(value, limits);
+	if (strcmp(key, "filters") == 0) {
+		char word[WORD_SIZE];
+
+		memset(limits->filters, 0, sizeof(limits->filters));
+		for (size_t i = 0; next_word(&value, word, sizeof(word)); i++)
+			if (i == ARRAY_SIZE(limits->filters) ||
+			    !parse_u64(word, &limits->filters[i]))
+				return false;
+		return true;
+	}
 	if (strcmp(key, "all_ports") == 0)
 		return parse_u64(value, &limits->all_ports);
 	if (strcmp(key, "phantoms") == 0)

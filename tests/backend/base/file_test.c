@@ -1,4 +1,4 @@
-/* Output files under sudo, where the user may have laid a trap for root. */
+/* These tests open output files as root, where a user's symlink must not redirect the write. */
 #include "backend/base/file.h"
 
 #include <errno.h>

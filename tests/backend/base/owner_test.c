@@ -41,7 +41,7 @@ static void a_file_is_replaced_whole_or_not_at_all(void **state)
 	assert_int_equal(rewrite(*state, "old", "two"), -EACCES);
 }
 
-/* In a folder that the user can reach, which the tests' own temporary one need not be. */
+/* This test needs a folder that the user can reach, so it avoids the usual temporary one. */
 static void root_acts_as_the_user_whose_home_it_is(void **state)
 {
 	char root[] = "/tmp/uncoretop-owner.XXXXXX";

@@ -1,4 +1,4 @@
-/* CPUs, nodes, PMUs and the kernel's text counters, on machine shapes that have misled others. */
+/* These tests describe the CPUs, nodes, PMUs and OS counters of unusual machines. */
 #include "backend/machine/host.h"
 
 #include <errno.h>
@@ -17,7 +17,7 @@ static const char *parent_of(const struct machine *machine, const char *name)
 	return place->parent->name;
 }
 
-/* The files that feed a counter at a place, from the tree's root, each followed by a space. */
+/* Returns the files that a counter reads at a place, each followed by a space. */
 static void assert_sources(const struct tree *tree, const struct machine *machine, const char *name,
 			   const char *place, const char *metrics)
 {

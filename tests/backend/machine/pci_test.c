@@ -1,4 +1,4 @@
-/* The PCI tree, and the names of its devices. */
+/* These tests read the PCI tree, and the names of its devices. */
 #include "backend/machine/pci.h"
 
 #include "backend/machine/host.h"

@@ -38,7 +38,7 @@ static int part_of(const struct machine *machine, const char *name)
 	return machine->ports[place->item].part;
 }
 
-/* Bus 00 has a chipset port, and buses 30 and b0 a port of their own. */
+/* Bus 00 has a chipset port, and buses 30 and b0 each have a root port. */
 static void add_ice_lake(const struct tree *tree)
 {
 	tree_server(tree, ICE_LAKE);

@@ -1,4 +1,4 @@
-/* The formulas that depend on the machine's shape, on counts whose figures are worked out here. */
+/* These tests check the formulas that depend on the machine against values worked out here. */
 #include "backend/model/findings.h"
 #include "tests/support/counts.h"
 #include "tests/support/test.h"
@@ -11,7 +11,7 @@ static struct pmu_family *family_of(struct machine *machine, const char *name)
 	return (struct pmu_family *)machine_family(machine, name);
 }
 
-/* The first letter of a name that is to be missing is struck out. */
+/* A name is hidden from the formulas by overwriting its first letter. */
 static void hide(char *name)
 {
 	name[0] = '_';
@@ -187,7 +187,7 @@ static void miss_latency_uses_each_slices_own_clock(void **state)
 	counts_close(&counts);
 }
 
-/* Whether the DDIO finding stands after 30 s of 5 GB/s of device writes of one kind. */
+/* Returns whether the DDIO finding is raised after 30 s of 5 GB/s of device writes of one kind. */
 static bool is_raised_by_writes(const char *kind, const char *missed)
 {
 	const struct given given[] = { { "UNC_CHA_CLOCKTICKS", "*", 2e9 * 30 },
@@ -247,7 +247,7 @@ static void a_recording_of_a_replaced_event_keeps_its_figure(void **state)
 		    6400, 1e-9);
 }
 
-/* 1000 IOTLB misses; these hits at the 2M level, 200 at 1G and 60 at 512G. */
+/* Of 1000 walks, the given number hit at the 2M level, 200 at 1G and 60 at 512G. */
 static void source_walks(struct counts *counts, double walks, double hits, double reads)
 {
 	const struct given given[] = {
@@ -265,7 +265,7 @@ static void source_walks(struct counts *counts, double walks, double hits, doubl
 
 static void walk_misses_come_from_hits_while_the_identities_hold(void **state)
 {
-	/* First-stage tables; hits that overlap; fewer reads than the walks need. */
+	/* These cases are first-stage tables, overlapping hits, and too few reads. */
 	static const double broken[][3] = { { 0, 0, 2000 },
 					    { 1000, 1000, 2000 },
 					    { 1000, 700, 300 } };
@@ -342,7 +342,7 @@ static void ddr5_has_a_peak_only_where_its_speed_is_known(void **state)
 	}
 }
 
-/* With `family` as the name of its memory controllers. */
+/* The machine's memory controllers are given the name `family`. */
 static void assert_unknown_cpu_reads(const char *spec, const char *family, const char *event,
 				     double bytes)
 {

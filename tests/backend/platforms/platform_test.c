@@ -1,4 +1,4 @@
-/* The platform files: which CPU gets which, that they load, and that the docs tell the truth. */
+/* These tests check that each CPU gets the right platform file, and that the docs match it. */
 #include <fnmatch.h>
 
 #include "backend/base/file.h"
@@ -6,11 +6,11 @@
 #include "tests/support/generation.h"
 #include "tests/support/test.h"
 
-/* They need a file or a PMU of the kernel's, whatever the generation. */
+/* These metrics depend on a kernel file or PMU, and not on the generation. */
 #define NOT_BY_GENERATION \
 	"cpu.busy os.* power.* mbm.* device.* numa.memory.* pcie.capacity iommu.device.*"
 
-/* Linux's intel-family.h. */
+/* The model numbers are from Linux's intel-family.h. */
 static const struct cpu_model {
 	int model;
 	int stepping;
@@ -65,7 +65,7 @@ static void generations_go_by_their_ids(void **state)
 	free(ids);
 }
 
-/* Each has a counter mask equal to its umask. */
+/* Each CYCLE_ACTIVITY event has a counter mask equal to its umask. */
 static void cycle_activity_has_each_generations_meanings(void **state)
 {
 	static const struct {
@@ -120,7 +120,7 @@ static bool matches_any(const char *globs, const char *name)
 	return false;
 }
 
-/* Whether the first row of the table that names the metric has a "y" in this column. */
+/* Returns whether the table's first row that names the metric has a "y" in this column. */
 static bool table_says(const char *page, const char *metric, int column)
 {
 	for (const char *row = page; (row = strstr(row + 1, "\n| `"));) {

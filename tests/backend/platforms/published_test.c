@@ -1,4 +1,4 @@
-/* Counts that others published from real machines, and the figures that they gave. */
+/* These tests take counts published from real machines, and expect the published values. */
 #include "tests/support/counts.h"
 #include "tests/support/test.h"
 
@@ -7,7 +7,7 @@
 #define JOULE 0x1p32 /* in the counts of the power PMU */
 #define STACK "socket0/pci0000:30"
 
-/* The perf wiki's page on top-down. Plain ratios would give 43.9% and 6.3%. */
+/* These counts are from the perf wiki's top-down page. Plain ratios would give 43.9% and 6.3%. */
 static void ice_lake_top_down(void **state)
 {
 	static const struct given given[] = {
@@ -32,7 +32,8 @@ static void ice_lake_top_down(void **state)
 	counts_close(&counts);
 }
 
-/* Linux commit 0dfbe4c646bf, where perf had already scaled the counts to MiB. */
+/* These counts are from Linux commit 0dfbe4c646bf, where perf had already scaled the counts to MiB.
+ */
 static void cascade_lake_bandwidth(void **state)
 {
 	static const struct given given[] = {
@@ -313,8 +314,7 @@ static void empty_channels_are_left_out(void **state)
 	counts_close(&counts);
 }
 
-/* The same sample. Each socket's third link is unconnected: its clock ticks, but it sends nothing.
- */
+/* In the same sample, each socket's third link is unconnected: it ticks but sends nothing. */
 static void an_unconnected_link_is_left_out_and_an_idle_one_is_not(void **state)
 {
 	static const struct given given[] = {
