@@ -92,7 +92,7 @@ struct cost cost_of(const struct planner *planner, const struct request *request
 			cost.events += share > 0;
 			cost.share = share > 0 ? fmin(cost.share, share) : cost.share;
 		}
-		cost.turns = box.kernel_mux ? (int)(end - first) : box.first->slices;
+		cost.mux_slots = box.kernel_mux ? (int)(end - first) : box.first->mux_slots;
 		worst = cost.events > worst.events ? cost : worst;
 	}
 	worst.counters = planner_counters(planner, family);

@@ -7,8 +7,8 @@
 struct cost {
 	int counters; /* number of general counters; 0 for no limit */
 	int events;
-	int turns;    /* number of mux slots */
-	double share; /* share of the time for the event that gets the least */
+	int mux_slots; /* number of mux slots */
+	double share;  /* share of the time for the event that gets the least */
 };
 
 /* This plans only that family, on one socket or CPU, so it is fast enough for every keystroke. */

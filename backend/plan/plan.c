@@ -91,7 +91,7 @@ struct idset plan_counted(const struct plan *plan, enum place_kind kind)
 
 double plan_group_share(const struct plan_group *group)
 {
-	return (double)__builtin_popcountll(group->turns) / group->slices;
+	return (double)__builtin_popcountll(group->mux_mask) / group->mux_slots;
 }
 
 void snapshot_use_plan(struct snapshot *snapshot, struct plan *plan)

@@ -26,14 +26,14 @@ struct plan_counter {
 
 /* Counters that start, stop and are read together: a perf group, or one os_counter. */
 struct plan_group {
-	size_t place;	/* index into the machine's places */
-	size_t box;	/* adjacent groups with the same number share one PMU's counters */
-	size_t first;	/* index of its first counter in the plan */
-	size_t count;	/* number of counters */
-	size_t offset;	/* index of its reading in a snapshot's words */
-	uint8_t slices; /* number of mux slots of its box; 1 if we do not multiplex the box */
-	uint64_t turns; /* one bit per mux slot in which it counts */
-	bool per_task;	/* its times advance only while a process or cgroup runs */
+	size_t place;	   /* index into the machine's places */
+	size_t box;	   /* adjacent groups with the same number share one PMU's counters */
+	size_t first;	   /* index of its first counter in the plan */
+	size_t count;	   /* number of counters */
+	size_t offset;	   /* index of its reading in a snapshot's words */
+	uint8_t mux_slots; /* number of mux slots of its box; 1 if we do not multiplex the box */
+	uint64_t mux_mask; /* one bit per mux slot in which it counts */
+	bool per_task;	   /* its times advance only while a process or cgroup runs */
 
 	/* The remaining fields say how to open the group, and are not recorded. */
 	const struct pmu_family *family; /* NULL for an os_counter */

@@ -209,11 +209,11 @@ static void plan_box(struct family_work *work, struct planned_box *box)
 		make_layout(work);
 	}
 	box->group.box = next_box(work->plan) - box->continues;
-	box->group.slices = (uint8_t)work->layout.slots;
+	box->group.mux_slots = (uint8_t)work->layout.slots;
 	for (size_t i = 0; i < work->layout.count; i++) {
 		const struct counter_set *group = &work->layout.groups[i];
 
-		box->group.turns = group->mux_mask;
+		box->group.mux_mask = group->mux_mask;
 		plan_add_group(work->plan, box->group, group->counters, group->count);
 	}
 }
@@ -395,7 +395,7 @@ static void plan_os_counters(const struct planner *planner, const struct request
 		const unsigned int *requested = hashmap_get(&events, os->name);
 		const struct place *place = requested ? machine_place(machine, os->place) : NULL;
 		struct plan_group group = {
-			.slices = 1, .turns = 1, .os = os, .cpu = -1, .thread = -1
+			.mux_slots = 1, .mux_mask = 1, .os = os, .cpu = -1, .thread = -1
 		};
 
 		if (!place || !os_place_in_scope(planner, place, *requested))

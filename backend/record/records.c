@@ -145,8 +145,8 @@ static void put_group(struct text *out, const struct plan *plan, const struct pl
 
 	wire_put_string(out, places[group->place].name);
 	wire_put(out, group > plan->groups && group[-1].box == group->box);
-	wire_put(out, group->slices);
-	wire_put(out, group->turns);
+	wire_put(out, group->mux_slots);
+	wire_put(out, group->mux_mask);
 	wire_put(out, group->per_task);
 	wire_put(out, group->count);
 	for (size_t i = 0; i < group->count; i++) {
@@ -218,11 +218,11 @@ static void get_group(struct wire *wire, struct plan *plan)
 	struct plan_counter *counters;
 	size_t count;
 
-	group.slices = wire_get(wire, MUX_SLOT_LIMIT);
-	group.turns = wire_get(wire, UINT64_MAX);
+	group.mux_slots = wire_get(wire, MUX_SLOT_LIMIT);
+	group.mux_mask = wire_get(wire, UINT64_MAX);
 	group.per_task = wire_get(wire, 1);
 	count = wire_get_count(wire, RECORDED_EVENT_LIMIT);
-	wire->bad |= group.slices == 0 || (group.turns >> (group.slices - 1)) > 1;
+	wire->bad |= group.mux_slots == 0 || (group.mux_mask >> (group.mux_slots - 1)) > 1;
 	wire->bad |= count == 0 || plan->word_count + READING_VALUES + count > RECORDED_WORD_LIMIT;
 	wire->bad |= !place;
 	if (!place || wire->bad)

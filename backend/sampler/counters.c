@@ -306,7 +306,7 @@ static void switch_groups(struct counters *counters, size_t domain_index, const 
 		struct open_group *open = &counters->groups[domain->groups[i]];
 
 		if (!open->fds || open->enabled == on ||
-		    (group->turns >> slots[group->slices] & 1) != on)
+		    (group->mux_mask >> slots[group->mux_slots] & 1) != on)
 			continue;
 		move_to_domain(counters, domain_index);
 		counters->kernel->ops->enable(counters->kernel, open->fds[0], on);

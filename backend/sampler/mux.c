@@ -15,7 +15,7 @@ void mux_init(struct mux *mux, const struct plan *plan)
 
 	*mux = (struct mux){ .min_interval_ns = MIN_SLOT_NS };
 	for (size_t i = 0; i < plan->group_count; i++) {
-		int slots = plan->groups[i].slices;
+		int slots = plan->groups[i].mux_slots;
 
 		if (!known[slots])
 			mux->schedules[mux->count++] =

@@ -38,7 +38,7 @@ static struct plan *sample_plan(struct machine *machine)
 		{ .family = "os.memory_free", .box = -1, .is_gauge = true },
 	};
 	const struct place *port = machine->kinds[PLACE_PORT].first;
-	struct plan_group shared = { .place = port->parent->index, .box = 1000, .slices = 3 };
+	struct plan_group shared = { .place = port->parent->index, .box = 1000, .mux_slots = 3 };
 	struct plan *plan = plan_new(machine);
 
 	for (size_t i = 0; i < ARRAY_SIZE(encodings); i++)
@@ -48,13 +48,13 @@ static struct plan *sample_plan(struct machine *machine)
 		plan_add_group(plan,
 			       (struct plan_group){ .place = cpu->index,
 						    .box = cpu->index,
-						    .slices = 1,
-						    .turns = 1,
+						    .mux_slots = 1,
+						    .mux_mask = 1,
 						    .per_task = cpu->number == 1 },
 			       (struct plan_counter[]){ { 0, -1 }, { 1, -1 } }, 2);
-	for (shared.turns = 1; shared.turns <= 6; shared.turns += 5)
+	for (shared.mux_mask = 1; shared.mux_mask <= 6; shared.mux_mask += 5)
 		plan_add_group(plan, shared, &(struct plan_counter){ 2, (int)port->index }, 1);
-	plan_add_group(plan, (struct plan_group){ .slices = 1, .turns = 1 },
+	plan_add_group(plan, (struct plan_group){ .mux_slots = 1, .mux_mask = 1 },
 		       &(struct plan_counter){ 3, -1 }, 1);
 	return plan;
 }
@@ -75,10 +75,10 @@ static void replan(struct sample_run *run)
 static void read_group(struct sample_run *run, const struct plan_group *group)
 {
 	uint64_t *words = run->snapshot.words + group->offset;
-	uint64_t enabled_ns = NS_PER_S / group->slices + noise(run, 20000);
+	uint64_t enabled_ns = NS_PER_S / group->mux_slots + noise(run, 20000);
 
 	words[READING_COUNT] = noise(run, 500) == 0 ? 0 : group->count;
-	if (group->turns == 6) {
+	if (group->mux_mask == 6) {
 		words[READING_COUNT] = READING_REFUSED;
 		return;
 	}
@@ -166,8 +166,8 @@ static void assert_same_plan(const struct plan *got, const struct plan *metrics)
 		const struct plan_group *a = &got->groups[i], *b = &metrics->groups[i];
 
 		assert_string_equal(place_name(got, a->place), place_name(metrics, b->place));
-		assert_true(a->count == b->count && a->slices == b->slices &&
-			    a->turns == b->turns && a->per_task == b->per_task);
+		assert_true(a->count == b->count && a->mux_slots == b->mux_slots &&
+			    a->mux_mask == b->mux_mask && a->per_task == b->per_task);
 		assert_true(i == 0 || (a[-1].box == a->box) == (b[-1].box == b->box));
 	}
 	for (size_t i = 0; i < metrics->counter_count; i++) {

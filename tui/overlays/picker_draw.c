@@ -142,7 +142,7 @@ static void draw_cost_row(struct canvas row, const char *label, struct cost cost
 		return;
 	}
 	canvas_printf(words, 7, 0, ROLE_TEXT, "%d event%s, %d mux slot%s", cost.events,
-		      plural(cost.events), cost.turns, plural(cost.turns));
+		      plural(cost.events), cost.mux_slots, plural(cost.mux_slots));
 	draw_bar(meter, ROLE_METER, value_of(cost.share), 1);
 	canvas_printf(row, 2, 0, ROLE_TEXT, "each counted %s%.0f%% of the time",
 		      cost.share < 0.999 ? "≥" : "", floor(100 * cost.share + 1e-6));

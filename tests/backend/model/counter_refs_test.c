@@ -18,7 +18,8 @@ static struct value rate_of(bool per_task, uint64_t enabled_ms, uint64_t running
 	struct box_rate rate;
 
 	APPEND(plan->events, plan->event_count)->encoding = encoding_of_family("cpu");
-	plan_add_group(plan, (struct plan_group){ .slices = 1, .turns = 1, .per_task = per_task },
+	plan_add_group(plan,
+		       (struct plan_group){ .mux_slots = 1, .mux_mask = 1, .per_task = per_task },
 		       &(struct plan_counter){ .port = -1 }, 1);
 	counter_refs_bind(&refs, plan, counts.platform, 0, NULL, 0);
 	assert_true(
