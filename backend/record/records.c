@@ -6,7 +6,7 @@
 #include "backend/machine/json.h"
 #include "backend/plan/request.h"
 
-/* Leaves room to add any two times or numbers. */
+/* This limit leaves room to add any two times or numbers without overflow. */
 #define TIMESTAMP_LIMIT (INT64_MAX / 2)
 
 _Static_assert(ENCODING_RAW == 0 && ENCODING_HARDWARE == 1 && ENCODING_CACHE == 2 &&
@@ -59,7 +59,7 @@ void record_put_key(struct text *out, const struct segment_key *key)
 {
 	wire_put(out, key->recording);
 	record_put_timestamp(out, key->first, (struct timestamp){ 0 });
-	/* So that a later reader can allow for a fault of this writer. */
+	/* The version lets a later reader work around a bug in this writer. */
 	wire_put_string(out, VERSION);
 }
 
@@ -121,7 +121,7 @@ bool record_put_machine(struct text *out, const struct machine *machine)
 	bool fits = json_dump_callback(json, add_json, out, JSON_COMPACT) == 0 &&
 		    json_fits(out->bytes + start, out->length - start);
 
-	wire_put_string(out, ""); /* ends the JSON */
+	wire_put_string(out, ""); /* This terminates the JSON string. */
 	json_decref(json);
 	return fits;
 }
@@ -183,7 +183,7 @@ static void get_event(struct wire *wire, struct plan *plan)
 	event->open_error = *open_error ? xstrdup(open_error) : NULL;
 }
 
-/* A name that is not UTF-8 has lost its odd bytes in the machine's JSON. */
+/* Finds a place by name. In the machine's JSON, a name that is not UTF-8 has '?' for high bytes. */
 static const struct place *find_place(const struct machine *machine, const char *name)
 {
 	const struct place *place = machine_place(machine, name);
@@ -241,7 +241,7 @@ struct plan *record_get_plan(struct wire *wire, struct machine *machine)
 {
 	struct plan *plan = plan_new(machine);
 
-	wire_get(wire, UINT64_MAX); /* the serial, which only makes the record's bytes differ */
+	wire_get(wire, UINT64_MAX); /* The serial only serves to make the record's bytes differ. */
 	for (size_t n = wire_get_count(wire, RECORDED_EVENT_LIMIT); n > 0 && !wire->bad; n--)
 		get_event(wire, plan);
 	for (size_t n = wire_get_count(wire, RECORDED_WORD_LIMIT); n > 0 && !wire->bad; n--)
