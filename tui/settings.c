@@ -127,7 +127,7 @@ static int apply(struct ui *ui, enum setting setting, const char *text, struct e
 		*(setting == SETTING_MOUSE ? &settings->mouse : &settings->ascii) = flag;
 	} else if (setting == SETTING_SET) {
 		while (set_choices(ui, index) && strcasecmp(set_choices(ui, index), text) != 0)
-			suggest_offer(&suggestion, set_choices(ui, index++));
+			suggest_add_candidate(&suggestion, set_choices(ui, index++));
 		if (!set_choices(ui, index))
 			return suggest_error(&suggestion, "set", err);
 	}

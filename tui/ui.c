@@ -239,7 +239,7 @@ void ui_note_event(struct ui *ui, enum monitor_event event)
 	timeline_add(ui->session.timeline, event);
 	if (event == MONITOR_INTERVAL) {
 		history_add(ui->session.history, monitor->model, &monitor->metrics);
-		monitor_tell_endings(monitor, &ui->warnings);
+		monitor_warn_of_exits(monitor, &ui->warnings);
 		ui->quit |= ++ui->intervals == ui->options.count;
 	}
 	if (user_metrics_check(ui)) {

@@ -40,7 +40,7 @@ static bool opened_anywhere(const struct snapshot *snapshot, size_t event)
 	     group < plan->groups + plan->group_count; group++)
 		for (size_t i = 0; i < group->count; i++)
 			if (plan->counters[group->first + i].event == event &&
-			    snapshot->words[group->offset + READING_COUNT] != READING_REFUSED)
+			    snapshot->words[group->offset + READING_COUNT] != READING_OPEN_FAILED)
 				return true;
 	return false;
 }

@@ -167,7 +167,7 @@ static void draw_maps(struct canvas *canvas, struct cha *cha, const struct view_
 	int page;
 
 	/* The graph keeps a quarter of the screen only if the tiles still have room for values. */
-	if (!heat_has_figures(&grid))
+	if (!heat_has_values(&grid))
 		grid = fit_map(cha, context, slices, width,
 			       (canvas->height - FOOT_HEIGHT) / rows - 2);
 	page = int_clamp((canvas->height - FOOT_HEIGHT) / (grid.height + 2), 1, rows);

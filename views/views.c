@@ -51,7 +51,7 @@ int view_find(const char *name, struct error *err)
 	for (int i = 0; views[i]; i++) {
 		if (strcasecmp(views[i]->name, name) == 0)
 			return i;
-		suggest_offer(&suggestion, views[i]->name);
+		suggest_add_candidate(&suggestion, views[i]->name);
 	}
 	return suggest_error(&suggestion, "view", err);
 }

@@ -31,7 +31,7 @@ static size_t edit_distance(const char *from, const char *to)
 	return row[width];
 }
 
-void suggest_offer(struct suggestion *suggestion, const char *name)
+void suggest_add_candidate(struct suggestion *suggestion, const char *name)
 {
 	size_t distance = edit_distance(suggestion->typed, name);
 

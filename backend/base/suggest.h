@@ -10,7 +10,7 @@ struct suggestion {
 	size_t distance;
 };
 
-void suggest_offer(struct suggestion *suggestion, const char *name);
+void suggest_add_candidate(struct suggestion *suggestion, const char *name);
 
 /* Sets `err` to "unknown KIND 'typed'; did you mean 'nearest'?", and returns ERROR_USAGE. */
 int suggest_error(const struct suggestion *suggestion, const char *kind, struct error *err);

@@ -83,7 +83,7 @@ static int reject_section(const char *section, struct error *err)
 			return error_set(err, ERROR_USAGE, "[%s] needs a name: [%s NAME]", section,
 					 section);
 		whole = xasprintf("%s%s", kind->word, kind->named && name ? name : "");
-		suggest_offer(&suggestion, whole);
+		suggest_add_candidate(&suggestion, whole);
 		free(whole);
 	}
 	return suggest_error(&suggestion, "section", err);
@@ -98,7 +98,7 @@ static void check_key(const struct ini_entry *entry, const char *keys, struct wa
 	if (!keys || has_word(keys, entry->key))
 		return;
 	while (next_word(&keys, key, sizeof(key)))
-		suggest_offer(&suggestion, key);
+		suggest_add_candidate(&suggestion, key);
 	suggest_error(&suggestion, "key", &err);
 	ini_warn(entry, warnings, "%s", err.text);
 }

@@ -63,9 +63,9 @@ static int unknown_term(const struct pmu_family *family, const char *name, struc
 	char kind[80];
 
 	for (size_t i = 0; i < family->format_count; i++)
-		suggest_offer(&suggestion, family->formats[i].name);
+		suggest_add_candidate(&suggestion, family->formats[i].name);
 	for (size_t i = 0; i < family->alias_count; i++)
-		suggest_offer(&suggestion, family->aliases[i].name);
+		suggest_add_candidate(&suggestion, family->aliases[i].name);
 	snprintf(kind, sizeof(kind), "%s term", family->name);
 	return suggest_error(&suggestion, kind, err);
 }

@@ -353,7 +353,7 @@ const struct event *events_find(struct events *events, const char *spec, struct 
 void events_suggest(const struct events *events, struct suggestion *suggestion)
 {
 	for (size_t i = 0; i < events->count; i++)
-		suggest_offer(suggestion, events->listed[i]->event.name);
+		suggest_add_candidate(suggestion, events->listed[i]->event.name);
 }
 
 size_t events_count(const struct events *events)

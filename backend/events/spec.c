@@ -216,7 +216,7 @@ static int check_pmu_typo(const struct resolver *resolver, const char *typed)
 		const char *bare =
 			after_prefix(typed, "uncore_") ? NULL : after_prefix(name, "uncore_");
 
-		suggest_offer(&suggestion, bare ? bare : name);
+		suggest_add_candidate(&suggestion, bare ? bare : name);
 	}
 	return suggestion.distance == 1 ? suggest_error(&suggestion, "PMU", resolver->err) : 0;
 }

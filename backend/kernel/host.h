@@ -16,6 +16,8 @@ struct host {
 				     struct error *err);
 	/* Brings a second thread's kernel to the time of the sampler's, if their clocks differ. */
 	void (*sync_clock)(struct kernel *kernel, int64_t monotonic_ns);
+	/* Returns the time that a second thread's kernel would now read. */
+	int64_t (*now_ns)(int64_t last_snapshot_ns);
 	/* Returns the host's /proc. Both arguments must outlive the result. */
 	struct proc_files *(*new_proc_files)(struct kernel *kernel, const struct machine *machine);
 	/* Returns a probe that finds which CHA owns a cache line, or NULL on failure. */

@@ -182,9 +182,9 @@ static const struct field machine_fields[] = {
 	ITEMS("os_counters", machine, os_counters, os_counter_count, os_counter_fields),
 	ITEMS("groups", machine, resctrl_groups, resctrl_group_count, string_fields),
 	ITEMS("tasks", machine, targets, target_count, string_fields),
-	{ NAMED("nested_tasks", machine, nested_tasks, LIST), .optional = true,
-	  .count_offset = offsetof(struct machine, nested_task_count), .item_size = sizeof(char *),
-	  .item = string_fields },
+	{ NAMED("nested_tasks", machine, nested_targets, LIST), .optional = true,
+	  .count_offset = offsetof(struct machine, nested_target_count),
+	  .item_size = sizeof(char *), .item = string_fields },
 	{ 0 },
 };
 

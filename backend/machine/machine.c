@@ -107,7 +107,7 @@ void machine_unref(struct machine *machine)
 	for (size_t i = 0; i < machine->place_count; i++)
 		free(machine->places[i].name);
 	free_strings(machine->targets, machine->target_count);
-	free_strings(machine->nested_tasks, machine->nested_task_count);
+	free_strings(machine->nested_targets, machine->nested_target_count);
 	hashmap_clear(&machine->place_names);
 	free(machine->places);
 	free(machine);
@@ -218,10 +218,10 @@ const char *family_defect(const struct pmu_family *family)
 	return "this kernel points every link's PMU at link 0, so their counts would be wrong";
 }
 
-bool machine_task_is_nested(const struct machine *machine, const char *task)
+bool machine_target_is_nested(const struct machine *machine, const char *task)
 {
-	for (size_t i = 0; i < machine->nested_task_count; i++)
-		if (strcmp(machine->nested_tasks[i], task) == 0)
+	for (size_t i = 0; i < machine->nested_target_count; i++)
+		if (strcmp(machine->nested_targets[i], task) == 0)
 			return true;
 	return false;
 }

@@ -192,8 +192,8 @@ struct machine {
 	size_t resctrl_group_count;
 	char **targets; /* the place names of -p and -G targets: "pid4242", "cgroup/system.slice" */
 	size_t target_count;
-	char **nested_tasks; /* the targets that are inside another target */
-	size_t nested_task_count;
+	char **nested_targets; /* the targets that are inside another target */
+	size_t nested_target_count;
 
 	/* machine_index_places() derives these fields from those above. */
 	struct place *places;
@@ -233,7 +233,7 @@ const char *os_counter_parse(const struct os_counter *counter, const char *text,
 const char *family_defect(const struct pmu_family *family);
 
 /* Returns whether a target is inside another, such as its parent cgroup. Sums leave it out. */
-bool machine_task_is_nested(const struct machine *machine, const char *task);
+bool machine_target_is_nested(const struct machine *machine, const char *task);
 
 /* Returns whether any core has more than one CPU online. */
 bool machine_has_smt(const struct machine *machine);

@@ -275,6 +275,6 @@ struct encoding operand_encoding(const struct operand *operand)
 	struct encoding encoding = operand->event->encoding;
 
 	if (operand->function == READ_ONE && !encoding_is_os(&encoding))
-		encoding.box = BOX_ONE_A_SOCKET;
+		encoding.box = BOX_ONE_PER_SOCKET;
 	return encoding;
 }

@@ -44,7 +44,7 @@ static int parse_kinds(const char *list, unsigned int *kinds, struct error *err)
 		enum place_kind kind = PLACE_SYSTEM;
 
 		while (kind < PLACE_KINDS && strcasecmp(word, place_kind_name(kind)) != 0)
-			suggest_offer(&suggestion, place_kind_name(kind++));
+			suggest_add_candidate(&suggestion, place_kind_name(kind++));
 		if (kind == PLACE_KINDS)
 			return suggest_error(&suggestion, "kind of place", err);
 		*kinds |= KIND(kind);
@@ -98,7 +98,7 @@ static int add_to_metric(struct catalog *catalog, const char *name, const struct
 		if (strcasecmp(entry->key, keys[i].name) == 0)
 			return set_key(definition, &keys[i], entry, err);
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		suggest_offer(&suggestion, keys[i].name);
+		suggest_add_candidate(&suggestion, keys[i].name);
 	return suggest_error(&suggestion, "key", err);
 }
 

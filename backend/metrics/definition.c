@@ -152,7 +152,7 @@ static int unknown_name(const struct compiler *compiler, const char *name, struc
 	for (size_t id = 0; id < catalog->count; id++)
 		if (metric_is_listed(catalog_at(catalog, id)) &&
 		    catalog->definitions[id] != compiler->definition)
-			suggest_offer(&suggestion, catalog_at(catalog, id)->name);
+			suggest_add_candidate(&suggestion, catalog_at(catalog, id)->name);
 	events_suggest(catalog->events, &suggestion);
 	return suggest_error(&suggestion, "name", err);
 }

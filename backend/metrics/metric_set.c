@@ -51,7 +51,7 @@ static int add_glob(struct metric_set *metrics, const struct catalog *catalog, c
 		return 0;
 	for (size_t id = 0; id < catalog_count(catalog); id++)
 		if (metric_is_listed(catalog_at(catalog, id)))
-			suggest_offer(&suggestion, catalog_at(catalog, id)->name);
+			suggest_add_candidate(&suggestion, catalog_at(catalog, id)->name);
 	return suggest_error(&suggestion, "metric", err);
 }
 
@@ -126,7 +126,7 @@ static void add_events(struct request *request, size_t first_group, const struct
 		encoding = operand_encoding(&metric->operands[i]);
 		group = group_for(request, first_group, &encoding);
 		group->kinds |= kinds;
-		group->always_on = metric->always_on && encoding.box != BOX_ONE_A_SOCKET;
+		group->always_on = metric->always_on && encoding.box != BOX_ONE_PER_SOCKET;
 		group->extra_time = metric->extra_time;
 		request_add(request, group, &encoding);
 	}
@@ -184,7 +184,7 @@ static void add_optional(struct request *request, const struct catalog *catalog,
 		return;
 	encoding = event->encoding;
 	if (one_per_socket)
-		encoding.box = BOX_ONE_A_SOCKET;
+		encoding.box = BOX_ONE_PER_SOCKET;
 	group = APPEND(request->groups, request->group_count);
 	group->optional = true;
 	request_add(request, group, &encoding);
@@ -193,7 +193,7 @@ static void add_optional(struct request *request, const struct catalog *catalog,
 static bool counts_boxes_of(const struct request *request, const struct pmu_family *family)
 {
 	for (size_t i = 0; i < request->event_count; i++)
-		if (request->events[i].box != BOX_ONE_A_SOCKET &&
+		if (request->events[i].box != BOX_ONE_PER_SOCKET &&
 		    strcmp(request->events[i].family, family->name) == 0)
 			return true;
 	return false;

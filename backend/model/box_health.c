@@ -54,7 +54,7 @@ static int find_in_plan(const struct plan *plan, struct events *events, const ch
 		return -1;
 	encoding = event->encoding;
 	if (indicator == INDICATOR_SOCKET_CLOCK)
-		encoding.box = BOX_ONE_A_SOCKET;
+		encoding.box = BOX_ONE_PER_SOCKET;
 	return plan_find_event(plan, &encoding);
 }
 

@@ -178,7 +178,7 @@ static void add_count(struct scaled_count *sum, const struct counter_ref *ref, s
 
 	if (ref->member == NOT_COUNTED) {
 		sum->failure = value_none(VALUE_OFF, CAUSE_NONE);
-	} else if (after[READING_COUNT] == READING_REFUSED) {
+	} else if (after[READING_COUNT] == READING_OPEN_FAILED) {
 		sum->failure = unavailable(CAUSE_REFUSED);
 	} else if (after[READING_COUNT] != group->count || before[READING_COUNT] != group->count) {
 		sum->failure = unavailable(CAUSE_UNREAD);

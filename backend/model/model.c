@@ -319,7 +319,7 @@ static void fill_event(const struct model *model, const struct evaluation *evalu
 		else
 			place_values_add(model->machine, result, rate.place, value);
 	}
-	if (!model->partial_sums && plan->events[input->event].encoding.box != BOX_ONE_A_SOCKET)
+	if (!model->partial_sums && plan->events[input->event].encoding.box != BOX_ONE_PER_SOCKET)
 		place_values_add_skipped_cpus(model->machine, result, &plan->skipped_cpus);
 }
 

@@ -19,7 +19,7 @@ void place_values_add(const struct machine *machine, struct value *values,
 	if (place->node)
 		value_add(&values[place->node->index], value);
 	/* With -p or -G, the system's core counts are the sum of the targets' counts. */
-	if (place->kind == PLACE_TARGET && !machine_task_is_nested(machine, place->name))
+	if (place->kind == PLACE_TARGET && !machine_target_is_nested(machine, place->name))
 		value_add(&values[machine->places->index], value);
 	for (; place; place = place->parent)
 		value_add(&values[place->index], value);

@@ -31,7 +31,7 @@ static void add_counter(struct plan_scope *scope, const struct place *place,
 			const struct encoding *encoding)
 {
 	scope->on_tasks |= place->kind == PLACE_TARGET;
-	if (place->kind == PLACE_CPU && encoding->box != BOX_ONE_A_SOCKET)
+	if (place->kind == PLACE_CPU && encoding->box != BOX_ONE_PER_SOCKET)
 		idset_add(&scope->cpus, place->number);
 	if (place->socket)
 		idset_add(&scope->sockets, place->socket->number);

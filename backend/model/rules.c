@@ -93,7 +93,7 @@ static void check_keys(const struct rule_section *source)
 		if (strcasecmp(at->section, source->first->section) != 0 || has_word(KEYS, at->key))
 			continue;
 		for (const char *keys = KEYS; next_word(&keys, key, sizeof(key));)
-			suggest_offer(&suggestion, key);
+			suggest_add_candidate(&suggestion, key);
 		suggest_error(&suggestion, "key", &err);
 		ini_warn(at, source->warnings, "%s", err.text);
 	}

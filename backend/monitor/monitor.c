@@ -36,7 +36,7 @@ static struct machine *describe(struct kernel *kernel, const struct scope *scope
 	}
 	for (size_t i = 0; status == 0 && i < machine->target_count; i++)
 		if (is_nested(machine, i))
-			*APPEND(machine->nested_tasks, machine->nested_task_count) =
+			*APPEND(machine->nested_targets, machine->nested_target_count) =
 				xstrdup(machine->targets[i]);
 	machine_index_places(machine);
 	if (status == 0 && (!scope || scope_check(scope, machine, err) == 0))
@@ -71,9 +71,9 @@ struct monitor *monitor_open(struct kernel *kernel, const struct scope *scope,
 	monitor = monitor_open_source(NULL, machine);
 	if (scope)
 		monitor->scope = *scope;
-	monitor->task_watches = xcalloc(machine->target_count, sizeof(int));
+	monitor->exit_fds = xcalloc(machine->target_count, sizeof(int));
 	for (size_t i = 0; i < machine->target_count; i++) {
-		monitor->task_watches[i] = target_watch(machine->targets[i]);
+		monitor->exit_fds[i] = target_watch(machine->targets[i]);
 		if (!target_is_cgroup(machine->targets[i]))
 			monitor->scope.user_only = target_user_only(kernel);
 	}
@@ -106,10 +106,10 @@ void monitor_close(struct monitor *monitor)
 	procs_free(monitor->procs);
 	if (monitor->source)
 		monitor->source->ops->free(monitor->source);
-	for (size_t i = 0; monitor->task_watches && i < monitor->machine->target_count; i++)
-		if (monitor->task_watches[i] >= 0)
-			close(monitor->task_watches[i]);
-	free(monitor->task_watches);
+	for (size_t i = 0; monitor->exit_fds && i < monitor->machine->target_count; i++)
+		if (monitor->exit_fds[i] >= 0)
+			close(monitor->exit_fds[i]);
+	free(monitor->exit_fds);
 	snapshot_clear(&monitor->snapshot);
 	metric_set_clear(&monitor->metrics);
 	findings_free(monitor->findings);
@@ -192,13 +192,13 @@ int monitor_next(struct monitor *monitor, struct error *err)
 	return MONITOR_INTERVAL;
 }
 
-void monitor_tell_endings(struct monitor *monitor, struct warnings *warnings)
+void monitor_warn_of_exits(struct monitor *monitor, struct warnings *warnings)
 {
-	for (size_t i = 0; monitor->task_watches && i < monitor->machine->target_count; i++) {
-		if (!target_has_ended(monitor->task_watches[i]))
+	for (size_t i = 0; monitor->exit_fds && i < monitor->machine->target_count; i++) {
+		if (!target_has_ended(monitor->exit_fds[i]))
 			continue;
-		close(monitor->task_watches[i]);
-		monitor->task_watches[i] = -1;
+		close(monitor->exit_fds[i]);
+		monitor->exit_fds[i] = -1;
 		warnings_add(warnings,
 			     "%s has ended; only its remaining children are still counted",
 			     monitor->machine->targets[i]);

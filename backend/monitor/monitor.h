@@ -28,7 +28,7 @@ struct monitor {
 	struct timing timing;
 	const struct catalog *requested; /* the catalog version behind the source's request */
 	struct snapshot snapshot;	 /* the last snapshot taken */
-	int *task_watches; /* one descriptor per target; -1 once its exit has been reported */
+	int *exit_fds; /* one descriptor per target; -1 once its exit has been reported */
 };
 
 /* These are the things that can happen to a monitor. */
@@ -72,7 +72,7 @@ void monitor_set_metrics(struct monitor *monitor, const struct metric_set *metri
 int monitor_next(struct monitor *monitor, struct error *err);
 
 /* Adds one warning for each target process that has exited since the last call. */
-void monitor_tell_endings(struct monitor *monitor, struct warnings *warnings);
+void monitor_warn_of_exits(struct monitor *monitor, struct warnings *warnings);
 
 /* Returns "live", "replay" or "demo". A recording of the demo is labelled "demo". */
 const char *monitor_label(const struct monitor *monitor);

@@ -83,7 +83,7 @@ struct idset plan_counted(const struct plan *plan, enum place_kind kind);
 double plan_group_share(const struct plan_group *group);
 
 /* READING_COUNT has this value if the group could not be opened. */
-#define READING_REFUSED UINT64_MAX
+#define READING_OPEN_FAILED UINT64_MAX
 
 /* All the readings at one time. Two snapshots of one plan make an interval. Initialize it to 0. */
 struct snapshot {

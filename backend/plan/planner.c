@@ -80,7 +80,7 @@ static void request_group(const struct family_work *work, const struct planned_b
 
 	for (size_t i = 0; i < group->count; i++) {
 		const struct encoding *event = &work->plan->events[group->events[i]].encoding;
-		bool here = event->box == BOX_ONE_A_SOCKET
+		bool here = event->box == BOX_ONE_PER_SOCKET
 				    ? box->first_of_socket
 				    : box->whole_family && (event->box < 0 ||
 							    event->box == box->group.pmu->number);

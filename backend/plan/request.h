@@ -4,7 +4,7 @@
 #include "backend/events/encoding.h"
 
 /* An event with this box number counts the same in every box, so one box per socket is enough. */
-enum { BOX_ONE_A_SOCKET = INT16_MAX };
+enum { BOX_ONE_PER_SOCKET = INT16_MAX };
 
 /* These kinds of place take extra counters, so they are counted only on request. */
 #define KINDS_COSTLY (KIND(PLACE_PORT) | KIND(PLACE_DEVICE) | KIND(PLACE_RESCTRL_GROUP))

@@ -41,9 +41,9 @@ static void add_file(struct ini *ini, const char *name, int depth, struct warnin
 
 static const struct pmu_limits *find_limits(const struct platform *platform, const char *family)
 {
-	for (size_t i = 0; i < platform->unit_count; i++)
-		if (strcmp(platform->units[i].family, family) == 0)
-			return &platform->units[i];
+	for (size_t i = 0; i < platform->limits_count; i++)
+		if (strcmp(platform->limits[i].family, family) == 0)
+			return &platform->limits[i];
 	return NULL;
 }
 
@@ -89,8 +89,8 @@ struct platform *platform_for(const struct machine *machine)
 		const char *family = after_prefix(ini->entries[i].section, "unit ");
 
 		if (family && !find_limits(platform, family))
-			pmu_limits_load(APPEND(platform->units, platform->unit_count), ini, family,
-					&platform->warnings);
+			pmu_limits_load(APPEND(platform->limits, platform->limits_count), ini,
+					family, &platform->warnings);
 	}
 	return platform;
 }
@@ -99,9 +99,9 @@ void platform_free(struct platform *platform)
 {
 	if (!platform)
 		return;
-	for (size_t i = 0; i < platform->unit_count; i++)
-		pmu_limits_clear(&platform->units[i]);
-	free(platform->units);
+	for (size_t i = 0; i < platform->limits_count; i++)
+		pmu_limits_clear(&platform->limits[i]);
+	free(platform->limits);
 	warnings_clear(&platform->warnings);
 	ini_clear(&platform->ini);
 	free(platform);

@@ -17,8 +17,8 @@ struct platform {
 	const char *id;	  /* "icx", or "generic" for a CPU that index.ini does not list */
 	const char *name; /* "Ice Lake" */
 	struct ini ini;	  /* the entries of all its files, included files first */
-	struct pmu_limits *units;
-	size_t unit_count;
+	struct pmu_limits *limits;
+	size_t limits_count;
 	struct warnings warnings; /* mistakes in the files; the tests check that there are none */
 };
 

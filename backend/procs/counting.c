@@ -38,7 +38,7 @@ static bool is_among(uint64_t id, const uint64_t *ids, size_t count)
 
 static double load_of(const struct process_row *row)
 {
-	return value_ok(row->figures[FIELD_CPU]) ? row->figures[FIELD_CPU].number : 0;
+	return value_ok(row->values[FIELD_CPU]) ? row->values[FIELD_CPU].number : 0;
 }
 
 /* Chooses the visible rows and the busiest ones for counting. Returns how many there are. */
@@ -168,8 +168,8 @@ static double coverage_of(const struct process_row *row, const struct row_load *
 static void change_state(struct process_row *row, enum value_state from, enum value_state to)
 {
 	for (int i = FIRST_COUNTED_FIELD; i < PROCESS_FIELDS; i++)
-		if (row->figures[i].state == from)
-			row->figures[i].state = to;
+		if (row->values[i].state == from)
+			row->values[i].state = to;
 }
 
 /* Every rank is 0 until the first sort has put each row's threads in order. */
@@ -246,11 +246,11 @@ void counting_update(struct counting *counting, const struct rows *rows,
 		load_sum = add_candidates(counting, rows, target);
 		row->sockets = load_sum.sockets ? load_sum.sockets : row->sockets;
 		coverage = measured && stayed[target] ? coverage_of(row, &load_sum) : 0;
-		if (coverage < MIN_COVERAGE && !value_ok(row->figures[FIELD_CPU]))
+		if (coverage < MIN_COVERAGE && !value_ok(row->values[FIELD_CPU]))
 			change_state(row, VALUE_OFF, VALUE_PENDING);
 		for (int i = FIRST_COUNTED_FIELD; coverage >= MIN_COVERAGE && i < PROCESS_FIELDS;
 		     i++) {
-			struct value *value = &row->figures[i];
+			struct value *value = &row->values[i];
 
 			*value = task_counters_value(counting->counters, target, i);
 			value->coverage *= (float)coverage;
@@ -264,7 +264,7 @@ void counting_update(struct counting *counting, const struct rows *rows,
 	for (size_t i = 0; i < rows->processes->count; i++) {
 		struct process_row *row = &rows->processes->rows[i];
 
-		if (value_ok(row->figures[FIELD_CPU]) && load_of(row) == 0)
+		if (value_ok(row->values[FIELD_CPU]) && load_of(row) == 0)
 			change_state(row, VALUE_OFF, VALUE_IDLE);
 	}
 }

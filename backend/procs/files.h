@@ -23,9 +23,6 @@ struct proc_files {
 /* Returns the files below `root`, which is "" for this machine and must outlive the result. */
 struct proc_files *proc_files_below(const char *root);
 
-/* Returns processes that match the simulated CPUs' load. Both arguments must outlive them. */
-struct proc_files *proc_files_simulated(struct kernel *simulator, const struct machine *machine);
-
 /* A reader reuses one buffer for every file. Initialize it by setting `files` alone. */
 struct proc_reader {
 	struct proc_files *files;

@@ -41,7 +41,7 @@ struct process_row *process_table_add(struct process_table *processes, uint64_t 
 	*row = (struct process_row){ .id = id, .depth = depth, .cpu = -1 };
 	snprintf(row->key, sizeof(row->key), "%" PRIx64, id);
 	for (int i = FIRST_COUNTED_FIELD; i < PROCESS_FIELDS; i++)
-		row->figures[i] = value_none(VALUE_OFF, CAUSE_NONE);
+		row->values[i] = value_none(VALUE_OFF, CAUSE_NONE);
 	return row;
 }
 

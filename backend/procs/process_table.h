@@ -63,7 +63,7 @@ struct process_row {
 	bool total;	  /* it is a cgroup with no process of its own, and sums its descendants */
 	uint64_t sockets; /* one bit per socket on which it runs */
 	struct placement placement;
-	struct value figures[PROCESS_FIELDS];
+	struct value values[PROCESS_FIELDS];
 
 	/* These are offsets of untrusted strings in the table's text; see process_table_text(). */
 	uint32_t name;	  /* for a cgroup, its container's name or the last part of its path */

@@ -190,11 +190,8 @@ void procs_request(struct procs *procs, const struct scan_request *request)
 	procs->requested = request != NULL;
 	if (request)
 		work->request = *request;
-	/* A simulated clock stands still between snapshots. */
 	if (jobs == JOB_SCAN)
-		procs->scanned_ns = work->machine->origin == ORIGIN_SIMULATED
-					    ? work->last_ns
-					    : clock_ns(CLOCK_MONOTONIC);
+		procs->scanned_ns = procs->host.now_ns(work->last_ns);
 	submit(procs, jobs);
 }
 

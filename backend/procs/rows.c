@@ -38,9 +38,9 @@ static void add_task(struct rows *rows, struct task *process, struct task *threa
 	row->members = process->thread_count;
 	row->cpu = task->cpu;
 	row->sockets = task_socket(task, rows->machine);
-	row->figures[FIELD_CPU] = rate_value(task_load(task));
-	row->figures[FIELD_RESIDENT] = value_of(process->resident_bytes);
-	row->figures[FIELD_FAULTS] = rate_value(task->faults.rate);
+	row->values[FIELD_CPU] = rate_value(task_load(task));
+	row->values[FIELD_RESIDENT] = value_of(process->resident_bytes);
+	row->values[FIELD_FAULTS] = rate_value(task->faults.rate);
 	process_table_name(rows->processes, row, task->name, process->command, process->user,
 			   process->cgroup->path, process->cgroup->container);
 }
@@ -86,9 +86,9 @@ static void add_members(struct rows *rows, struct process_row *row, const struct
 		row->members++;
 		row->sockets |= task->ticks.rate > 0 ? socket : 0;
 		asleep_on |= socket;
-		value_add(&row->figures[FIELD_CPU], rate_value(task_load(task)));
-		value_add(&row->figures[FIELD_RESIDENT], value_of(task->resident_bytes));
-		value_add(&row->figures[FIELD_FAULTS], rate_value(task->faults.rate));
+		value_add(&row->values[FIELD_CPU], rate_value(task_load(task)));
+		value_add(&row->values[FIELD_RESIDENT], value_of(task->resident_bytes));
+		value_add(&row->values[FIELD_FAULTS], rate_value(task->faults.rate));
 	}
 	if (!row->sockets)
 		row->sockets = asleep_on;
@@ -109,7 +109,7 @@ static void add_cgroup(struct rows *rows, struct cgroup *cgroup)
 			   cgroup->path, cgroup->container);
 	add_members(rows, row, cgroup);
 	if (!isnan(load))
-		row->figures[FIELD_CPU] = value_of(load);
+		row->values[FIELD_CPU] = value_of(load);
 	for (const struct cgroup *above = cgroup->parent; above; above = above->parent) {
 		struct process_row *total = &rows->processes->rows[above->row];
 
@@ -118,7 +118,7 @@ static void add_cgroup(struct rows *rows, struct cgroup *cgroup)
 		total->members += row->members;
 		total->sockets |= row->sockets;
 		for (int i = 0; i < FIRST_COUNTED_FIELD; i++)
-			value_add(&total->figures[i], row->figures[i]);
+			value_add(&total->values[i], row->values[i]);
 	}
 }
 

@@ -10,7 +10,7 @@
 #define TIMESTAMP_LIMIT (INT64_MAX / 2)
 
 _Static_assert(ENCODING_RAW == 0 && ENCODING_HARDWARE == 1 && ENCODING_CACHE == 2 &&
-		       BOX_ONE_A_SOCKET == 32767,
+		       BOX_ONE_PER_SOCKET == 32767,
 	       "recordings hold these numbers");
 _Static_assert(EXCLUDE_USER == 1 && EXCLUDE_KERNEL == 2 && EXCLUDE_HYPERVISOR == 4 &&
 		       EXCLUDE_IDLE == 8 && EXCLUDE_HOST == 16 && EXCLUDE_GUEST == 32,

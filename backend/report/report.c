@@ -25,7 +25,7 @@ const struct report_format *report_format_named(const char *name, struct error *
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
 		if (strcasecmp(formats[i]->name, name) == 0)
 			return formats[i];
-		suggest_offer(&suggestion, formats[i]->name);
+		suggest_add_candidate(&suggestion, formats[i]->name);
 	}
 	suggest_error(&suggestion, "format", err);
 	return NULL;

@@ -180,9 +180,9 @@ static bool renew_machine(struct collector *collector)
 		return false;
 	for (size_t i = 0; i < (*machine)->target_count; i++)
 		*APPEND(fresh->targets, fresh->target_count) = xstrdup((*machine)->targets[i]);
-	for (size_t i = 0; i < (*machine)->nested_task_count; i++)
-		*APPEND(fresh->nested_tasks, fresh->nested_task_count) =
-			xstrdup((*machine)->nested_tasks[i]);
+	for (size_t i = 0; i < (*machine)->nested_target_count; i++)
+		*APPEND(fresh->nested_targets, fresh->nested_target_count) =
+			xstrdup((*machine)->nested_targets[i]);
 	machine_index_places(fresh);
 	machine_unref(*machine);
 	*machine = fresh;

@@ -287,7 +287,7 @@ static void read_group(struct counters *counters, size_t index, uint64_t *words)
 		/* A thread or cgroup that has gone is no error; it just counts nothing more. */
 		if (!open->fds)
 			reading[READING_COUNT] =
-				open->error == -ESRCH ? group->count : READING_REFUSED;
+				open->error == -ESRCH ? group->count : READING_OPEN_FAILED;
 		return;
 	}
 	if (reading[READING_RUNNING_NS] != open->running_ns)

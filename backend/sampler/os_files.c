@@ -120,7 +120,7 @@ void os_files_read(struct os_files *files, uint64_t *words)
 
 		memset(reading, 0, (READING_VALUES + 1) * sizeof(*reading));
 		if (source->fd < 0) {
-			reading[READING_COUNT] = READING_REFUSED;
+			reading[READING_COUNT] = READING_OPEN_FAILED;
 			continue;
 		}
 		if (!source->shares_file) {

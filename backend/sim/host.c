@@ -1,5 +1,4 @@
 /* The demo as a host: a simulated kernel, the processes on it, and its CHA probe. */
-#include "backend/procs/files.h"
 #include "backend/sim/cha_probe.h"
 #include "backend/sim/sim.h"
 
@@ -26,10 +25,17 @@ static struct cha_probe *open_cha_probe(const struct cha_probe_site *site, struc
 	return NULL;
 }
 
+/* The second thread's simulated clock moves only at snapshots. */
+static int64_t now_ns(int64_t last_snapshot_ns)
+{
+	return last_snapshot_ns;
+}
+
 struct host sim_host(const char *spec)
 {
 	return (struct host){
 		.new_kernel = new_kernel,
+		.now_ns = now_ns,
 		.sync_clock = sim_set_time,
 		.new_proc_files = proc_files_simulated,
 		.open_cha_probe = open_cha_probe,

@@ -60,8 +60,8 @@ static int refuse(const struct ini *ini, const char *name, struct error *err)
 
 	for (size_t i = 0; i < ini->count; i++)
 		if (strcmp(ini->entries[i].key, "phases") == 0)
-			suggest_offer(&suggestion,
-				      after_prefix(ini->entries[i].section, "scenario "));
+			suggest_add_candidate(&suggestion,
+					      after_prefix(ini->entries[i].section, "scenario "));
 	return suggest_error(&suggestion, "demo scenario", err);
 }
 

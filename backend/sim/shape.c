@@ -41,7 +41,7 @@ int shape_load(struct ini *shape, const char *id, struct error *err)
 		return 0;
 	for (const struct embedded_file *file = embedded_files; file->path; file++)
 		if (sscanf(file->path, "backend/sim/machines/%95[^.]", name) == 1)
-			suggest_offer(&suggestion, name);
+			suggest_add_candidate(&suggestion, name);
 	return suggest_error(&suggestion, "demo platform", err);
 }
 

@@ -22,6 +22,9 @@ struct kernel *sim_kernel_new(const char *spec, struct error *err);
 /* Sets the simulated time. After the first call, the clock no longer runs by itself. */
 void sim_set_time(struct kernel *kernel, int64_t monotonic_ns);
 
+/* Returns processes that match the simulated CPUs' load. Both arguments must outlive them. */
+struct proc_files *proc_files_simulated(struct kernel *simulator, const struct machine *machine);
+
 /* The rest is for tests and benchmarks. Every place that is named must exist. */
 
 struct sim_usage {

@@ -1,5 +1,5 @@
 /* The first byte picks a file of a small server's /sys or /proc, and the rest is its content. */
-#include "backend/doctor/privileges.h"
+#include "backend/doctor/checks.h"
 #include "backend/machine/host.h"
 #include "backend/machine/stacks.h"
 #include "backend/platforms/platform.h"

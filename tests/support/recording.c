@@ -79,7 +79,7 @@ static void read_group(struct sample_run *run, const struct plan_group *group)
 
 	words[READING_COUNT] = noise(run, 500) == 0 ? 0 : group->count;
 	if (group->mux_mask == 6) {
-		words[READING_COUNT] = READING_REFUSED;
+		words[READING_COUNT] = READING_OPEN_FAILED;
 		return;
 	}
 	words[READING_ENABLED_NS] += enabled_ns;

@@ -139,8 +139,8 @@ static void an_empty_channel_is_shown_as_such(void **state)
 	screen = screen_on(simulated, &(struct options){ .view = "memory" }, 80, 24);
 	/* With no clock to go by, a box that counts nothing is there but empty. */
 	platform = screen->ui->session.monitor->platform;
-	for (size_t i = 0; i < platform->unit_count; i++)
-		platform->units[i].clock = NULL;
+	for (size_t i = 0; i < platform->limits_count; i++)
+		platform->limits[i].clock = NULL;
 	screen_wait(screen, 3);
 	assert_contains(screen_row(screen, "imc1"), "empty");
 	assert_contains(screen_row(screen, "socket0"), "3 × DDR3");

@@ -46,7 +46,7 @@ static void demo_processes_add_up_to_the_machine(void **state)
 
 	(void)state;
 	for (size_t i = 0; i < processes->count; i++)
-		sum += processes->rows[i].figures[FIELD_CPU].number;
+		sum += processes->rows[i].values[FIELD_CPU].number;
 	assert_near(sum, cpus, 0.01 * cpus);
 	assert_shows(screen, "simulated processes");
 	assert_shows(screen, "Uncore traffic cannot be split by process");

@@ -41,7 +41,7 @@ static const struct metric *find_subject(struct monitor *monitor, const char *na
 		return metric;
 	for (size_t id = 0; id < catalog_count(catalog); id++)
 		if (metric_is_listed(catalog_at(catalog, id)))
-			suggest_offer(&suggestion, catalog_at(catalog, id)->name);
+			suggest_add_candidate(&suggestion, catalog_at(catalog, id)->name);
 	events_suggest(catalog_events(catalog), &suggestion);
 	suggest_error(&suggestion, "metric or event", err);
 	return NULL;
@@ -54,7 +54,7 @@ static const struct place *find_place(const struct machine *machine, const char 
 	struct suggestion suggestion = { .typed = name };
 
 	for (size_t i = 0; !place && i < machine->place_count; i++)
-		suggest_offer(&suggestion, machine->places[i].name);
+		suggest_add_candidate(&suggestion, machine->places[i].name);
 	if (!place)
 		suggest_error(&suggestion, "place", err);
 	return place;

@@ -75,7 +75,7 @@ static int keep_matches(struct name_list *list, const char *globs, const char *k
 		if (matches(globs, list->rows[i].name))
 			list->rows[kept++] = list->rows[i];
 	for (size_t i = 0; !kept && i < list->count; i++)
-		suggest_offer(&suggestion, list->rows[i].name);
+		suggest_add_candidate(&suggestion, list->rows[i].name);
 	list->count = kept;
 	return kept ? 0 : suggest_error(&suggestion, kind, err);
 }

@@ -203,7 +203,7 @@ static int option_error(int code, const char *word, struct error *err)
 		char name[32];
 
 		snprintf(name, sizeof(name), "--%s", specs[i].name);
-		suggest_offer(&suggestion, name);
+		suggest_add_candidate(&suggestion, name);
 	}
 	return suggest_error(&suggestion, "option", err);
 }
@@ -219,7 +219,7 @@ static int choose_command(struct options *options, const char *name, struct erro
 			options->command = *command;
 			return 0;
 		}
-		suggest_offer(&suggestion, (*command)->name);
+		suggest_add_candidate(&suggestion, (*command)->name);
 	}
 	/* An optional argument must follow '=', so in "--demo icx" the platform arrives here. */
 	kernel = *name ? demo.new_kernel(&demo, NULL, err) : NULL;

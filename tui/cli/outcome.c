@@ -109,7 +109,7 @@ static int update(void *context, enum monitor_event event, struct error *err)
 				   metrics->items->metric->name,
 				   report_missing(monitor->model, metrics->items));
 	}
-	monitor_tell_endings(monitor, &exits);
+	monitor_warn_of_exits(monitor, &exits);
 	print_warnings(&exits);
 	return LOOP_CONTINUE;
 }

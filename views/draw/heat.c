@@ -24,16 +24,16 @@ struct heat_grid heat_fit(int count, int width, int height)
 	grid.pitch_x = int_clamp((room + 1) / grid.columns, 1, WIDEST_PITCH);
 	if (grid.pitch_x < GAP_PITCH)
 		grid.pitch_x = int_max(room / grid.columns, 1);
-	if (heat_has_figures(&grid))
+	if (heat_has_values(&grid))
 		grid.pitch_y = int_clamp((height + 1) / grid.rows, 1, TALLEST_PITCH);
 	grid.height = grid.rows * grid.pitch_y - (grid.pitch_y > 1);
 	/* Tall tiles show their own names, so they need no column numbers. */
-	grid.ruler = heat_has_figures(&grid) && grid.pitch_y <= 2 && grid.height < height;
+	grid.ruler = heat_has_values(&grid) && grid.pitch_y <= 2 && grid.height < height;
 	grid.height += grid.ruler;
 	return grid;
 }
 
-bool heat_has_figures(const struct heat_grid *grid)
+bool heat_has_values(const struct heat_grid *grid)
 {
 	return grid->pitch_x >= VALUE_PITCH;
 }
@@ -108,7 +108,7 @@ static void draw_tile_value(struct canvas canvas, const struct heat_tile *tile, 
 		     &line);
 }
 
-bool heat_tile_has_figure(struct canvas canvas)
+bool heat_tile_has_value(struct canvas canvas)
 {
 	return canvas.width >= MIN_VALUE_WIDTH;
 }
@@ -124,7 +124,7 @@ void draw_heat_tile(struct canvas canvas, const struct heat_tile *tile)
 		line_add(&name, style, tile->name);
 		draw_centred(canvas, 0, style, &name);
 	}
-	if (heat_tile_has_figure(canvas) && tile->value->width + needs_mark(tile) <= canvas.width) {
+	if (heat_tile_has_value(canvas) && tile->value->width + needs_mark(tile) <= canvas.width) {
 		draw_tile_value(canvas, tile, style);
 		return;
 	}

@@ -26,7 +26,7 @@ struct heat_tile {
 struct heat_grid heat_fit(int count, int width, int height);
 
 /* Returns true if the grid's tiles are wide enough to show values. */
-bool heat_has_figures(const struct heat_grid *grid);
+bool heat_has_values(const struct heat_grid *grid);
 
 /* Returns the area of tile number `index`. */
 struct canvas heat_place(struct canvas canvas, const struct heat_grid *grid, int index);
@@ -37,7 +37,7 @@ void draw_heat_ruler(struct canvas canvas, const struct heat_grid *grid);
 void draw_heat_label(struct canvas canvas, const struct heat_grid *grid, int index, int number);
 
 /* Returns true if a tile with this area is wide enough to show its value. */
-bool heat_tile_has_figure(struct canvas canvas);
+bool heat_tile_has_value(struct canvas canvas);
 
 void draw_heat_tile(struct canvas canvas, const struct heat_tile *tile);
 

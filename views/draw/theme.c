@@ -37,7 +37,7 @@ static int pick(const char *const *names, struct suggestion *suggestion)
 	for (int i = 0; names[i]; i++) {
 		if (strcasecmp(names[i], suggestion->typed) == 0)
 			return i;
-		suggest_offer(suggestion, names[i]);
+		suggest_add_candidate(suggestion, names[i]);
 	}
 	return -1;
 }
@@ -212,7 +212,7 @@ int themes_find(const struct themes *themes, const char *name, struct error *err
 	for (size_t i = 0; i < themes->count; i++) {
 		if (strcasecmp(themes->items[i].name, name) == 0)
 			return (int)i;
-		suggest_offer(&suggestion, themes->items[i].name);
+		suggest_add_candidate(&suggestion, themes->items[i].name);
 	}
 	return suggest_error(&suggestion, "theme", err);
 }

@@ -27,7 +27,7 @@ static int tile_rows(const struct panel *panel, int count)
 {
 	struct heat_grid grid = heat_fit(count, panel->canvas.width, int_groups(count, 20));
 
-	return heat_has_figures(&grid) && count > 60 ? grid.rows : int_groups(count, 10);
+	return heat_has_values(&grid) && count > 60 ? grid.rows : int_groups(count, 10);
 }
 
 static struct demand cache_measure(const struct panel *panel)

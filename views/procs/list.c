@@ -117,7 +117,7 @@ double proc_list_order(const struct proc_list *list, const struct process_row *r
 	case COLUMN_NODE: /* Processes whose memory is most scattered over nodes come first. */
 		return placement->state == VALUE_OK ? -placement->shares[0] : NAN;
 	default:
-		return value_number(row->figures[field_in(list->table.sort)]);
+		return value_number(row->values[field_in(list->table.sort)]);
 	}
 }
 
@@ -184,7 +184,7 @@ static void line_name(struct line *line, const struct proc_list *list, const str
 static void line_cell_value(struct line *line, const struct process_row *row, int column,
 			    bool *state_shown)
 {
-	struct value value = row->figures[field_in(column)];
+	struct value value = row->values[field_in(column)];
 	bool counted = field_in(column) >= FIRST_COUNTED_FIELD;
 
 	if (counted &&
@@ -226,8 +226,8 @@ static void draw_row(struct canvas canvas, const struct proc_list *list, const s
 
 		if (cell.width == 0)
 			continue;
-		if (i == COLUMN_SLOTS && value_ok(row->figures[FIELD_BACKEND]))
-			draw_slot_shares(cell, &row->figures[FIELD_RETIRING]);
+		if (i == COLUMN_SLOTS && value_ok(row->values[FIELD_BACKEND]))
+			draw_slot_shares(cell, &row->values[FIELD_RETIRING]);
 		else
 			line_cell(&line, list, listed, i, &state_shown);
 		if (columns[i].left || columns[i].stretch)
@@ -262,7 +262,7 @@ static void line_memory(struct line *line, const struct process_row *row)
 {
 	const struct placement *placement = &row->placement;
 
-	line_value(line, row->figures[FIELD_RESIDENT], "B", FORM_FULL);
+	line_value(line, row->values[FIELD_RESIDENT], "B", FORM_FULL);
 	line_add(line, ROLE_LABEL, " resident");
 	for (int i = 0; placement->state == VALUE_OK && i < PLACEMENT_NODES; i++)
 		if (placement->shares[i] >= 0.005)
@@ -270,12 +270,12 @@ static void line_memory(struct line *line, const struct process_row *row)
 				    100 * placement->shares[i], placement->nodes[i]);
 	line_add(line, ROLE_LABEL, placement->state == VALUE_OFF ? " (Enter finds its nodes)" : "");
 	line_separate(line);
-	line_value(line, row->figures[FIELD_FAULTS], "", FORM_UNITS);
+	line_value(line, row->values[FIELD_FAULTS], "", FORM_UNITS);
 	line_add(line, ROLE_LABEL, " faults/s");
-	if (!value_ok(row->figures[FIELD_SWITCHES]))
+	if (!value_ok(row->values[FIELD_SWITCHES]))
 		return;
 	line_separate(line);
-	line_value(line, row->figures[FIELD_SWITCHES], "", FORM_UNITS);
+	line_value(line, row->values[FIELD_SWITCHES], "", FORM_UNITS);
 	line_add(line, ROLE_LABEL, " switches/s");
 }
 
@@ -283,13 +283,13 @@ static void line_memory(struct line *line, const struct process_row *row)
 static void line_counted(struct line *line, const struct process_table *processes,
 			 const struct process_row *row)
 {
-	struct value ipc = row->figures[FIELD_IPC];
-	struct value any = ipc.cause == CAUSE_UNDEFINED ? row->figures[FIELD_SWITCHES] : ipc;
+	struct value ipc = row->values[FIELD_IPC];
+	struct value any = ipc.cause == CAUSE_UNDEFINED ? row->values[FIELD_SWITCHES] : ipc;
 
-	for (int i = 0; value_ok(row->figures[FIELD_BACKEND]) && i < SLOT_KINDS; i++) {
+	for (int i = 0; value_ok(row->values[FIELD_BACKEND]) && i < SLOT_KINDS; i++) {
 		line_add(line, slot_kinds[i].role, slot_kinds[i].symbol);
 		line_printf(line, ROLE_LABEL, " %s ", slot_kinds[i].label);
-		line_value(line, row->figures[FIELD_RETIRING + i], "", FORM_POINTS);
+		line_value(line, row->values[FIELD_RETIRING + i], "", FORM_POINTS);
 		line_add(line, ROLE_LABEL, "  ");
 	}
 	if (row->total)
@@ -303,7 +303,7 @@ static void line_counted(struct line *line, const struct process_table *processe
 	else if (ipc.cause == CAUSE_UNDEFINED)
 		line_add(line, ROLE_LABEL,
 			 "This machine has no core PMU, so no IPC, misses or top-down.");
-	else if (row->figures[FIELD_BACKEND].cause == CAUSE_UNDEFINED)
+	else if (row->values[FIELD_BACKEND].cause == CAUSE_UNDEFINED)
 		line_add(line, ROLE_LABEL, "This machine cannot give top-down for one thread.");
 }
 

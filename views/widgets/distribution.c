@@ -133,7 +133,7 @@ void draw_tile(struct canvas canvas, const struct view_context *context,
 	if ((int)strlen(name) > canvas.width)
 		name += strcspn(name, "0123456789");
 	value.width = 0;
-	if (heat_tile_has_figure(canvas))
+	if (heat_tile_has_value(canvas))
 		line_metric(&value, context, dist->metric, place, form);
 	draw_heat_tile(canvas, &(struct heat_tile){ .share = number / dist->top,
 						    .marked = number >= dist->outlying,

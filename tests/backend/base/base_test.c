@@ -87,9 +87,9 @@ static void the_nearest_name_is_offered(void **state)
 	struct error err;
 
 	(void)state;
-	suggest_offer(&suggestion, "mem.write");
-	suggest_offer(&suggestion, "mem.read");
-	suggest_offer(&suggestion, "cpu.busy");
+	suggest_add_candidate(&suggestion, "mem.write");
+	suggest_add_candidate(&suggestion, "mem.read");
+	suggest_add_candidate(&suggestion, "cpu.busy");
 	assert_int_equal(suggest_error(&suggestion, "metric", &err), ERROR_USAGE);
 	assert_string_equal(err.text, "unknown metric 'MEM.raed'; did you mean 'mem.read'?");
 }

@@ -384,15 +384,15 @@ static void an_ending_is_told_once(void **state)
 
 	(void)state;
 	snprintf(expected, sizeof(expected), "pid%d has ended", child.pid);
-	monitor_tell_endings(counting.monitor, &endings);
+	monitor_warn_of_exits(counting.monitor, &endings);
 	assert_int_equal(endings.count, 0);
 	child_end(&child);
-	if (counting.monitor->task_watches[0] < 0) {
+	if (counting.monitor->exit_fds[0] < 0) {
 		counting_end(&counting);
 		skip();
 	}
-	monitor_tell_endings(counting.monitor, &endings);
-	monitor_tell_endings(counting.monitor, &endings);
+	monitor_warn_of_exits(counting.monitor, &endings);
+	monitor_warn_of_exits(counting.monitor, &endings);
 	assert_int_equal(endings.count, 1);
 	assert_contains(endings.texts[0], expected);
 	warnings_clear(&endings);

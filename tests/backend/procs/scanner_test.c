@@ -12,7 +12,7 @@
 static struct value field_value(const struct scanning *scan, const char *name,
 				enum process_field which)
 {
-	return scanning_row(scan, name)->figures[which];
+	return scanning_row(scan, name)->values[which];
 }
 
 static double number(const struct scanning *scan, const char *name, enum process_field which)

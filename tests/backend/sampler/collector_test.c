@@ -310,8 +310,8 @@ static void a_group_that_the_kernel_refuses_is_split(void **state)
 	struct simulated *simulated = *state;
 
 	/* This imitates a CPU whose constraints are not known. */
-	for (size_t i = 0; i < simulated->platform->unit_count; i++)
-		simulated->platform->units[i].constraints.count = 0;
+	for (size_t i = 0; i < simulated->platform->limits_count; i++)
+		simulated->platform->limits[i].constraints.count = 0;
 	count_events(simulated, specs);
 	assert_true(sim_usage(simulated->kernel).open_errors > 0);
 	for (size_t i = 0; specs[i]; i++)
