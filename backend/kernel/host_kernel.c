@@ -28,6 +28,9 @@ enum { RESERVED_DESCRIPTORS = 48 };
 /* The IIO map is checked at least this often in each rescan period. */
 enum { MAP_CHECKS_PER_RESCAN = 16 };
 
+/* After a hotplug, sysfs is given this many pauses to catch up. */
+enum { HOTPLUG_PAUSES = 50, HOTPLUG_PAUSE_NS = 10 * NS_PER_MS };
+
 /* A CPU mask that is large enough for every CPU that Linux supports. */
 struct affinity {
 	cpu_set_t sets[IDSET_LIMIT / CPU_SETSIZE];
@@ -178,6 +181,10 @@ static struct machine *describe(struct kernel *kernel, struct error *err)
 	struct platform *platform;
 	struct machine *machine;
 
+	/* Linux marks a CPU online before it lists its topology, which would put it in socket 0. */
+	for (int i = 0; host->machine && i < HOTPLUG_PAUSES && !host_cpus_are_listed(&host->fs);
+	     i++)
+		sleep_for(kernel, HOTPLUG_PAUSE_NS);
 	/* These are read first, so that a change during the description is noticed afterwards. */
 	host->online = sysfs_ids(&host->fs, SYSFS_CPUS "/online");
 	host->folders = digest_folders(host);

@@ -154,6 +154,25 @@ static bool has_non_ddr_memory(const struct machine *machine, struct sysfs *fs)
 	       sysfs_exists(fs, "/sys/bus/cxl/devices/mem0");
 }
 
+bool host_cpus_are_listed(struct sysfs *fs)
+{
+	struct idset online = sysfs_ids(fs, SYSFS_CPUS "/online");
+	struct idset nodes = sysfs_ids(fs, SYSFS_NODES "/online");
+	struct idset in_a_node = { 0 };
+
+	FOR_EACH_ID(node, &nodes) {
+		struct idset cpus = sysfs_ids(fs, SYSFS_NODES "/node%d/cpulist", node);
+
+		FOR_EACH_ID(cpu, &cpus)
+			idset_add(&in_a_node, cpu);
+	}
+	FOR_EACH_ID(cpu, &online)
+		if (!*sysfs_text(fs, SYSFS_CPUS "/cpu%d/topology/core_id", cpu) ||
+		    (!idset_is_empty(&nodes) && !idset_has(&in_a_node, cpu)))
+			return false;
+	return true;
+}
+
 struct machine *host_describe(const char *root, struct error *err)
 {
 	struct machine *machine = machine_new();

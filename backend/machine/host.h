@@ -18,6 +18,9 @@
  */
 struct machine *host_describe(const char *root, struct error *err);
 
+/* Returns false while some CPU is online but its topology or its node is not yet in sysfs. */
+bool host_cpus_are_listed(struct sysfs *fs);
+
 /* host_describe() calls these in order, after it has read the CPUs and nodes. */
 void host_add_dimms(struct machine *machine, struct sysfs *fs);
 void host_add_pmus(struct machine *machine, struct sysfs *fs);

@@ -381,9 +381,26 @@ static void only_control_groups_add_up_to_a_socket(void **state)
 	machine_unref(machine);
 }
 
+static void a_cpu_is_listed_once_it_has_a_topology_and_a_node(void **state)
+{
+	struct tree *tree = *state;
+	struct sysfs fs = { .root = tree->root };
+
+	tree_server(tree, 106);
+	assert_true(host_cpus_are_listed(&fs));
+	tree_text(tree, "0-4", SYSFS_CPUS "/online");
+	assert_false(host_cpus_are_listed(&fs));
+	tree_text(tree, "0", SYSFS_CPUS "/cpu4/topology/core_id");
+	assert_false(host_cpus_are_listed(&fs));
+	tree_text(tree, "2-4", SYSFS_NODES "/node1/cpulist");
+	assert_true(host_cpus_are_listed(&fs));
+	sysfs_clear(&fs);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		tree_test(a_cpu_is_listed_once_it_has_a_topology_and_a_node),
 		tree_test(dies_that_repeat_core_ids_keep_their_cores_apart),
 		tree_test(identity_comes_from_the_first_cpu),
 		tree_test(hbm_cxl_and_optane_are_found_in_any_mode),
