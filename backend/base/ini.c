@@ -163,9 +163,10 @@ int ini_check_whole(const struct ini_entry *entry, struct error *err)
 {
 	if (!entry->lost_line)
 		return 0;
-	return error_set(err, ERROR_USAGE,
-			 "'%s' is not used, as line %d may be part of it; indent or fix that line",
-			 entry->key, entry->lost_line);
+	return error_set(
+		err, ERROR_USAGE,
+		"'%s' is ignored: line %d is malformed and may continue its value; indent or fix that line",
+		entry->key, entry->lost_line);
 }
 
 void ini_add_text(struct ini *ini, const char *file, const char *text, struct warnings *warnings)

@@ -91,9 +91,8 @@ static int load_base(struct cha_hash *hash, const char *path, struct error *err)
 	int count = load_numbers(path, numbers, sizeof(hash->base), &hash->simulated, err);
 
 	if (count >= 0 && count != 1 << hash->order)
-		count = error_set(err, -EBADMSG,
-				  "%s has %d slices, but its masks are for a sequence of %d", path,
-				  count, 1 << hash->order);
+		count = error_set(err, -EBADMSG, "%s has %d entries, but its masks require %d",
+				  path, count, 1 << hash->order);
 	for (int i = 0; i < count; i++) {
 		hash->base[i] = (uint8_t)numbers[i];
 		if (numbers[i] >= SLICE_LIMIT)

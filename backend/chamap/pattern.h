@@ -65,7 +65,7 @@ struct shift {
 /* These are the candidates for a further page's shift. Each measured line narrows them down. */
 struct shifts {
 	const struct pattern *pattern;
-	struct shift left[PAGE_LINES]; /* The best two come first. */
+	struct shift left[PAGE_LINES]; /* candidates; the two with the fewest misses are first */
 	size_t count;
 	size_t lines; /* how many lines have been tested */
 };

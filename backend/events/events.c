@@ -262,8 +262,11 @@ static int load_line(struct events *events, const struct ini_entry *line, const 
 	int status = term_next(&rest, &first, err);
 
 	if (strpbrk(line->key, "/:,{} \t") || after_prefix(line->key, "os.")) {
-		status = error_set(err, ERROR_USAGE, "'%s' cannot be the name of an event",
-				   line->key);
+		status = error_set(
+			err, ERROR_USAGE,
+			"'%s' cannot be the name of an event, which must not contain blanks or "
+			"any of /:,{} or start with 'os.'",
+			line->key);
 	} else if (status == 0) {
 		status =
 			error_set(err, ERROR_USAGE, "expected terms such as event=0x35,umask=0x01");

@@ -12,7 +12,7 @@
 enum field_type { END, BOOLEAN, INTEGER, UINT32, INDEX, BITS, REAL, STRING, LIST };
 
 struct field {
-	const char *name; /* NULL for the only field of a list of plain values */
+	const char *name; /* the JSON key, or NULL if a list's items are bare values */
 	enum field_type type;
 	bool optional; /* older recordings lack the field, which then keeps its default */
 	size_t offset;

@@ -58,8 +58,9 @@ static void check_effect(const struct ini_entry *entry, const struct stack_entry
 		return;
 	else if (box->mapping == MAPPING_CONFIG || !*line->bus ||
 		 (bus && bus->mapping == MAPPING_CONFIG))
-		ini_warn(entry, warnings, "a later line maps %s or %s otherwise", entry->key,
-			 entry->value);
+		ini_warn(entry, warnings,
+			 "ignored: a later line maps box %s or bus %s to something else",
+			 entry->key, entry->value);
 	else
 		ini_warn(entry, warnings, "socket%d has no root bus %s", line->socket, line->bus);
 }

@@ -40,7 +40,8 @@ bool scope_has_cpu(const struct scope *scope, const struct cpu *cpu);
 /* Returns ERROR_USAGE if the scope names a socket that does not exist, or only offline CPUs. */
 int scope_check(const struct scope *scope, const struct machine *machine, struct error *err);
 
-/* Returns an event's index, adding it if it is new. If descriptors run out, early events win. */
+/* Adds an event if it is new, and returns its index. A descriptor limit drops the last ones added.
+ */
 size_t request_event(struct request *request, const struct encoding *encoding);
 
 /* Adds an event to one of the request's groups, unless the group already has it. */

@@ -1,4 +1,13 @@
-/* This file parses a [unit FAMILY] section, which describes the counters of a family of PMUs. */
+/*
+ * This file parses a [unit FAMILY] section, which describes the counters of a family of PMUs. Each
+ * key is named after its field below. A list of rules is EVENT[-EVENT][/UMASK]:VALUE ..., as in:
+ *
+ *   counters = 4
+ *   constraints = 0x36:0 0xa3/0x04:0-3   event 0x36 needs counter 0, and the other one of 0 to 3
+ *   fixed = 0xff:0                       event 0xff can use fixed counter 0
+ *   limits = 0x04:4.2e8                  event 0x04 cannot count over 4.2e8 per second
+ *   clock = UNC_CHA_CLOCKTICKS
+ */
 #pragma once
 
 #include <stdbool.h>

@@ -35,7 +35,7 @@ static int open_below(struct proc_files *files, const char *path, int flags)
 	return open(whole, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | flags);
 }
 
-/* With a limit of one chunk this reads only once, which saves the call that would return 0. */
+/* Reads up to `limit` bytes. If that is one chunk, it skips the read() that would only find EOF. */
 static bool read_file(struct proc_files *files, const char *path, size_t limit, struct text *text)
 {
 	int fd = open_below(files, path, 0);

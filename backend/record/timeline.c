@@ -22,7 +22,7 @@ enum {
 #define SETTLE_NS (400 * NS_PER_MS) /* the delay after a seek before the graphs are completed */
 #define EXTENT_STEP_NS (200 * NS_PER_MS)
 
-/* A time field holds this value until the next tick replaces it with a real time. */
+/* This is a placeholder time, which the next call of timeline_tick() replaces. */
 enum { FROM_NEXT_TICK = 1 };
 
 static void warnings_add_once(struct warnings *warnings, const char *text)
@@ -75,7 +75,10 @@ void timeline_free(struct timeline *timeline)
 	free(timeline);
 }
 
-/* Marks a new finding. A store drops its oldest marks, and a file thins them so that all fit. */
+/*
+ * Marks a new finding on the timeline. When there are too many marks, a live screen drops the
+ * oldest, and a replay keeps fewer, spread over the whole file.
+ */
 static bool mark(struct timeline *timeline, const struct findings *findings, struct model *model)
 {
 	int64_t now_ns = model_interval(model)->end_monotonic_ns;
@@ -246,7 +249,8 @@ int timeline_set_baseline(struct timeline *timeline, struct error *err)
 		timeline->player ? position(timeline) : reader_extent(baseline->reader).last.number;
 	if (player_seek(baseline, number, MIN_WARM_UP, err) < 0) {
 		player_free(baseline);
-		return error_set(err, -EAGAIN, "there is no whole interval to compare with");
+		return error_set(err, -EAGAIN,
+				 "cannot set a baseline here: no complete interval is available");
 	}
 	player_free(timeline->baseline);
 	timeline->baseline = baseline;

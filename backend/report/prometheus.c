@@ -315,7 +315,9 @@ static void add_missed(struct exposition *exposition)
 		    !metric_total_unit(metric))
 			continue;
 		if (out->length == start)
-			add_heading(out, name, "counter", "Time that a metric's total leaves out");
+			add_heading(
+				out, name, "counter",
+				"Seconds that were not measured, and so are missing from the metric's total");
 		begin_series(out, name, "");
 		label_add(out, "metric", metric->name);
 		end_exact_series(exposition, out,

@@ -22,9 +22,9 @@ bool targets_set_threads(struct targets *targets, const struct thread_list *thre
 void targets_list_threads(struct targets *targets);
 
 /*
- * Call this after planning. A thread's counters also count the threads that it starts later, so an
- * old list stays valid only while its counters stay open. Returns true if some were reopened, in
- * which case the caller must list and plan again.
+ * Returns true if planning reopened a thread's counters, and the caller must then list the threads
+ * and plan again. The old counters also covered the threads started since the last listing, and the
+ * new ones do not.
  */
 bool targets_must_relist(struct targets *targets, const struct counters *counters);
 

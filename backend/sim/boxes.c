@@ -198,8 +198,8 @@ static void run_flexible(struct assignment *assignment, const struct flexible *l
 }
 
 /*
- * The kernel rotates the CPU's list of groups, and the running thread's. The thread's groups get
- * only what the CPU's leave. Every group gets at once the share that a whole rotation would give.
+ * As in Linux, per-CPU groups get counters first, and per-thread groups get the rest. Instead of
+ * rotating the groups over time, this gives each its average share of a whole rotation.
  */
 static void schedule(struct sim_pmu *box)
 {

@@ -52,7 +52,7 @@ static char *top_rows(struct screen *screen)
 	return xstrdup(surface_text(&screen->ui->surface, 2, BODY_ROWS, &screen->text));
 }
 
-static void a_past_timestamp_looks_as_it_did(void **state)
+static void a_past_interval_looks_as_it_did(void **state)
 {
 	struct screen *screen = screen_new("icx:mem-saturated", WIDTH, HEIGHT - 1);
 	char *then, *again;
@@ -306,7 +306,7 @@ static void graphs_fill_in_once_seeking_stops(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_past_timestamp_looks_as_it_did),
+		cmocka_unit_test(a_past_interval_looks_as_it_did),
 		cmocka_unit_test(a_pause_ends_in_the_present_and_a_rewind_plays_up_to_it),
 		cmocka_unit_test(what_was_not_counted_is_off),
 		cmocka_unit_test(keys_and_clicks_seek_to_marked_findings),

@@ -43,8 +43,8 @@ static void print_solution(const struct solution *solution, size_t map_lines, co
 	       solution->slice_count, 1 << hash->order);
 	printf("holds for addresses " RANGE_FORMAT " (%d %s)\n", hash->first, hash->last,
 	       1 << bits % 10, (const char *[]){ "MiB", "GiB", "TiB", "PiB" }[bits / 10 - 2]);
-	printf("predicted %zu of %zu lines held back\n", solution->held_back - solution->held_wrong,
-	       solution->held_back);
+	printf("predicted %zu of %zu cache lines that were not used for fitting\n",
+	       solution->held_back - solution->held_wrong, solution->held_back);
 	printf("fits %zu of the map's %zu lines in that range\n", solution->lines - solution->wrong,
 	       solution->lines);
 	if (solution->lines < map_lines)

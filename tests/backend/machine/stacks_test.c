@@ -224,7 +224,7 @@ static void each_line_without_effect_is_explained(void **state)
 		"config:3: 'thirty' is neither a root bus",
 		"config:4: this machine has no IIO box socket0/iio9",
 		"config:5: socket0 has no root bus 0000:b0",
-		"config:6: a later line maps",
+		"config:6: ignored: a later line maps",
 	};
 	struct warnings warnings = { 0 };
 	struct ini ini = { 0 };

@@ -141,7 +141,7 @@ static size_t groups_on_cpu(const struct plan *plan, int cpu)
 	return count;
 }
 
-static void quiet_cpus_are_skipped_cpus_unless_named(void **state)
+static void isolated_cpus_are_skipped_unless_named(void **state)
 {
 	struct simulated *simulated = simulated_new("icx");
 	struct scope scope = { 0 };
@@ -243,7 +243,7 @@ int main(void)
 		cmocka_unit_test(iommu_values_get_a_fair_share),
 		cmocka_unit_test(any_choice_of_metrics_fits_the_counters),
 		cmocka_unit_test(constrained_events_come_first_in_their_group),
-		cmocka_unit_test(quiet_cpus_are_skipped_cpus_unless_named),
+		cmocka_unit_test(isolated_cpus_are_skipped_unless_named),
 		cmocka_unit_test(only_the_places_asked_for_take_counters),
 	};
 

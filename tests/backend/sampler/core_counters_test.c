@@ -180,7 +180,7 @@ static void the_sibling_erratum_starves_no_group(void **state)
 }
 
 /* With the watchdog on fixed counter 1, only instructions and ref-cycles need no general one. */
-static void counter_3_is_skipped_cpus_where_it_aborts_transactions(void **state)
+static void counter_3_is_avoided_where_it_aborts_transactions(void **state)
 {
 	struct simulated *simulated = start("skx:healthy");
 	const struct plan *plan;
@@ -263,8 +263,8 @@ static void a_process_opens_no_event_of_a_metric_that_it_cannot_have(void **stat
 	simulated_run(simulated, 1);
 	assert_true(value_ok(simulated_value(simulated, "cpu.freq", task)));
 	assert_near(simulated_value(simulated, "cpu.freq", task).coverage, 1, 0);
-	assert_contains(reason_for(simulated, "tma.frontend"), "belongs to CPUs or cores");
-	assert_contains(reason_for(simulated, "tma.backend"), "belongs to CPUs or cores");
+	assert_contains(reason_for(simulated, "tma.frontend"), "counted per CPU or core");
+	assert_contains(reason_for(simulated, "tma.backend"), "counted per CPU or core");
 	simulated_free(simulated);
 }
 
@@ -344,7 +344,7 @@ int main(void)
 		cmocka_unit_test(a_counter_pinned_before_the_start_costs_ipc_no_interval),
 		cmocka_unit_test(a_shortage_of_general_counters_is_not_blamed_on_a_fixed_one),
 		cmocka_unit_test(the_sibling_erratum_starves_no_group),
-		cmocka_unit_test(counter_3_is_skipped_cpus_where_it_aborts_transactions),
+		cmocka_unit_test(counter_3_is_avoided_where_it_aborts_transactions),
 		cmocka_unit_test(threads_fit_beside_our_own_per_cpu_groups),
 		cmocka_unit_test(threads_lose_only_top_down_while_slots_are_counted_per_cpu),
 		cmocka_unit_test(a_process_opens_no_event_of_a_metric_that_it_cannot_have),
