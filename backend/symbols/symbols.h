@@ -46,7 +46,7 @@ struct mapping_record {
 };
 
 /* A function or a variable covers `size` bytes of its object, from `offset`. */
-struct symbol {
+struct defined_symbol {
 	uint64_t offset, size;
 	const char *name;
 	const char *source; /* only for symbols_define(): "file.c:88", or NULL */
@@ -73,7 +73,7 @@ void symbols_exit(struct symbols *symbols, int pid, int tid);
 void symbols_records_lost(struct symbols *symbols);
 
 /* Gives the names in the file at `path`, or in "[kernel]". Copies the array but not its strings. */
-void symbols_define(struct symbols *symbols, const char *path, const struct symbol *list,
+void symbols_define(struct symbols *symbols, const char *path, const struct defined_symbol *list,
 		    size_t count);
 
 /* Returns the process's name, or "" if it is not known. The next call may invalidate it. */
