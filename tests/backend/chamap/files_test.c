@@ -85,7 +85,7 @@ static void tables_keep_the_range_and_the_demo_label(void **state)
 static void bad_tables_name_the_cause(void **state)
 {
 	static const char *const cases[][3] = {
-		{ "0\n1\n2\n", "8 11\n0x0 0x0 " NO_MASKS, "has 3 slices" },
+		{ "0\n1\n2\n", "8 11\n0x0 0x0 " NO_MASKS, "has 3 entries" },
 		{ "0\n255\n", "7 11\n0x0 0x0 " NO_MASKS, "slice 255" },
 		{ "0\none\n", "7 11\n0x0 0x0 " NO_MASKS, ":2: 'one' is not a number" },
 		{ "0\n1\n", "7 11\n0x0 0x100 " NO_MASKS, "mask 1 must be 0" },

@@ -72,7 +72,7 @@ static void cautions_are_included(void **state)
 
 	(void)state;
 	assert_contains(text, "[Take care]\n");
-	assert_contains(text, "appear to call this");
+	assert_contains(text, "probably includes the time");
 	free(text);
 	text = counted_and_explained("mem.latency", "system");
 	assert_contains(text, "for each imc, added up");
