@@ -190,6 +190,12 @@ static void add_values(struct metric_series *series, const struct place_ids *pla
 		/* A rate is idle if it is a share of no traffic, which adds 0 to its total. */
 		if (is_rate && value.state == VALUE_IDLE)
 			value = value_of(0);
+		/* A box that has stopped did so during the last interval, whose rate is too low. */
+		if (value.cause == CAUSE_STOPPED && value_ok(acc->counter)) {
+			acc->whole.sum -= acc->last.sum;
+			acc->whole.seconds -= acc->last.seconds;
+			acc->covered_seconds -= acc->counter.coverage * acc->last.seconds;
+		}
 		if (is_rate)
 			advance_counter(acc, value, interval);
 		integrate(&acc->whole, value, seconds);

@@ -1,5 +1,6 @@
 /* Tests boxes that are dead from the start or freeze later, on every kind of uncore. */
 #include "backend/base/clock.h"
+#include "backend/model/summary.h"
 #include "tests/support/counts.h"
 #include "tests/support/simulated.h"
 #include "tests/support/test.h"
@@ -174,9 +175,54 @@ static void impossible_values_invalidate_their_sums(void **state)
 	counts_close(&counts);
 }
 
+static void an_energy_counter_that_stands_still_is_not_zero_watts(void **state)
+{
+	static const struct given given[] = { { "power/energy-pkg/", "socket0", 150 * 0x1p32 },
+					      { 0 } };
+	struct counts counts = counts_open(counts_machine("icx"));
+
+	(void)state;
+	counts_update(&counts, "power.package", 1, given);
+	assert_near(counts_figure(&counts, "power.package", "socket0"), 150, 1e-6);
+	assert_contains(counts_reason(&counts, "power.package", "socket1"), "does not advance");
+	assert_contains(counts_reason(&counts, "power.package", "system"), "does not advance");
+	counts_close(&counts);
+}
+
+static void a_mean_leaves_out_the_interval_in_which_the_boxes_froze(void **state)
+{
+	struct simulated *simulated = simulated_new("icx:healthy");
+	struct metric_set metrics = { 0 };
+	struct statistics statistics = { 0 };
+	struct summary *summary;
+	double truth;
+
+	(void)state;
+	metric_set_add(&metrics, catalog_metric(simulated->catalog, "mem.read"),
+		       KIND(PLACE_SYSTEM));
+	summary = summary_new(&metrics);
+	simulated_set_metrics(simulated, "mem.read", KINDS_COARSE, 1);
+	simulated_run(simulated, 1);
+	truth = sim_truth(simulated->kernel, "mem.read", "system");
+	summary_add(summary, simulated->model, NULL);
+	sim_set_time(simulated->kernel, simulated->snapshot.monotonic_ns + NS_PER_S / 10);
+	set_socket1(simulated, PLACE_IMC, SIM_FAULT_DEAD);
+	for (int i = 0; i < 2; i++) {
+		simulated_run(simulated, 1);
+		summary_add(summary, simulated->model, NULL);
+	}
+	assert_true(summary_next(summary, metrics.items, &statistics));
+	assert_near(statistics.mean.number, truth, 0.01 * truth);
+	summary_free(summary);
+	metric_set_clear(&metrics);
+	simulated_free(simulated);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(an_energy_counter_that_stands_still_is_not_zero_watts),
+		cmocka_unit_test(a_mean_leaves_out_the_interval_in_which_the_boxes_froze),
 		cmocka_unit_test(a_dead_or_frozen_socket_invalidates_the_sum_until_it_counts),
 		cmocka_unit_test(one_frozen_channel_stays_frozen_across_hotplug),
 		cmocka_unit_test(resctrl_is_not_compared_with_half_an_interval),
