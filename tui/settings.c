@@ -8,6 +8,7 @@
 
 #include "backend/base/ini_edit.h"
 #include "backend/base/suggest.h"
+#include "backend/base/units.h"
 #include "backend/config/config.h"
 #include "tui/named_sets.h"
 #include "tui/ui.h"
@@ -39,11 +40,11 @@ static const char *set_choices(const struct ui *ui, size_t index)
 
 const char *parse_interval(void *field, const char *text)
 {
-	double seconds;
+	int64_t ns;
 
-	if (!parse_double(text, &seconds) || seconds < 0.01 || seconds > 3600)
-		return "seconds, from 0.01 to 3600";
-	*(int64_t *)field = llround(seconds * NS_PER_S);
+	if (!parse_duration(text, &ns) || ns < 10 * NS_PER_MS || ns > 3600 * NS_PER_S)
+		return "seconds, from 0.01 to 3600, or a time such as 500ms";
+	*(int64_t *)field = ns;
 	return NULL;
 }
 

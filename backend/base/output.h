@@ -21,7 +21,10 @@ struct output {
 	enum output_state state;
 };
 
-/* Opens `path`, which must stay valid. An existing file needs `force`, but a pipe does not. */
+/* Returns the descriptor that "-", "/dev/stdout" or "/dev/fd/N" names, or -1 for another path. */
+int output_descriptor(const char *path);
+
+/* Opens `path`, which must stay valid. Only a file that has contents needs `force`. */
 int output_open(struct output *output, const char *path, bool force, struct error *err);
 
 /* Discards the old contents. Call it before writing to `fd`; further calls do nothing. */

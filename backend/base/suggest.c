@@ -6,38 +6,53 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { COMPARED = 127 };
+/* A name is near if about one character in three differs, up to MOST_EDITS. */
+enum { COMPARED = 127, MOST_EDITS = 3, SHORTEST_PART = 3 };
 
-/* Returns the Levenshtein distance between the first COMPARED bytes, ignoring letter case. */
+static bool same_letter(char a, char b)
+{
+	return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+/*
+ * Returns the number of edits between the first COMPARED bytes, ignoring letter case. An edit
+ * inserts, deletes or replaces a character, or swaps two neighbours.
+ */
 static size_t edit_distance(const char *from, const char *to)
 {
+	size_t height = strnlen(from, COMPARED);
 	size_t width = strnlen(to, COMPARED);
-	size_t row[COMPARED + 1] = { 0 };
+	size_t rows[3][COMPARED + 1] = { 0 };
 
-	for (size_t j = 0; j <= width; j++)
-		row[j] = j;
-	for (size_t i = 0; from[i] && i < COMPARED; i++) {
-		size_t diagonal = row[0]++;
+	for (size_t i = 0; i <= height; i++) {
+		size_t *row = rows[i % 3];
+		const size_t *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
 
-		for (size_t j = 0; j < width; j++) {
-			bool same =
-				tolower((unsigned char)from[i]) == tolower((unsigned char)to[j]);
-			size_t replaced = diagonal + !same;
-
-			diagonal = row[j + 1];
-			row[j + 1] = MIN(replaced, MIN(row[j], diagonal) + 1);
+		for (size_t j = 0; j <= width; j++) {
+			if (i == 0 || j == 0) {
+				row[j] = i + j;
+				continue;
+			}
+			row[j] = MIN(above[j - 1] + !same_letter(from[i - 1], to[j - 1]),
+				     MIN(above[j], row[j - 1]) + 1);
+			if (i > 1 && j > 1 && same_letter(from[i - 1], to[j - 2]) &&
+			    same_letter(from[i - 2], to[j - 1]))
+				row[j] = MIN(row[j], two_above[j - 2] + 1);
 		}
 	}
-	return row[width];
+	return rows[height % 3][width];
 }
 
 void suggest_add_candidate(struct suggestion *suggestion, const char *name)
 {
 	size_t distance = edit_distance(suggestion->typed, name);
+	size_t length = strlen(suggestion->typed);
 
 	/* A name that contains the typed text is a close match, even if it is much longer. */
-	if (strcasestr(name, suggestion->typed))
+	if (length >= SHORTEST_PART && strcasestr(name, suggestion->typed))
 		distance = MIN(distance, 1 + distance / 8);
+	else if (distance > MIN(MOST_EDITS, (length + 1) / 3))
+		return;
 	if (suggestion->nearest[0] && distance >= suggestion->distance)
 		return;
 	suggestion->distance = distance;

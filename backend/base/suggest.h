@@ -1,4 +1,4 @@
-/* This file finds the valid name that is closest to a mistyped one. */
+/* This file finds the valid name that is closest to a mistyped one, if any is near. */
 #pragma once
 
 #include "backend/base/error.h"
@@ -6,7 +6,7 @@
 /* Set `typed` and zero the rest, pass in every valid name, and then call suggest_error(). */
 struct suggestion {
 	const char *typed;
-	char nearest[128];
+	char nearest[128]; /* empty if no name is near */
 	size_t distance;
 };
 

@@ -41,7 +41,7 @@ _uncoretop() {
 	-m | --metrics) _uncoretop_names metrics ;;
 	-e | --event) _uncoretop_names events ;;
 	-f | --format) _uncoretop_words text csv json ;;
-	--per) _uncoretop_words system socket all ;;
+	--per) _uncoretop_words system socket node core cpu cha imc upi stack port device all ;;
 	-v | --view) _uncoretop_words overview cha memory io topdown cores procs links events ;;
 	--theme) _uncoretop_words dark light colorblind mono ;;
 	--demo) _uncoretop_words snb ivb hsx bdx skx clx icx spr emr gnr srf ;;

@@ -26,7 +26,7 @@ case $before in
 -e | --event | events) kinds=(events) ;;
 explain) kinds=(metrics events) ;;
 -f | --format) compadd text csv json ;;
---per) compadd system socket all ;;
+--per) compadd system socket node core cpu cha imc upi stack port device all ;;
 -v | --view) compadd overview cha memory io topdown cores procs links events ;;
 --theme) compadd dark light colorblind mono ;;
 --demo) compadd snb ivb hsx bdx skx clx icx spr emr gnr srf ;;

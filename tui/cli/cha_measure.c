@@ -37,29 +37,16 @@ struct measure_job {
 	int64_t bar_ns; /* when the bar was last drawn, or 0 */
 };
 
-/* Parses a size such as "4096", "64K", "2m" or "1.5GiB". The units are powers of 1024. */
-static int parse_size(const struct options *options, size_t *size, struct error *err)
+static int choose_size(const struct options *options, size_t *size, struct error *err)
 {
-	static const char *const units[] = { "b", "k kb kib", "m mb mib", "g gb gib", "t tb tib" };
 	uint64_t limit = options->sparse ? SPARSE_LIMIT : (uint64_t)MAP_LINE_LIMIT * LINE_BYTES;
-	double scale = 0;
-	double bytes;
-	char *unit;
 
 	*size = options->sparse ? SPARSE_BYTES : FEW_LINES * LINE_BYTES;
-	if (!options->size)
-		return 0;
-	bytes = strtod(options->size, &unit);
-	unit += strspn(unit, " ");
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
-		if (has_word(units[i], *unit ? unit : "b"))
-			scale = (double)(UINT64_C(1) << 10 * i);
-	bytes *= scale;
-	if (!(bytes >= LINE_BYTES && bytes <= (double)limit))
-		return error_set(err, ERROR_USAGE,
-				 "--size takes from 64 bytes to %" PRIu64 "G, such as 2M, not '%s'",
-				 limit >> 30, options->size);
-	*size = (size_t)bytes;
+	if (options->size)
+		*size = options->size;
+	if (*size < LINE_BYTES || *size > limit)
+		return error_set(err, ERROR_USAGE, "--size takes from 64 bytes to %" PRIu64 "G",
+				 limit >> 30);
 	return 0;
 }
 
@@ -210,7 +197,7 @@ int cha_measure(const struct options *options, struct error *err)
 
 	if (idset_next(&options->scope.sockets, site.socket + 1) >= 0)
 		return error_set(err, ERROR_USAGE, "cha-map measures one socket at a time");
-	if (parse_size(options, &site.size, err) == 0 &&
+	if (choose_size(options, &site.size, err) == 0 &&
 	    (!job.path || options->force || map_file_recall(&job.map, job.path, err) >= 0))
 		site.kernel = host.new_kernel(&host, NULL, err);
 	status = site.kernel ? run_on_kernel(&job, &host, &site, err) : error_code(err);

@@ -1,13 +1,17 @@
 /* The table of commands, and the helpers that they share. */
 #include "tui/cli/commands.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "backend/base/format.h"
 #include "backend/base/output.h"
+#include "backend/base/text.h"
 
 enum { LABEL_WIDTH = 36 };
 
@@ -33,6 +37,62 @@ enum exit_status exit_status_of(int result, const struct error *err)
 		return STATUS_OK;
 	print_notice("%s", err->text);
 	return result == ERROR_USAGE ? STATUS_USAGE : STATUS_FAILED;
+}
+
+static bool is_an_argument(const struct options *options, const char *path)
+{
+	struct stat output, input;
+
+	if (stat(path, &output) < 0 || !S_ISREG(output.st_mode))
+		return false;
+	for (size_t i = 0; i < options->argument_count; i++)
+		if (stat(options->arguments[i], &input) == 0 && input.st_dev == output.st_dev &&
+		    input.st_ino == output.st_ino)
+			return true;
+	return false;
+}
+
+/* Standard output is kept in memory, so a command that prints nothing leaves the file alone. */
+static enum exit_status run_into_output(const struct options *options, struct output *output)
+{
+	int memory = memfd_create("output", MFD_CLOEXEC);
+	enum exit_status finished;
+	char bytes[BUFSIZ];
+	struct error err;
+	int status = 0;
+	ssize_t got;
+
+	if (memory < 0 || dup2(memory, STDOUT_FILENO) < 0)
+		return exit_status_of(error_set(&err, -EIO, "cannot keep the output: %m"), &err);
+	close(memory);
+	finished = options->command->run(options);
+	fflush(stdout);
+	for (off_t at = 0;
+	     status == 0 && (got = pread(STDOUT_FILENO, bytes, sizeof(bytes), at)) > 0; at += got)
+		status = output_write(output, bytes, (size_t)got, &err);
+	return status < 0 ? exit_status_of(status, &err) : finished;
+}
+
+enum exit_status command_run(const struct options *options)
+{
+	enum exit_status status;
+	struct output output;
+	struct error err;
+
+	if (!options->output || output_descriptor(options->output) == STDOUT_FILENO)
+		return options->command->run(options);
+	if (is_an_argument(options, options->output))
+		return exit_status_of(error_set(&err, ERROR_USAGE,
+						"%s is the recording itself; give -o another file",
+						options->output),
+				      &err);
+	if (has_word(options->command->options, "output"))
+		return options->command->run(options);
+	if (output_open(&output, options->output, options->force, &err) < 0)
+		return exit_status_of(error_code(&err), &err);
+	status = run_into_output(options, &output);
+	output_close(&output);
+	return status;
 }
 
 int write_file(const struct options *options, const char *path, const char *text, struct error *err)

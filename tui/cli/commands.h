@@ -1,6 +1,7 @@
 /*
  * This folder is the command line. main.c parses the options (options.c) and runs one command from
- * the table in commands.c. Each command has a file of the same name.
+ * the table in commands.c. Each command has a file of the same name. habits.c knows other tools'
+ * spellings.
  *
  * A command that counts opens a monitor with launch.c, which gets the real machine or the demo from
  * hosts.c, and then runs the event loop with some of the outputs in outputs.h. child.c and run.c
@@ -26,6 +27,9 @@ struct command {
 
 /* This array starts with plain `uncoretop` and ends with NULL. */
 extern const struct command *const commands[];
+
+/* Runs the chosen command. If the command has no use of its own for -o, its output goes there. */
+enum exit_status command_run(const struct options *options);
 
 /* Shows the interactive screen for `recording`, or for the live host if that is NULL. */
 enum exit_status run_screen(const struct options *options, const char *recording);

@@ -249,12 +249,5 @@ int64_t launch_interval_ns(const struct options *options)
 
 unsigned int launch_kinds(const struct options *options, unsigned int fallback)
 {
-	const unsigned int kinds[] = {
-		[PER_DEFAULT] = fallback,
-		[PER_SYSTEM] = KIND(PLACE_SYSTEM) | KIND(PLACE_TARGET),
-		[PER_SOCKET] = KINDS_PER_SOCKET,
-		[PER_ALL] = KINDS_ALL,
-	};
-
-	return kinds[options->per];
+	return options->per ? options->per : fallback;
 }

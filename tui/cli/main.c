@@ -40,7 +40,7 @@ int main(int argc, char **argv)
 	else if (options.version)
 		puts("uncoretop " VERSION);
 	else
-		status = options.command->run(&options);
+		status = command_run(&options);
 	if (fflush(stdout) != 0 || ferror(stdout)) {
 		print_notice("cannot write the output: %m");
 		status = STATUS_FAILED;

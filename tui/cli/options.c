@@ -6,11 +6,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "backend/base/suggest.h"
 #include "backend/base/text.h"
+#include "backend/base/units.h"
 #include "tui/cli/commands.h"
-#include "tui/cli/hosts.h"
+#include "tui/cli/habits.h"
 #include "tui/screen.h"
 
 enum { FIRST_LONG_CODE = 256, NOT_AN_OPTION = 1 };
@@ -47,18 +49,38 @@ static const char *set_count(void *field, const char *argument)
 								    : "a whole number above 0";
 }
 
-static const char *set_per(void *field, const char *argument)
+/* Returns the kinds of place that a word of --per names, or 0. The word may be a plural. */
+static unsigned int kinds_named(char *word)
 {
-	static const char *const names[] = {
-		[PER_SYSTEM] = "system", [PER_SOCKET] = "socket", [PER_ALL] = "all"
+	static const char *const other_names[PLACE_KINDS] = {
+		[PLACE_SOCKET] = "package", [PLACE_NODE] = "numa", [PLACE_CHA] = "slice",
+		[PLACE_IMC] = "channel",    [PLACE_UPI] = "link",  [PLACE_STACK] = "iio",
 	};
+	char *last = word + strlen(word) - 1;
 
-	for (enum per per = PER_SYSTEM; per <= PER_ALL; per++) {
-		*(enum per *)field = per;
-		if (strcasecmp(argument, names[per]) == 0)
-			return NULL;
-	}
-	return "system, socket or all";
+	if (*last == 's')
+		*last = '\0';
+	for (enum place_kind kind = 0; kind < PLACE_KINDS; kind++)
+		if (has_word(place_kind_name(kind), word) || has_word(other_names[kind], word))
+			return KIND(kind);
+	return has_word("all", word) ? KINDS_ALL : 0;
+}
+
+static const char *add_kinds(void *field, const char *argument)
+{
+	unsigned int kinds = 0;
+	char word[32];
+
+	while (next_word(&argument, word, sizeof(word)) && (kinds = kinds_named(word)))
+		*(unsigned int *)field |= kinds | KIND(PLACE_SYSTEM) | KIND(PLACE_TARGET);
+	return kinds ? NULL
+		     : "system, socket, node, core, cpu, cha, imc, upi, stack, port, device or all";
+}
+
+static const char *set_size(void *field, const char *argument)
+{
+	return parse_size(argument, field) && *(uint64_t *)field > 0 ? NULL
+								     : "a size such as 2M or 1G";
 }
 
 static const char *set_ids(void *field, const char *argument)
@@ -95,22 +117,44 @@ static const char *add_pids(void *options, const char *argument)
 	return pid ? NULL : "process ids";
 }
 
-static const char *add_cgroup(void *options, const char *argument)
+/* Returns the part of a path below the mount point of its hierarchy, such as "cpu,cpuacct". */
+static const char *below_cgroup_mount(const char *path)
 {
-	const char *below_mount = after_prefix(argument, "/sys/fs/cgroup/");
-	const char *path = below_mount ? below_mount : argument;
-	size_t length;
+	const char *below = after_prefix(path, "/sys/fs/cgroup");
+	char *folder;
+	bool is_mount;
 
-	path += strspn(path, "/");
-	for (length = strlen(path); length > 0 && path[length - 1] == '/';)
-		length--;
-	add_target(options, xasprintf("cgroup/%.*s", (int)length, path));
+	if (!below || *below != '/')
+		return below && (!*below || *below == ',') ? below : path;
+	/* Only a pure v2 hierarchy is mounted at the top. Otherwise each has a folder there. */
+	folder = xstrndup(path, (size_t)(strchrnul(below + 1, '/') - path));
+	is_mount =
+		access("/sys/fs/cgroup/cgroup.controllers", F_OK) < 0 && access(folder, F_OK) == 0;
+	free(folder);
+	return is_mount ? strchrnul(below + 1, '/') : below;
+}
+
+static const char *add_cgroups(void *options, const char *argument)
+{
+	if (!argument[strspn(argument, ",")])
+		return "one or more cgroups";
+	while (*(argument += strspn(argument, ","))) {
+		const char *path = below_cgroup_mount(argument);
+		size_t length;
+
+		path += strspn(path, "/");
+		length = strcspn(path, ",");
+		argument = path + length;
+		while (length > 0 && path[length - 1] == '/')
+			length--;
+		add_target(options, xasprintf("cgroup/%.*s", (int)length, path));
+	}
 	return NULL;
 }
 
 #define AT(field) offsetof(struct options, field)
 
-/* This table lists every option. An argument name in brackets marks an optional argument. */
+/* This table lists every option. An argument name that starts with "[=" is optional. */
 static const struct option_spec {
 	const char *name;
 	char letter;
@@ -119,21 +163,22 @@ static const struct option_spec {
 	size_t offset;
 	const char *help;
 } specs[] = {
-	{ "interval", 'd', "SECONDS", parse_interval, AT(interval_ns),
-	  "from 0.01 to 3600; default 1" },
+	{ "interval", 'd', "TIME", parse_interval, AT(interval_ns),
+	  "such as 2 or 500ms, from 10ms to 1h; default 1s" },
 	{ "count", 'n', "N", set_count, AT(count), "stop after N intervals" },
 	{ "format", 'f', "FORMAT", set_string, AT(format),
 	  "text, csv or json, in place of the screen" },
 	{ "output", 'o', "FILE", set_string, AT(output), "write there, not to standard output" },
-	{ "force", 0, NULL, set_flag, AT(force), "replace an output file that exists" },
+	{ "force", 0, NULL, set_flag, AT(force), "replace an output file that has contents" },
 	{ "metrics", 'm', "GLOB,...", add_to_list, AT(metrics), "only these metrics" },
 	{ "event", 'e', "SPEC,...", add_to_list, AT(events),
 	  "events, by Intel's name or in perf's syntax" },
-	{ "per", 0, "PLACES", set_per, AT(per), "system, socket or all" },
+	{ "per", 0, "PLACES", add_kinds, AT(per),
+	  "system, socket, core, cpu, imc, stack... or all" },
 	{ "cpu", 'C', "LIST", set_ids, AT(scope.cpus), "core counters on these CPUs only" },
 	{ "socket", 'S', "LIST", set_ids, AT(scope.sockets), "these sockets only" },
 	{ "pid", 'p', "PID,...", add_pids, 0, "core counters for these processes only" },
-	{ "cgroup", 'G', "CGROUP", add_cgroup, 0, "core counters for this cgroup only" },
+	{ "cgroup", 'G', "CGROUP,...", add_cgroups, 0, "core counters for these cgroups only" },
 	{ "mbm-groups", 0, NULL, set_flag, AT(mbm_groups),
 	  "give each core a resctrl group while this runs" },
 	{ "view", 'v', "NAME", set_string, AT(view), "the first screen" },
@@ -143,8 +188,8 @@ static const struct option_spec {
 	{ "theme", 0, "NAME", set_string, AT(theme), "the colours" },
 	{ "ascii", 0, NULL, set_flag, AT(ascii), "draw with ASCII only" },
 	{ "no-color", 0, NULL, set_flag, AT(no_color), "draw without colour" },
-	{ "listen", 0, "ADDR:PORT", set_string, AT(listen), "serve: default 127.0.0.1:9747" },
-	{ "size", 0, "BYTES", set_string, AT(size), "cha-map: how much memory to map" },
+	{ "listen", 0, "[ADDR:]PORT", set_string, AT(listen), "serve: default 127.0.0.1:9747" },
+	{ "size", 0, "BYTES", set_size, AT(size), "cha-map: how much memory to map" },
 	{ "sparse", 0, NULL, set_flag, AT(sparse), "cha-map: measure only what --solve needs" },
 	{ "solve", 0, "MAP", set_string, AT(solve), "cha-map: infer the hash from a map" },
 	{ "hash", 0, "BASE,MASKS", set_string, AT(hash), "cha-map: predict from these tables" },
@@ -152,17 +197,29 @@ static const struct option_spec {
 	{ "version", 'V', NULL, set_flag, AT(version), "print the version" },
 };
 
-static int code_of(const struct option_spec *spec)
+enum { OPTION_COUNT = ARRAY_SIZE(specs) + ALIAS_COUNT };
+
+/* Returns an option as an alias of itself. The aliases of habits.c are numbered after `specs`. */
+static struct alias option_at(size_t index)
 {
-	return spec->letter ? spec->letter : FIRST_LONG_CODE + (int)(spec - specs);
+	if (index >= ARRAY_SIZE(specs))
+		return aliases[index - ARRAY_SIZE(specs)];
+	return (struct alias){ specs[index].name, specs[index].letter, specs[index].argument,
+			       specs[index].name, NULL };
 }
 
-static const struct option_spec *spec_of(int code)
+static int code_at(size_t index)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(specs); i++)
-		if (code_of(&specs[i]) == code)
-			return &specs[i];
-	return NULL;
+	return option_at(index).letter ? option_at(index).letter : FIRST_LONG_CODE + (int)index;
+}
+
+/* Returns the option that getopt_long() reports as `code`. Its name is NULL if there is none. */
+static struct alias option_with_code(int code)
+{
+	for (size_t i = 0; i < OPTION_COUNT; i++)
+		if (code_at(i) == code)
+			return option_at(i);
+	return (struct alias){ 0 };
 }
 
 /* Fills in the long and short option tables that getopt_long() takes. */
@@ -171,63 +228,90 @@ static void fill_tables(struct option *longs, char *shorts)
 	/* '-' makes getopt return non-option words in order, and ':' reports a missing argument. */
 	char *end = stpcpy(shorts, "-:");
 
-	for (size_t i = 0; i < ARRAY_SIZE(specs); i++) {
-		const struct option_spec *spec = &specs[i];
-		int argument = !spec->argument		? no_argument
-			       : *spec->argument == '[' ? optional_argument
-							: required_argument;
+	for (size_t i = 0; i < OPTION_COUNT; i++) {
+		struct alias option = option_at(i);
+		int argument = !option.argument			     ? no_argument
+			       : after_prefix(option.argument, "[=") ? optional_argument
+								     : required_argument;
 
-		longs[i] = (struct option){ spec->name, argument, NULL, code_of(spec) };
-		if (spec->letter)
-			*end++ = spec->letter;
-		if (spec->letter && spec->argument)
+		longs[i] = (struct option){ option.name, argument, NULL, code_at(i) };
+		if (option.letter)
+			*end++ = option.letter;
+		if (option.letter && option.argument)
 			*end++ = ':';
 	}
 }
 
 static int option_error(int code, const char *word, struct error *err)
 {
-	const struct option_spec *spec = spec_of(optopt);
+	struct alias option = option_with_code(optopt);
 	char typed[64];
 	struct suggestion suggestion = { .typed = typed };
+	const char *advice;
 
-	if (spec && code == ':')
-		return error_set(err, ERROR_USAGE, "--%s needs %s", spec->name, spec->argument);
-	if (spec)
-		return error_set(err, ERROR_USAGE, "--%s takes no argument", spec->name);
-	if (optopt)
-		return error_set(err, ERROR_USAGE, "unknown option '-%c'; see 'uncoretop --help'",
-				 optopt);
+	if (option.name && code == ':')
+		return error_set(err, ERROR_USAGE, "--%s needs %s", option.name, option.argument);
+	if (option.name)
+		return error_set(err, ERROR_USAGE, "--%s takes no argument", option.name);
 	snprintf(typed, sizeof(typed), "%.*s", (int)strcspn(word, "="), word);
-	for (size_t i = 0; i < ARRAY_SIZE(specs); i++) {
+	for (size_t i = 0; i < OPTION_COUNT; i++) {
 		char name[32];
 
-		snprintf(name, sizeof(name), "--%s", specs[i].name);
-		suggest_add_candidate(&suggestion, name);
+		snprintf(name, sizeof(name), "--%s", option_at(i).name);
+		if (!optopt || strcmp(name + 1, typed) == 0)
+			suggest_add_candidate(&suggestion, name);
 	}
-	return suggest_error(&suggestion, "option", err);
+	if (optopt && !suggestion.nearest[0])
+		snprintf(typed, sizeof(typed), "-%c", optopt);
+	advice = habit_advice(typed);
+	if (!advice && suggestion.nearest[0])
+		return suggest_error(&suggestion, "option", err);
+	return error_set(err, ERROR_USAGE, "unknown option '%s'; %s", typed,
+			 advice ? advice : "see 'uncoretop --help'");
 }
 
-static int choose_command(struct options *options, const char *name, struct error *err)
+/* Stores an option's value, and marks in `given` the option that it stands for. */
+static int set_option(struct options *options, struct alias option, const char *argument,
+		      bool *given, struct error *err)
 {
-	struct suggestion suggestion = { .typed = name };
-	struct host demo = host_named(name);
-	struct kernel *kernel;
+	const char *value = option.argument ? argument : option.value;
+	const char *expected = NULL;
+	char with_unit[64];
+	double number;
 
-	for (const struct command *const *command = commands + 1; *command; command++) {
-		if (strcmp((*command)->name, name) == 0) {
+	if (option.argument && option.value && parse_double(argument, &number)) {
+		snprintf(with_unit, sizeof(with_unit), "%s%s", argument, option.value);
+		value = with_unit;
+	}
+	for (size_t i = 0; option.option && i < ARRAY_SIZE(specs); i++) {
+		if (strcmp(specs[i].name, option.option) == 0) {
+			given[i] = true;
+			expected = specs[i].set((char *)options + specs[i].offset, value);
+		}
+	}
+	return expected ? error_set(err, ERROR_USAGE, "--%s takes %s, not '%.80s'", option.name,
+				    expected, argument)
+			: 0;
+}
+
+static int choose_command(struct options *options, const char *word, struct error *err)
+{
+	options->help |= strcmp(word, "help") == 0;
+	options->version |= strcmp(word, "version") == 0;
+	for (const struct command *const *command = commands; *command; command++) {
+		if (*word && strcmp((*command)->name, habit_command_name(word)) == 0) {
 			options->command = *command;
 			return 0;
 		}
-		suggest_add_candidate(&suggestion, (*command)->name);
 	}
-	/* An optional argument must follow '=', so in "--demo icx" the platform arrives here. */
-	kernel = *name ? demo.new_kernel(&demo, NULL, err) : NULL;
-	if (!kernel)
-		return suggest_error(&suggestion, "command", err);
-	kernel->ops->free(kernel);
-	return error_set(err, ERROR_USAGE, "unknown command '%.80s'; did you mean '--demo=%.80s'?",
-			 name, name);
+	return options->help || options->version ? 0 : habit_explain_word(word, err);
+}
+
+/* Every command that writes anything takes -o. `serve` only answers requests. */
+static bool takes_option(const struct command *command, const char *name)
+{
+	return has_word(command->options, name) ||
+	       (has_word("output force", name) && !has_word(command->options, "listen"));
 }
 
 static int check_usage(const struct options *options, const bool *given, struct error *err)
@@ -236,10 +320,15 @@ static int check_usage(const struct options *options, const bool *given, struct 
 	const char *space = *command->name ? " " : "";
 
 	for (size_t i = 0; i < ARRAY_SIZE(specs); i++)
-		if (given[i] && !has_word(command->options, specs[i].name))
+		if (given[i] && !takes_option(command, specs[i].name))
 			return error_set(err, ERROR_USAGE,
 					 "--%s is not an option of 'uncoretop%s%s'", specs[i].name,
 					 space, command->name);
+	if (command->runs_command && !options->run &&
+	    options->argument_count > command->most_arguments)
+		return error_set(err, ERROR_USAGE,
+				 "unexpected '%.80s'; put '--' before a command to run",
+				 options->arguments[command->most_arguments]);
 	if (options->argument_count < command->least_arguments ||
 	    options->argument_count > command->most_arguments ||
 	    (options->run && (!command->runs_command || !options->run[0])))
@@ -250,8 +339,8 @@ static int check_usage(const struct options *options, const bool *given, struct 
 
 int options_parse(struct options *options, int argc, char **argv, struct error *err)
 {
-	struct option longs[ARRAY_SIZE(specs) + 1] = { 0 };
-	char shorts[2 * ARRAY_SIZE(specs) + 3] = "";
+	struct option longs[OPTION_COUNT + 1] = { 0 };
+	char shorts[2 * OPTION_COUNT + 3] = "";
 	bool given[ARRAY_SIZE(specs)] = { 0 };
 	int parsed = 1;
 	int code;
@@ -263,8 +352,7 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 	fill_tables(longs, shorts);
 	for (optind = 0; (code = getopt_long(argc, argv, shorts, longs, NULL)) != -1;
 	     parsed = optind) {
-		const struct option_spec *spec = spec_of(code);
-		const char *expected;
+		struct alias option = option_with_code(code);
 
 		if (code == NOT_AN_OPTION) {
 			if (options->command != commands[0])
@@ -273,16 +361,22 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 				return ERROR_USAGE;
 			continue;
 		}
-		if (!spec)
-			return option_error(code, argv[optind - 1], err);
-		given[spec - specs] = true;
-		expected = spec->set((char *)options + spec->offset, optarg);
-		if (expected)
-			return error_set(err, ERROR_USAGE, "--%s takes %s, not '%.80s'", spec->name,
-					 expected, optarg);
+		if (!option.name)
+			return option_error(code, argv[parsed], err);
+		if (set_option(options, option, optarg, given, err) < 0)
+			return ERROR_USAGE;
 	}
 	if (optind > parsed)
 		options->run = argv + optind;
+	/* As with perf, `record -o FILE` names the recording. */
+	if (strcmp(options->command->name, "record") == 0 && options->output) {
+		if (options->argument_count > 0)
+			return error_set(err, ERROR_USAGE,
+					 "record writes one file, not both '%.80s' and '%.80s'",
+					 options->arguments[0], options->output);
+		options->arguments[options->argument_count++] = (char *)options->output;
+		options->output = NULL;
+	}
 	return options->help || options->version ? 0 : check_usage(options, given, err);
 }
 
@@ -312,11 +406,11 @@ void options_print_help(const struct command *only)
 		const char *argument = spec->argument ? spec->argument : "";
 		int width;
 
-		if (!all && !has_word(only->options, spec->name))
+		if (!all && !takes_option(only, spec->name))
 			continue;
 		width = spec->letter ? printf("  -%c, ", spec->letter) : printf("      ");
-		width += printf("--%s%s%s", spec->name, *argument && *argument != '[' ? " " : "",
-				argument);
+		width += printf("--%s%s%s", spec->name,
+				*argument && !after_prefix(argument, "[=") ? " " : "", argument);
 		printf("%*s%s\n", width < 28 ? 28 - width : 2, "", spec->help);
 	}
 }

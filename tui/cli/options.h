@@ -4,8 +4,6 @@
 #include "backend/base/error.h"
 #include "backend/plan/request.h"
 
-enum per { PER_DEFAULT, PER_SYSTEM, PER_SOCKET, PER_ALL };
-
 /* A field is NULL, 0 or false if its option was not given. */
 struct options {
 	const struct command *command;
@@ -17,9 +15,9 @@ struct options {
 	uint64_t count;
 	const char *format;
 	const char *output;
-	char *metrics; /* every -m, joined by commas */
-	char *events;  /* every -e, joined by commas */
-	enum per per;
+	char *metrics;	  /* every -m, joined by commas */
+	char *events;	  /* every -e, joined by commas */
+	unsigned int per; /* the kinds of place from --per */
 	struct scope scope;
 	char **targets; /* place names from -p and -G; ends with NULL */
 	size_t target_count;
@@ -32,7 +30,7 @@ struct options {
 	bool force;
 	bool mbm_groups;
 	const char *listen;
-	const char *size;
+	uint64_t size;
 	bool sparse;
 	const char *solve;
 	const char *hash;

@@ -10,11 +10,11 @@ static void a_wrong_call_gets_one_line_and_status_2(void **state)
 	static const char *const cases[][2] = {
 		{ "--intervl=1", "unknown option '--intervl'; did you mean '--interval'?" },
 		{ "-z", "unknown option '-z'" },
-		{ "-d", "--interval needs SECONDS" },
+		{ "-d", "--interval needs TIME" },
 		{ "--ascii=1", "--ascii takes no argument" },
-		{ "-d 0.001", "from 0.01 to 3600, not '0.001'" },
+		{ "-d 0.001", "from 0.01 to 3600, or a time such as 500ms, not '0.001'" },
 		{ "-n 0", "a whole number above 0" },
-		{ "--per core", "system, socket or all" },
+		{ "--per rack", "system, socket, node, core, cpu" },
 		{ "-C 3-1", "a list such as" },
 		{ "--demo -C 4000", "CPU 4000 is not online" },
 		{ "--demo -S 2", "there is no socket 2" },
@@ -51,7 +51,7 @@ static void a_wrong_call_gets_one_line_and_status_2(void **state)
 
 static void help_and_version(void **state)
 {
-	assert_shell(*state, "uncoretop --help", 0, "-d, --interval SECONDS");
+	assert_shell(*state, "uncoretop --help", 0, "-d, --interval TIME");
 	assert_shell(*state, "uncoretop doctor -h | grep -c -e --", 0, "2\n");
 	assert_shell(*state, "uncoretop -V", 0, "uncoretop " VERSION "\n");
 }

@@ -112,7 +112,7 @@ static void each_mistake_is_named_and_the_rest_loads(void **state)
 	static const char *const mistakes[] = {
 		"config:1: 'stray' is in no [section]",
 		"config:3: unknown key 'thme'; did you mean 'theme'?",
-		"config:4: interval takes seconds, from 0.01 to 3600, not '0,5'",
+		"config:4: interval takes seconds, from 0.01 to 3600, or a time such as 500ms, not '0,5'",
 		"config:5: expected yes or no, not 'maybe'",
 		"config:8: unknown section 'metirc a'; did you mean 'metric a'?",
 		"config:11: [set] needs a name",
