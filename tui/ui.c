@@ -171,7 +171,9 @@ struct view_context ui_context(struct ui *ui)
 		.history = past ? past->history : ui->session.history,
 		.findings = past ? past->findings : ui->session.monitor->findings,
 		.machine = machine,
-		.processes = procs_table(ui->session.monitor->procs),
+		.processes = past && !ui->session.timeline->store
+				     ? &past->processes
+				     : monitor_processes(ui->session.monitor),
 		.whole = socket ? socket : machine->places,
 		.lit = machine_place(machine, ui->probing.lit),
 		.extra = &ui->session.extra,

@@ -192,6 +192,15 @@ int monitor_next(struct monitor *monitor, struct error *err)
 	return MONITOR_INTERVAL;
 }
 
+const struct process_table *monitor_processes(const struct monitor *monitor)
+{
+	static const struct process_table none;
+
+	if (monitor->procs)
+		return procs_table(monitor->procs);
+	return monitor->source && monitor->source->processes ? monitor->source->processes : &none;
+}
+
 void monitor_warn_of_exits(struct monitor *monitor, struct warnings *warnings)
 {
 	for (size_t i = 0; monitor->exit_fds && i < monitor->machine->target_count; i++) {

@@ -71,6 +71,12 @@ void monitor_set_metrics(struct monitor *monitor, const struct metric_set *metri
  */
 int monitor_next(struct monitor *monitor, struct error *err);
 
+/*
+ * Returns the latest process table: the last scan of a host, or a recording's table of the busiest.
+ * Its `number` is 0 if there is none.
+ */
+const struct process_table *monitor_processes(const struct monitor *monitor);
+
 /* Adds one warning for each target process that has exited since the last call. */
 void monitor_warn_of_exits(struct monitor *monitor, struct warnings *warnings);
 

@@ -25,6 +25,8 @@ struct scan_filter {
 struct scan_request {
 	struct scan_filter subject;
 	bool no_counters;
+	bool busiest; /* true for a table of the busiest (busiest.h), whatever the other fields say
+		       */
 	uint64_t visible[SCAN_VISIBLE_LIMIT]; /* ids of the rows on screen */
 	size_t visible_count;
 };
@@ -76,8 +78,9 @@ struct process_row {
 
 /* Parents come before their children in the rows. A zeroed table is empty. */
 struct process_table {
-	uint64_t number; /* sequence number, from 1 */
+	uint64_t number; /* 0 if there is no table yet; it changes whenever the rows do */
 	int64_t realtime_ns;
+	bool busiest; /* true for a table of the busiest (busiest.h), or a selection from one */
 	struct scan_filter subject;
 	struct process_row *rows;
 	size_t count;

@@ -1,6 +1,7 @@
 /* Runs the scanner on a thread of its own, and hands its tables to the caller's thread. */
 #include "backend/procs/procs.h"
 
+#include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
@@ -12,6 +13,9 @@
 
 /* The kernel accounts CPU time in ticks, so scans closer together than this would show noise. */
 #define MIN_PERIOD_NS (100 * NS_PER_MS)
+
+/* A process that holds its memory lock can stall a scan, and that must not stall the caller. */
+enum { WAIT_MS = 250 };
 
 enum { JOB_PAUSE = 1, JOB_RELIST = 2, JOB_SCAN = 4, JOB_STOP = 8 };
 
@@ -249,6 +253,12 @@ bool procs_busy(struct procs *procs)
 	busy = procs->started && (procs->work.jobs || procs->working || procs->finished);
 	pthread_mutex_unlock(&procs->lock);
 	return busy;
+}
+
+void procs_wait(struct procs *procs)
+{
+	while (procs_busy(procs) && poll(&(struct pollfd){ procs->fd, POLLIN, 0 }, 1, WAIT_MS) > 0)
+		procs_take(procs);
 }
 
 const struct process_table *procs_table(const struct procs *procs)

@@ -4,9 +4,10 @@
  * procs.c runs a scanner (scanner.c) on a thread of its own. In each scan, process_cache.c and
  * cgroups.c read /proc and /sys/fs/cgroup through files.c; rows.c turns that into the rows of a
  * process_table; counting.c chooses which threads get counters; and task_counters.c counts them.
+ * busiest.c works on the small tables that recordings and reports hold.
  *
- * The thread starts at the first request and has no timer. No function here waits for a scan, and
- * all but procs_new() do nothing if `procs` is NULL.
+ * The thread starts at the first request and has no timer. Only procs_wait() waits for a scan. All
+ * the functions but procs_new() do nothing if `procs` is NULL.
  */
 #pragma once
 
@@ -35,6 +36,9 @@ bool procs_take(struct procs *procs);
 
 /* Returns true while a scan is pending, running, or finished but not yet taken. */
 bool procs_busy(struct procs *procs);
+
+/* Waits up to a quarter of a second for the scan that the last snapshot started, and takes it. */
+void procs_wait(struct procs *procs);
 
 /* Returns the last table taken. Its `number` is 0 until the first scan has been taken. */
 const struct process_table *procs_table(const struct procs *procs);

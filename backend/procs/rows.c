@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "backend/procs/busiest.h"
+
 uint64_t task_socket(const struct task *task, const struct machine *machine)
 {
 	const struct cpu *cpu = machine_cpu(machine, task->cpu);
@@ -122,7 +124,7 @@ static void add_cgroup(struct rows *rows, struct cgroup *cgroup)
 	}
 }
 
-void rows_make(struct rows *rows, struct process_table *processes)
+static void begin_table(struct rows *rows, struct process_table *processes)
 {
 	struct process_cache *cache = rows->cache;
 
@@ -132,9 +134,33 @@ void rows_make(struct rows *rows, struct process_table *processes)
 	processes->thread_count = 0;
 	for (size_t i = 0; i < cache->processes.count; i++)
 		processes->thread_count += (size_t)cache->processes.items[i].thread_count;
-	if (processes->subject.kind != SCAN_CGROUPS)
-		add_subtree(rows, cache->first_root, 0);
+}
+
+static void add_cgroups(struct rows *rows)
+{
+	for (size_t i = 0; i < rows->cache->cgroup_count; i++)
+		add_cgroup(rows, rows->cache->cgroups[i]);
+}
+
+void rows_make(struct rows *rows, struct process_table *processes)
+{
+	begin_table(rows, processes);
+	if (processes->subject.kind == SCAN_CGROUPS)
+		add_cgroups(rows);
 	else
-		for (size_t i = 0; i < cache->cgroup_count; i++)
-			add_cgroup(rows, cache->cgroups[i]);
+		add_subtree(rows, rows->cache->first_root, 0);
+}
+
+/* Most processes sleep through an interval, and making their rows would cost the most. */
+void rows_make_busiest(struct rows *rows, struct process_table *processes)
+{
+	struct task_list *list = &rows->cache->processes;
+
+	busiest_begin(processes, processes);
+	begin_table(rows, processes);
+	for (size_t i = 0; i < list->count; i++)
+		if (list->items[i].ticks.rate > 0)
+			add_task(rows, &list->items[i], NULL, 0);
+	add_cgroups(rows);
+	busiest_trim(processes, BUSIEST_ROWS);
 }

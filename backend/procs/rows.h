@@ -22,5 +22,8 @@ struct rows {
 /* Replaces the rows of `processes` with those that its filter chooses. */
 void rows_make(struct rows *rows, struct process_table *processes);
 
+/* Replaces the rows of `processes` with those of a table of the busiest. It leaves no origins. */
+void rows_make_busiest(struct rows *rows, struct process_table *processes);
+
 /* Returns the bit, in a row's `sockets`, of the socket on which the task last ran. */
 uint64_t task_socket(const struct task *task, const struct machine *machine);

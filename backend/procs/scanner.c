@@ -107,6 +107,11 @@ static void fill_table(struct scanner *scanner, const struct scan_request *reque
 
 	processes->number = ++scanner->table_count;
 	processes->realtime_ns = scanner->realtime_ns;
+	if (request->busiest) {
+		rows_make_busiest(&scanner->rows, processes);
+		return;
+	}
+	processes->busiest = false;
 	processes->subject = request->subject;
 	rows_make(&scanner->rows, processes);
 	counting_update(counting, &scanner->rows, request, measured);

@@ -11,6 +11,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* A mark starts each segment. It is a Zstandard skippable frame that ends with the version. */
@@ -50,6 +51,13 @@ struct timestamp {
 	int64_t number; /* from 0, in the order recorded */
 	int64_t monotonic_ns;
 	int64_t realtime_ns;
+};
+
+/* These optional fields follow a snapshot's readings. */
+struct snapshot_notes {
+	uint64_t marks;			       /* why thinning must keep the interval; see thin.h */
+	const struct process_table *processes; /* a table of the busiest, or NULL */
+	bool command_lines;		       /* true to store them; otherwise only names are */
 };
 
 /* The key is the first record of a segment. */

@@ -43,6 +43,7 @@ void player_free(struct player *player)
 	if (!player)
 		return;
 	free_model(player);
+	process_table_clear(&player->processes);
 	snapshot_clear(&player->snapshot);
 	reader_close(player->reader);
 	free(player);
@@ -54,6 +55,7 @@ static bool add_snapshot(struct player *player)
 	if (!model_update(player->model, &player->snapshot))
 		return false;
 	player->timestamp = reader_timestamp(player->reader);
+	busiest_select(&player->processes, reader_processes(player->reader), NULL);
 	findings_update(player->findings, player->model);
 	if (player->history)
 		history_add(player->history, player->model, player->graphed);

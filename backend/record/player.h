@@ -5,12 +5,13 @@
 #include "backend/monitor/monitor.h"
 #include "backend/record/reader.h"
 
-/* Callers may read the first four fields. Each seek frees and replaces the three pointers. */
+/* Callers may read the first five fields. Each seek frees and replaces the three pointers. */
 struct player {
 	struct model *model;
 	struct history *history; /* NULL if nothing is graphed */
 	struct findings *findings;
 	struct timestamp timestamp; /* the end of the model's interval; number -1 if it has none */
+	struct process_table processes; /* the busiest in that interval; number 0 if not recorded */
 
 	const struct monitor *monitor;
 	const struct metric_set *graphed;

@@ -10,6 +10,7 @@
 
 #include "backend/base/file.h"
 #include "backend/record/metrics_record.h"
+#include "backend/record/processes_record.h"
 #include "backend/record/readings.h"
 #include "backend/record/records.h"
 
@@ -27,6 +28,10 @@ struct reader {
 	int64_t next_number;	    /* the number that the next snapshot must have, or -1 for any */
 	enum axis axis;		    /* Snapshots before `goal` on this axis are skipped. */
 	int64_t goal;
+
+	struct snapshot_notes notes;
+	struct process_table processes;
+	struct process_table spare; /* The next table is decoded here, as it refers to the last. */
 
 	struct machine *first_machine;
 	struct text metrics_record;
@@ -115,11 +120,32 @@ static bool take_plan(struct reader *reader, struct wire *wire)
 			return false;
 		plan_unref(reader->plan);
 		reader->plan = plan;
+		busiest_begin(&reader->processes, &(struct process_table){ 0 });
 		keep_record(reader, &reader->plan_record);
 	}
 	readings_restart(&reader->readings, reader->plan);
 	reader->stage = STAGE_PLAN;
 	return true;
+}
+
+static void take_notes(struct reader *reader, struct wire *wire, struct timestamp timestamp)
+{
+	struct process_table table = reader->spare;
+
+	reader->notes = (struct snapshot_notes){ .command_lines = true };
+	if (wire->left == 0)
+		return;
+	reader->notes.marks = wire_get(wire, UINT64_MAX);
+	if (!wire_get(wire, 1))
+		return;
+	processes_record_get(wire, &table, &reader->processes);
+	table.number = (uint64_t)timestamp.monotonic_ns;
+	table.realtime_ns = timestamp.realtime_ns;
+	reader->spare = wire->bad ? table : reader->processes;
+	if (wire->bad)
+		return;
+	reader->processes = table;
+	reader->notes.processes = &reader->processes;
 }
 
 static bool take_snapshot(struct reader *reader, struct wire *wire)
@@ -130,6 +156,7 @@ static bool take_snapshot(struct reader *reader, struct wire *wire)
 	    timestamp.monotonic_ns < reader->timestamp.monotonic_ns)
 		return false;
 	readings_get(&reader->readings, wire);
+	take_notes(reader, wire, timestamp);
 	if (wire->bad)
 		return false;
 	reader->timestamp = timestamp;
@@ -345,6 +372,8 @@ void reader_close(struct reader *reader)
 	}
 	cursor_clear(&reader->cursor);
 	readings_clear(&reader->readings);
+	process_table_clear(&reader->processes);
+	process_table_clear(&reader->spare);
 	plan_unref(reader->plan);
 	machine_unref(reader->machine);
 	machine_unref(reader->first_machine);
@@ -373,6 +402,16 @@ void reader_recorded_metrics(const struct reader *reader, struct catalog *catalo
 struct timestamp reader_timestamp(const struct reader *reader)
 {
 	return reader->timestamp;
+}
+
+const struct process_table *reader_processes(const struct reader *reader)
+{
+	return &reader->processes;
+}
+
+struct snapshot_notes reader_notes(const struct reader *reader)
+{
+	return reader->notes;
 }
 
 bool reader_faults(const struct reader *reader, struct warnings *warnings)
@@ -404,6 +443,7 @@ void reader_seek(struct reader *reader, enum axis axis, int64_t value)
 	cursor_move(&reader->cursor, found ? segment.offset : 0);
 	reader->stage = STAGE_LOST;
 	reader->timestamp = (struct timestamp){ 0 };
+	busiest_begin(&reader->processes, &(struct process_table){ 0 });
 	reader->fresh = false;
 	reader->next_number = -1;
 	reader->axis = axis;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "backend/metrics/metric_set.h"
+#include "backend/procs/busiest.h"
 #include "backend/record/frames.h"
 #include "backend/sampler/source.h"
 
@@ -32,6 +33,15 @@ int reader_next(struct reader *reader, struct snapshot *snapshot, struct error *
 
 /* Returns the timestamp of the last snapshot that was read or skipped. */
 struct timestamp reader_timestamp(const struct reader *reader);
+
+/*
+ * Returns the busiest processes as of that snapshot, at an address that never changes. The table's
+ * `number` is the monotonic time of the snapshot that carried it, or 0 if none did.
+ */
+const struct process_table *reader_processes(const struct reader *reader);
+
+/* Returns the notes of that very snapshot. */
+struct snapshot_notes reader_notes(const struct reader *reader);
 
 /* Adds a warning for each fault found so far. Returns true for anything worse than truncation. */
 bool reader_faults(const struct reader *reader, struct warnings *warnings);

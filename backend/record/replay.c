@@ -69,7 +69,8 @@ struct snapshot_source *replay_source(struct reader *reader, struct error *err)
 	*replay = (struct replay){
 		.source = { .ops = &replay_ops,
 			    .fd = epoll_create1(EPOLL_CLOEXEC),
-			    .recorded = true },
+			    .recorded = true,
+			    .processes = reader_processes(reader) },
 		.reader = reader,
 		.ready = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 	};

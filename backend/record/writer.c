@@ -8,6 +8,7 @@
 #include "backend/base/clock.h"
 #include "backend/record/frames.h"
 #include "backend/record/metrics_record.h"
+#include "backend/record/processes_record.h"
 #include "backend/record/readings.h"
 #include "backend/record/records.h"
 #include "backend/record/syncer.h"
@@ -23,6 +24,7 @@ struct writer {
 	struct syncer *syncer; /* NULL unless the stream is a file */
 	ZSTD_CCtx *packer;
 	struct readings readings;
+	struct process_table processes; /* the last table written since the last plan record */
 	struct segment_key key;
 	struct timestamp last;
 	int64_t room; /* bytes left in the segment */
@@ -86,6 +88,7 @@ void writer_free(struct writer *writer)
 		syncer_stop(writer->syncer);
 	ZSTD_freeCCtx(writer->packer);
 	readings_clear(&writer->readings);
+	process_table_clear(&writer->processes);
 	text_clear(&writer->metrics);
 	text_clear(&writer->machine);
 	text_clear(&writer->plan);
@@ -114,7 +117,26 @@ static int flush(struct writer *writer, struct error *err)
 	return status < 0 ? cannot_write(writer, status, err) : 0;
 }
 
+static void put_notes(struct writer *writer, struct snapshot_notes notes)
+{
+	if (!notes.marks && !notes.processes)
+		return;
+	wire_put(&writer->record, notes.marks);
+	wire_put(&writer->record, notes.processes != NULL);
+	if (!notes.processes)
+		return;
+	processes_record_put(&writer->record, notes.processes, &writer->processes,
+			     notes.command_lines);
+	busiest_select(&writer->processes, notes.processes, NULL);
+}
+
 int writer_add(struct writer *writer, const struct snapshot *snapshot, struct error *err)
+{
+	return writer_add_noted(writer, snapshot, (struct snapshot_notes){ 0 }, err);
+}
+
+int writer_add_noted(struct writer *writer, const struct snapshot *snapshot,
+		     struct snapshot_notes notes, struct error *err)
 {
 	const struct plan *before = writer->readings.plan;
 	struct plan *plan = snapshot->plan;
@@ -151,11 +173,13 @@ int writer_add(struct writer *writer, const struct snapshot *snapshot, struct er
 	if (new_segment || plan != before) {
 		add_frame(writer, &writer->plan);
 		readings_restart(&writer->readings, plan);
+		writer->processes.count = 0;
 	}
 	record_put_timestamp(begin_record(writer, RECORD_SNAPSHOT), writer->last,
 			     writer->key.first);
 	head = writer->record.length + plan->word_count;
 	readings_put(&writer->readings, snapshot->words, &writer->record);
+	put_notes(writer, notes);
 	end_record(writer, head, &writer->out);
 	if (new_segment)
 		writer->room = SEGMENT_GROWTH * (int64_t)writer->out.length;

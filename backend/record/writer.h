@@ -18,6 +18,10 @@ void writer_free(struct writer *writer);
  */
 int writer_add(struct writer *writer, const struct snapshot *snapshot, struct error *err);
 
+/* Works like writer_add(), and stores `notes` with the snapshot. */
+int writer_add_noted(struct writer *writer, const struct snapshot *snapshot,
+		     struct snapshot_notes notes, struct error *err);
+
 /* Writes the end record, which shows that nothing was truncated, and syncs a file to disk. */
 int writer_finish(struct writer *writer, struct error *err);
 

@@ -5,6 +5,7 @@
 
 #include "backend/sampler/collector.h"
 
+struct process_table;
 struct snapshot_source;
 
 struct source_ops {
@@ -23,8 +24,9 @@ struct source_ops {
 
 struct snapshot_source {
 	const struct source_ops *ops;
-	int fd;	       /* readable while take() has a snapshot */
-	bool recorded; /* true for a replay, which ignores set_request() */
+	int fd;				       /* readable while take() has a snapshot */
+	bool recorded;			       /* true for a replay, which ignores set_request() */
+	const struct process_table *processes; /* a replay's, as of the last snapshot taken */
 };
 
 /*

@@ -151,7 +151,6 @@ static void odd_names_leave_the_screen_intact(void **state)
 			    cell->glyph >= 0xa0);
 	for (int y = 2; y < 9; y++)
 		assert_int_equal(surface->cells[80 * y + 79].glyph, U'│');
-	assert_contains(draw_census(screen, NULL), "Processes are not recorded");
 	screen_free(screen);
 	scanning_free(scan);
 }

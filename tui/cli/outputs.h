@@ -70,6 +70,7 @@ struct recorder {
 	struct stream stream;
 	struct writer *writer;
 	uint64_t intervals;
+	uint64_t scan;	    /* the number of the last process table that was written */
 	int64_t written_ns; /* the time of the last write */
 	bool failed;	    /* true if a write failed, so the recording cannot be finished */
 	int signals;	    /* a signalfd for the signals that end the recording, or -1 */

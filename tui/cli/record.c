@@ -9,6 +9,7 @@
 
 #include "backend/base/format.h"
 #include "backend/doctor/doctor.h"
+#include "backend/procs/procs.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/outputs.h"
 
@@ -36,6 +37,7 @@ int recorder_open(struct recorder *recorder, const struct launch *launch, const 
 	recorder->signals = -1;
 	recorder->stream = stream_of_descriptor(output->fd, output->name);
 	recorder->writer = writer_new(&recorder->stream, &launch->metrics);
+	procs_request(launch->monitor->procs, &(struct scan_request){ .busiest = true });
 	return 0;
 }
 
@@ -56,6 +58,20 @@ static void print_open_errors(const struct plan *plan)
 	print_skipped_cpus(plan);
 }
 
+/* Returns the processes that were scanned at the latest snapshot, if any were. */
+static struct snapshot_notes take_notes(struct recorder *recorder)
+{
+	const struct monitor *monitor = recorder->launch->monitor;
+	const struct process_table *processes = monitor_processes(monitor);
+	struct snapshot_notes notes = { 0 };
+
+	procs_wait(monitor->procs);
+	if (processes->busiest && processes->number != recorder->scan)
+		notes.processes = processes;
+	recorder->scan = processes->number;
+	return notes;
+}
+
 static int write_snapshot(void *context, enum monitor_event event, struct error *err)
 {
 	struct recorder *recorder = context;
@@ -70,7 +86,7 @@ static int write_snapshot(void *context, enum monitor_event event, struct error 
 		print_open_errors(snapshot->plan);
 	/* A write to a pipe that nobody reads blocks, so signals must be able to end it. */
 	pthread_sigmask(SIG_UNBLOCK, &recorder->unblocked, NULL);
-	status = writer_add(recorder->writer, snapshot, err);
+	status = writer_add_noted(recorder->writer, snapshot, take_notes(recorder), err);
 	pthread_sigmask(SIG_BLOCK, &recorder->unblocked, NULL);
 	recorder->failed = status < 0;
 	if (status < 0 && recorder->intervals > 0)

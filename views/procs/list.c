@@ -77,7 +77,7 @@ void proc_list_choose_columns(struct proc_list *list, const struct view_context 
 	hidden |= (kind == SCAN_THREADS) << COLUMN_MEMBERS;
 	hidden |= (kind == SCAN_CGROUPS || !has_containers) << COLUMN_CONTAINER;
 	hidden |= (context->machine->kinds[PLACE_SOCKET].count < 2) << COLUMN_SOCKET;
-	hidden |= (context->machine->node_count < 2) << COLUMN_NODE;
+	hidden |= (context->machine->node_count < 2 || processes->busiest) << COLUMN_NODE;
 	list->columns.items = columns;
 	list->columns.count = COLUMNS;
 	list->columns.hidden = hidden;

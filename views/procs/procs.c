@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backend/base/format.h"
+#include "backend/procs/busiest.h"
 #include "views/draw/frame.h"
 #include "views/procs/list.h"
 #include "views/widgets/choices.h"
@@ -40,6 +41,7 @@ struct procs_screen {
 	struct procs_level levels[LEVEL_LIMIT];
 	int depth;
 	struct table_inputs built;
+	struct process_table recorded; /* the rows of a recording's table that this level lists */
 	bool moved; /* the user has moved the selection, so it no longer stays on the top row */
 };
 
@@ -78,9 +80,9 @@ static bool procs_refresh(void *state, const struct view_context *context)
 	struct procs_screen *screen = state;
 	struct proc_list *list = &screen->list;
 	const struct process_table *processes = context->processes;
-	bool scanned =
-		processes && processes->number > 0 &&
-		scan_filter_equal(&processes->subject, &screen->levels[screen->depth].subject);
+	const struct scan_filter *subject = &screen->levels[screen->depth].subject;
+	bool scanned = processes && processes->number > 0 &&
+		       (processes->busiest || scan_filter_equal(&processes->subject, subject));
 	struct table_inputs inputs = {
 		scanned ? processes->number : 0,
 		*context->query,
@@ -93,6 +95,10 @@ static bool procs_refresh(void *state, const struct view_context *context)
 	if (memcmp(&inputs, &screen->built, sizeof(inputs)) == 0)
 		return false;
 	screen->built = inputs;
+	if (scanned && processes->busiest) {
+		busiest_select(&screen->recorded, processes, subject);
+		processes = &screen->recorded;
+	}
 	list->processes = scanned ? processes : NULL;
 	table_begin(&list->table, context->query);
 	if (scanned) {
@@ -130,13 +136,6 @@ static void procs_draw(void *state, const struct view_context *context, struct c
 	struct line note = { 0 };
 	char clock[FORMAT_SIZE];
 
-	if (!context->processes) {
-		line_add(&title, ROLE_TITLE, "Procs");
-		draw_wrapped(
-			draw_frame(frame, &title, NULL), ROLE_TEXT,
-			"Processes are not recorded. To keep the core counts of one, record with -p PID or -G CGROUP.");
-		return;
-	}
 	/* A process is not a place, so the explanation overlay uses the whole machine's values. */
 	for (enum process_field field = 0; context->drawn && field < PROCESS_FIELDS; field++) {
 		const char *name = process_field_metric(field);
@@ -149,10 +148,11 @@ static void procs_draw(void *state, const struct view_context *context, struct c
 	line_printf(&title, ROLE_TITLE, "%s%s%s",
 		    context->machine->origin == ORIGIN_SIMULATED ? "simulated " : "",
 		    kind_names[level->subject.kind], level->title);
-	if (processes && context->past) {
+	if (processes && context->past && !processes->busiest) {
 		line_printf(&note, ROLE_NUMBER, "not recorded: as they were at %s",
 			    format_clock(clock, processes->realtime_ns, false));
 	} else if (processes) {
+		line_add(&note, ROLE_LABEL, processes->busiest ? "the busiest of " : "");
 		line_printf(&note, ROLE_LABEL, "%zu processes", processes->process_count);
 		line_separate(&note);
 		line_printf(&note, ROLE_LABEL, "%zu threads", processes->thread_count);
@@ -160,8 +160,11 @@ static void procs_draw(void *state, const struct view_context *context, struct c
 	draw_frame(frame, &title, &note);
 	if (!processes) {
 		canvas_text(frame, 2, 1, ROLE_LABEL,
-			    context->past ? "Processes are not recorded; L goes to the present."
-					  : "…");
+			    context->past ? "Processes were not recorded in this interval." : "…");
+		return;
+	}
+	if (processes->busiest && level->subject.kind == SCAN_THREADS) {
+		canvas_text(frame, 2, 1, ROLE_LABEL, "Threads are not recorded.");
 		return;
 	}
 	draw_proc_list(canvas_part(frame, 1, 1, frame.width - 2, frame.height - 2 - detail),
@@ -169,8 +172,10 @@ static void procs_draw(void *state, const struct view_context *context, struct c
 	draw_proc_detail(canvas_part(frame, 0, frame.height - 1 - detail, frame.width, detail),
 			 &screen->list, context);
 	title.width = note.width = 0;
-	line_printf(&title, ROLE_LABEL, "%zu of %zu descriptors%s", processes->descriptors,
-		    processes->descriptor_budget, processes->user_only ? " · user mode only" : "");
+	if (!processes->busiest)
+		line_printf(&title, ROLE_LABEL, "%zu of %zu descriptors%s", processes->descriptors,
+			    processes->descriptor_budget,
+			    processes->user_only ? " · user mode only" : "");
 	line_scroll_position(&note, table->top, table->page, table->count);
 	frame_titles(frame, frame.height - 1, &title, &note);
 }
@@ -180,6 +185,7 @@ static struct procs_level *enter(struct procs_screen *screen, int depth, enum sc
 	screen->depth = depth;
 	screen->levels[depth] = (struct procs_level){ .subject.kind = kind };
 	screen->moved = false;
+	screen->built.processes = UINT64_MAX;
 	return &screen->levels[depth];
 }
 
@@ -230,6 +236,7 @@ static bool procs_act(void *state, const struct view_context *context, struct in
 	} else if (input.action == ACTION_BACK && screen->depth > 0 && !*context->query->filter) {
 		table_select(&screen->list.table, screen->levels[--screen->depth].selected);
 		screen->moved = true;
+		screen->built.processes = UINT64_MAX;
 	} else {
 		return list_act(screen, input);
 	}
@@ -265,7 +272,10 @@ static void procs_show(void *state, const struct view_context *context, struct f
 
 static void procs_clear(void *state)
 {
-	table_clear(&((struct procs_screen *)state)->list.table);
+	struct procs_screen *screen = state;
+
+	table_clear(&screen->list.table);
+	process_table_clear(&screen->recorded);
 }
 
 static const struct hint hints[] = {
