@@ -139,6 +139,12 @@ static int run_on_terminal(struct screen_output *screen, struct error *err)
 		status = loop_run(ui->session.monitor, &output, 1, err);
 	}
 	terminal_close(screen->terminal);
+	/* As with top, -n leaves the last frame to read. */
+	if (status == 0 && ui->options.count > 0 && ui->surface.cells) {
+		ui_apply_events(ui);
+		ui_draw(ui);
+		terminal_print(&ui->surface);
+	}
 	return status;
 }
 

@@ -1,6 +1,7 @@
 /* This file paints surfaces and reads keys with ncurses. */
 #include "tui/terminal.h"
 
+#include <ctype.h>
 #include <curses.h>
 #include <errno.h>
 #include <langinfo.h>
@@ -162,11 +163,29 @@ static void terminal_free(struct terminal *terminal)
 	free(terminal);
 }
 
+/*
+ * This is the only place that sets a locale, and it sets only the character type, so numbers have
+ * the same format everywhere. In Turkish, 'I' is not the capital of 'i', which would break every
+ * comparison that ignores case. Such a locale therefore gives us only its encoding.
+ */
+static void choose_locale(void)
+{
+	locale_t users = newlocale(LC_CTYPE_MASK, "", (locale_t)0);
+
+	if (!users)
+		return;
+	if (tolower_l('I', users) == 'i' && toupper_l('i', users) == 'I')
+		setlocale(LC_CTYPE, "");
+	else if (strcmp(nl_langinfo_l(CODESET, users), "UTF-8") == 0)
+		setlocale(LC_CTYPE, "C.UTF-8");
+	freelocale(users);
+}
+
 struct terminal *terminal_open(bool no_color, struct error *err)
 {
 	struct terminal *terminal = xcalloc(1, sizeof(*terminal));
 
-	setlocale(LC_CTYPE, "");
+	choose_locale();
 	if (start_curses(terminal, err) < 0) {
 		terminal_free(terminal);
 		return NULL;
@@ -306,11 +325,16 @@ void terminal_fit(struct terminal *terminal, const struct theme *theme, bool asc
 	clear();
 }
 
+static wchar_t glyph_of(struct cell cell)
+{
+	return wcwidth((wchar_t)cell.glyph) < 1 ? '?' : (wchar_t)cell.glyph;
+}
+
 static void paint_cell(const struct terminal *terminal, int x, int y, struct cell cell)
 {
 	int slot = (int)(cell.style & STYLE_ROLE) + (cell.style & STYLE_SELECTED ? ROLES : 0);
 	attr_t attributes = terminal->attributes[slot] | (cell.style & STYLE_BOLD ? A_BOLD : 0);
-	wchar_t glyph[] = { wcwidth((wchar_t)cell.glyph) < 1 ? '?' : (wchar_t)cell.glyph, 0 };
+	wchar_t glyph[] = { glyph_of(cell), 0 };
 	cchar_t character;
 
 	if (cell.style & STYLE_DIM)
@@ -334,4 +358,19 @@ void terminal_paint(struct terminal *terminal, const struct surface *surface)
 		}
 	}
 	refresh();
+}
+
+void terminal_print(const struct surface *surface)
+{
+	for (int y = 0; y < surface->height; y++) {
+		const struct cell *row = surface->cells + (size_t)y * (size_t)surface->width;
+		int width = surface->width;
+
+		while (width > 0 && row[width - 1].glyph == ' ')
+			width--;
+		for (int x = 0; x < width; x++)
+			if (row[x].glyph)
+				printf("%lc", (wint_t)glyph_of(row[x]));
+		putchar('\n');
+	}
 }

@@ -31,3 +31,6 @@ void terminal_fit(struct terminal *terminal, const struct theme *theme, bool asc
 
 /* Sends the cells that differ from the last paint. */
 void terminal_paint(struct terminal *terminal, const struct surface *surface);
+
+/* Prints a frame as plain text. Call it after terminal_close(), so that the text stays. */
+void terminal_print(const struct surface *surface);

@@ -3,8 +3,10 @@
 #include <dirent.h>
 #include <errno.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -95,6 +97,28 @@ static int try_clock(struct kernel *kernel, int pid, int cpu, unsigned long flag
 	return fd;
 }
 
+/* If we may count ourselves but not the target, then perf_event_paranoid is not the cause. */
+static int check_process(struct kernel *kernel, const char *target, struct error *err)
+{
+	int pid = target_process_id(target);
+	struct stat status;
+	char path[32];
+
+	if (pid == 0 || try_clock(kernel, pid, -1, 0, true) != -EACCES ||
+	    try_clock(kernel, 0, -1, 0, true) < 0)
+		return 0;
+	snprintf(path, sizeof(path), "/proc/%d", pid);
+	if (stat(path, &status) == 0 && status.st_uid != getuid())
+		return error_set(
+			err, -EACCES,
+			"process %d belongs to another user (uid %u); counting it needs sudo", pid,
+			status.st_uid);
+	return error_set(
+		err, -EACCES,
+		"process %d has more privileges than you, or forbids tracing; counting it needs sudo",
+		pid);
+}
+
 int target_check_controller(struct kernel *kernel, const char *target, int cpu, struct error *err)
 {
 	char *path = target_is_cgroup(target) ? target_cgroup_path(target) : NULL;
@@ -102,6 +126,8 @@ int target_check_controller(struct kernel *kernel, const char *target, int cpu, 
 	int status = 0;
 	int fd = 0;
 
+	if (!target_is_cgroup(target))
+		return check_process(kernel, target, err);
 	if (cgroup >= 0) {
 		fd = try_clock(kernel, cgroup, cpu, PERF_FLAG_PID_CGROUP, false);
 		kernel->ops->close(kernel, cgroup);

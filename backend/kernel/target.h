@@ -8,7 +8,7 @@ bool target_is_cgroup(const char *target);
 /* Returns 0 if the target exists, or else ERROR_USAGE. */
 int target_check(const char *target, struct error *err);
 
-/* Returns ERROR_USAGE if the target is a cgroup that perf cannot count. `cpu` is any online CPU. */
+/* Fails for another user's process, or a cgroup that perf cannot count. `cpu` is any online CPU. */
 int target_check_controller(struct kernel *kernel, const char *target, int cpu, struct error *err);
 
 /* Returns the id of the target's process (its tgid), or 0 for a cgroup or if it has exited. */

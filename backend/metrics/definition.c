@@ -29,15 +29,16 @@ static const char *find_term(void *context, const char *name)
 	return hashmap_get(&compiler->catalog->terms, name);
 }
 
-static const char *const constants[] = { "smt", "sockets", "dimm_mts", "non_ddr_memory",
-					 "peer_events" };
+static const char *const constants[] = { "smt",		"sockets", "dimm_mts", "non_ddr_memory",
+					 "peer_events", "targets" };
 
 static double constant_of(const struct machine *machine, size_t index)
 {
-	const double values[ARRAY_SIZE(constants)] = { machine_has_smt(machine),
-						       (double)machine->kinds[PLACE_SOCKET].count,
-						       machine->dimm_mts, machine->non_ddr_memory,
-						       !machine->lacks_peer_events };
+	const double values[ARRAY_SIZE(constants)] = {
+		machine_has_smt(machine),    (double)machine->kinds[PLACE_SOCKET].count,
+		machine->dimm_mts,	     machine->non_ddr_memory,
+		!machine->lacks_peer_events, (double)machine->target_count
+	};
 
 	return values[index];
 }

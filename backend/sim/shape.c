@@ -1,7 +1,9 @@
 #include "backend/sim/shape.h"
 
+#include <ctype.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "backend/base/embedded.h"
@@ -31,17 +33,51 @@ bool shape_add_file(struct ini *ini, const char *name)
 	return true;
 }
 
+/* Copies the letters and digits of a line, so that "Ice Lake" and "ice-lake" compare equal. */
+static void squeeze(char word[WORD_SIZE], const char *line)
+{
+	size_t length = 0;
+
+	for (; *line && *line != '\n' && length + 1 < WORD_SIZE; line++)
+		if (isalnum((unsigned char)*line))
+			word[length++] = (char)tolower((unsigned char)*line);
+	word[length] = '\0';
+}
+
+/* Writes the name in a platform's file, squeezed, or nothing if the id has no such file. */
+static void generation_of(char word[WORD_SIZE], const char *id)
+{
+	char *path = xasprintf("backend/platforms/%s.ini", id);
+	const struct embedded_file *file = embedded_find(path);
+	const char *line = file ? strstr(file->text, "\nname = ") : NULL;
+
+	squeeze(word, line ? strchr(line, '=') : "");
+	free(path);
+}
+
 int shape_load(struct ini *shape, const char *id, struct error *err)
 {
 	struct suggestion suggestion = { .typed = id };
-	char name[WORD_SIZE];
+	char typed[WORD_SIZE], name[WORD_SIZE], generation[WORD_SIZE];
+	char path[2 * WORD_SIZE];
 
-	snprintf(name, sizeof(name), "machines/%s", id);
-	if (shape_add_file(shape, name))
-		return 0;
-	for (const struct embedded_file *file = embedded_files; file->path; file++)
-		if (sscanf(file->path, "backend/sim/machines/%95[^.]", name) == 1)
-			suggest_add_candidate(&suggestion, name);
+	squeeze(typed, id);
+	for (const struct embedded_file *file = embedded_files; file->path; file++) {
+		const char *suffix;
+
+		if (sscanf(file->path, "backend/sim/machines/%95[^.]", name) != 1)
+			continue;
+		generation_of(generation, name);
+		/* perf and Intel add a suffix for the server part: "icelakex", "Skylake-SP". */
+		suffix = *generation ? after_prefix(typed, generation) : NULL;
+		snprintf(path, sizeof(path), "machines/%s", name);
+		if (strcasecmp(name, id) == 0 ||
+		    (suffix && (!*suffix || has_word("x sp ep", suffix))))
+			return shape_add_file(shape, path) ? 0 : ERROR_USAGE;
+		suggest_add_candidate(&suggestion, name);
+		if (*generation)
+			suggest_add_candidate(&suggestion, generation);
+	}
 	return suggest_error(&suggestion, "demo platform", err);
 }
 

@@ -3,6 +3,7 @@
 
 #include "backend/machine/sysfs.h"
 #include "tests/support/pty.h"
+#include "tests/support/shell.h"
 #include "tests/support/test.h"
 
 #define DEMO "exec \"$UNCORETOP\" --demo=icx:healthy -d 0.2"
@@ -146,6 +147,47 @@ static void it_uses_only_what_the_terminal_has(void **state)
 	}
 }
 
+static void a_count_leaves_the_last_frame_to_read(void **state)
+{
+	struct pty *pty = pty_start(DEMO " -n 1");
+	const char *restored;
+
+	(void)state;
+	assert_int_equal(pty_finish(pty), 0);
+	restored = strstr(pty->output.bytes, "\033[?1049l");
+	assert_non_null(restored);
+	assert_contains(restored, "GB/s");
+	pty_free(pty);
+}
+
+/* Metric and event names hold both 'i' and 'I'. The locale's numbers have a decimal comma. */
+static void a_turkish_locale_changes_no_figure(void **state)
+{
+	char *folder =
+		shell_run(*state, "localedef -i tr_TR -f UTF-8 ./tr_TR.UTF-8 && pwd || :", 0);
+	const char *row;
+	struct pty *pty;
+	char *command;
+
+	if (*folder != '/') {
+		free(folder);
+		skip();
+		return;
+	}
+	folder[strcspn(folder, "\n")] = '\0';
+	command = xasprintf("export LOCPATH='%s' LC_ALL=tr_TR.UTF-8;" DEMO " -n 3 -v io", folder);
+	pty = pty_start(command);
+	assert_int_equal(pty_finish(pty), 0);
+	row = strstr(strstr(pty->output.bytes, "\033[?1049l"), "eth0");
+	assert_non_null(row);
+	*strchrnul(row, '\n') = '\0';
+	assert_contains(row, ".");
+	assert_null(strstr(row, "0.00"));
+	pty_free(pty);
+	free(command);
+	free(folder);
+}
+
 static void a_usage_error_never_touches_the_terminal(void **state)
 {
 	static const struct {
@@ -180,6 +222,8 @@ int main(void)
 		cmocka_unit_test(keys_come_from_the_terminal_when_input_does_not),
 		cmocka_unit_test(it_runs_on_this_machine_and_visits_the_demo),
 		cmocka_unit_test(it_uses_only_what_the_terminal_has),
+		cmocka_unit_test(a_count_leaves_the_last_frame_to_read),
+		tree_test(a_turkish_locale_changes_no_figure),
 		cmocka_unit_test(a_usage_error_never_touches_the_terminal),
 	};
 

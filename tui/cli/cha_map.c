@@ -1,12 +1,11 @@
 /* `uncoretop cha-map` measures a map, solves a map for the hash, or predicts from a hash. */
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "backend/base/file.h"
+#include "backend/base/output.h"
 #include "backend/chamap/rows.h"
 #include "backend/chamap/solve.h"
 #include "tui/cli/commands.h"
@@ -62,7 +61,7 @@ static int solve(const struct options *options, struct error *err)
 	struct solution solution;
 	int status = 0;
 
-	if (!options->output)
+	if (!options->output || output_descriptor(options->output) >= 0)
 		return error_set(err, ERROR_USAGE,
 				 "--solve needs -o HASH, to write HASH.base.tbl and "
 				 "HASH.masks.tbl");
@@ -77,8 +76,8 @@ static int solve(const struct options *options, struct error *err)
 
 struct prediction {
 	struct cha_hash hash;
-	FILE *out;
-	struct text row;
+	struct output output;
+	struct text rows; /* the rows that have not been written yet */
 	size_t refused;
 	uint64_t first_refused;
 };
@@ -92,9 +91,15 @@ static void predict_one(struct prediction *prediction, uint64_t address)
 			prediction->first_refused = address;
 		return;
 	}
-	prediction->row.length = 0;
-	cha_map_format_line(&prediction->row, address, slice);
-	fputs(prediction->row.bytes, prediction->out);
+	cha_map_format_line(&prediction->rows, address, slice);
+}
+
+static int write_rows(struct prediction *prediction, struct error *err)
+{
+	size_t length = prediction->rows.length;
+
+	prediction->rows.length = 0;
+	return output_write(&prediction->output, prediction->rows.bytes, length, err);
 }
 
 /* Reads an address from the first field of each row, so a map file also works as input. */
@@ -110,6 +115,8 @@ static int predict_input(struct prediction *prediction, struct error *err)
 			predict_one(prediction, address);
 		else if (strcasecmp(rows.fields[0], "address") != 0)
 			status = rows_error(&rows, err, NOT_AN_ADDRESS, rows.fields[0]);
+		if (status >= 0 && prediction->rows.length >= BUFSIZ)
+			status = write_rows(prediction, err);
 	}
 	rows_close(&rows);
 	return status;
@@ -121,16 +128,14 @@ static int predict_all(struct prediction *prediction, const struct options *opti
 	const struct cha_hash *hash = &prediction->hash;
 	uint64_t address;
 
-	cha_map_format_header(&prediction->row, hash->simulated);
-	fputs(prediction->row.bytes, prediction->out);
+	cha_map_format_header(&prediction->rows, hash->simulated);
 	for (size_t i = 0; i < options->argument_count; i++)
 		if (parse_u64(options->arguments[i], &address))
 			predict_one(prediction, address);
 	if (!options->argument_count && predict_input(prediction, err) < 0)
 		return error_code(err);
-	/* main() checks standard output. */
-	if (prediction->out != stdout && (fflush(prediction->out) != 0 || ferror(prediction->out)))
-		return error_set(err, -EIO, "cannot write the output: %m");
+	if (write_rows(prediction, err) < 0)
+		return error_code(err);
 	if (!prediction->refused)
 		return 0;
 	return error_set(err, -ERANGE,
@@ -142,7 +147,7 @@ static int predict_all(struct prediction *prediction, const struct options *opti
 
 static int predict(const struct options *options, struct error *err)
 {
-	struct prediction prediction = { .out = stdout };
+	struct prediction prediction = { 0 };
 	const char *comma = strchr(options->hash, ',');
 	uint64_t address;
 	char *base;
@@ -158,18 +163,12 @@ static int predict(const struct options *options, struct error *err)
 	free(base);
 	if (status < 0)
 		return status;
-	if (options->output && strcmp(options->output, "-") != 0) {
-		int fd = file_open_output(options->output,
-					  O_WRONLY | (options->force ? O_TRUNC : O_EXCL), err);
-
-		if (fd < 0)
-			return fd;
-		prediction.out = fdopen(fd, "w");
-	}
+	if (output_open(&prediction.output, options->output ? options->output : "-", options->force,
+			err) < 0)
+		return error_code(err);
 	status = predict_all(&prediction, options, err);
-	if (prediction.out != stdout)
-		fclose(prediction.out);
-	text_clear(&prediction.row);
+	output_close(&prediction.output);
+	text_clear(&prediction.rows);
 	return status;
 }
 

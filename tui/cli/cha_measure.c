@@ -9,6 +9,7 @@
 
 #include "backend/base/clock.h"
 #include "backend/base/file.h"
+#include "backend/base/output.h"
 #include "backend/chamap/mapper.h"
 #include "backend/chamap/rows.h"
 #include "backend/chamap/solve.h"
@@ -70,6 +71,11 @@ static int take_lines(struct cha_mapper *mapper, const struct found_line *lines,
 	struct measure_job *job = (struct measure_job *)mapper;
 	int status;
 
+	/* The file is opened only now, so that a run that finds no line leaves it as it was. */
+	if (job->fd < 0)
+		job->fd = map_file_open(&job->map, job->path, job->options->force, err);
+	if (job->fd < 0)
+		return error_code(err);
 	for (const struct found_line *line = lines; line < lines + count; line++) {
 		if (job->table)
 			text_printf(&job->rows,
@@ -124,10 +130,7 @@ static int run_mapper(struct measure_job *job, struct cha_probe *probe, struct e
 		print_notice("caution: %s", probe->doubt);
 	if (finder_start(&job->finder, probe, err) < 0)
 		return error_code(err);
-	job->fd = job->path ? map_file_open(&job->map, job->path, job->options->force, err)
-			    : STDOUT_FILENO;
-	if (job->fd < 0)
-		return error_code(err);
+	job->fd = job->path ? -1 : STDOUT_FILENO;
 	if (job->table)
 		text_printf(&job->rows, "%s%-16s  %-14s  cha  confidence\n",
 			    job->map.simulated ? SIMULATED_ROW : "", "virtual", "physical");
@@ -147,7 +150,7 @@ static int run_mapper(struct measure_job *job, struct cha_probe *probe, struct e
 	status = (job->options->sparse ? mapper_run_sparse : mapper_run)(&job->mapper, err);
 	if (job->bar_ns)
 		print_progress_end();
-	if (job->path)
+	if (job->path && job->fd >= 0)
 		close(job->fd);
 	if (status == 0 && !job->table)
 		print_summary(job, job->path ? stdout : stderr);
@@ -183,7 +186,7 @@ static int run_on_kernel(struct measure_job *job, const struct host *host,
 
 int cha_measure(const struct options *options, struct error *err)
 {
-	bool to_file = options->output && strcmp(options->output, "-") != 0;
+	bool to_file = options->output && output_descriptor(options->output) != STDOUT_FILENO;
 	struct measure_job job = {
 		.options = options,
 		.path = to_file ? options->output : NULL,

@@ -2,9 +2,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "backend/base/clock.h"
 #include "backend/base/format.h"
+#include "backend/base/output.h"
 #include "backend/config/config.h"
 #include "backend/doctor/doctor.h"
 #include "backend/machine/stacks.h"
@@ -68,6 +70,23 @@ static void print_remedies(const struct doctor_report *report)
 	}
 }
 
+static void print_report(const struct machine *machine, const struct doctor_report *report)
+{
+	print_machine(machine);
+	for (size_t i = 0; i < report->count; i++)
+		print_check(&report->checks[i]);
+	print_remedies(report);
+	if (!report->uncore)
+		printf("\nuncoretop still shows CPU load, memory, devices and processes here.\n"
+		       "uncoretop --demo shows the rest, on a simulated server.\n");
+}
+
+/* With `-o -`, standard output must hold nothing but the JSON. */
+static bool only_bug_report(const struct options *options)
+{
+	return options->output && output_descriptor(options->output) == STDOUT_FILENO;
+}
+
 static int write_report(const struct options *options, const struct doctor_input *input,
 			const struct doctor_report *report, struct error *err)
 {
@@ -75,7 +94,7 @@ static int write_report(const struct options *options, const struct doctor_input
 	char *text = json_dumps(bug_report, JSON_INDENT(1));
 	int status = write_file(options, options->output, text, err);
 
-	if (status == 0)
+	if (status == 0 && !only_bug_report(options))
 		printf("\nWrote the bug report to %s. It names no host, process, group or interface.\n",
 		       options->output);
 	free(text);
@@ -96,13 +115,8 @@ static enum exit_status diagnose(const struct options *options, const struct ini
 	doctor_run(&input, &report);
 	status = doctor_test_count(host_kernel_new(config), WATCH_NS, &report, &err);
 	has_uncore = report.uncore;
-	print_machine(machine);
-	for (size_t i = 0; i < report.count; i++)
-		print_check(&report.checks[i]);
-	print_remedies(&report);
-	if (!has_uncore)
-		printf("\nuncoretop still shows CPU load, memory, devices and processes here.\n"
-		       "uncoretop --demo shows the rest, on a simulated server.\n");
+	if (!only_bug_report(options))
+		print_report(machine, &report);
 	if (status == 0 && options->output)
 		status = write_report(options, &input, &report, &err);
 	doctor_report_clear(&report);

@@ -130,19 +130,22 @@ static int listen_on(struct http *http, struct error *err)
 	const char *listen = http->site.listen;
 	const char *colon = strrchr(listen, ':');
 	bool bracketed = colon && *listen == '[' && colon[-1] == ']';
+	const char *service = colon ? colon + 1 : listen;
 	struct addrinfo *found;
 	uint64_t port;
 	char *host;
 	int status;
 
-	if (!colon || colon == listen || (!bracketed && strchr(listen, ':') != colon) ||
-	    !parse_u64(colon + 1, &port) || port > UINT16_MAX)
-		return error_set(err, ERROR_USAGE,
-				 "--listen takes ADDR:PORT, such as 127.0.0.1:9747 or [::1]:9747, "
-				 "or 0.0.0.0:9747 for every interface; not '%.80s'",
-				 listen);
-	host = xstrndup(listen + bracketed, (size_t)(colon - listen) - (bracketed ? 2 : 0));
-	status = getaddrinfo(host, colon + 1, &hints, &found);
+	if (colon == listen || (!bracketed && strchr(listen, ':') != colon) ||
+	    !parse_u64(service, &port) || port > UINT16_MAX)
+		return error_set(
+			err, ERROR_USAGE,
+			"--listen takes ADDR:PORT, such as [::1]:9747, a port on 127.0.0.1, "
+			"or 0.0.0.0:9747 for every interface; not '%.80s'",
+			listen);
+	host = colon ? xstrndup(listen + bracketed, (size_t)(colon - listen) - (bracketed ? 2 : 0))
+		     : xstrdup("127.0.0.1");
+	status = getaddrinfo(host, service, &hints, &found);
 	free(host);
 	if (status != 0)
 		return error_set(err, ERROR_USAGE, "cannot listen on %.80s: %s", listen,

@@ -1,6 +1,7 @@
 /* Turns the options into an open monitor and a set of metrics. */
 #include "tui/cli/launch.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -10,6 +11,9 @@
 #include "backend/record/replay.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/hosts.h"
+
+/* With -p or -G, these join the default metrics. They need no hardware counters. */
+#define TARGET_METRICS "os.task_cpus,os.context_switches,os.migrations,os.page_faults"
 
 static void apply_config(struct monitor *monitor, const struct options *options,
 			 const struct ini *config, struct warnings *warnings)
@@ -40,28 +44,17 @@ struct monitor *launch_source(const struct options *options, struct snapshot_sou
 	return monitor;
 }
 
-static int add_events(const char *list, struct monitor *monitor, unsigned int kinds,
-		      struct metric_set *metrics, struct error *err)
+static int add_event(const struct event_spec *spec, struct monitor *monitor, unsigned int kinds,
+		     struct metric_set *metrics, struct error *err)
 {
-	struct event_specs specs = { 0 };
-	int status = event_specs_add(&specs, list, err);
+	const struct metric *metric =
+		catalog_event_metric(monitor->catalog, spec->name, spec->text, err);
+	struct metric_ref *ref = metric ? metric_set_add(metrics, metric, kinds) : NULL;
 
-	if (status == 0 && specs.count == 0)
-		status = error_set(err, ERROR_USAGE, "'%.100s' holds no event to count", list);
-	for (size_t i = 0; status == 0 && i < specs.count; i++) {
-		const struct event_spec *spec = &specs.items[i];
-		const struct metric *metric =
-			catalog_event_metric(monitor->catalog, spec->name, spec->text, err);
-		struct metric_ref *ref = metric ? metric_set_add(metrics, metric, kinds) : NULL;
-
-		if (ref)
-			*ref = (struct metric_ref){ metric, ref->kinds, spec->group,
-						    .first = true };
-		else
-			status = ERROR_USAGE;
-	}
-	event_specs_clear(&specs);
-	return status;
+	if (!ref)
+		return ERROR_USAGE;
+	*ref = (struct metric_ref){ metric, ref->kinds, spec->group, .first = true };
+	return 0;
 }
 
 /* Intel's files are slow to read, so they are read only if a glob matches nothing without them. */
@@ -83,19 +76,55 @@ static int add_globs(const char *globs, struct monitor *monitor, unsigned int ki
 			 INTEL_PREFIX);
 }
 
+/*
+ * Adds the list of -e or of -m. Either may hold both events and metrics, and the option decides
+ * only which a name is looked up as first.
+ */
+static int add_names(const char *list, bool events_first, struct monitor *monitor,
+		     unsigned int kinds, struct metric_set *metrics, struct error *err)
+{
+	struct event_specs specs = { 0 };
+	int status = event_specs_add(&specs, list, err);
+
+	if (status == 0 && specs.count == 0)
+		status = error_set(err, ERROR_USAGE, "'%.100s' holds no event to count", list);
+	for (size_t i = 0; status == 0 && i < specs.count; i++) {
+		const struct event_spec *spec = &specs.items[i];
+		struct error as_event, as_metric;
+
+		if ((events_first && add_event(spec, monitor, kinds, metrics, &as_event) == 0) ||
+		    add_globs(spec->text, monitor, kinds, metrics, &as_metric) == 0 ||
+		    (!events_first && add_event(spec, monitor, kinds, metrics, &as_event) == 0))
+			continue;
+		*err = events_first || strchr(spec->text, '/') ? as_event : as_metric;
+		status = ERROR_USAGE;
+	}
+	event_specs_clear(&specs);
+	return status;
+}
+
 int launch_metrics(const struct options *options, struct monitor *monitor, const char *fallback,
 		   unsigned int kinds, struct metric_set *metrics, struct error *err)
 {
-	const char *globs = options->metrics || options->events ? options->metrics : fallback;
 	const char *scenario = options->demo ? strchr(options->demo, ':') : NULL;
 
-	if (globs && add_globs(globs, monitor, kinds, metrics, err) < 0)
+	if (options->metrics &&
+	    add_names(options->metrics, false, monitor, kinds, metrics, err) < 0)
+		return ERROR_USAGE;
+	if (options->events)
+		return add_names(options->events, true, monitor, kinds, metrics, err);
+	if (options->metrics)
+		return 0;
+	if (monitor->machine->target_count > 0 && (fallback || options->targets) &&
+	    add_globs(TARGET_METRICS, monitor, kinds, metrics, err) < 0)
+		return ERROR_USAGE;
+	if (fallback && add_globs(fallback, monitor, kinds, metrics, err) < 0)
 		return ERROR_USAGE;
 	/* A demo scenario named after a finding counts that finding's metrics on every screen. */
-	if (scenario && !options->metrics && !options->events)
+	if (scenario)
 		findings_add_metrics(monitor->findings, scenario + 1, metrics,
 				     kinds & ~KINDS_COSTLY);
-	return options->events ? add_events(options->events, monitor, kinds, metrics, err) : 0;
+	return 0;
 }
 
 static int open_recording(struct launch *launch, struct metric_set *recorded, struct error *err)
@@ -200,6 +229,7 @@ int launch_open(struct launch *launch, struct error *err)
 		print_warnings(&launch->warnings);
 	if (launch->monitor && !launch->for_screen)
 		print_warnings(external_events_warnings(launch->monitor->external));
+	launch->had_value = xcalloc(launch->metrics.count + 1, sizeof(*launch->had_value));
 	metric_set_clear(&recorded);
 	return status;
 }
@@ -207,6 +237,7 @@ int launch_open(struct launch *launch, struct error *err)
 void launch_close(struct launch *launch)
 {
 	metric_set_clear(&launch->metrics);
+	free(launch->had_value);
 	monitor_close(launch->monitor);
 	warnings_clear(&launch->warnings);
 	core_groups_remove(&launch->groups);

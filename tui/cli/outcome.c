@@ -9,6 +9,8 @@
 /* Per second, this count is enough for a clock to look alive, and below every event's ceiling. */
 enum { PLAUSIBLE_COUNT = 100000000 };
 
+enum { NAMES_PER_LINE = 400 };
+
 static bool is_permanent(enum value_cause cause)
 {
 	return cause == CAUSE_UNDEFINED || cause == CAUSE_REFUSED || cause == CAUSE_ISOLATED;
@@ -51,6 +53,59 @@ int outcome_check_interval(const struct launch *launch, struct error *err)
 	return check_countable(launch->monitor->model, &launch->metrics, err);
 }
 
+/* Returns the reason to print for one of the launch's metrics, or NULL. */
+typedef const char *reason_finder(const struct launch *launch, struct model *model, size_t index);
+
+/* Consecutive metrics with the same reason share a line, up to NAMES_PER_LINE bytes of names. */
+static void print_reasons(const struct launch *launch, struct model *model, reason_finder *why)
+{
+	const struct metric_set *metrics = &launch->metrics;
+	struct text names = { 0 };
+	const char *previous = NULL;
+
+	for (size_t i = 0; i <= metrics->count; i++) {
+		const char *reason = i < metrics->count ? why(launch, model, i) : "";
+
+		if (previous && reason &&
+		    (strcmp(reason, previous) != 0 || names.length > NAMES_PER_LINE)) {
+			print_notice("%.600s: %s", names.bytes, previous);
+			names.length = 0;
+			previous = NULL;
+		}
+		if (reason && *reason) {
+			text_add_item(&names, ", ", metrics->items[i].metric->name);
+			previous = reason;
+		}
+	}
+	text_clear(&names);
+}
+
+static const char *why_missing(const struct launch *launch, struct model *model, size_t index)
+{
+	return report_missing(model, &launch->metrics.items[index]);
+}
+
+static const char *why_refused(const struct launch *launch, struct model *model, size_t index)
+{
+	const struct metric *metric = launch->metrics.items[index].metric;
+	const struct machine *machine = model_machine(model);
+
+	for (const struct place *place = machine->places;
+	     place < machine->places + machine->place_count; place++)
+		if (launch->metrics.items[index].kinds & metric->kinds & KIND(place->kind) &&
+		    model_value(model, metric, place).cause == CAUSE_REFUSED)
+			return model_reason(model, metric, place);
+	return NULL;
+}
+
+static bool has_open_errors(const struct plan *plan)
+{
+	for (size_t i = 0; i < plan->event_count; i++)
+		if (plan->events[i].open_error)
+			return true;
+	return false;
+}
+
 /*
  * The first snapshot completes no interval, so this feeds a scratch model an invented one in which
  * every open counter ran. A metric that has no value even then can never have one.
@@ -73,6 +128,9 @@ static int check_start(const struct launch *launch, struct error *err)
 				word < READING_VALUES ? NS_PER_S : PLAUSIBLE_COUNT;
 	model_update(model, &snapshot);
 	status = check_countable(model, &launch->metrics, err);
+	/* The user should learn what was left out now, and not after a long run. */
+	if (status == 0 && has_open_errors(plan))
+		print_reasons(launch, model, why_refused);
 	model_free(model);
 	snapshot_clear(&snapshot);
 	return status;
@@ -127,28 +185,33 @@ int outcome_check_end(const struct outcome *outcome, struct error *err)
 	return error_code(err);
 }
 
-/* Consecutive metrics that are missing for the same reason share one line. */
 void print_missing(const struct launch *launch)
 {
-	const struct metric_set *metrics = &launch->metrics;
-	struct text names = { 0 };
-	const char *previous = NULL;
+	print_reasons(launch, launch->monitor->model, why_missing);
+}
 
-	for (size_t i = 0; i <= metrics->count; i++) {
-		const struct metric_ref *ref = &metrics->items[i];
-		const char *reason =
-			i < metrics->count ? report_missing(launch->monitor->model, ref) : "";
+/* A total also vanishes if only one of its parts does. An idle or pending metric has not. */
+static const char *why_vanished(const struct launch *launch, struct model *model, size_t index)
+{
+	const struct metric_ref *ref = &launch->metrics.items[index];
+	const struct place *system = model_machine(model)->places;
+	struct value total = model_value(model, ref->metric, system);
+	bool had_value = launch->had_value[index];
 
-		if (previous && reason && strcmp(reason, previous) != 0) {
-			print_notice("%.600s: %s", names.bytes, previous);
-			names.length = 0;
-		}
-		if (reason && *reason) {
-			text_add_item(&names, ", ", ref->metric->name);
-			previous = reason;
-		}
+	if (total.state == VALUE_IDLE || total.state == VALUE_PENDING)
+		return NULL;
+	if (ref->metric->kinds & KIND(PLACE_SYSTEM) && total.cause != CAUSE_ISOLATED) {
+		launch->had_value[index] = value_ok(total);
+		return had_value && !value_ok(total) ? model_reason(model, ref->metric, system)
+						     : NULL;
 	}
-	text_clear(&names);
+	launch->had_value[index] = !report_missing(model, ref);
+	return had_value ? report_missing(model, ref) : NULL;
+}
+
+void print_vanished(const struct launch *launch)
+{
+	print_reasons(launch, launch->monitor->model, why_vanished);
 }
 
 bool print_skipped_cpus(const struct plan *plan)

@@ -11,6 +11,8 @@
 /* A screen with fewer rows than this shows only the header and the view. */
 enum { FULL_CHROME_HEIGHT = 8 };
 
+enum { TARGET_WIDTH = 20 };
+
 /* Shortens "Intel(R) Xeon(R) Platinum 8380 CPU @ 2.30GHz" to "Xeon Platinum 8380". */
 static void line_cpu_name(struct line *line, const char *model_name)
 {
@@ -52,6 +54,20 @@ static void line_badge(struct line *line, bool shown, const char *text)
 	line_add(line, ROLE_TEXT, " ");
 }
 
+/* Names the first target of -p or -G, and counts the others. A long path keeps its end. */
+static void line_targets(struct line *line, const struct machine *machine)
+{
+	const char *name = machine->target_count > 0 ? machine->targets[0] : "";
+	size_t cut = strlen(name) > TARGET_WIDTH ? strlen(name) - TARGET_WIDTH : 0;
+
+	if (!*name)
+		return;
+	line_printf(line, ROLE_BADGE, " NARROWED to %s%s ", cut ? "…" : "", name + cut);
+	if (machine->target_count > 1)
+		line_printf(line, ROLE_BADGE, "+%zu ", machine->target_count - 1);
+	line_add(line, ROLE_TEXT, " ");
+}
+
 /* Draws the keys that switch event sets on and off, and returns their width. */
 static int draw_sets(unsigned int sets_off, struct canvas row)
 {
@@ -81,7 +97,7 @@ static void line_badges(struct line *line, const struct chrome *chrome)
 	int isolated = 0;
 
 	line_badge(line, context->machine->origin == ORIGIN_SIMULATED, "DEMO");
-	line_badge(line, context->machine->target_count > 0, "NARROWED");
+	line_targets(line, context->machine);
 	if (plan)
 		FOR_EACH_ID(cpu, &plan->skipped_cpus)
 			isolated++;

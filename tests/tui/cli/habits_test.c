@@ -25,6 +25,13 @@ static void other_tools_spellings_work(void **state)
 		{ ONCE "-M cpu.ipc -a --per-socket" PLACES, 0, "socket system\n" },
 		{ ONCE "-m mem.read --per channel" PLACES, 0, "imc system\n" },
 		{ "uncoretop stat --demo -aj -I 10 --interval-count 2 | grep -c '^{'", 0, "2\n" },
+		{ ONCE "-e mem.read,cs -m cpu/event=0x3c,umask=0/,cpu.ipc | grep -c '^[mc]'", 0,
+		  "4\n" },
+		{ "uncoretop --demo=Sapphire-Rapids -d 10ms -n 1 -m cpu.ipc -f csv", 0, "cpu223" },
+		{ "uncoretop --demo=icelakex -d 10ms -n 1", 0, "DEMO" },
+		{ "uncoretop --demo=saphirerapids", 2, "did you mean 'sapphirerapids'?" },
+		{ "mkfifo log; uncoretop serve --demo --listen 0 2>log & head -n 1 log; kill $!; wait",
+		  0, "http://127.0.0.1:" },
 		{ "uncoretop -I 5", 2, "--interval-print takes" },
 		{ "uncoretop help", 0, "htop for the inside" },
 		{ "uncoretop help doctor | head -n 1", 0, "uncoretop doctor" },
@@ -91,11 +98,27 @@ static void every_command_takes_an_output(void **state)
 		{ "uncoretop explain nothing -o f --force; cat f", 0, "cpu.ipc" },
 		{ "uncoretop explain nothing -o new; test ! -e new", 0, "" },
 		{ "uncoretop list metrics --demo -o - && test ! -e ./-", 0, "mem.read" },
+		{ "uncoretop doctor -o - | head -c 2; test ! -e ./-", 0, "{\n" },
+		{ "echo old >m; uncoretop cha-map --hash no,ne -o m --force; cat m", 0, "old" },
+		{ "uncoretop cha-map --demo --size 1k -o /dev/stdout", 0, "address,cha" },
 		{ "uncoretop record --demo -d 10ms -n 1 a; uncoretop diff a a -o a --force", 2,
 		  "the recording itself" },
 	};
 
 	check(state, lines, ARRAY_SIZE(lines));
+}
+
+static void a_target_has_default_metrics_of_its_own(void **state)
+{
+	char *output = shell_run(*state, "uncoretop -p $$ -d 10ms -n 1 -f csv || :", 0);
+	bool permitted = !strstr(output, "not permitted");
+
+	if (permitted) {
+		assert_contains(output, ",os.task_cpus,pid");
+		assert_contains(output, ",os.page_faults,pid");
+	}
+	free(output);
+	assert_shell(*state, ONCE "-m os.task_cpus", 1, "name one with -p or -G");
 }
 
 int main(void)
@@ -105,6 +128,7 @@ int main(void)
 		tree_test(a_refusal_says_what_was_probably_meant),
 		tree_test(only_a_file_with_contents_is_protected),
 		tree_test(every_command_takes_an_output),
+		tree_test(a_target_has_default_metrics_of_its_own),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -198,14 +198,10 @@ static void test_a_flood_is_refused(void **state)
 
 static void test_a_wrong_or_taken_address_is_named(void **state)
 {
-	static const char *const wrong[] = { "",
-					     "9747",
-					     ":9747",
-					     "127.0.0.1",
-					     "127.0.0.1:",
-					     "127.0.0.1:65536",
-					     "127.0.0.1:-1",
-					     "::1:9747" };
+	static const char *const wrong[] = {
+		"",	      "97470",		 ":9747",	 "127.0.0.1",
+		"127.0.0.1:", "127.0.0.1:65536", "127.0.0.1:-1", "::1:9747"
+	};
 	struct bench bench;
 	struct error err;
 	char *taken;
