@@ -11,6 +11,7 @@
 #include "backend/base/suggest.h"
 #include "backend/base/text.h"
 #include "backend/base/units.h"
+#include "backend/kernel/target.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/habits.h"
 #include "tui/screen.h"
@@ -134,21 +135,32 @@ static const char *below_cgroup_mount(const char *path)
 	return is_mount ? strchrnul(below + 1, '/') : below;
 }
 
+/* Returns the place name of the cgroup at `*list`, and moves `*list` to one of `ends`. */
+static char *next_cgroup(const char **list, const char *ends)
+{
+	const char *path = below_cgroup_mount(*list);
+	size_t length;
+
+	path += strspn(path, "/");
+	length = strcspn(path, ends);
+	*list = path + length;
+	while (length > 0 && path[length - 1] == '/')
+		length--;
+	return xasprintf("cgroup/%.*s", (int)length, path);
+}
+
+/* Commas separate cgroups, unless the whole argument is the name of one. */
 static const char *add_cgroups(void *options, const char *argument)
 {
+	char *whole = next_cgroup(&(const char *){ argument }, "");
+	struct error ignored;
+	const char *ends = target_check(whole, &ignored) == 0 ? "" : ",";
+
+	free(whole);
 	if (!argument[strspn(argument, ",")])
 		return "one or more cgroups";
-	while (*(argument += strspn(argument, ","))) {
-		const char *path = below_cgroup_mount(argument);
-		size_t length;
-
-		path += strspn(path, "/");
-		length = strcspn(path, ",");
-		argument = path + length;
-		while (length > 0 && path[length - 1] == '/')
-			length--;
-		add_target(options, xasprintf("cgroup/%.*s", (int)length, path));
-	}
+	while (*(argument += strspn(argument, ends)))
+		add_target(options, next_cgroup(&argument, ends));
 	return NULL;
 }
 
