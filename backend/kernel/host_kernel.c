@@ -303,7 +303,7 @@ static size_t descriptor_limit(struct kernel *kernel)
 	return limit.rlim_cur > reserved ? limit.rlim_cur - reserved : 0;
 }
 
-static void move_to(struct kernel *kernel, const struct idset *cpus)
+static bool move_to(struct kernel *kernel, const struct idset *cpus)
 {
 	const struct affinity *allowed = &host_of(kernel)->allowed;
 	struct affinity mask = { 0 };
@@ -311,8 +311,8 @@ static void move_to(struct kernel *kernel, const struct idset *cpus)
 	FOR_EACH_ID(cpu, cpus)
 		if (CPU_ISSET_S((size_t)cpu, sizeof(*allowed), allowed->sets))
 			CPU_SET_S((size_t)cpu, sizeof(mask), mask.sets);
-	if (CPU_COUNT_S(sizeof(mask), mask.sets) > 0)
-		sched_setaffinity(0, sizeof(mask), mask.sets);
+	return CPU_COUNT_S(sizeof(mask), mask.sets) > 0 &&
+	       sched_setaffinity(0, sizeof(mask), mask.sets) == 0;
 }
 
 static int64_t now_ns(struct kernel *kernel, clockid_t clock)

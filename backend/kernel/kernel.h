@@ -46,9 +46,12 @@ struct kernel_ops {
 	void (*close)(struct kernel *kernel, int fd);
 	/* Raises the soft limit on descriptors, and returns how many the counters may use. */
 	size_t (*descriptor_limit)(struct kernel *kernel);
-	/* Moves the calling thread to those of `cpus` that its original affinity allows, if any. */
-	void (*move_to)(struct kernel *kernel, const struct idset *cpus);
-	/* Returns the time on CLOCK_MONOTONIC or CLOCK_REALTIME. */
+	/*
+	 * Moves the calling thread to those of `cpus` that its original affinity allows. Returns
+	 * false, and stays where it is, if there are none.
+	 */
+	bool (*move_to)(struct kernel *kernel, const struct idset *cpus);
+	/* Returns the time on CLOCK_MONOTONIC, CLOCK_REALTIME or CLOCK_THREAD_CPUTIME_ID. */
 	int64_t (*now_ns)(struct kernel *kernel, clockid_t clock);
 
 	void (*free)(struct kernel *kernel);

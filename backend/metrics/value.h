@@ -59,6 +59,12 @@ static inline bool value_estimated(struct value value)
 	return value_ok(value) && value.coverage < 0.9995F;
 }
 
+/* Returns true if a counter had no mux slot in this interval, and its earlier rate was used. */
+static inline bool value_carried_over(struct value value)
+{
+	return value_ok(value) && value.coverage == 0;
+}
+
 /* Returns `number` with the worse state and the lower coverage of its two operands. */
 static inline struct value value_from(double number, struct value a, struct value b)
 {

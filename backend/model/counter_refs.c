@@ -30,6 +30,8 @@ struct scaled_count {
 	double count;
 	double running_ns;
 	double coverage;
+	double enabled_share; /* share of the interval for which multiplexed groups were enabled */
+	double planned_share; /* share that the plan gives them */
 	struct value failure; /* the result if no group ran */
 };
 
@@ -193,6 +195,41 @@ static void add_count(struct scaled_count *sum, const struct counter_ref *ref, s
 		/* A task's times stop while it sleeps, so scale by the share that the group ran. */
 		sum->running_ns += group->per_task ? share * span_ns : (double)running_ns;
 		sum->coverage += ref->multiplexed ? (double)running_ns / span_ns : share;
+		if (ref->multiplexed) {
+			sum->enabled_share += (double)enabled_ns / span_ns;
+			sum->planned_share += plan_group_share(group);
+		}
+	}
+}
+
+static struct scaled_count add_counts(const struct counter_ref *first,
+				      const struct counter_ref *end, struct span span,
+				      bool is_gauge)
+{
+	struct scaled_count sum = { 0 };
+
+	for (const struct counter_ref *ref = first; ref < end; ref++)
+		add_count(&sum, ref, span, is_gauge);
+	/* An event that counts in every mux slot misses only the moments of the switches. */
+	if (sum.planned_share > 0.999)
+		sum.coverage /= sum.enabled_share;
+	return sum;
+}
+
+void span_keep_last_runs(struct span span, struct snapshot *before_last_run)
+{
+	const struct plan *plan = span.after->plan;
+
+	if (before_last_run->plan != plan)
+		snapshot_copy(before_last_run, span.before);
+	for (const struct plan_group *group = plan->groups;
+	     group < plan->groups + plan->group_count; group++) {
+		const uint64_t *before = span.before->words + group->offset;
+
+		if (group->mux_slots > 1 && span.after->words[group->offset + READING_ENABLED_NS] !=
+						    before[READING_ENABLED_NS])
+			memcpy(before_last_run->words + group->offset, before,
+			       (READING_VALUES + group->count) * sizeof(*before));
 	}
 }
 
@@ -200,13 +237,21 @@ bool counter_refs_next(const struct counter_refs *refs, struct span span, size_t
 		       struct box_rate *rate)
 {
 	const struct counter_ref *first;
-	struct scaled_count sum = { 0 };
+	struct scaled_count sum;
 
 	if (*cursor == refs->count)
 		return false;
 	first = &refs->items[*cursor];
 	while (*cursor < refs->count && same_box_and_place(first, &refs->items[*cursor]))
-		add_count(&sum, &refs->items[(*cursor)++], span, refs->is_gauge);
+		(*cursor)++;
+	sum = add_counts(first, refs->items + *cursor, span, refs->is_gauge);
+	/* If a round of multiplexing spans several intervals, a rate stands until it is renewed. */
+	if (sum.running_ns == 0 && sum.failure.state == VALUE_PENDING && first->multiplexed &&
+	    span.before_last_run) {
+		span.before = span.before_last_run;
+		sum = add_counts(first, refs->items + *cursor, span, refs->is_gauge);
+		sum.coverage = 0;
+	}
 	rate->place = &span.after->plan->machine->places[first->place];
 	rate->narrowed = first->place != first->group->place;
 	rate->value = sum.failure;

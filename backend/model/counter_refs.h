@@ -9,7 +9,12 @@
 struct span {
 	const struct snapshot *before;
 	const struct snapshot *after;
+	/* If not NULL, this has each multiplexed group's reading from before it last ran. */
+	const struct snapshot *before_last_run;
 };
+
+/* Brings `before_last_run` up to date with a span. Clear it if the spans are not consecutive. */
+void span_keep_last_runs(struct span span, struct snapshot *before_last_run);
 
 /* This lists the counters of one event, sorted by box and place. A zeroed list is empty. */
 struct counter_refs {

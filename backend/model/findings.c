@@ -158,7 +158,7 @@ static struct rule_match match_rule(const struct compiled_rule *rule, struct mod
 			value = model_value(model, test, source);
 		if (holds(value))
 			return (struct rule_match){ .variant = variant, .source = source };
-		match.pending |= value.state == VALUE_PENDING;
+		match.pending |= value.state == VALUE_PENDING || value_carried_over(value);
 	}
 	return match;
 }

@@ -35,7 +35,8 @@ struct model {
 	struct interval interval;
 	struct snapshot before;
 	struct snapshot after;
-	struct span span;	  /* points to `before` and `after` */
+	struct snapshot before_last_run;
+	struct span span;	  /* points to those three */
 	struct snapshot baseline; /* a new plan's first snapshot, until its second arrives */
 	uint64_t serial;	  /* incremented to invalidate all cached values */
 	uint64_t plan_serial;
@@ -55,7 +56,7 @@ struct model *model_new(const struct catalog *catalog, const struct platform *pl
 
 	model->catalog = catalog_for(catalog, machine);
 	model->platform = platform;
-	model->span = (struct span){ &model->before, &model->after };
+	model->span = (struct span){ &model->before, &model->after, &model->before_last_run };
 	model->machine = machine_ref(machine);
 	model->serial = model->plan_serial = 1;
 	return model;
@@ -88,6 +89,7 @@ void model_free(struct model *model)
 	box_health_clear(&model->health);
 	snapshot_clear(&model->before);
 	snapshot_clear(&model->after);
+	snapshot_clear(&model->before_last_run);
 	snapshot_clear(&model->baseline);
 	free(model->evaluations);
 	free(model->scratch);
@@ -131,10 +133,13 @@ bool model_update(struct model *model, const struct snapshot *snapshot)
 		box_health_bind(&model->health, plan, model->platform,
 				catalog_events(model->catalog));
 	}
+	if (last == &model->baseline)
+		snapshot_clear(&model->before_last_run);
 	model->before = *last;
 	*last = oldest;
 	snapshot_clear(&model->baseline);
 	snapshot_copy(&model->after, snapshot);
+	span_keep_last_runs(model->span, &model->before_last_run);
 	model->serial++;
 	model->interval = (struct interval){
 		.number = model->interval.number + 1,

@@ -74,7 +74,8 @@ struct cost cost_of(const struct planner *planner, const struct request *request
 		    const struct pmu_family *family)
 {
 	struct plan *plan = plan_one_family(planner, request, family);
-	struct box_groups box = { .plan = plan, .kernel_mux = strcmp(family->name, "cpu") == 0 };
+	bool is_core = strcmp(family->name, "cpu") == 0;
+	struct box_groups box = { .plan = plan };
 	struct cost worst = { .share = 1 };
 
 	for (size_t first = 0, end = 0; first < plan->group_count; first = end) {
@@ -84,6 +85,7 @@ struct cost cost_of(const struct planner *planner, const struct request *request
 			end++;
 		box.first = plan->groups + first;
 		box.end = plan->groups + end;
+		box.kernel_mux = is_core && box.first->mux_slots == 1;
 		for (size_t i = box.first->first; i < box.end[-1].first + box.end[-1].count; i++) {
 			const struct plan_counter *counter = &plan->counters[i];
 			double share =

@@ -263,7 +263,7 @@ static void sort_by_constraint(const struct budget *budget, struct counter_set *
 }
 
 static struct layout pack_all(const struct budget *budget, const struct counter_set *requested,
-			      size_t count, bool own_mux)
+			      size_t count, enum mux_method method)
 {
 	struct packer packer = { .budget = budget };
 	struct layout layout = { .slots = 1 };
@@ -283,7 +283,7 @@ static struct layout pack_all(const struct budget *budget, const struct counter_
 	for (size_t i = 0; i < count; i++)
 		if (requested[i].optional)
 			pack(&packer, &requested[i]);
-	if (own_mux) {
+	if (method == MUX_BESIDE_ALWAYS_ON) {
 		share_slots(&packer, &layout);
 	} else {
 		if (packer.mux_count == packer.exclusive_count && packer.always_on.count > 0)
@@ -294,6 +294,10 @@ static struct layout pack_all(const struct budget *budget, const struct counter_
 				  &packer.mux_groups[i].set, 1);
 		for (size_t i = 0; budget->counters > 0 && i < layout.count; i++)
 			sort_by_constraint(budget, &layout.groups[i]);
+	}
+	for (size_t i = 0; method == MUX_WHOLE_GROUPS && i < layout.count; i++) {
+		layout.groups[i].mux_mask = slot_bits(i, i + 1);
+		layout.slots = (int)layout.count;
 	}
 	for (size_t i = 0; i < packer.mux_count; i++)
 		free(packer.mux_groups[i].set.counters);
@@ -322,7 +326,7 @@ static void move_fixed(const struct budget *budget, unsigned int mask, struct co
 }
 
 struct layout layout_make(const struct budget *budget, const struct counter_set *requested,
-			  size_t count, bool own_mux)
+			  size_t count, enum mux_method method)
 {
 	const struct packer packer = { .budget = budget };
 	struct counter_set *rest = xcalloc(count, sizeof(*rest));
@@ -336,14 +340,15 @@ struct layout layout_make(const struct budget *budget, const struct counter_set 
 		if (budget->contended)
 			move_fixed(budget, budget->contended, &rest[i], &apart);
 	}
-	layout = pack_all(budget, rest, count, own_mux);
+	layout = pack_all(budget, rest, count, method);
 	for (unsigned int fixed = 1; apart.count > 0; fixed <<= 1) {
 		struct counter_set group = { 0 };
 
 		move_fixed(budget, fixed, &apart, &group);
 		/* Every CPU keeps a group, or sums would not notice that it is missing. */
 		if (group.count > 0 && (!(budget->held & fixed) || layout.count == 0))
-			add_group(&packer, &layout, &group, &nothing, 1);
+			add_group(&packer, &layout, &group, &nothing,
+				  slot_bits(0, (size_t)layout.slots));
 		free(group.counters);
 	}
 	for (size_t i = 0; i < count; i++)

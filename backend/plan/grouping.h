@@ -19,14 +19,23 @@ struct layout {
 	int slots;
 };
 
+enum mux_method {
+	/* The kernel multiplexes the groups, and each of them repeats the always-on events. */
+	MUX_BY_KERNEL,
+	/* The groups are the same, but each has a mux slot. One read of a CPU then gets them all.
+	 */
+	MUX_WHOLE_GROUPS,
+	/* The groups share the mux slots, beside one group of always-on events that keeps running.
+	 */
+	MUX_BESIDE_ALWAYS_ON,
+};
+
 /*
- * With `own_mux` we multiplex: the groups share the mux slots, beside one group of always-on
- * events, and events that would take more than MUX_SLOT_LIMIT slots are left out. Otherwise the
- * kernel multiplexes, and every group repeats the always-on events. The events of a contended fixed
- * counter get their own group, and those of a held one are left out.
+ * Events that would take more than MUX_SLOT_LIMIT slots are left out. The events of a contended
+ * fixed counter get their own group, and those of a held one are left out.
  */
 struct layout layout_make(const struct budget *budget, const struct counter_set *requested,
-			  size_t count, bool own_mux);
+			  size_t count, enum mux_method method);
 void layout_clear(struct layout *layout);
 
 /* Appends a counter to a set, unless the set already has it. */

@@ -108,6 +108,7 @@ void snapshot_copy(struct snapshot *to, const struct snapshot *from)
 	snapshot_use_plan(to, from->plan);
 	to->monotonic_ns = from->monotonic_ns;
 	to->realtime_ns = from->realtime_ns;
+	to->interrupts = from->interrupts;
 	memcpy(to->words, from->words, from->plan->word_count * sizeof(*to->words));
 }
 

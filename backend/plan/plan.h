@@ -90,7 +90,8 @@ struct snapshot {
 	struct plan *plan;
 	int64_t monotonic_ns;
 	int64_t realtime_ns;
-	uint64_t *words; /* array of plan->word_count words */
+	uint64_t interrupts; /* how many the sampler has caused on other CPUs; not recorded */
+	uint64_t *words;     /* array of plan->word_count words */
 };
 
 /* Sizes the snapshot for `plan`. It allocates only if the plan has changed. */

@@ -14,6 +14,7 @@ struct box_request {
 	int taken;
 	unsigned int contended;
 	unsigned int held;
+	bool per_task;
 };
 
 /* The state of planning one family. Most boxes repeat the last request, and reuse its layout. */
@@ -45,7 +46,7 @@ static void box_request_clear(struct box_request *counted)
 static bool box_request_equal(const struct box_request *a, const struct box_request *b)
 {
 	if (a->count != b->count || a->taken != b->taken || a->contended != b->contended ||
-	    a->held != b->held)
+	    a->held != b->held || a->per_task != b->per_task)
 		return false;
 	for (const struct counter_set *x = a->sets, *y = b->sets; x < a->sets + a->count;
 	     x++, y++) {
@@ -66,6 +67,7 @@ struct planned_box {
 	int socket;
 	bool whole_family;    /* it counts the events meant for all boxes, or for its own number */
 	bool first_of_socket; /* it counts the events that are needed only once per socket */
+	bool always_on_only;  /* see struct thread_list */
 	bool continues;	      /* it joins the previous box: the same thread on another core PMU */
 };
 
@@ -100,7 +102,7 @@ static struct box_request box_request_for(const struct family_work *work,
 	const struct planner *planner = work->planner;
 	const struct machine *machine = planner->machine;
 	const struct place *place = &machine->places[box->group.place];
-	struct box_request counted = { 0 };
+	struct box_request counted = { .per_task = box->group.per_task };
 
 	for (size_t i = 0; i < planner->contention_count; i++) {
 		const struct contention *contention = &planner->contentions[i];
@@ -116,6 +118,8 @@ static struct box_request box_request_for(const struct family_work *work,
 		const struct event_group *group = &work->request->groups[i];
 
 		if (group->cpus_only && box->group.per_task)
+			continue;
+		if (box->always_on_only && !group->always_on)
 			continue;
 		request_group(work, box, group, -1, &counted);
 		/* An IOMMU filters by address, but sees all devices behind a VMD as the VMD. */
@@ -172,6 +176,7 @@ static void make_layout(struct family_work *work)
 {
 	bool is_core = strcmp(work->family->name, "cpu") == 0;
 	int counters = planner_counters(work->planner, work->family);
+	enum mux_method method = MUX_BY_KERNEL;
 	struct budget budget = {
 		.plan = work->plan,
 		.limits = work->limits,
@@ -184,9 +189,11 @@ static void make_layout(struct family_work *work)
 		.held = work->counted.held,
 	};
 
+	/* The kernel's timer multiplexes a task's groups only on CPUs that are running the task. */
+	if (counters > 0 && !work->counted.per_task)
+		method = is_core ? MUX_WHOLE_GROUPS : MUX_BESIDE_ALWAYS_ON;
 	layout_clear(&work->layout);
-	work->layout = layout_make(&budget, work->counted.sets, work->counted.count,
-				   !is_core && counters > 0);
+	work->layout = layout_make(&budget, work->counted.sets, work->counted.count, method);
 	for (size_t i = 0; budget.held && i < work->request->event_count; i++) {
 		struct plan_event *event = &work->plan->events[i];
 
@@ -267,6 +274,8 @@ static void plan_targets(struct family_work *work, const struct pmu *pmu, const 
 				   .generation = threads.generation },
 			.socket = cpu ? cpu->socket : -1,
 			.whole_family = true,
+			.always_on_only =
+				threads.always_on_only && strcmp(work->family->name, "cpu") == 0,
 		};
 
 		if (target_is_cgroup(target->name) != (cpu != NULL))

@@ -25,6 +25,7 @@ struct thread_list {
 	 * threads too and would count them twice, so groups are reused only within a generation.
 	 */
 	uint64_t generation;
+	bool always_on_only; /* the threads get no core events but the always-on ones */
 };
 
 struct planner {

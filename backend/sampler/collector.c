@@ -52,6 +52,7 @@ struct collector *collector_new(struct kernel *kernel, const struct platform *pl
 	collector->kernel = collector->counters.kernel = collector->files.kernel = kernel;
 	if (scope)
 		collector->scope = *scope;
+	collector->counters.scope = &collector->scope;
 	targets_open(&collector->targets, machine);
 	collector->planner = (struct planner){
 		.platform = platform,
@@ -136,6 +137,7 @@ static void take_snapshot(struct collector *collector, struct snapshot *snapshot
 	collector->reread_ns = collector->wraps ? snapshot->monotonic_ns + REREAD_NS : INT64_MAX;
 	os_files_read(&collector->files, snapshot->words);
 	counters_read_and_multiplex(&collector->counters, snapshot->words, collector->mux.slots);
+	snapshot->interrupts = collector->counters.cost.interrupts;
 }
 
 static void begin_plan(struct collector *collector, struct snapshot *snapshot)
@@ -160,7 +162,7 @@ static void begin_plan(struct collector *collector, struct snapshot *snapshot)
 					    ? group->os->wrap > 0
 					    : strstr(group->family->name, "_free_running") != NULL;
 	mux_init(mux, plan);
-	counters_read_and_multiplex(&collector->counters, NULL, mux->slots);
+	counters_start(&collector->counters, mux->slots);
 	if (timing.first_ns > 0)
 		length_ns = MIN(length_ns, MAX(timing.first_ns, mux->min_interval_ns));
 	collector->planned_ns = collector->interval_start_ns = now_ns(collector);
@@ -202,7 +204,10 @@ static bool plan_is_stale(struct collector *collector, int64_t at_ns)
 	if (((kernel->ops->changed(kernel) || counters_have_died(&collector->counters)) &&
 	     renew_machine(collector)) ||
 	    retry) {
+		unsigned int known_free = planner->contention_count ? 0 : planner->fixed_probed;
+
 		contention_forget(planner);
+		planner->fixed_probed = known_free;
 		return true;
 	}
 	return contention_update(planner, &collector->counters);
@@ -237,6 +242,21 @@ static bool is_invalidated(const struct plan_group *group, const struct machine 
 	return stack && stack->box != place->number;
 }
 
+/* On Linux 6.2 to 6.11, each enable reprograms the socket's whole uncore, and can take 2 ms. */
+static void budget_switches(struct collector *collector)
+{
+	struct counting_cost *cost = &collector->counters.cost;
+
+	if (cost->switches == 0)
+		return;
+	mux_set_switch_cost(&collector->mux, cost->switching_ns / cost->switches);
+	/* Older measurements fade, so that one slow switch has no lasting effect. */
+	if (cost->switches > 2 * collector->mux.round_switches) {
+		cost->switching_ns /= 2;
+		cost->switches /= 2;
+	}
+}
+
 /* The next interval starts when this one was due to end, to avoid drift, unless we woke late. */
 static void end_interval(struct collector *collector, struct snapshot *snapshot, int64_t at_ns)
 {
@@ -248,6 +268,7 @@ static void end_interval(struct collector *collector, struct snapshot *snapshot,
 	bool must_plan = collector->next == STEP_CUT_AND_PLAN;
 
 	collector->interval_start_ns = at_ns;
+	budget_switches(collector);
 	mux_begin_interval(mux, on_time ? end_ns : at_ns, interval_ns);
 	take_snapshot(collector, snapshot);
 	collector->next = STEP_COUNT;

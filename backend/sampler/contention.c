@@ -96,11 +96,6 @@ static enum core_probe_result core_probe_event(const struct counters *counters,
 	return words[READING_ENABLED_NS] > 0 ? CORE_PROBE_WAITS : CORE_PROBE_UNKNOWN;
 }
 
-static bool is_core(const struct plan_group *group)
-{
-	return group->pmu && strcmp(group->family->name, "cpu") == 0;
-}
-
 static int socket_of(const struct plan *plan, const struct plan_group *group)
 {
 	const struct cpu *cpu = machine_cpu(plan->machine, group->cpu);
@@ -128,7 +123,7 @@ static unsigned int fixed_counters_of(const struct planner *planner, const struc
 {
 	unsigned int mask = 0;
 
-	for (size_t i = group->first; is_core(group) && i < group->first + group->count; i++)
+	for (size_t i = group->first; is_core_group(group) && i < group->first + group->count; i++)
 		mask |= required_fixed_counter(
 			platform_pmu_limits(planner->platform, group->family),
 			&plan->events[plan->counters[i].event].encoding);
@@ -171,7 +166,7 @@ bool contention_probe_cores(struct planner *planner, const struct counters *coun
 		const struct plan_group *group = &plan->groups[i];
 		unsigned int fixed = fixed_counters_of(planner, plan, group) & ~known;
 
-		if (must_count && is_core(group) && (!counted || group->pmu > counted)) {
+		if (must_count && is_core_group(group) && (!counted || group->pmu > counted)) {
 			int assumed = planner_counters(planner, group->family);
 			int found = core_probe_counters(counters->kernel, group, assumed);
 
@@ -261,7 +256,8 @@ static bool release_fixed(struct planner *planner, const struct counters *counte
 			const struct plan_group *group = &plan->groups[j];
 			unsigned int freed;
 
-			if (!is_core(group) || group->cpu != idset_next(&contention->held_cpus, 0))
+			if (!is_core_group(group) ||
+			    group->cpu != idset_next(&contention->held_cpus, 0))
 				continue;
 			freed = probe_fixed(planner, counters, group, contention->held,
 					    CORE_PROBE_RUNS);

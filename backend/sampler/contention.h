@@ -9,7 +9,7 @@
 
 /*
  * Finds how many general counters the cores have, and whether their fixed counters are in use. Call
- * it once the groups are open: closing the only core event makes the kernel free per-CPU buffers.
+ * it once the groups are open.
  */
 bool contention_probe_cores(struct planner *planner, const struct counters *counters);
 

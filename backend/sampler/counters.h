@@ -1,20 +1,14 @@
 /* Opens, enables and reads the perf groups of a plan. */
 #pragma once
 
-#include "backend/kernel/kernel.h"
-#include "backend/plan/plan.h"
+#include <errno.h>
 
-struct open_group {
-	int *fds;	   /* the leader first; NULL if it is not open */
-	int error;	   /* -errno if it could not be opened */
-	size_t failed;	   /* index of the member that failed to open */
-	uint64_t identity; /* hash of what it counts and where, to match it between plans */
-	bool enabled;
-	bool dead;	     /* it is enabled, but the last read found it stopped */
-	uint64_t enabled_ns; /* time enabled, at the last read */
-	uint64_t running_ns;
-	uint64_t ran_at_ns; /* time enabled, at the last read that showed it had run */
-};
+#include "backend/plan/plan.h"
+#include "backend/plan/request.h"
+#include "backend/sampler/group_pool.h"
+
+/* This is the `error` of a group that is left out because switching it would disturb its owner. */
+#define ERROR_ISOLATED_OWNER (-ECANCELED)
 
 /* The groups of one die. Reading them from one of that die's CPUs avoids an interrupt. */
 struct read_domain {
@@ -25,24 +19,49 @@ struct read_domain {
 	size_t count;
 };
 
-/* Initialize this by setting `kernel` and zeroing the rest. */
+/* What reading and switching the groups has cost. */
+struct counting_cost {
+	uint64_t interrupts;  /* calls that interrupt another CPU, and moves of the thread */
+	int64_t switches;     /* enables and disables */
+	int64_t switching_ns; /* the thread's CPU time in those */
+};
+
+/* Initialize this by setting `kernel` and `scope`, and zeroing the rest. */
 struct counters {
 	struct kernel *kernel;
+	const struct scope *scope;
+	struct group_pool pool;
+	struct counting_cost cost;
+	/*
+	 * This disabled core event stays open. Without it, the kernel could free and reallocate
+	 * every CPU's PEBS buffers between plans, with a TLB flush on all CPUs for each buffer.
+	 */
+	int anchor_fd;
+	bool anchored;
+
+	/* The remaining fields belong to the current plan. */
 	struct plan *plan;
 	struct open_group *groups; /* one per group of the plan */
 	struct read_domain *domains;
 	size_t domain_count;
 	size_t here; /* the domain that the thread was last moved to */
 	bool moved;
+	bool strayed;	     /* the thread's affinity did not allow that move */
 	bool retries_failed; /* one of this plan's groups has used up its open attempts */
 };
 
 /*
- * Switches to `plan`. Groups that were also in the last plan keep counting, and new groups start
+ * Switches to `plan`. Groups that were also in the last plan keep counting, and the others start
  * disabled. Returns how many groups could not be opened.
  */
 size_t counters_open(struct counters *counters, struct plan *plan);
+
+/* Starts counting the plan that counters_open() has opened. `slots` is as described below. */
+void counters_start(struct counters *counters, const uint8_t *slots);
 void counters_close(struct counters *counters);
+
+/* Returns true if the group is on a core PMU. */
+bool is_core_group(const struct plan_group *group);
 
 /* Opens and closes one member of a group, alone or under its leader. Returns 0 or -errno. */
 int counters_try(const struct counters *counters, const struct plan_group *group, size_t member,

@@ -1,4 +1,4 @@
-/* Schedules the multiplexing of uncore groups, and the end of each interval. */
+/* Schedules the multiplexing of groups, and the end of each interval. */
 #pragma once
 
 #include "backend/plan/plan.h"
@@ -10,6 +10,7 @@ struct mux_schedule {
 	int64_t taken;	  /* steps taken so far in this interval */
 	int64_t position; /* steps taken since the plan began */
 	int64_t due_ns;	  /* end of the current step */
+	int64_t began_ns; /* start of the current step */
 };
 
 struct mux {
@@ -18,10 +19,18 @@ struct mux {
 	int64_t start_ns;
 	int64_t length_ns;
 	int64_t min_interval_ns; /* the shortest interval in which every group gets to count */
+	int64_t round_switches;	 /* enables and disables in one round of every box's slots */
+	int64_t min_round_ns;	 /* the shortest round whose switches stay within their budget */
 	uint8_t slots[MUX_SLOT_LIMIT + 1]; /* the current slot, indexed by the number of slots */
 };
 
 void mux_init(struct mux *mux, const struct plan *plan);
+
+/*
+ * Lengthens the rounds of later intervals, so that switches of this CPU time each take under 1% of
+ * one CPU. A round may then span several intervals.
+ */
+void mux_set_switch_cost(struct mux *mux, int64_t switch_ns);
 
 void mux_begin_interval(struct mux *mux, int64_t start_ns, int64_t length_ns);
 

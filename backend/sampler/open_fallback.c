@@ -12,6 +12,10 @@ static char *describe_open_error(int error, const struct plan_group *group)
 {
 	const char *family = group->family->name;
 
+	if (error == ERROR_ISOLATED_OWNER)
+		return xasprintf(
+			"multiplexing it would interrupt isolated CPU %d; count fewer metrics, or name that CPU with -C",
+			group->cpu);
 	if (error == -EACCES || error == -EPERM)
 		return xasprintf("not permitted to count %s events (run 'uncoretop doctor')",
 				 family);
@@ -81,7 +85,8 @@ static bool drop_bad_events(const struct platform *platform, const struct counte
 				platform_pmu_limits(platform, group->family);
 			struct encoding leader;
 
-			if (attempt->opens || attempt->tries++ >= 2)
+			if (counters->groups[i].error == ERROR_ISOLATED_OWNER || attempt->opens ||
+			    attempt->tries++ >= 2)
 				continue;
 			attempt->group = group;
 			attempt->error = counters_try(
@@ -127,6 +132,7 @@ void open_with_fallback(struct planner *planner, const struct request *request,
 	size_t count = request->event_count;
 	char **open_errors = xcalloc(count, sizeof(*open_errors));
 
+	limit -= limit > 0; /* One descriptor is for the anchor; see struct counters. */
 	planner->open_errors = open_errors;
 	for (bool again = true; again;) {
 		struct plan *plan = planner_plan(planner, request);

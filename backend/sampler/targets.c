@@ -159,6 +159,8 @@ bool targets_set_threads(struct targets *targets, const struct thread_list *thre
 		struct thread_list *list = &targets->threads[i];
 		size_t size = threads[i].count * sizeof(*list->ids);
 
+		changed |= list->always_on_only != threads[i].always_on_only;
+		list->always_on_only = threads[i].always_on_only;
 		if (list->count == threads[i].count &&
 		    (size == 0 || memcmp(list->ids, threads[i].ids, size) == 0))
 			continue;

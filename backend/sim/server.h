@@ -53,6 +53,8 @@ struct server {
 	bool manual; /* Only sim_set_time() moves the clock. */
 	int64_t origin_ns;
 	int64_t wall_step_ns;
+	int64_t switch_cost_ns;
+	int64_t cpu_ns; /* the caller's CPU time, which only enables and disables use */
 };
 
 static inline struct server *server_of(struct kernel *kernel)

@@ -28,11 +28,18 @@ void sim_set_time(struct kernel *kernel, int64_t monotonic_ns)
 	workload_advance(&server->workload, monotonic_ns - server->origin_ns);
 }
 
+void sim_set_switch_cost(struct kernel *kernel, int64_t cost_ns)
+{
+	server_of(kernel)->switch_cost_ns = cost_ns;
+}
+
 static int64_t sim_now_ns(struct kernel *kernel, clockid_t clock)
 {
 	const struct server *server = server_of(kernel);
 	bool wall = clock == CLOCK_REALTIME;
 
+	if (clock == CLOCK_THREAD_CPUTIME_ID)
+		return server->cpu_ns;
 	if (!server->manual)
 		return clock_ns(clock) + (wall ? server->wall_step_ns : 0);
 	return server->workload.now_ns +
@@ -117,6 +124,7 @@ static int sim_enable(struct kernel *kernel, int fd, bool on)
 	if (!counter)
 		return -EBADF;
 	server->usage.ioctls++;
+	server->cpu_ns += server->switch_cost_ns;
 	server_catch_up(server);
 	box_settle(counter->box, &server->workload);
 	counter->on = on;
@@ -192,10 +200,11 @@ static size_t sim_descriptor_limit(struct kernel *kernel)
 }
 
 /* A simulated read costs the same from anywhere. */
-static void sim_move_to(struct kernel *kernel, const struct idset *cpus)
+static bool sim_move_to(struct kernel *kernel, const struct idset *cpus)
 {
 	(void)kernel;
 	(void)cpus;
+	return true;
 }
 
 static void sim_free(struct kernel *kernel)

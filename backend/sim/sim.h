@@ -65,6 +65,10 @@ void sim_set_watchdog(struct kernel *kernel, bool on);
 void sim_set_online(struct kernel *kernel, const char *place, bool online);
 
 void sim_set_descriptor_limit(struct kernel *kernel, size_t limit);
+
+/* Sets the CPU time that it takes to enable or disable a group. It is 0 at the start. */
+void sim_set_switch_cost(struct kernel *kernel, int64_t cost_ns);
+
 void sim_step_wall_clock(struct kernel *kernel, int64_t by_ns);
 
 enum sim_fault {

@@ -61,10 +61,11 @@ static int enable(struct kernel *kernel, int fd, bool on)
 }
 
 /* The fixture's CPUs are not this machine's. */
-static void move_to(struct kernel *kernel, const struct idset *cpus)
+static bool move_to(struct kernel *kernel, const struct idset *cpus)
 {
 	(void)kernel;
 	(void)cpus;
+	return true;
 }
 
 static void close_descriptor(struct kernel *kernel, int fd)

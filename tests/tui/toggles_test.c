@@ -10,6 +10,9 @@
 
 enum { TOGGLES = 1000, PATIENCE_MS = 30000 };
 
+/* Groups of earlier plans stay open, within half of what the limit leaves for counters. */
+enum { KEPT_OPEN = (128 - 48) / 2 };
+
 static size_t count_descriptors(pid_t pid)
 {
 	size_t count = 0;
@@ -46,12 +49,12 @@ static void toggling_leaks_no_descriptors_on_the_host(void **state)
 	size_t before;
 
 	skip_unless_counting(*state);
-	pty = pty_start("exec \"$UNCORETOP\" -v events -d 3600 -m cpu.busy");
+	pty = pty_start("ulimit -n 128; exec \"$UNCORETOP\" -v events -d 3600 -m cpu.busy");
 	pty_expect_shown(pty, "Chosen");
 	pty_send(pty, "x");
 	pty_expect_shown(pty, ", over ");
 	pty_send(pty, "x");
-	before = count_descriptors(pty->pid);
+	before = count_descriptors(pty->pid) + KEPT_OPEN;
 	for (int i = 0; i < TOGGLES || on; i++) {
 		int which = i < TOGGLES ? rand_r(&seed) / 7 % (int)ARRAY_SIZE(names)
 					: __builtin_ctz(on);
@@ -90,7 +93,9 @@ static void toggling_leaks_no_counters_on_the_simulator(void **state)
 		if (i % 10 == 0)
 			screen_wait(screen, 1);
 	}
-	assert_true(sim_usage(screen->simulated->kernel).opens > 10 * before);
+	assert_true(sim_usage(screen->simulated->kernel).opens > 5 * before);
+	/* This limit leaves no room to keep the groups of earlier plans. */
+	sim_set_descriptor_limit(screen->simulated->kernel, before + 1);
 	while (screen->ui->session.extra.count > 0)
 		screen_keys(screen, "X");
 	screen_wait(screen, 1);

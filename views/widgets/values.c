@@ -254,8 +254,11 @@ void line_coverage(struct line *line, const struct view_context *context, const 
 	if (!value_estimated(least))
 		return;
 	line_separate(line);
-	line_printf(line, ROLE_LABEL, "~ counted %.0f%% of the time",
-		    fmin(100 * least.coverage, 99));
+	if (value_carried_over(least))
+		line_add(line, ROLE_LABEL, "~ counted over several intervals");
+	else
+		line_printf(line, ROLE_LABEL, "~ counted %.0f%% of the time",
+			    fmin(100 * least.coverage, 99));
 }
 
 void drawn_values_add(struct drawn_values *values, const struct metric *metric,

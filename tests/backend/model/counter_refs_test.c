@@ -22,8 +22,8 @@ static struct value rate_of(bool per_task, uint64_t enabled_ms, uint64_t running
 		       (struct plan_group){ .mux_slots = 1, .mux_mask = 1, .per_task = per_task },
 		       &(struct plan_counter){ .port = -1 }, 1);
 	counter_refs_bind(&refs, plan, counts.platform, 0, NULL, 0);
-	assert_true(
-		counter_refs_next(&refs, (struct span){ &before, &after }, &(size_t){ 0 }, &rate));
+	assert_true(counter_refs_next(&refs, (struct span){ &before, &after, NULL }, &(size_t){ 0 },
+				      &rate));
 	counter_refs_clear(&refs);
 	plan_unref(plan);
 	counts_close(&counts);

@@ -70,7 +70,7 @@ static void other_units_keep_their_counters_through_a_change(void **state)
 	assert_missing(simulated, "cha.sf_evictions", "system", "not being counted");
 }
 
-static void mux_slots_that_do_not_fit_the_interval_are_pending(void **state)
+static void rates_are_carried_over_if_the_mux_slots_do_not_fit_the_interval(void **state)
 {
 	struct simulated *simulated = *state;
 	int counted = 0;
@@ -83,8 +83,8 @@ static void mux_slots_that_do_not_fit_the_interval_are_pending(void **state)
 		assert_near(model_interval(simulated->model)->seconds, 0.01, 1e-6);
 		assert_right(simulated, "cha.requests", "socket0");
 		value = simulated_value(simulated, "cha.lookups", "socket0");
-		assert_true(value_ok(value) || value.state == VALUE_PENDING);
-		counted += value_ok(value);
+		assert_true(value_ok(value) || (counted == 0 && value.state == VALUE_PENDING));
+		counted += value_ok(value) && !value_carried_over(value);
 	}
 	assert_in_range(counted, 2, 6);
 }
@@ -325,7 +325,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		watched(an_interval_costs_one_read_a_group_and_no_open),
 		watched(other_units_keep_their_counters_through_a_change),
-		watched(mux_slots_that_do_not_fit_the_interval_are_pending),
+		watched(rates_are_carried_over_if_the_mux_slots_do_not_fit_the_interval),
 		watched(groups_shrink_to_what_a_rival_leaves),
 		watched(cpus_sockets_and_devices_come_and_go),
 		watched(counters_lost_to_a_brief_hotplug_are_opened_again),
