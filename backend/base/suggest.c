@@ -66,3 +66,8 @@ int suggest_error(const struct suggestion *suggestion, const char *kind, struct 
 	return error_set(err, ERROR_USAGE, "unknown %s '%.120s'; did you mean '%s'?", kind,
 			 suggestion->typed, suggestion->nearest);
 }
+
+bool suggest_was_made(const struct error *err)
+{
+	return strstr(err->text, "; did you mean '") != NULL;
+}

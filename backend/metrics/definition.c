@@ -29,15 +29,25 @@ static const char *find_term(void *context, const char *name)
 	return hashmap_get(&compiler->catalog->terms, name);
 }
 
-static const char *const constants[] = { "smt",		"sockets", "dimm_mts", "non_ddr_memory",
-					 "peer_events", "targets" };
+static const char *const constants[] = { "smt",		"sockets",
+					 "dimm_mts",	"non_ddr_memory",
+					 "peer_events", "timed_targets" };
+
+/* The root cgroup includes the idle tasks, so its task-clock is not CPU time. */
+static bool has_timed_targets(const struct machine *machine)
+{
+	for (size_t i = 0; i < machine->target_count; i++)
+		if (strcmp(machine->targets[i], "cgroup/") == 0)
+			return false;
+	return machine->target_count > 0;
+}
 
 static double constant_of(const struct machine *machine, size_t index)
 {
 	const double values[ARRAY_SIZE(constants)] = {
 		machine_has_smt(machine),    (double)machine->kinds[PLACE_SOCKET].count,
 		machine->dimm_mts,	     machine->non_ddr_memory,
-		!machine->lacks_peer_events, (double)machine->target_count
+		!machine->lacks_peer_events, has_timed_targets(machine)
 	};
 
 	return values[index];

@@ -78,7 +78,12 @@ int shape_load(struct ini *shape, const char *id, struct error *err)
 		if (*generation)
 			suggest_add_candidate(&suggestion, generation);
 	}
-	return suggest_error(&suggestion, "demo platform", err);
+	if (suggestion.nearest[0])
+		return suggest_error(&suggestion, "demo platform", err);
+	return error_set(
+		err, ERROR_USAGE,
+		"unknown demo platform '%.80s'; use one such as icx or spr, and put a scenario after ':'",
+		id);
 }
 
 const char *shape_text(const struct ini *shape, const char *key)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "backend/base/clock.h"
+#include "backend/base/suggest.h"
 #include "backend/config/config.h"
 #include "backend/machine/stacks.h"
 #include "backend/record/replay.h"
@@ -96,7 +97,11 @@ static int add_names(const char *list, bool events_first, struct monitor *monito
 		    add_globs(spec->text, monitor, kinds, metrics, &as_metric) == 0 ||
 		    (!events_first && add_event(spec, monitor, kinds, metrics, &as_event) == 0))
 			continue;
-		*err = events_first || strchr(spec->text, '/') ? as_event : as_metric;
+		if (suggest_was_made(&as_event) != suggest_was_made(&as_metric) &&
+		    !strchr(spec->text, '/'))
+			*err = suggest_was_made(&as_event) ? as_event : as_metric;
+		else
+			*err = events_first || strchr(spec->text, '/') ? as_event : as_metric;
 		status = ERROR_USAGE;
 	}
 	event_specs_clear(&specs);

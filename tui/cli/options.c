@@ -1,6 +1,7 @@
 /* Parses the command line from one table of options, which also supplies the --help text. */
 #include "tui/cli/options.h"
 
+#include <fnmatch.h>
 #include <getopt.h>
 #include <limits.h>
 #include <stdio.h>
@@ -112,7 +113,7 @@ static const char *add_pids(void *options, const char *argument)
 
 	while (next_word(&argument, word, sizeof(word))) {
 		if (!parse_u64(word, &pid) || pid == 0 || pid > INT_MAX)
-			return "process ids";
+			return "process ids, such as \"$(pidof NAME)\"";
 		add_target(options, xasprintf("pid%d", (int)pid));
 	}
 	return pid ? NULL : "process ids";
@@ -336,6 +337,13 @@ static int check_usage(const struct options *options, const bool *given, struct 
 			return error_set(err, ERROR_USAGE,
 					 "--%s is not an option of 'uncoretop%s%s'", specs[i].name,
 					 space, command->name);
+	if (options->output && fnmatch("*.ucr", options->output, FNM_CASEFOLD) == 0 &&
+	    command == commands[0] && !options->format)
+		return error_set(err, ERROR_USAGE,
+				 "-o writes a report; did you mean 'record %.80s'?",
+				 options->output);
+	if (options->output && !*options->output)
+		return error_set(err, ERROR_USAGE, "--output needs FILE");
 	if (command->runs_command && !options->run &&
 	    options->argument_count > command->most_arguments)
 		return error_set(err, ERROR_USAGE,
@@ -354,6 +362,8 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 	struct option longs[OPTION_COUNT + 1] = { 0 };
 	char shorts[2 * OPTION_COUNT + 3] = "";
 	bool given[ARRAY_SIZE(specs)] = { 0 };
+	bool as_perf_stat = false;
+	bool prints_intervals = false;
 	int parsed = 1;
 	int code;
 
@@ -366,7 +376,14 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 	     parsed = optind) {
 		struct alias option = option_with_code(code);
 
+		/* After `stat`, as in perf, the command to run needs no "--". */
+		if (code == NOT_AN_OPTION && as_perf_stat) {
+			parsed = --optind - 1;
+			break;
+		}
 		if (code == NOT_AN_OPTION) {
+			as_perf_stat =
+				options->command == commands[0] && strcmp(optarg, "stat") == 0;
 			if (options->command != commands[0])
 				options->arguments[options->argument_count++] = optarg;
 			else if (choose_command(options, optarg, err) < 0)
@@ -375,11 +392,16 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 		}
 		if (!option.name)
 			return option_error(code, argv[parsed], err);
+		prints_intervals |= code == 'I';
 		if (set_option(options, option, optarg, given, err) < 0)
 			return ERROR_USAGE;
 	}
 	if (optind > parsed)
 		options->run = argv + optind;
+	/* perf's -I prints every interval of a command, and not only a summary. */
+	if (prints_intervals && options->run && options->command == commands[0] &&
+	    !options->format && !options->output)
+		options->format = "text";
 	/* As with perf, `record -o FILE` names the recording. */
 	if (strcmp(options->command->name, "record") == 0 && options->output) {
 		if (options->argument_count > 0)

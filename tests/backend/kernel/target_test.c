@@ -404,8 +404,15 @@ static void count_own_process(void)
 {
 	struct child child = worker_start();
 	struct counting counting = follow(&child, 2);
+	struct kernel *kernel = host_kernel_new(NULL);
+	struct error err;
 	bool right;
 
+	/* Process 1 is not this user's, and the refusal must give that as the reason. */
+	if (getuid() == NOBODY && target_user_only(kernel) &&
+	    (target_check_controller(kernel, "pid1", 0, &err) == 0 ||
+	     !strstr(err.text, "belongs to another user")))
+		_exit(2);
 	tell(&child, "w");
 	cut(&counting);
 	right = fabs(counted(&counting, 0) - PAGES) < 0.02 * PAGES &&

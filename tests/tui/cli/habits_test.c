@@ -32,6 +32,8 @@ static void other_tools_spellings_work(void **state)
 		{ "uncoretop --demo=saphirerapids", 2, "did you mean 'sapphirerapids'?" },
 		{ "mkfifo log; uncoretop serve --demo --listen 0 2>log & head -n 1 log; kill $!; wait",
 		  0, "http://127.0.0.1:" },
+		{ "uncoretop stat --demo -m mem.read echo -n -a b", 0, "-a b\nSummary of echo" },
+		{ "uncoretop stat --demo -m mem.read -I 10 sleep 0.1", 0, "Z  0." },
 		{ "uncoretop -I 5", 2, "--interval-print takes" },
 		{ "uncoretop help", 0, "htop for the inside" },
 		{ "uncoretop help doctor | head -n 1", 0, "uncoretop doctor" },
@@ -61,6 +63,10 @@ static void a_refusal_says_what_was_probably_meant(void **state)
 		{ "frobnicate", "'frobnicate'; see 'uncoretop --help'" },
 		{ "--frobnicate", "'--frobnicate'; see 'uncoretop --help'" },
 		{ "-m frobnicate", "unknown metric 'frobnicate'\n" },
+		{ "-e mem.raed", "did you mean 'mem.read'?" },
+		{ "-m cpu-clokc", "did you mean 'cpu-clock'?" },
+		{ "-o a.ucr", "did you mean 'record a.ucr'?" },
+		{ "--demo=slow-link", "put a scenario after ':'" },
 		{ "-x,", "'-x'; use -f csv" },
 		{ "-csv", "did you mean '--csv'?" },
 		{ "record a.ucr sleep 1", "put '--' before a command" },
@@ -118,6 +124,8 @@ static void a_target_has_default_metrics_of_its_own(void **state)
 		assert_contains(output, ",os.page_faults,pid");
 	}
 	free(output);
+	assert_shell(*state, "uncoretop -G / -d 10ms -n 1 -f csv | grep -c ,os.task_cpus,", 1,
+		     "0\n");
 	assert_shell(*state, ONCE "-m os.task_cpus", 1, "name one with -p or -G");
 }
 
