@@ -119,7 +119,7 @@ static int check_process(struct kernel *kernel, const char *target, struct error
 		pid);
 }
 
-int target_check_controller(struct kernel *kernel, const char *target, int cpu, struct error *err)
+int target_check_countable(struct kernel *kernel, const char *target, int cpu, struct error *err)
 {
 	char *path = target_is_cgroup(target) ? target_cgroup_path(target) : NULL;
 	int cgroup = path ? kernel->ops->open_file(kernel, path) : -1;

@@ -9,7 +9,7 @@ bool target_is_cgroup(const char *target);
 int target_check(const char *target, struct error *err);
 
 /* Fails for another user's process, or a cgroup that perf cannot count. `cpu` is any online CPU. */
-int target_check_controller(struct kernel *kernel, const char *target, int cpu, struct error *err);
+int target_check_countable(struct kernel *kernel, const char *target, int cpu, struct error *err);
 
 /* Returns the id of the target's process (its tgid), or 0 for a cgroup or if it has exited. */
 int target_process_id(const char *target);

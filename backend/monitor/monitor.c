@@ -31,7 +31,7 @@ static struct machine *describe(struct kernel *kernel, const struct scope *scope
 	for (; status == 0 && targets && *targets; targets++) {
 		status = target_check(*targets, err);
 		if (status == 0 && machine->cpu_count > 0)
-			status = target_check_controller(kernel, *targets, machine->cpus->id, err);
+			status = target_check_countable(kernel, *targets, machine->cpus->id, err);
 		*APPEND(machine->targets, machine->target_count) = xstrdup(*targets);
 	}
 	for (size_t i = 0; status == 0 && i < machine->target_count; i++)

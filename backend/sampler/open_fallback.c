@@ -6,7 +6,7 @@
 
 #include "backend/plan/constraints.h"
 #include "backend/sampler/contention.h"
-#include "backend/sampler/os_files.h"
+#include "backend/sampler/descriptor_limit.h"
 
 static char *describe_open_error(int error, const struct plan_group *group)
 {
@@ -24,39 +24,6 @@ static char *describe_open_error(int error, const struct plan_group *group)
 	if (error == -ENOENT || error == -EOPNOTSUPP)
 		return xasprintf("this machine's %s PMU does not have the event", family);
 	return xasprintf("the kernel refused the %s event: %s", family, strerror(-error));
-}
-
-/* Leaves out the last events of the request until the plan fits in `limit` descriptors. */
-static bool drop_excess_events(const struct plan *plan, size_t limit, char **open_errors,
-			       size_t count)
-{
-	size_t *needed = xcalloc(plan->event_count, sizeof(*needed));
-	size_t total = 0;
-	size_t kept = 0;
-	bool dropped = false;
-
-	os_files_count(plan, needed);
-	for (size_t i = 0; i < plan->counter_count; i++) {
-		size_t event = plan->counters[i].event;
-
-		needed[event] += !encoding_is_os(&plan->events[event].encoding);
-	}
-	for (size_t i = 0; i < plan->event_count; i++) {
-		total += needed[i];
-		kept += i >= count ? needed[i] : 0;
-	}
-	for (size_t i = 0; i < count && total > limit; i++) {
-		if (kept + needed[i] <= limit || needed[i] == 0) {
-			kept += needed[i];
-			continue;
-		}
-		open_errors[i] = xasprintf(
-			"these counters need %zu file descriptors, and the limit leaves %zu (raise 'ulimit -Hn')",
-			total, limit);
-		dropped = true;
-	}
-	free(needed);
-	return dropped;
 }
 
 /* Opens each event of the failed groups alone, at most twice, and leaves out those that fail. */
@@ -135,17 +102,13 @@ void open_with_fallback(struct planner *planner, const struct request *request,
 	limit -= limit > 0; /* One descriptor is for the anchor; see struct counters. */
 	planner->open_errors = open_errors;
 	for (bool again = true; again;) {
-		struct plan *plan = planner_plan(planner, request);
+		struct plan *plan = plan_within_descriptor_limit(planner, request, limit);
+		size_t failures = counters_open(counters, plan);
 
-		again = drop_excess_events(plan, limit, open_errors, count);
-		if (!again) {
-			size_t failures = counters_open(counters, plan);
-
-			again = contention_probe_cores(planner, counters) ||
-				(failures > 0 && (drop_bad_events(planner->platform, counters,
-								  open_errors, count) ||
-						  contention_shrink_groups(planner, counters)));
-		}
+		again = contention_probe_cores(planner, counters) ||
+			(failures > 0 &&
+			 (drop_bad_events(planner->platform, counters, open_errors, count) ||
+			  contention_shrink_groups(planner, counters)));
 		plan_unref(plan);
 	}
 	planner->open_errors = NULL;

@@ -7,7 +7,8 @@
 #include "backend/base/clock.h"
 #include "backend/sim/server.h"
 
-enum { DESCRIPTOR_LIMIT = 1 << 19 };
+/* As on a real host, the limit for counters leaves some descriptors spare, which probes use. */
+enum { DESCRIPTOR_LIMIT = 1 << 19, SPARE_DESCRIPTORS = 16 };
 
 /* A manual wall clock starts at 2027-01-02 14:02:00 UTC, so that tests see the same times. */
 #define MANUAL_EPOCH_NS (INT64_C(1798898520) * NS_PER_S)
@@ -67,7 +68,8 @@ static int prepare_to_open(struct server *server)
 		decoder_init(&server->decoder, server->platform, server->machine);
 	}
 	server_catch_up(server);
-	return server->usage.descriptors < server->descriptor_limit ? 0 : -EMFILE;
+	return server->usage.descriptors < server->descriptor_limit + SPARE_DESCRIPTORS ? 0
+											: -EMFILE;
 }
 
 static bool is_vacant(const struct descriptor *descriptor)

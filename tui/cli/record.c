@@ -41,23 +41,6 @@ int recorder_open(struct recorder *recorder, const struct launch *launch, const 
 	return 0;
 }
 
-/* The user should learn what is missing now, and not when replaying. */
-static void print_open_errors(const struct plan *plan)
-{
-	struct hashmap printed = { 0 };
-
-	for (size_t i = 0; i < plan->event_count; i++) {
-		char *open_error = plan->events[i].open_error;
-
-		if (open_error && !hashmap_get(&printed, open_error)) {
-			print_notice("not all is counted: %s", open_error);
-			hashmap_put(&printed, open_error, open_error);
-		}
-	}
-	hashmap_clear(&printed);
-	print_skipped_cpus(plan);
-}
-
 /* Returns the processes that were scanned at the latest snapshot, if any were. */
 static struct snapshot_notes take_notes(struct recorder *recorder)
 {
@@ -83,7 +66,7 @@ static int write_snapshot(void *context, enum monitor_event event, struct error 
 	if (output_begin(&recorder->output, err) < 0)
 		return error_code(err);
 	if (writer_last(recorder->writer).number < 0)
-		print_open_errors(snapshot->plan);
+		print_skipped_cpus(snapshot->plan);
 	/* A write to a pipe that nobody reads blocks, so signals must be able to end it. */
 	pthread_sigmask(SIG_UNBLOCK, &recorder->unblocked, NULL);
 	status = writer_add_noted(recorder->writer, snapshot, take_notes(recorder), err);

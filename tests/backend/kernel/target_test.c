@@ -410,7 +410,7 @@ static void count_own_process(void)
 
 	/* Process 1 is not this user's, and the refusal must give that as the reason. */
 	if (getuid() == NOBODY && target_user_only(kernel) &&
-	    (target_check_controller(kernel, "pid1", 0, &err) == 0 ||
+	    (target_check_countable(kernel, "pid1", 0, &err) == 0 ||
 	     !strstr(err.text, "belongs to another user")))
 		_exit(2);
 	tell(&child, "w");

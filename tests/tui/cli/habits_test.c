@@ -129,6 +129,14 @@ static void a_target_has_default_metrics_of_its_own(void **state)
 	assert_shell(*state, ONCE "-m os.task_cpus", 1, "name one with -p or -G");
 }
 
+static void a_recording_names_the_metrics_that_it_cannot_count(void **state)
+{
+	assert_shell(
+		*state,
+		"uncoretop record a.ucr --demo -d 10ms -n 1 -e mem.read,uncore_cha/event=0xff,name=odd/",
+		0, "uncoretop: odd: the kernel refused");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -136,6 +144,7 @@ int main(void)
 		tree_test(a_refusal_says_what_was_probably_meant),
 		tree_test(only_a_file_with_contents_is_protected),
 		tree_test(every_command_takes_an_output),
+		tree_test(a_recording_names_the_metrics_that_it_cannot_count),
 		tree_test(a_target_has_default_metrics_of_its_own),
 	};
 
