@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "backend/base/suggest.h"
+#include "backend/base/text.h"
 
 extern const struct view_ops overview_view;
 extern const struct view_ops cha_view;
@@ -47,9 +48,12 @@ const struct view_ops *const overlays[] = {
 int view_find(const char *name, struct error *err)
 {
 	struct suggestion suggestion = { .typed = name };
+	uint64_t number;
+	bool by_number = parse_u64(name, &number);
 
 	for (int i = 0; views[i]; i++) {
-		if (strcasecmp(views[i]->name, name) == 0)
+		if (by_number ? (uint64_t)views[i]->number == number
+			      : strcasecmp(views[i]->name, name) == 0)
 			return i;
 		suggest_add_candidate(&suggestion, views[i]->name);
 	}

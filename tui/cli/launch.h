@@ -20,7 +20,7 @@ struct launch {
 
 	struct monitor *monitor;
 	struct metric_set metrics; /* the metrics that the options or the recording select */
-	bool *had_value; /* for each metric, whether print_vanished() last saw it with a value */
+	bool *had_value; /* for each metric, whether it had a value in the last interval */
 	struct warnings warnings;
 	struct core_groups groups; /* the resctrl groups of --mbm-groups */
 };
@@ -39,9 +39,6 @@ struct monitor *launch_source(const struct options *options, struct snapshot_sou
 /* Adds what -m and -e name to `metrics`. Without either, it adds `fallback`, which may be NULL. */
 int launch_metrics(const struct options *options, struct monitor *monitor, const char *fallback,
 		   unsigned int kinds, struct metric_set *metrics, struct error *err);
-
-/* Prints which metrics have lost their value since the last call, and why. See outcome.c. */
-void print_vanished(const struct launch *launch);
 
 /* Returns the options that the screen needs. `options` must outlive the screen. */
 struct screen_options launch_screen_options(const struct options *options);

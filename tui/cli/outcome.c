@@ -98,6 +98,25 @@ static const char *why_refused(const struct launch *launch, struct model *model,
 	return NULL;
 }
 
+/* A total also vanishes if only one of its parts does. An idle or pending metric has not. */
+static const char *why_vanished(const struct launch *launch, struct model *model, size_t index)
+{
+	const struct metric_ref *ref = &launch->metrics.items[index];
+	const struct place *system = model_machine(model)->places;
+	struct value total = model_value(model, ref->metric, system);
+	bool had_value = launch->had_value[index];
+
+	if (total.state == VALUE_IDLE || total.state == VALUE_PENDING)
+		return NULL;
+	if (ref->metric->kinds & KIND(PLACE_SYSTEM) && total.cause != CAUSE_ISOLATED) {
+		launch->had_value[index] = value_ok(total);
+		return had_value && !value_ok(total) ? model_reason(model, ref->metric, system)
+						     : NULL;
+	}
+	launch->had_value[index] = !report_missing(model, ref);
+	return had_value ? report_missing(model, ref) : NULL;
+}
+
 static bool has_open_errors(const struct plan *plan)
 {
 	for (size_t i = 0; i < plan->event_count; i++)
@@ -167,6 +186,10 @@ static int update(void *context, enum monitor_event event, struct error *err)
 				   metrics->items->metric->name,
 				   report_missing(monitor->model, metrics->items));
 	}
+	/* Only a command that writes reports computes every metric in each interval anyway. */
+	if (event == MONITOR_INTERVAL &&
+	    has_word(outcome->launch->options->command->options, "format"))
+		print_reasons(outcome->launch, monitor->model, why_vanished);
 	monitor_warn_of_exits(monitor, &exits);
 	print_warnings(&exits);
 	return LOOP_CONTINUE;
@@ -188,30 +211,6 @@ int outcome_check_end(const struct outcome *outcome, struct error *err)
 void print_missing(const struct launch *launch)
 {
 	print_reasons(launch, launch->monitor->model, why_missing);
-}
-
-/* A total also vanishes if only one of its parts does. An idle or pending metric has not. */
-static const char *why_vanished(const struct launch *launch, struct model *model, size_t index)
-{
-	const struct metric_ref *ref = &launch->metrics.items[index];
-	const struct place *system = model_machine(model)->places;
-	struct value total = model_value(model, ref->metric, system);
-	bool had_value = launch->had_value[index];
-
-	if (total.state == VALUE_IDLE || total.state == VALUE_PENDING)
-		return NULL;
-	if (ref->metric->kinds & KIND(PLACE_SYSTEM) && total.cause != CAUSE_ISOLATED) {
-		launch->had_value[index] = value_ok(total);
-		return had_value && !value_ok(total) ? model_reason(model, ref->metric, system)
-						     : NULL;
-	}
-	launch->had_value[index] = !report_missing(model, ref);
-	return had_value ? report_missing(model, ref) : NULL;
-}
-
-void print_vanished(const struct launch *launch)
-{
-	print_reasons(launch, launch->monitor->model, why_vanished);
 }
 
 bool print_skipped_cpus(const struct plan *plan)

@@ -569,6 +569,22 @@ static void a_cgroup_that_is_recreated_is_counted(void **state)
 	free(path);
 }
 
+static void a_text_report_says_why_a_metric_has_vanished(void **state)
+{
+	char *path, *script;
+	char task[64];
+
+	skip_unless_counting();
+	snprintf(task, sizeof(task), "cgroup/uncoretop-test-%d", getpid());
+	path = cgroup_make(task);
+	script = xasprintf("uncoretop -f text -d 20ms -n 1000 -m os.page_faults -G %s 2>&1 | "
+			   "{ read -r header; rmdir %s; grep -m 1 uncoretop:; }",
+			   path, path);
+	assert_shell(*state, script, 0, "os.page_faults: a target cgroup was removed");
+	free(script);
+	free(path);
+}
+
 static void overlapping_targets_count_once_in_the_system(void **state)
 {
 	struct counting counting = { 0 };
@@ -683,6 +699,7 @@ int main(void)
 		tree_test(a_process_counts_as_in_perf),
 		tree_test(a_cgroup_counts_as_in_perf),
 		tree_test(a_cgroup_that_is_recreated_is_counted),
+		tree_test(a_text_report_says_why_a_metric_has_vanished),
 		tree_test(overlapping_targets_count_once_in_the_system),
 		cmocka_unit_test(a_cgroup_without_the_controller_is_refused_with_that_cause),
 		tree_test(an_odd_cgroup_name_stays_text_in_every_format),

@@ -34,6 +34,7 @@ static void other_tools_spellings_work(void **state)
 		  0, "http://127.0.0.1:" },
 		{ "uncoretop stat --demo -m mem.read echo -n -a b", 0, "-a b\nSummary of echo" },
 		{ "uncoretop stat --demo -m mem.read -I 10 sleep 0.1", 0, "Z  0." },
+		{ ONCE "-v 2", 0, "DEMO" },
 		{ "uncoretop -I 5", 2, "--interval-print takes" },
 		{ "uncoretop help", 0, "htop for the inside" },
 		{ "uncoretop help doctor | head -n 1", 0, "uncoretop doctor" },
