@@ -4,9 +4,9 @@
  * offset, which stay valid after the process has ended. symbols_find() and the calls after it read
  * symbol tables and DWARF, and can wait until a row is shown.
  *
- * symbols.c keeps each process's mappings, and object.c the objects that they map. target_file.c
- * opens a process's files safely. elf_file.c reads them with elfutils, text_tables.c reads kallsyms
- * and a JIT's perf-PID.map, and both fill a symbol_table.
+ * symbols.c keeps an address_space for each process, and object.c the objects that they map.
+ * lookup.c finds an object's names, in files that target_file.c opens safely. elf_file.c reads
+ * those with elfutils, text_tables.c reads kallsyms and perf-PID.map, and both fill a symbol_table.
  *
  * Only one thread at a time may use a `struct symbols` and its objects. Every name comes from
  * outside, and may hold any bytes.
