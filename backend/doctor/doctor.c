@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "backend/doctor/checks.h"
+#include "backend/importers/sources.h"
 #include "backend/machine/host.h"
 
 const char *verdict_name(enum verdict verdict)
@@ -135,6 +136,26 @@ static void run_checks(const struct doctor_input *input, struct doctor_report *r
 void doctor_run(const struct doctor_input *input, struct doctor_report *report)
 {
 	run_checks(input, report, false);
+}
+
+void doctor_check_sources(struct doctor_report *report, const char *intel_dir)
+{
+	static const char *const sources[EVENT_SOURCES][2] = {
+		[SOURCE_PERF] = { "perf's events", "thousands more events" },
+		[SOURCE_INTEL] = { "Intel's files", "the newest events and the intel.* metrics" },
+		[SOURCE_LIBPFM] = { "libpfm4", "its own names for events" },
+	};
+	struct doctor_ctx ctx = { .report = report };
+
+	for (enum event_source source = 0; source < EVENT_SOURCES; source++) {
+		const struct source_advice *missing = source_missing(source, intel_dir);
+
+		ctx.subject = sources[source][0];
+		doctor_note(&ctx, missing ? VERDICT_MISSING : VERDICT_OK,
+			    missing ? missing->command : NULL, "%s %s",
+			    missing ? "not installed; would add" : "installed, for",
+			    sources[source][1]);
+	}
 }
 
 void doctor_report_clear(struct doctor_report *report)

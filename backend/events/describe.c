@@ -10,7 +10,8 @@ static const char *generic_name(const struct events *events, const struct encodi
 {
 	struct encoding plain = *encoding;
 
-	if (encoding->type == ENCODING_RAW && strcmp(encoding->family, "software") != 0)
+	if (encoding->type == ENCODING_RAW &&
+	    !has_word("software " TRACEPOINT_FAMILY, encoding->family))
 		return NULL;
 	plain.exclude = 0;
 	for (size_t i = 0; i < events_count(events); i++)

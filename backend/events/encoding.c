@@ -125,8 +125,11 @@ int encoding_add_terms(struct encoding *encoding, const struct pmu_family *famil
 	int status;
 
 	while ((status = term_next(&terms, &term, err)) > 0) {
-		const struct pmu_alias *alias =
-			term.value[0] ? NULL : family_alias(family, term.name);
+		/* perf takes an alias either alone or as in "event=instructions". */
+		const struct pmu_alias *alias = !term.value[0] ? family_alias(family, term.name)
+						: strcmp(term.name, "event") == 0
+							? family_alias(family, term.value)
+							: NULL;
 
 		if (term_is_inert(&term))
 			continue;

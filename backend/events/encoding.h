@@ -16,6 +16,8 @@ enum {
 	EXCLUDE_GUEST = 1 << 5,
 };
 
+#define TRACEPOINT_FAMILY "tracepoint"
+
 /* `config` holds either the PMU's own bits, or the number of one of perf's generic events. */
 enum encoding_type { ENCODING_RAW, ENCODING_HARDWARE, ENCODING_CACHE };
 

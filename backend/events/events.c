@@ -28,6 +28,7 @@ struct events {
 	struct filters filters;
 	bool (*more)(void *context);
 	void *more_context;
+	const char *advice;
 	const struct entry *imported; /* the newest entry that events_import() has seen */
 };
 
@@ -231,6 +232,23 @@ void events_on_miss(struct events *events, bool (*more)(void *context), void *co
 bool events_load_more(struct events *events)
 {
 	return events->more && events->more(events->more_context);
+}
+
+void events_set_advice(struct events *events, const char *advice)
+{
+	events->advice = advice;
+}
+
+const char *events_advice(const struct events *events)
+{
+	return events->advice ? events->advice : "";
+}
+
+void events_add_advice(const struct events *events, struct error *err)
+{
+	if (*events_advice(events))
+		error_fill(err, err->code, "%s%s %s", err->text, strchr(err->text, '?') ? "" : ".",
+			   events->advice);
 }
 
 void events_add_cautions(const struct events *events, const struct event *event, struct text *text)

@@ -3,6 +3,7 @@
  *
  *   events.c        keeps the list of named events for one machine
  *   kernel_names.c  adds perf's generic events and the aliases in sysfs to that list
+ *   tracepoints.c   adds the tracepoints in tracefs
  *   syntax.c        splits a spec into its parts, and spec.c resolves them on the machine
  *   encoding.c      sets the bits, and describe.c turns them back into a spec
  *   filters.c       supplies default CHA filters, and scale.c applies the units in sysfs
@@ -14,7 +15,15 @@
 #include "backend/events/encoding.h"
 #include "backend/platforms/platform.h"
 
-enum event_origin { EVENT_BUILT_IN, EVENT_KERNEL, EVENT_INTEL, EVENT_LIBPFM, EVENT_TYPED };
+enum event_origin {
+	EVENT_BUILT_IN,
+	EVENT_KERNEL,
+	EVENT_INTEL,
+	EVENT_PERF,
+	EVENT_LIBPFM,
+	EVENT_TRACEPOINT,
+	EVENT_TYPED,
+};
 
 struct event {
 	char *name;
@@ -47,7 +56,7 @@ void events_adopt(struct events *events, struct event *event);
 
 /*
  * Copies the events that `from`, the list of another version of the machine, has gained from
- * Intel's files, libpfm4 or a recording since the last call.
+ * backend/importers, tracefs or a recording since the last call.
  */
 void events_import(struct events *events, const struct events *from);
 
@@ -93,6 +102,13 @@ struct event_scale event_scale(const struct machine *machine, const char *spec,
 struct suggestion;
 void events_suggest(const struct events *events, struct suggestion *suggestion);
 
+/*
+ * Once every source of events has been tried, this says which are missing and how to add one. It is
+ * otherwise "". events_add_advice() appends it to an "unknown event" error.
+ */
+const char *events_advice(const struct events *events);
+void events_add_advice(const struct events *events, struct error *err);
+
 /* These iterate over the named events in the order in which they were added. */
 size_t events_count(const struct events *events);
 const struct event *events_at(const struct events *events, size_t index);
@@ -109,6 +125,9 @@ struct event_specs {
 	size_t count;
 };
 
-/* Appends the events of a list such as "a,pmu/x=1,y=2/,{b,c}:u". Returns 0 or ERROR_USAGE. */
+/*
+ * Appends the events of a list such as "a,pmu/x=1,y=2/,{b,c}:u", and expands wildcards in the names
+ * of tracepoints. Returns 0 or ERROR_USAGE.
+ */
 int event_specs_add(struct event_specs *specs, const char *list, struct error *err);
 void event_specs_clear(struct event_specs *specs);

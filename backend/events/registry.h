@@ -24,6 +24,25 @@ const struct event *events_named(const struct events *events, const char *name);
 /* Calls the events_on_miss() callback to load more events. Returns false if there are no more. */
 bool events_load_more(struct events *events);
 
+/* Sets the sentence that events_advice() returns. It must outlive `events`, or be NULL. */
+void events_set_advice(struct events *events, const char *advice);
+
+/*
+ * Lists a tracepoint that tracefs has, and returns true. If tracefs cannot be read and `or_reason`
+ * is set, it lists the name as unavailable instead.
+ */
+bool events_add_tracepoint(struct events *events, const char *system, const char *name,
+			   bool or_reason);
+
+/*
+ * Returns the tracepoints that a pattern such as "iommu:*" matches, separated by commas, or "". The
+ * caller frees them.
+ */
+char *tracepoints_matching(const char *system, const char *name);
+
+/* Lists every tracepoint that this user can see. */
+void events_add_tracepoints(struct events *events);
+
 /* Lists perf's generic events and the aliases in sysfs. */
 void events_add_kernel_names(struct events *events);
 

@@ -37,17 +37,6 @@ static const struct {
 	{ "percore", "" },
 };
 
-/* These prefixes mark perf events that are not counters, for which "did you mean" would mislead. */
-static const struct {
-	const char *heads;
-	const char *why;
-} perf_only[] = {
-	{ "block exceptions irq irq_vectors kmem kvm migrate net raw_syscalls sched skb syscalls "
-	  "tcp timer tlb vmscan workqueue",
-	  "tracepoints are not counted" },
-	{ "mem", "breakpoints are not counted" },
-};
-
 struct resolver {
 	struct events *events;
 	const struct machine *machine;
@@ -184,25 +173,46 @@ static const char *take_named_term(const struct resolver *resolver, const char *
 	return rest;
 }
 
-/* Resolves a spec that has no slashes. It also accepts libpfm4's EVENT:UMASK for EVENT.UMASK. */
+/* A tracepoint is two words in lower case. A short second word is a modifier, as in "x:c1". */
+static bool looks_like_tracepoint(const char *system, const char *name)
+{
+	static const char letters[] = "abcdefghijklmnopqrstuvwxyz0123456789_-*?";
+
+	return !system[strspn(system, letters)] && strspn(name, letters) > 2 &&
+	       !strpbrk(name, "=/.") && !spec_is_modifiers(name);
+}
+
+/*
+ * Resolves a spec that has no slashes. Its first two words may be a tracepoint, or libpfm4's
+ * EVENT:UMASK for EVENT.UMASK.
+ */
 static int resolve_head(const struct resolver *resolver, struct spec_parts *parts)
 {
-	size_t length = strcspn(parts->tail, ":");
-	char dotted[SPEC_LIMIT + 2];
+	int length = (int)strcspn(parts->tail, ":");
+	char second[SPEC_LIMIT + 1], joined[2 * SPEC_LIMIT + 2];
 	int status;
 
-	snprintf(dotted, sizeof(dotted), "%s.%.*s", parts->head, (int)length, parts->tail);
-	if (length && events_named(resolver->events, dotted)) {
-		parts->tail += length;
-		return resolve_name(resolver, dotted);
+	snprintf(second, sizeof(second), "%.*s", length, parts->tail);
+	for (const char *joint = ".:"; length && *joint; joint++) {
+		snprintf(joined, sizeof(joined), "%s%c%s", parts->head, *joint, second);
+		if (events_named(resolver->events, joined)) {
+			parts->tail += length;
+			return resolve_name(resolver, joined);
+		}
 	}
 	status = resolve_name(resolver, parts->head);
-	if (status == -ENOENT && !after_prefix(parts->head, "os.") &&
-	    events_load_more(resolver->events))
+	if (status != -ENOENT || after_prefix(parts->head, "os."))
+		return status;
+	if (strcmp(parts->head, "mem") == 0 && length)
+		return error_set(resolver->err, ERROR_USAGE, "breakpoints are not counted");
+	/* Reading one tracepoint is far quicker than loading the other sources first. */
+	if (looks_like_tracepoint(parts->head, second) &&
+	    events_add_tracepoint(resolver->events, parts->head, second, false))
 		return resolve_head(resolver, parts);
-	for (size_t i = 0; status == -ENOENT && i < ARRAY_SIZE(perf_only); i++)
-		if (has_word(perf_only[i].heads, parts->head) && length)
-			return error_set(resolver->err, ERROR_USAGE, "%s", perf_only[i].why);
+	if (events_load_more(resolver->events) ||
+	    (looks_like_tracepoint(parts->head, second) &&
+	     events_add_tracepoint(resolver->events, parts->head, second, true)))
+		return resolve_head(resolver, parts);
 	return status;
 }
 
@@ -312,7 +322,7 @@ static int add_tail(const struct resolver *resolver, const char *tail)
 		free(suffix);
 	}
 	exclude = status == 0 && letters.length ? modifiers_exclude(letters.bytes) : 0;
-	if (exclude && !has_word("cpu software", encoding->family))
+	if (exclude && !has_word("cpu software " TRACEPOINT_FAMILY, encoding->family))
 		status = error_set(resolver->err, ERROR_USAGE,
 				   "%s cannot tell whose code is running, so it takes no ':%.20s'",
 				   encoding->family, letters.bytes);

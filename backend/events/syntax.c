@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/events/events.h"
+#include "backend/events/registry.h"
 
 #define BLANKS " \t\r\n"
 
@@ -174,6 +174,26 @@ static const char *end_of_spec(const char *list)
 	return end + strcspn(end, ",{}");
 }
 
+/* Appends each tracepoint that a spec such as "iommu:*" matches. Returns false if there is none. */
+static bool add_tracepoints(struct event_specs *specs, const struct spec_parts *parts, int group)
+{
+	const char *suffix = strchrnul(parts->tail, ':');
+	char *pattern = xstrndup(parts->tail, (size_t)(suffix - parts->tail));
+	char *list = tracepoints_matching(parts->head, pattern);
+	size_t before = specs->count;
+	char name[SPEC_LIMIT];
+
+	for (const char *rest = list; next_word(&rest, name, sizeof(name));) {
+		char *text = xasprintf("%s%s", name, suffix);
+
+		*APPEND(specs->items, specs->count) =
+			(struct event_spec){ .text = text, .name = xstrdup(text), .group = group };
+	}
+	free(list);
+	free(pattern);
+	return specs->count > before;
+}
+
 static int add_spec(struct event_specs *specs, const char **list, int group, struct error *err)
 {
 	const char *end = end_of_spec(*list);
@@ -190,6 +210,9 @@ static int add_spec(struct event_specs *specs, const char **list, int group, str
 	*list = end;
 	/* These perf pseudo-events are skipped: every report already has the interval's length. */
 	if (has_word("duration_time dummy", parts.head))
+		return 0;
+	if (!parts.terms && *parts.tail && strpbrk(text, "*?") &&
+	    add_tracepoints(specs, &parts, group))
 		return 0;
 	spec = APPEND(specs->items, specs->count);
 	*spec = (struct event_spec){ .text = xstrdup(text), .group = group };

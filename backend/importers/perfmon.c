@@ -1,9 +1,12 @@
 #include "backend/importers/perfmon.h"
 
+#include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+#include <zstd.h>
 
 #include "backend/base/file.h"
 #include "backend/events/registry.h"
@@ -44,6 +47,30 @@ static void take_entries(struct perfmon *perfmon, const char *member, json_t *en
 	}
 }
 
+/* Loads `path`, or else the compressed `path`.zst that `make install` leaves. */
+static int load_file(const char *path, struct text *text, struct error *err)
+{
+	char *packed_path = xasprintf("%s.zst", path);
+	struct text packed = { 0 };
+	int status;
+
+	if (access(path, F_OK) == 0 || access(packed_path, F_OK) < 0) {
+		status = file_load(path, PERFMON_FILE_LIMIT, text, err);
+	} else if ((status = file_load(packed_path, PERFMON_FILE_LIMIT, &packed, err)) == 0) {
+		size_t size = ZSTD_decompress(text_reserve(text, PERFMON_FILE_LIMIT),
+					      PERFMON_FILE_LIMIT, packed.bytes, packed.length);
+
+		if (ZSTD_isError(size))
+			status = error_set(err, -EINVAL, "cannot unpack %s: %s", packed_path,
+					   ZSTD_getErrorName(size));
+		else
+			text->length = size;
+	}
+	text_clear(&packed);
+	free(packed_path);
+	return status;
+}
+
 static void read_file(struct perfmon *perfmon, const char *path, const struct file_kind *kind,
 		      const struct machine *machine)
 {
@@ -52,7 +79,7 @@ static void read_file(struct perfmon *perfmon, const char *path, const struct fi
 	json_error_t mistake;
 	struct error err;
 
-	if (file_load(path, PERFMON_FILE_LIMIT, &text, &err) < 0) {
+	if (load_file(path, &text, &err) < 0) {
 		warnings_add(&perfmon->warnings, "%s", err.text);
 		text_clear(&text);
 		return;

@@ -7,6 +7,8 @@
 
 enum { PERFMON_FILE_LIMIT = 32 << 20 }; /* bytes */
 
+#define NEEDS_OFFCORE_MASK "it needs a request and a response in its name"
+
 struct perfmon {
 	struct event *events; /* encoded for the machine, or marked unavailable */
 	size_t event_count;
@@ -16,8 +18,9 @@ struct perfmon {
 };
 
 /*
- * Reads the files that `dir`/mapfile.csv lists for this CPU into a zeroed `perfmon`. A bad file
- * adds a warning, and the rest still load. No shared state is touched, so any thread may call this.
+ * Reads the files that `dir`/mapfile.csv lists for this CPU into a zeroed `perfmon`. A file may be
+ * compressed, as NAME.zst. A bad file adds a warning, and the rest still load. No shared state is
+ * touched, so any thread may call this.
  */
 void perfmon_read(struct perfmon *perfmon, const char *dir, const struct machine *machine);
 void perfmon_clear(struct perfmon *perfmon);
@@ -30,6 +33,9 @@ void perfmon_add_metrics(const struct perfmon *perfmon, struct catalog *catalog)
 
 /* Converts one entry of an event file. The caller owns the event's strings. */
 struct event perfmon_event(const json_t *entry, const struct machine *machine);
+
+/* Appends the terms of a free-running counter, which Linux numbers in its own way. */
+void perfmon_free_running_terms(const char *name, struct text *terms);
 
 /* Returns a JSON member's text, or "" if the member is missing or is not a string. */
 const char *perfmon_text(const json_t *object, const char *key);

@@ -61,13 +61,12 @@ static void name_family(const json_t *entry, const struct machine *machine, char
 }
 
 /* Linux numbers free-running counters by kind (clock, bytes in, bytes out) and then by port. */
-static unsigned int free_running_umask(const char *name)
+void perfmon_free_running_terms(const char *name, struct text *terms)
 {
-	const char *part = strstr(name, ".PART");
+	const char *part = strcasestr(name, ".PART");
+	int kind = !part ? 0x10 : strcasestr(name, "_OUT.") ? 0x30 : 0x20;
 
-	if (!part)
-		return 0x10;
-	return (strstr(name, "_OUT.") ? 0x30 : 0x20) + (part[strlen(".PART")] & 7);
+	text_printf(terms, "event=0xff,umask=%#x", kind + (part ? part[strlen(".PART")] & 7 : 0));
 }
 
 /* Intel's codes for fixed counters are placeholders. This adds Linux's, or returns false. */
@@ -78,7 +77,7 @@ static bool add_fixed_terms(const json_t *entry, struct text *terms)
 		     strcasestr(perfmon_text(entry, "CounterType"), "fixed");
 
 	if (is_free_running(entry))
-		text_printf(terms, "event=0xff,umask=%#x", free_running_umask(name));
+		perfmon_free_running_terms(name, terms);
 	else if (fixed && *perfmon_text(entry, "Unit"))
 		text_add(terms, "config=0xff");
 	else if (fixed && strcmp(name, "INST_RETIRED.ANY") == 0)
@@ -160,7 +159,7 @@ struct event perfmon_event(const json_t *entry, const struct machine *machine)
 	/* The bare offcore event, with two codes and no mask, would count nothing. */
 	if (!event.unavailable && strchr(perfmon_text(entry, "EventCode"), ',') &&
 	    !number(entry, "MSRValue"))
-		event.unavailable = xstrdup("it needs a request and a response in its name");
+		event.unavailable = xstrdup(NEEDS_OFFCORE_MASK);
 	event.encoding.counters = counters_of(entry, machine);
 	event.origin = EVENT_INTEL;
 	event.name = xstrdup(perfmon_text(entry, "EventName"));

@@ -104,6 +104,14 @@ static const char *alias_file(struct sysfs *fs, const struct pmu *pmu, const cha
 	return sysfs_text(fs, SYSFS_PMUS "/%s/events/%s%s", pmu->name, name, suffix);
 }
 
+/* The other files in an events folder describe an alias, whose own name may also have a dot. */
+static bool is_alias_file(const char *name)
+{
+	const char *dot = strrchr(name, '.');
+
+	return !dot || !has_word("scale unit per-pkg snapshot", dot + 1);
+}
+
 static void add_alias(struct pmu_family *family, struct sysfs *fs, const char *name)
 {
 	const struct pmu *pmu = family->pmus;
@@ -156,7 +164,7 @@ static void finish_family(struct pmu_family *family, struct sysfs *fs)
 	listing_clear(&files);
 	files = sysfs_list(fs, SYSFS_PMUS "/%s/events", family->pmus->name);
 	for (size_t i = 0; i < files.count; i++)
-		if (!strchr(listing_name(&files, i), '.'))
+		if (is_alias_file(listing_name(&files, i)))
 			add_alias(family, fs, listing_name(&files, i));
 	listing_clear(&files);
 }

@@ -215,6 +215,7 @@ const struct metric *catalog_event_metric(struct catalog *catalog, const char *n
 
 		events_suggest(catalog->events, &suggestion);
 		suggest_error(&suggestion, "event", err);
+		events_add_advice(catalog->events, err);
 	}
 	if (!event)
 		return NULL;

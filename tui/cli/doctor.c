@@ -107,6 +107,7 @@ static enum exit_status diagnose(const struct options *options, const struct ini
 {
 	struct platform *platform = platform_for(machine);
 	struct doctor_input input = { kernel, machine, platform, "", WATCH_NS };
+	const struct ini_entry *events_dir = ini_find(config, "events", "dir");
 	struct doctor_report report = { 0 };
 	struct error err;
 	bool has_uncore;
@@ -114,6 +115,7 @@ static enum exit_status diagnose(const struct options *options, const struct ini
 
 	doctor_run(&input, &report);
 	status = doctor_test_count(host_kernel_new(config), WATCH_NS, &report, &err);
+	doctor_check_sources(&report, events_dir ? ini_plain(events_dir) : NULL);
 	has_uncore = report.uncore;
 	if (!only_bug_report(options))
 		print_report(machine, &report);

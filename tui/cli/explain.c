@@ -44,6 +44,7 @@ static const struct metric *find_subject(struct monitor *monitor, const char *na
 			suggest_add_candidate(&suggestion, catalog_at(catalog, id)->name);
 	events_suggest(catalog_events(catalog), &suggestion);
 	suggest_error(&suggestion, "metric or event", err);
+	events_add_advice(catalog_events(catalog), err);
 	return NULL;
 }
 

@@ -120,6 +120,8 @@ static enum exit_status run_list(const struct options *options)
 		(metrics ? add_metrics : add_events)(&list, launch.monitor);
 		print_warnings(external_events_warnings(launch.monitor->external));
 		status = keep_matches(&list, globs, metrics ? "metric" : "event", &err);
+		if (status < 0 && !metrics)
+			events_add_advice(catalog_events(launch.monitor->catalog), &err);
 		print_rows(&list);
 	}
 	free(list.rows);

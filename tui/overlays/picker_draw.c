@@ -117,8 +117,12 @@ static void draw_list(struct canvas canvas, struct picker *picker,
 	int count = picker->list.shown_count;
 
 	if (count == 0) {
+		const char *advice = events_advice(catalog_events(model_catalog(context->model)));
+
 		canvas_text(canvas, 1, 0, ROLE_LABEL,
 			    "Nothing matches. Separate words with commas.");
+		draw_wrapped(canvas_part(canvas, 1, 2, canvas.width - 2, canvas.height - 2),
+			     ROLE_TEXT, advice);
 		return;
 	}
 	columns_fit(&columns, context, canvas.width - 1);
@@ -209,7 +213,7 @@ static void draw_edges(struct canvas frame, const struct picker *picker,
 		    list->totals[list->category]);
 	if (list->category != picker->category)
 		line_printf(&note, ROLE_TEXT, " · none in %s", category_name(picker->category));
-	line_add(&note, ROLE_TEXT, picker->complete ? "" : " · reading Intel's files");
+	line_add(&note, ROLE_TEXT, picker->complete ? "" : " · reading more events");
 	draw_frame(frame, &title, &note);
 	if (changes > 0)
 		line_printf(&pending, ROLE_KEY, "%d change%s waiting", changes, plural(changes));

@@ -15,7 +15,7 @@ static const struct {
 	[CATEGORY_IIO] = { "IIO", "uncore_iio uncore_irp dmar", "io" },
 	[CATEGORY_UPI] = { "UPI", "uncore_upi uncore_qpi", "links" },
 	[CATEGORY_CORE] = { "Core", "cpu", "topdown cores procs" },
-	[CATEGORY_KERNEL] = { "Kernel", "software os.", "" },
+	[CATEGORY_KERNEL] = { "Kernel", "software tracepoint os.", "" },
 	[CATEGORY_OTHER] = { "Other", "", "" },
 	[CATEGORY_METRICS] = { "Metrics", "", "" },
 };

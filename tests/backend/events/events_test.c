@@ -250,7 +250,7 @@ static void mistakes_name_their_cause(void **state)
 		{ "INSERTS:filter1=0x100000000", ERROR_USAGE, "too wide" },
 		{ "cycles:x", ERROR_USAGE, "unknown modifier ':x'" },
 		{ "branches:c1", ERROR_USAGE, "has no fields" },
-		{ "sched:sched_switch", ERROR_USAGE, "tracepoints are not counted" },
+		{ "mem:0x1000", ERROR_USAGE, "breakpoints are not counted" },
 		{ "sched", -ENOENT, "unknown event" },
 		{ "clockticks", ERROR_USAGE, "several PMUs" },
 		{ "", ERROR_USAGE, "expected an event" },

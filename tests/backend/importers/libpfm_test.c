@@ -2,12 +2,15 @@
 #include "backend/importers/libpfm.h"
 
 #include "backend/events/registry.h"
+#include "backend/importers/corrections.h"
 #include "tests/support/generation.h"
 #include "tests/support/test.h"
 
 struct comparison {
 	const struct generation *generation;
+	struct corrections corrections;
 	size_t offered;
+	size_t uncore;
 	size_t agreed;
 	size_t differed;
 };
@@ -25,12 +28,14 @@ static void compare(void *context, struct event *theirs)
 	struct comparison *comparison = context;
 	const struct event *ours = events_named(comparison->generation->events, theirs->name);
 
+	corrections_apply(&comparison->corrections, theirs);
 	comparison->offered++;
 	if (ours && ours->origin == EVENT_BUILT_IN && !ours->unavailable &&
 	    !is_another_form(theirs)) {
 		bool same = encoding_equal(&ours->encoding, &theirs->encoding);
 
 		comparison->agreed += same;
+		comparison->uncore += same && after_prefix(ours->encoding.family, "uncore_");
 		comparison->differed += !same;
 		if (!same)
 			print_error("%s: %s is %#jx, and libpfm4 has %#jx\n",
@@ -41,7 +46,7 @@ static void compare(void *context, struct event *theirs)
 	event_clear(theirs);
 }
 
-static void built_in_core_events_agree_with_libpfm(void **state)
+static void built_in_events_agree_with_libpfm(void **state)
 {
 	char id[32], *ids = generation_ids();
 	size_t known = 0, differed = 0;
@@ -51,8 +56,13 @@ static void built_in_core_events_agree_with_libpfm(void **state)
 		struct generation generation = generation_open(id);
 		struct comparison comparison = { .generation = &generation };
 
+		corrections_load(&comparison.corrections, generation.platform, generation.machine);
 		libpfm_each_event(generation.platform, generation.machine, compare, &comparison);
 		assert_true(comparison.offered == 0 || comparison.agreed >= 3);
+		/* On later generations libpfm4 offers a box only if this host has it. */
+		if (comparison.offered && strcmp(id, "snb") == 0)
+			assert_in_range(comparison.uncore, 2, SIZE_MAX);
+		corrections_clear(&comparison.corrections);
 		known += comparison.offered > 0;
 		differed += comparison.differed;
 		generation_close(&generation);
@@ -66,7 +76,7 @@ static void built_in_core_events_agree_with_libpfm(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(built_in_core_events_agree_with_libpfm),
+		cmocka_unit_test(built_in_events_agree_with_libpfm),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

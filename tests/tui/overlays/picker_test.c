@@ -192,7 +192,7 @@ static void intels_files_arrive_later_and_count_only_when_unfolded(void **state)
 	write_intel_files(tree);
 	screen = screen_with(&(struct options){ .events_dir = tree->root, .view = "topdown" });
 	screen_keys(screen, "e deep.x");
-	assert_shows(screen, "reading Intel's files");
+	assert_shows(screen, "reading more events");
 	ui_take_external_events(screen->ui);
 	assert_shows(screen, "[ ] DEEP.X");
 	deep = catalog_metric(screen->ui->session.monitor->catalog, "intel.depths");
