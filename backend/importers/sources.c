@@ -12,7 +12,7 @@
 	"sudo git clone --depth 1 https://github.com/intel/perfmon " \
 	"/usr/local/share/uncoretop/perfmon"
 
-enum distribution { DEBIAN, UBUNTU, FEDORA, DISTRIBUTIONS };
+enum linux_family { DEBIAN, UBUNTU, FEDORA, DISTRIBUTIONS };
 
 static const struct source_advice advice[EVENT_SOURCES][DISTRIBUTIONS] = {
 	[SOURCE_PERF] = { { "perf", "sudo apt install linux-perf" },
@@ -26,7 +26,7 @@ static const struct source_advice advice[EVENT_SOURCES][DISTRIBUTIONS] = {
 			    { "libpfm4", "sudo dnf install libpfm" } },
 };
 
-static enum distribution distribution(void)
+static enum linux_family distribution(void)
 {
 	if (access("/etc/debian_version", F_OK) < 0)
 		return FEDORA;
