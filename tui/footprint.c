@@ -28,6 +28,20 @@ double resident_bytes_of(int pid)
 	return strtod(strchrnul(text, ' '), NULL) * (double)sysconf(_SC_PAGESIZE);
 }
 
+void footprint_count_interrupts(struct footprint *footprint, uint64_t interrupts, int64_t at_ns)
+{
+	int64_t elapsed_ns = at_ns - footprint->interrupts_ns;
+
+	if (footprint->interrupts_ns && elapsed_ns < WINDOW_NS)
+		return;
+	/* The process table's count starts again when the machine changes. */
+	if (footprint->interrupts_ns && interrupts >= footprint->interrupts)
+		footprint->interrupt_rate = (double)(interrupts - footprint->interrupts) *
+					    NS_PER_S / (double)elapsed_ns;
+	footprint->interrupts = interrupts;
+	footprint->interrupts_ns = at_ns;
+}
+
 void footprint_update(struct footprint *footprint, int64_t now_ns)
 {
 	int64_t cpu_ns;

@@ -28,6 +28,7 @@ struct screen_output {
 static void paint(struct screen_output *screen)
 {
 	struct ui *ui = screen->ui;
+	const struct monitor *monitor = ui->session.monitor;
 
 	if (ui->refit) {
 		terminal_fit(screen->terminal, &ui->themes.items[ui->theme], ui->settings.ascii,
@@ -37,6 +38,13 @@ static void paint(struct screen_output *screen)
 	}
 	ui->refit = screen->stale = false;
 	footprint_update(&ui->footprint, clock_ns(CLOCK_MONOTONIC));
+	if (monitor->procs && monitor->machine->origin == ORIGIN_HOST)
+		footprint_count_interrupts(&ui->footprint,
+					   monitor->snapshot.interrupts +
+						   monitor_processes(monitor)->interrupts,
+					   monitor->snapshot.monotonic_ns);
+	else
+		ui->footprint.interrupt_rate = 0;
 	ui_draw(ui);
 	terminal_paint(screen->terminal, &ui->surface);
 }

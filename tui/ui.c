@@ -291,6 +291,7 @@ void ui_draw(struct ui *ui)
 		.ended = ui->session.monitor->ended,
 		.sets_off = ui->sets_off,
 		.self_cpu_share = ui->footprint.cpu_share,
+		.self_interrupts = ui->footprint.interrupt_rate,
 		.self_bytes = ui->footprint.resident_bytes,
 		.prompt = ui->prompt,
 		.typed = ui->prompt == ACTION_GO_TO_TIME ? ui->time_of_day : query,

@@ -1,7 +1,10 @@
-/* Verifies the doctor's verdicts by counting one metric per subject for one interval. */
+/* Verifies the doctor's verdicts by counting one metric per subject for one interval, and measures
+ * the overhead. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/base/format.h"
 #include "backend/base/text.h"
 #include "backend/doctor/doctor.h"
 #include "backend/monitor/loop.h"
@@ -71,6 +74,47 @@ static void revise_subject(struct doctor_report *report, const char *subject, st
 	report->count = kept;
 }
 
+static int stop_at_new_plan(void *context, enum monitor_event event, struct error *err)
+{
+	(void)context;
+	(void)err;
+	return event == MONITOR_NEW_PLAN ? LOOP_STOP : LOOP_CONTINUE;
+}
+
+/* Counts the default metrics, and reports how many interrupts one of their intervals causes. */
+static int add_overhead(struct monitor *monitor, int64_t interval_ns, struct doctor_report *report,
+			struct error *err)
+{
+	struct metric_set metrics = { 0 };
+	uint64_t interrupts;
+	int status = metric_set_add_globs(&metrics, monitor->catalog, DEFAULT_METRICS, KINDS_COARSE,
+					  err);
+
+	/* A new request can end the last plan's interval first, so this waits for its own plan. */
+	if (status == 0) {
+		monitor_set_metrics(monitor, &metrics,
+				    (struct timing){ .interval_ns = interval_ns });
+		status = loop_run(monitor, &(struct loop_output){ .update = stop_at_new_plan }, 1,
+				  err);
+	}
+	interrupts = monitor->snapshot.interrupts;
+	if (status == 0)
+		status = loop_count_once(monitor, &metrics, interval_ns, err);
+	metric_set_clear(&metrics);
+	interrupts = monitor->snapshot.interrupts - interrupts;
+	if (status == 0 && interrupts > 0)
+		*APPEND(report->checks, report->count) = (struct check){
+			.subject = "Overhead",
+			.verdict = VERDICT_OK,
+			.detail =
+				xasprintf("at -d 1, the default metrics cause about %" PRIu64
+					  " interrupt%s per second, or %.1f per CPU",
+					  interrupts, plural(interrupts),
+					  (double)interrupts / (double)monitor->machine->cpu_count),
+		};
+	return status;
+}
+
 int doctor_test_count(struct kernel *kernel, int64_t interval_ns, struct doctor_report *report,
 		      struct error *err)
 {
@@ -91,6 +135,8 @@ int doctor_test_count(struct kernel *kernel, int64_t interval_ns, struct doctor_
 		if (!metric->unavailable || !test_metrics[i].optional)
 			revise_subject(report, test_metrics[i].subject, monitor->model, metric);
 	}
+	if (status == 0)
+		status = add_overhead(monitor, interval_ns, report, err);
 	metric_set_clear(&metrics);
 	monitor_close(monitor);
 	return status;

@@ -68,7 +68,7 @@ static ssize_t or_errno(ssize_t result)
 
 /*
  * Returns a hash of the names in a directory, and of the names in the subdirectory `inner` of each.
- * It uses getdents64() and a stack buffer, because opendir() would allocate.
+ * It uses getdents64(2) and a stack buffer, because opendir() would allocate.
  */
 static uint64_t digest_folder(int parent, const char *path, const char *inner)
 {
@@ -79,7 +79,7 @@ static uint64_t digest_folder(int parent, const char *path, const char *inner)
 
 	if (fd < 0)
 		return 0;
-	while ((size = getdents64(fd, entries, sizeof(entries))) > 0) {
+	while ((size = syscall(SYS_getdents64, fd, entries, sizeof(entries))) > 0) {
 		for (ssize_t at = 0; at < size;) {
 			const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
 			char below[PATH_MAX];
@@ -226,6 +226,27 @@ static bool iio_map_changed(struct host_kernel *host, int64_t now_ns)
 	return result;
 }
 
+/* A port that goes to sleep keeps its last link, and a device that was asleep gets its own. */
+static bool links_changed(struct sysfs *fs, const struct machine *machine)
+{
+	for (size_t i = 0; i < machine->port_count; i++) {
+		const struct port *port = &machine->ports[i];
+		struct pci_link link = host_link(fs, port->address, "current");
+
+		if ((link.gts != port->link.gts || link.lanes != port->link.lanes) &&
+		    !host_is_suspended(fs, port->address))
+			return true;
+	}
+	for (size_t i = 0; i < machine->device_count; i++) {
+		const struct device *device = &machine->devices[i];
+
+		if (device->port >= 0 && machine->ports[device->port].best.lanes == 0 &&
+		    device->link.lanes == 0 && host_link(fs, device->address, "current").lanes > 0)
+			return true;
+	}
+	return false;
+}
+
 static bool changed(struct kernel *kernel)
 {
 	struct host_kernel *host = host_of(kernel);
@@ -241,13 +262,8 @@ static bool changed(struct kernel *kernel)
 		return false;
 	if (digest_folders(host) != host->folders)
 		return true;
-	for (size_t i = 0; host->machine && i < host->machine->port_count; i++) {
-		const struct port *port = &host->machine->ports[i];
-		struct pci_link link = host_link(&host->fs, port->address, "current");
-
-		if (link.gts != port->link.gts || link.lanes != port->link.lanes)
-			return true;
-	}
+	if (host->machine && links_changed(&host->fs, host->machine))
+		return true;
 	host->rescanned_ns = now_ns;
 	return false;
 }
@@ -364,6 +380,6 @@ struct kernel *host_kernel_below(const char *root, const struct ini *config,
 
 struct kernel *host_kernel_new(const struct ini *config)
 {
-	/* Reading a link's state can wake a sleeping device, so it is not done often. */
+	/* A rescan reads a register of every root port, so it is not done often. */
 	return host_kernel_below("", config, 10 * NS_PER_S);
 }

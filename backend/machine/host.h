@@ -36,5 +36,11 @@ int host_socket_of_bus(const struct machine *machine, struct sysfs *fs, const ch
 /* Returns the addresses of Intel's PCI functions with this device id. The caller frees them. */
 struct pci_address *host_intel_functions(struct sysfs *fs, int device_id, size_t *count);
 
-/* Returns the speed and width of a PCI function's link. `which` is "current" or "max". */
+/* Returns true if runtime power management has suspended the PCI function. */
+bool host_is_suspended(struct sysfs *fs, const char *address);
+
+/*
+ * Returns the speed and width of a PCI function's link. `which` is "current" or "max". They are 0
+ * for a suspended function, because reading them would wake it and the bridges above it.
+ */
 struct pci_link host_link(struct sysfs *fs, const char *address, const char *which);

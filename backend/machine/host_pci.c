@@ -58,12 +58,21 @@ static struct pci_route route_of(const char *path)
 	return route;
 }
 
+bool host_is_suspended(struct sysfs *fs, const char *address)
+{
+	return after_prefix(sysfs_text(fs, SYSFS_PCI "/%s/power/runtime_status", address),
+			    "suspended") != NULL;
+}
+
 struct pci_link host_link(struct sysfs *fs, const char *address, const char *which)
 {
 	struct pci_link link = { 0 };
 	char speed[16];
-	const char *text = sysfs_text(fs, SYSFS_PCI "/%s/%s_link_speed", address, which);
+	const char *text;
 
+	if (host_is_suspended(fs, address))
+		return link;
+	text = sysfs_text(fs, SYSFS_PCI "/%s/%s_link_speed", address, which);
 	if (!next_word(&text, speed, sizeof(speed)) || !parse_double(speed, &link.gts))
 		return (struct pci_link){ 0 };
 	/* A function that is not on a link reads 0, or all ones. */

@@ -13,6 +13,12 @@ enum { IDLE_SCANS = 10 };
 /* The kernel's CPU times for a process and for its threads differ by about this much of a CPU. */
 #define SLACK 0.03
 
+/*
+ * The kernel reprograms a thread's counters at each context switch, which for the full set takes
+ * about 45 register accesses, or 4 us. This many switches per second would cost 1% of a CPU.
+ */
+#define SWITCH_RATE_LIMIT 2500.0
+
 /* A thread that could get counters. */
 struct candidate {
 	struct task *thread;
@@ -167,9 +173,28 @@ static double coverage_of(const struct process_row *row, const struct row_load *
 
 static void change_state(struct process_row *row, enum value_state from, enum value_state to)
 {
-	for (int i = FIRST_COUNTED_FIELD; i < PROCESS_FIELDS; i++)
+	int end = row->ipc_only ? FIELD_IPC + 1 : PROCESS_FIELDS;
+
+	for (int i = FIRST_COUNTED_FIELD; i < end; i++)
 		if (row->values[i].state == from)
 			row->values[i].state = to;
+}
+
+/*
+ * Turns off the row's values beyond IPC if they were not counted, and decides whether they will be.
+ * A row gets them back at half the limit, so that it does not keep reopening its counters.
+ */
+static void limit_to_ipc(struct process_row *row, bool *ipc_only)
+{
+	struct value switches = row->values[FIELD_SWITCHES];
+
+	row->ipc_only = *ipc_only;
+	for (int i = FIELD_IPC + 1; row->ipc_only && i < PROCESS_FIELDS; i++)
+		if (row->values[i].cause != CAUSE_UNDEFINED)
+			row->values[i] = value_none(VALUE_OFF, CAUSE_NONE);
+	if (value_ok(switches))
+		*ipc_only = switches.number / fmax(load_of(row), 1) >
+			    (*ipc_only ? SWITCH_RATE_LIMIT / 2 : SWITCH_RATE_LIMIT);
 }
 
 /* Every rank is 0 until the first sort has put each row's threads in order. */
@@ -221,8 +246,10 @@ static void assign(struct counting *counting, struct process_table *processes, s
 	for (int target = 0; target < COUNTED_ROWS; target++) {
 		struct text *ids = &counting->ids[target];
 
-		lists[target] = (struct thread_list){ .ids = (int *)ids->bytes,
-						      .count = ids->length / sizeof(int) };
+		lists[target] =
+			(struct thread_list){ .ids = (int *)ids->bytes,
+					      .count = ids->length / sizeof(int),
+					      .always_on_only = counting->ipc_only[target] };
 		ids->length = 0;
 	}
 	task_counters_assign(counting->counters, lists);
@@ -258,6 +285,8 @@ void counting_update(struct counting *counting, const struct rows *rows,
 			if (i == FIELD_SWITCHES || i == FIELD_MIGRATIONS || i == FIELD_READS)
 				value->number /= coverage;
 		}
+		counting->ipc_only[target] &= stayed[target];
+		limit_to_ipc(row, &counting->ipc_only[target]);
 	}
 	assign(counting, rows->processes,
 	       request->no_counters ? 0 : task_counters_thread_limit(counting->counters));

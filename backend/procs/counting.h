@@ -10,6 +10,7 @@ struct counting {
 	const struct scope *scope;
 	uint64_t row_ids[COUNTED_ROWS]; /* per target, the id of its row, or 0 if it is free */
 	size_t rows[COUNTED_ROWS];	/* per target, the index of its row in the last table */
+	bool ipc_only[COUNTED_ROWS];	/* per target, its row switches too often for more */
 	uint64_t assigned_at;		/* number of times that threads have been assigned */
 	struct text candidates;		/* reused buffer of struct candidate */
 	struct text ids[COUNTED_ROWS];	/* per target, a reused buffer of thread ids */

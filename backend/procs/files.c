@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "backend/machine/sysfs.h"
@@ -53,7 +54,7 @@ static bool read_file(struct proc_files *files, const char *path, size_t limit, 
 	return got >= 0;
 }
 
-/* This uses getdents64() and a stack buffer, because opendir() would allocate. */
+/* This uses getdents64(2) and a stack buffer, because opendir() would allocate. */
 static void list_folder(struct proc_files *files, const char *path, struct text *ids)
 {
 	_Alignas(struct dirent64) char entries[8 * CHUNK];
@@ -64,7 +65,7 @@ static void list_folder(struct proc_files *files, const char *path, struct text 
 	ids->length = 0;
 	if (fd < 0)
 		return;
-	while ((size = getdents64(fd, entries, sizeof(entries))) > 0) {
+	while ((size = syscall(SYS_getdents64, fd, entries, sizeof(entries))) > 0) {
 		for (ssize_t at = 0; at < size; at += entry->d_reclen) {
 			int id;
 

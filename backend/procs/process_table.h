@@ -63,6 +63,7 @@ struct process_row {
 	int members;	  /* number of threads in a process, or of processes in a cgroup */
 	int cpu;	  /* the CPU on which it last ran; -1 for a cgroup */
 	bool total;	  /* it is a cgroup with no process of its own, and sums its descendants */
+	bool ipc_only;	  /* it switches so often that it gets no other hardware counters */
 	uint64_t sockets; /* one bit per socket on which it runs */
 	struct placement placement;
 	struct value values[PROCESS_FIELDS];
@@ -91,6 +92,7 @@ struct process_table {
 	size_t thread_count;
 	size_t descriptors;
 	size_t descriptor_budget;
+	uint64_t interrupts;  /* as in struct snapshot */
 	unsigned int lacking; /* one bit per field that this machine cannot count per thread */
 	bool user_only;
 	char open_error[200]; /* why the kernel gives some or all rows no counters, or "" */

@@ -104,6 +104,7 @@ void task_counters_describe(const struct task_counters *counters, struct process
 	const struct plan *plan = counters->snapshot.plan;
 
 	table->descriptors = collector_descriptors(counters->collector);
+	table->interrupts = collector_interrupts(counters->collector);
 	table->descriptor_budget = counters->descriptor_budget;
 	table->user_only = counters->user_only;
 	table->lacking = 0;

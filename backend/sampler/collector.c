@@ -137,7 +137,7 @@ static void take_snapshot(struct collector *collector, struct snapshot *snapshot
 	collector->reread_ns = collector->wraps ? snapshot->monotonic_ns + REREAD_NS : INT64_MAX;
 	os_files_read(&collector->files, snapshot->words);
 	counters_read_and_multiplex(&collector->counters, snapshot->words, collector->mux.slots);
-	snapshot->interrupts = collector->counters.cost.interrupts;
+	snapshot->interrupts = collector_interrupts(collector);
 }
 
 static void begin_plan(struct collector *collector, struct snapshot *snapshot)
@@ -301,6 +301,11 @@ bool collector_step(struct collector *collector, struct snapshot *snapshot)
 		return false;
 	}
 	return true;
+}
+
+uint64_t collector_interrupts(const struct collector *collector)
+{
+	return collector->counters.cost.interrupts;
 }
 
 size_t collector_descriptors(const struct collector *collector)

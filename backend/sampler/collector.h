@@ -47,6 +47,9 @@ int64_t collector_deadline_ns(const struct collector *collector);
 /* Does what is due. Returns true if it filled `snapshot`, to begin a plan or end an interval. */
 bool collector_step(struct collector *collector, struct snapshot *snapshot);
 
+/* Returns how many times the collector has interrupted another CPU. It is an estimate. */
+uint64_t collector_interrupts(const struct collector *collector);
+
 /* Returns how many perf descriptors are open. */
 size_t collector_descriptors(const struct collector *collector);
 

@@ -1,14 +1,24 @@
-# Turns a trace of uncoretop into the -e options that make perf stat count the same groups.
+# Turns a trace of uncoretop into the -e options that make perf stat count its groups on every box.
 # The first file has a line "/sys/.../PMU/type:NUMBER" per PMU. The second is strace's output.
 
 function field(name) {
 	return match($0, " " name "=[0-9a-fx]+") ? substr($0, RSTART + length(name) + 2, RLENGTH - length(name) - 2) : 0
 }
 
+function print_for_every_box(events,  pmu, copy) {
+	for (pmu in family_of_pmu) {
+		copy = events
+		if (index(events, family_of_pmu[pmu] "/") == 1 && gsub(family_of_pmu[pmu] "/", pmu "/", copy))
+			print "-e {" copy "}"
+	}
+}
+
 NR == FNR {
 	count = split($0, part, "[/:]")
-	sub(/_[0-9]+$/, "", part[count - 2])
-	family[part[count]] = family[sprintf("0x%x", part[count])] = part[count - 2]
+	name = part[count - 2]
+	sub(/_[0-9]+$/, "", name)
+	family[part[count]] = family[sprintf("0x%x", part[count])] = name
+	family_of_pmu[part[count - 2]] = name
 	next
 }
 
@@ -30,5 +40,5 @@ match($0, /(ioctl|read)\([0-9]+/) {
 	fd = call[2]
 	enabled[fd] += call[1] == "ioctl"
 	if (call[1] == "read" && enabled[fd] && ++reads[fd] == 3 && group[fd] && !seen[group[fd]]++)
-		print "-e {" group[fd] "}"
+		print_for_every_box(group[fd])
 }

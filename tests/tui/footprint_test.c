@@ -26,6 +26,20 @@ static void cpu_time_is_a_share_of_the_window(void **state)
 		    (double)(clock_ns(CLOCK_PROCESS_CPUTIME_ID) - start_ns));
 }
 
+static void interrupts_are_a_rate_over_the_window(void **state)
+{
+	struct footprint footprint = { 0 };
+
+	(void)state;
+	footprint_count_interrupts(&footprint, 5000, NS_PER_S);
+	footprint_count_interrupts(&footprint, 5100, 2 * NS_PER_S);
+	assert_near(footprint.interrupt_rate, 0, 0);
+	footprint_count_interrupts(&footprint, 5400, 5 * NS_PER_S);
+	assert_near(footprint.interrupt_rate, 100, 0);
+	footprint_count_interrupts(&footprint, 10, 9 * NS_PER_S);
+	assert_near(footprint.interrupt_rate, 100, 0);
+}
+
 static void only_touched_memory_is_resident(void **state)
 {
 	enum { SIZE = 256 << 20, TOUCHED = 16 << 20 };
@@ -55,6 +69,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(cpu_time_is_a_share_of_the_window),
+		cmocka_unit_test(interrupts_are_a_rate_over_the_window),
 		cmocka_unit_test(only_touched_memory_is_resident),
 		cmocka_unit_test(a_narrow_screen_shows_the_footprint_in_the_help),
 	};

@@ -150,8 +150,11 @@ static void draw_header(const struct chrome *chrome, struct canvas row, unsigned
 	/* Our own overhead shows if it fits beside the machine's name, or instead of it in the
 	 * help. */
 	line_machine(&machine, context, in_help ? 0 : 3);
-	line_printf(&self, ROLE_LABEL, "self: %.1f%% CPU, %s  ", 100 * chrome->self_cpu_share,
+	line_printf(&self, ROLE_LABEL, "self: %.1f%% CPU, %s", 100 * chrome->self_cpu_share,
 		    format_quantity(text, chrome->self_bytes, "B"));
+	if (chrome->self_interrupts > 0)
+		line_printf(&self, ROLE_LABEL, ", %.0f IPI/s", chrome->self_interrupts);
+	line_add(&self, ROLE_LABEL, "  ");
 	if (chrome->self_bytes > 0 && machine.width + 2 + self.width <= row.width)
 		canvas_line(canvas_take_right(&row, self.width), 0, 0, &self);
 	for (int detail = 3; detail >= 0 && (detail == 3 || machine.width >= row.width); detail--) {

@@ -22,12 +22,13 @@ struct chrome {
 	struct focus selection;
 	const struct timeline *timeline;
 	int64_t interval_ns;
-	bool recorded;	       /* true when replaying a recording */
-	bool ended;	       /* true once the source has no more snapshots */
-	unsigned int sets_off; /* one bit per entry of event_sets[] that is switched off */
-	double self_cpu_share; /* uncoretop's own use of one CPU, from 0 to 1 */
-	double self_bytes;     /* uncoretop's own resident memory; 0 until it is measured */
-	enum action prompt;    /* the action that is reading typed text, or ACTION_NONE */
+	bool recorded;		/* true when replaying a recording */
+	bool ended;		/* true once the source has no more snapshots */
+	unsigned int sets_off;	/* one bit per entry of event_sets[] that is switched off */
+	double self_cpu_share;	/* uncoretop's own use of one CPU, from 0 to 1 */
+	double self_interrupts; /* the interrupts per second that it causes on other CPUs */
+	double self_bytes;	/* uncoretop's own resident memory; 0 until it is measured */
+	enum action prompt;	/* the action that is reading typed text, or ACTION_NONE */
 	const char *typed;
 	const char *message; /* the reply to the last key, or "" */
 	const struct warnings *warnings;

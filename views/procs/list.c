@@ -295,6 +295,9 @@ static void line_counted(struct line *line, const struct process_table *processe
 	if (row->total)
 		line_add(line, ROLE_LABEL,
 			 "This row sums the cgroups below it, which hold the counters.");
+	else if (row->ipc_only && value_ok(ipc))
+		line_add(line, ROLE_LABEL,
+			 "It switches so often that counting more than IPC would slow it down.");
 	else if (value_estimated(any))
 		line_printf(line, ROLE_LABEL, "~ counted %.0f%% of its time",
 			    fmin(100 * any.coverage, 99));

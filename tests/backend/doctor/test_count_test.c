@@ -8,7 +8,7 @@
 static struct check after_counting(const char *spec, const char *subject, const char *const *dead)
 {
 	struct check check = { .subject = subject, .detail = xstrdup("fine") };
-	struct doctor_report report = { .checks = &check, .count = 1 };
+	struct doctor_report report = { .checks = xmemdup(&check, sizeof(check)), .count = 1 };
 	struct error err;
 	struct kernel *kernel = sim_kernel_new(spec, &err);
 
@@ -16,6 +16,9 @@ static struct check after_counting(const char *spec, const char *subject, const 
 	for (; dead && *dead; dead++)
 		sim_spoil(kernel, *dead, SIM_FAULT_DEAD);
 	assert_int_equal(doctor_test_count(kernel, 100 * NS_PER_MS, &report, &err), 0);
+	check = report.checks[0];
+	report.checks[0].detail = NULL;
+	doctor_report_clear(&report);
 	return check;
 }
 
@@ -41,10 +44,27 @@ static void a_check_stands_only_if_its_metric_is_counted(void **state)
 		     "no iommu.iotlb_hit: ");
 }
 
+/* Each of the 112 CPUs takes a read, a disable and an enable. */
+static void the_overhead_is_given_in_interrupts(void **state)
+{
+	struct doctor_report report = { 0 };
+	struct error err;
+
+	(void)state;
+	assert_int_equal(doctor_test_count(sim_kernel_new("skx:healthy", &err), 100 * NS_PER_MS,
+					   &report, &err),
+			 0);
+	assert_string_equal(report.checks[0].subject, "Overhead");
+	assert_true(strtod(strstr(report.checks[0].detail, "about ") + strlen("about "), NULL) >=
+		    3 * 112);
+	doctor_report_clear(&report);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_check_stands_only_if_its_metric_is_counted),
+		cmocka_unit_test(the_overhead_is_given_in_interrupts),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

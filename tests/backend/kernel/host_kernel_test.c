@@ -55,6 +55,29 @@ static void each_kind_of_change_is_noticed(void **state)
 	fake_kernel_free(fake);
 }
 
+static void a_suspended_function_is_read_only_once_it_wakes(void **state)
+{
+	struct fake_kernel *fake = fake_kernel_new(*state, NULL);
+	struct machine *machine;
+
+	tree_server(*state, ICE_LAKE);
+	tree_nic(*state, "0000:30", 2, 0x31, "ens1");
+	tree_text(*state, "8.0 GT/s PCIe", SYSFS_PCI "/0000:31:00.0/current_link_speed");
+	tree_number(*state, 4, SYSFS_PCI "/0000:31:00.0/current_link_width");
+	tree_text(*state, "suspended", SYSFS_PCI "/0000:31:00.0/power/runtime_status");
+	machine = fake_kernel_describe(fake);
+	assert_int_equal(machine->devices[machine->device_count - 1].link.lanes, 0);
+	machine_unref(machine);
+	assert_false(fake->ops.changed(fake->kernel));
+	tree_text(*state, "active", SYSFS_PCI "/0000:31:00.0/power/runtime_status");
+	assert_notices(fake);
+	tree_text(*state, "suspended", SYSFS_PCI "/0000:30:02.0/power/runtime_status");
+	tree_text(*state, "2.5 GT/s PCIe", SYSFS_PCI "/0000:30:02.0/current_link_speed");
+	tree_number(*state, 1, SYSFS_PCI "/0000:30:02.0/current_link_width");
+	assert_false(fake->ops.changed(fake->kernel));
+	fake_kernel_free(fake);
+}
+
 static void between_surveys_only_cpus_are_looked_at(void **state)
 {
 	const struct tree *tree = *state;
@@ -204,6 +227,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		tree_test(each_kind_of_change_is_noticed),
+		tree_test(a_suspended_function_is_read_only_once_it_wakes),
 		tree_test(between_surveys_only_cpus_are_looked_at),
 		tree_test(links_that_share_registers_are_found_by_trying),
 		tree_test(files_are_fresh_from_offset_0),

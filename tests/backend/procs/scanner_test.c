@@ -152,6 +152,28 @@ static void counted_values_are_the_simulators_truth(void **state)
 	}
 }
 
+/* Each simulated thread switches as often as its CPU does, which is over 1,000 times a second. */
+static void a_row_that_switches_often_counts_only_ipc(void **state)
+{
+	struct scanning *scan = scanning_new(*state, "icx:healthy", 0);
+	size_t most = 0;
+
+	for (int second = 0; second < 5; second++) {
+		TASK(3, .name = "calm", .ticks = 1 + 50 * second);
+		TASK(10, .name = "restless", .threads = 8, .ticks = 8 + 80 * second);
+		for (int i = 10; i < 18; i++)
+			TASK(10, i, .name = "restless", .ticks = 1 + 10 * second);
+		scanning_step(scan);
+		most = scan->processes.descriptors > most ? scan->processes.descriptors : most;
+	}
+	assert_true(number(scan, "restless", FIELD_SWITCHES) > 2500);
+	assert_true(number(scan, "restless", FIELD_IPC) > 0);
+	assert_int_equal(field_value(scan, "restless", FIELD_BACKEND).state, VALUE_OFF);
+	assert_true(number(scan, "calm", FIELD_BACKEND) > 0);
+	assert_true(scan->processes.descriptors < most / 2);
+	scanning_free(scan);
+}
+
 static void write_crowd(void **state, int second)
 {
 	for (int pid = 1; pid <= 40; pid++) {
@@ -328,6 +350,7 @@ int main(void)
 		tree_test(a_busy_process_is_seen_to_move_at_once),
 		tree_test(parents_come_first_even_if_they_claim_each_other),
 		tree_test(counted_values_are_the_simulators_truth),
+		tree_test(a_row_that_switches_often_counts_only_ipc),
 		tree_test(only_the_busiest_and_the_visible_are_counted),
 		tree_test(past_the_budget_values_are_estimates),
 		tree_test(containers_go_by_their_names),
