@@ -16,7 +16,7 @@ LIBRARY_LDLIBS = $(shell $(PKG_CONFIG) --silence-errors --libs $(LIBRARIES))
 ALL_CPPFLAGS = -I. -D_GNU_SOURCE -DVERSION='"$(VERSION)"' $(LIBRARY_CPPFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=c11 -pthread -fPIE $(WARNINGS) $(HARDENING) $(CFLAGS)
 ALL_LDFLAGS = -pthread -pie -Wl,--as-needed,-z,relro,-z,now $(CFLAGS) $(LDFLAGS)
-LDLIBS = $(LIBRARY_LDLIBS) -liberty -lm
+LDLIBS = $(LIBRARY_LDLIBS) -liberty -lm -ldl
 
 # Each step prints one short line. `make V=1` prints the commands, and `make -s` nothing.
 SILENT = $(findstring s,$(firstword -$(MAKEFLAGS)))
