@@ -2,12 +2,13 @@
  * This folder samples an event, and names the functions, data and cache lines behind it. Counting
  * goes on meanwhile, because the kernel multiplexes the sampled event with the counted ones.
  *
- *   recipe    turns a word such as "misses" into perf attributes, from the platform's [blame]
- *   rings     opens those on each CPU, and reads their ring buffers in the order of time
- *   sample    decodes one sample, and tells from its data source where a load was served
- *   tally     adds samples up by address, in tables of a fixed size
- *   ranking   looks up names, merges addresses into functions and variables, and sorts them
- *   blame     runs the rings and the tally on a thread of their own (this file)
+ *   sample_host  supplies the system calls and the symbols; the demo has its own
+ *   recipe       turns a word such as "misses" into events, from the platform's [sampling]
+ *   rings        opens those on each CPU, and reads their ring buffers in the order of time
+ *   sample       decodes one record, and tells from its data source where a load was served
+ *   tally        adds samples up by address, each kind in a `table` of a fixed size
+ *   ranking      looks up names, merges addresses into functions and variables, and sorts them
+ *   blame        runs all of this on a thread of its own (this file)
  */
 #pragma once
 
@@ -20,7 +21,7 @@ struct blame_request {
 	const char *const *targets; /* NULL, or place names such as "pid42" that end with NULL */
 	bool from_exec;		    /* true to start sampling a target when it calls exec */
 	bool callers;		    /* true to find each function's callers */
-	bool stacks;		    /* true to keep whole call stacks, for blame_each_stack() */
+	bool stacks; /* true to keep whole call stacks instead, for blame_each_stack() */
 	bool live;   /* true to get a result every second, and not only after blame_stop() */
 	size_t rows; /* the most rows in each list; a row's source line is slow to look up */
 	const char

@@ -113,6 +113,20 @@ int cha_hash_load(struct cha_hash *hash, const char *base_path, const char *mask
 	return status < 0 ? status : load_base(hash, base_path, err);
 }
 
+int cha_hash_load_pair(struct cha_hash *hash, const char *paths, struct error *err)
+{
+	const char *comma = strchr(paths, ',');
+	char *base;
+	int status;
+
+	if (!comma || comma == paths || !comma[1])
+		return error_set(err, ERROR_USAGE, "--hash takes two files: BASE.tbl,MASKS.tbl");
+	base = xstrndup(paths, (size_t)(comma - paths));
+	status = cha_hash_load(hash, base, comma + 1, err);
+	free(base);
+	return status;
+}
+
 void cha_hash_format_base(const struct cha_hash *hash, struct text *text)
 {
 	for (int i = 0; i < 1 << hash->order; i++)

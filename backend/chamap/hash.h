@@ -34,3 +34,6 @@ int cha_hash_load(struct cha_hash *hash, const char *base_path, const char *mask
 		  struct error *err);
 void cha_hash_format_base(const struct cha_hash *hash, struct text *text);
 void cha_hash_format_masks(const struct cha_hash *hash, struct text *text);
+
+/* Calls cha_hash_load() on the argument of --hash, "BASE.tbl,MASKS.tbl". */
+int cha_hash_load_pair(struct cha_hash *hash, const char *paths, struct error *err);

@@ -9,6 +9,7 @@
 struct cha_probe;
 struct cha_probe_site;
 struct proc_files;
+struct sample_host;
 
 struct host {
 	/* Each thread needs a kernel of its own. `config` may be NULL. Returns NULL on failure. */
@@ -22,6 +23,9 @@ struct host {
 	struct proc_files *(*new_proc_files)(struct kernel *kernel, const struct machine *machine);
 	/* Returns a probe that finds which CHA owns a cache line, or NULL on failure. */
 	struct cha_probe *(*open_cha_probe)(const struct cha_probe_site *site, struct error *err);
+	/* Returns what blame samples with, or NULL. `age_ns` is how long the sampler has run. */
+	struct sample_host *(*open_sample_host)(const struct host *host, int64_t age_ns,
+						struct error *err);
 
 	const char *spec; /* the argument of --demo, for new_kernel() */
 };

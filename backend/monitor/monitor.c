@@ -178,6 +178,8 @@ int monitor_next(struct monitor *monitor, struct error *err)
 	monitor->ended = taken == SOURCE_END;
 	if (taken <= 0)
 		return taken < 0 ? taken : MONITOR_NOTHING;
+	if (!monitor->first_ns)
+		monitor->first_ns = monitor->snapshot.monotonic_ns;
 	procs_tick(monitor->procs, &monitor->snapshot);
 	if (!model_update(monitor->model, &monitor->snapshot)) {
 		const struct catalog *catalog =

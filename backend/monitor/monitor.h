@@ -28,6 +28,7 @@ struct monitor {
 	struct timing timing;
 	const struct catalog *requested; /* the catalog version behind the source's request */
 	struct snapshot snapshot;	 /* the last snapshot taken */
+	int64_t first_ns;		 /* the CLOCK_MONOTONIC time of the first snapshot, or 0 */
 	int *exit_fds; /* one descriptor per target; -1 once its exit has been reported */
 };
 

@@ -181,10 +181,15 @@ struct cha_probe *sim_probe_new(const struct sim_socket *socket, size_t size)
 	return start(xcalloc(1, sizeof(struct sim_probe)), socket, size);
 }
 
+void sim_socket_demo(struct sim_socket *socket, size_t slice_count)
+{
+	sim_socket_init(socket, slice_count, DEMO_ORDER, slice_count);
+}
+
 struct cha_probe *sim_probe_demo(size_t slice_count, size_t size)
 {
 	struct sim_probe *sim = xcalloc(1, sizeof(*sim));
 
-	sim_socket_init(&sim->own, slice_count, DEMO_ORDER, slice_count);
+	sim_socket_demo(&sim->own, slice_count);
 	return start(sim, &sim->own, size);
 }

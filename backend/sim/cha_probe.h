@@ -24,5 +24,8 @@ void sim_socket_init(struct sim_socket *socket, size_t slice_count, int order, u
 /* `socket` must outlive the probe. Simulated time passes only while the probe is being used. */
 NEVER_NULL struct cha_probe *sim_probe_new(const struct sim_socket *socket, size_t size);
 
-/* Returns the demo's probe, whose socket is the same on every run. */
+/* Describes the demo's socket, which is the same on every run. */
+void sim_socket_demo(struct sim_socket *socket, size_t slice_count);
+
+/* Returns a probe of that socket. */
 NEVER_NULL struct cha_probe *sim_probe_demo(size_t slice_count, size_t size);

@@ -1,5 +1,6 @@
-/* The demo as a host: a simulated kernel, the processes on it, and its CHA probe. */
+/* The demo as a host: a simulated kernel, the processes on it, its CHA probe and its samples. */
 #include "backend/sim/cha_probe.h"
+#include "backend/sim/samples.h"
 #include "backend/sim/sim.h"
 
 static struct kernel *new_kernel(const struct host *host, const struct ini *config,
@@ -39,6 +40,7 @@ struct host sim_host(const char *spec)
 		.sync_clock = sim_set_time,
 		.new_proc_files = proc_files_simulated,
 		.open_cha_probe = open_cha_probe,
+		.open_sample_host = sim_sample_host_open,
 		.spec = spec,
 	};
 }

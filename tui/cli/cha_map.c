@@ -148,19 +148,13 @@ static int predict_all(struct prediction *prediction, const struct options *opti
 static int predict(const struct options *options, struct error *err)
 {
 	struct prediction prediction = { 0 };
-	const char *comma = strchr(options->hash, ',');
 	uint64_t address;
-	char *base;
 	int status;
 
 	for (size_t i = 0; i < options->argument_count; i++)
 		if (!parse_u64(options->arguments[i], &address))
 			return error_set(err, ERROR_USAGE, NOT_AN_ADDRESS, options->arguments[i]);
-	if (!comma || comma == options->hash || !comma[1])
-		return error_set(err, ERROR_USAGE, "--hash takes two files: BASE.tbl,MASKS.tbl");
-	base = xstrndup(options->hash, (size_t)(comma - options->hash));
-	status = cha_hash_load(&prediction.hash, base, comma + 1, err);
-	free(base);
+	status = cha_hash_load_pair(&prediction.hash, options->hash, err);
 	if (status < 0)
 		return status;
 	if (output_open(&prediction.output, options->output ? options->output : "-", options->force,

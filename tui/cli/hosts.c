@@ -1,6 +1,7 @@
 #include "tui/cli/hosts.h"
 
 #include "backend/base/clock.h"
+#include "backend/blame/sample_host.h"
 #include "backend/chamap/probe.h"
 #include "backend/procs/files.h"
 #include "backend/sim/sim.h"
@@ -40,5 +41,6 @@ struct host host_named(const char *demo)
 		.sync_clock = sync_clock,
 		.new_proc_files = new_proc_files,
 		.open_cha_probe = cha_probe_open,
+		.open_sample_host = sample_host_open,
 	};
 }

@@ -1,0 +1,15 @@
+/* Writes the result of `uncoretop blame` as text, JSON or folded stacks. */
+#pragma once
+
+#include "backend/blame/blame.h"
+
+struct blame_format {
+	const char *name;
+	size_t rows; /* how many rows it lists */
+	bool stacks; /* whether it needs call stacks; it then has no room for notes */
+	/* `blame` must have stopped. `source` is "live" or "demo". */
+	void (*write)(struct text *out, struct blame *blame, const char *source);
+};
+
+/* Returns the format with this name, in any letter case, or NULL with ERROR_USAGE. */
+const struct blame_format *blame_format_named(const char *name, struct error *err);
