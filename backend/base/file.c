@@ -183,6 +183,37 @@ int file_open_output(const char *path, int flags, struct error *err)
 	return error_set(err, fd, "cannot write %s: %s", path, strerror(-fd));
 }
 
+int file_open_output_folder(const char *path, struct error *err)
+{
+	size_t length = strlen(path);
+	char *trimmed;
+	const char *name;
+	int parent, folder, fd;
+
+	while (length > 1 && path[length - 1] == '/')
+		length--;
+	name = trimmed = xstrndup(path, length);
+	fd = folder = parent = open_folder(&name);
+	name = *name ? name : ".";
+	if (parent >= 0) {
+		bool missing = mkdirat(parent, name, 0700) < 0 && errno != EEXIST;
+		int cause = errno;
+
+		fd = folder = enter_folder(parent, name);
+		fd = fd == -ENOENT && missing ? -cause : fd;
+		close(parent);
+	}
+	if (folder >= 0) {
+		fd = open_as_user(folder, ".", O_RDONLY | O_DIRECTORY);
+		close(folder);
+	}
+	free(trimmed);
+	if (fd == -ELOOP)
+		return error_set(err, fd,
+				 "%s leads through a user's symlink; name the folder itself", path);
+	return fd < 0 ? error_set(err, fd, "cannot write to %s: %s", path, strerror(-fd)) : fd;
+}
+
 void file_remove_output(const char *path, int fd)
 {
 	int folder = open_folder(&path);

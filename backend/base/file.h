@@ -27,5 +27,8 @@ int file_write(int fd, const void *bytes, size_t size);
  */
 int file_open_output(const char *path, int flags, struct error *err);
 
+/* Opens an output folder for listing. A missing one is created, and only its owner may enter it. */
+int file_open_output_folder(const char *path, struct error *err);
+
 /* Removes the file that file_open_output() opened as `fd`, if `path` still names it. */
 void file_remove_output(const char *path, int fd);

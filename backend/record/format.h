@@ -4,10 +4,15 @@
  *
  * A recording is a series of segments, each of which can be read without the others. From the
  * bottom up: stream.c stores bytes in a file, pipe or ring; frames.c compresses each record and
- * finds segments; wire.c, records.c, metrics_record.c and readings.c encode the records' fields;
+ * finds segments; wire.c, records.c, readings.c and the *_record.c files encode the fields;
  * writer.c (with syncer.c) and reader.c convert between records and snapshots. replay.c uses a
  * reader in place of the sampler. For rewinding, store.c records into memory, player.c seeks a
- * model to any interval, and timeline.c tracks which interval the screen shows.
+ * model to any interval, and timeline.c tracks which interval the screen shows. range.c applies
+ * --from and --to.
+ *
+ * For `record DIR/`, archive.c writes a series of files, in which marks.c flags the intervals worth
+ * keeping. retention.c deletes old files or has thin.c rewrite them, and folder.c lets a reader
+ * treat the series as one recording.
  */
 #pragma once
 
@@ -53,9 +58,17 @@ struct timestamp {
 	int64_t realtime_ns;
 };
 
+/* This limit leaves room to add any two times or numbers without overflow. */
+#define TIMESTAMP_LIMIT (INT64_MAX / 2)
+
+struct extent {
+	struct timestamp first;
+	struct timestamp last;
+};
+
 /* These optional fields follow a snapshot's readings. */
 struct snapshot_notes {
-	uint64_t marks;			       /* why thinning must keep the interval; see thin.h */
+	uint64_t marks; /* why thinning must keep the interval; see marks.h */
 	const struct process_table *processes; /* a table of the busiest, or NULL */
 	bool command_lines;		       /* true to store them; otherwise only names are */
 };

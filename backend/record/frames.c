@@ -130,7 +130,7 @@ static int parse(struct cursor *cursor, const char *bytes, size_t held, size_t l
 		advance(cursor, MARK_SIZE);
 		return FRAME_MARK;
 	}
-	if (!begins(bytes, held, "\x28\xb5\x2f\xfd", DESCRIPTOR_AT))
+	if (!begins(bytes, held, FRAME_MAGIC, DESCRIPTOR_AT))
 		return FRAME_BAD;
 	if (held <= DESCRIPTOR_AT)
 		return FRAME_NONE;

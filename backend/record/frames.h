@@ -10,6 +10,9 @@
 #include "backend/record/stream.h"
 #include "backend/record/wire.h"
 
+/* Every Zstandard frame that holds data starts with these bytes. */
+#define FRAME_MAGIC "\x28\xb5\x2f\xfd"
+
 /* Returns a compression context. The caller frees it with ZSTD_freeCCtx(). */
 ZSTD_CCtx *frame_packer_new(void);
 

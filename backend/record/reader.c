@@ -6,18 +6,24 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "backend/base/file.h"
+#include "backend/record/folder.h"
 #include "backend/record/metrics_record.h"
 #include "backend/record/processes_record.h"
 #include "backend/record/readings.h"
 #include "backend/record/records.h"
 
+#define DAMAGE_MESSAGE "%s is damaged at byte %" PRId64 "; what cannot be read is left out"
+
 /* This says how much of a segment has been read. Each record depends on those before it. */
 enum reader_stage { STAGE_LOST, STAGE_MARK, STAGE_KEY, STAGE_MACHINE, STAGE_PLAN, STAGE_ENDED };
 
 struct reader {
+	const struct stream *stream;
 	struct stream own; /* set if reader_open() opened the stream */
 	struct cursor cursor;
 	enum reader_stage stage;
@@ -42,6 +48,14 @@ struct reader {
 	struct plan *plan;
 	struct text plan_record;
 
+	/* In a folder, the cursor reads `file`. Otherwise these stay 0. */
+	struct stream file;
+	struct text file_name;
+	size_t file_index;
+	struct folder_file listed; /* the listing's entry for that file */
+	bool joining;		   /* Its first snapshot repeats the last one that was read. */
+	struct error left_out;	   /* why some file could not be read; its code is 0 otherwise */
+
 	int64_t damage_at; /* These are the offsets of the first fault of each kind, or -1. */
 	int64_t truncated_at;
 	int64_t trailing_at;
@@ -63,7 +77,9 @@ static bool repeats(const struct reader *reader, const struct text *copy)
 
 static void note_damage(struct reader *reader, int64_t offset)
 {
-	if (reader->damage_at < 0 || offset < reader->damage_at)
+	if (reader->stream->folder)
+		error_fill(&reader->left_out, -EBADMSG, DAMAGE_MESSAGE, reader->file.name, offset);
+	else if (reader->damage_at < 0 || offset < reader->damage_at)
 		reader->damage_at = offset;
 }
 
@@ -72,12 +88,23 @@ static bool take_key(struct reader *reader, struct wire *wire)
 {
 	struct segment_key key = record_get_key(wire);
 
+	key.first.number += reader->listed.number_shift;
+	key.first.monotonic_ns += reader->listed.ns_shift;
+	wire->bad |= (uint64_t)key.first.number > TIMESTAMP_LIMIT ||
+		     (uint64_t)key.first.monotonic_ns > TIMESTAMP_LIMIT;
 	if (wire->bad || reader->stage != STAGE_MARK || key.first.number < reader->next_number)
 		return false;
 	if (reader->first_machine && key.recording != reader->key.recording)
 		return false;
 	if (reader->next_number >= 0 && key.first.number > reader->next_number)
 		note_damage(reader, reader->cursor.offset);
+	/* Each run numbers its plans alike, so an equal plan record proves nothing after a restart.
+	 */
+	if (reader->stream->folder && reader->next_number < 0) {
+		reader->joining = key.first.monotonic_ns == reader->timestamp.monotonic_ns;
+		if (!reader->joining)
+			reader->plan_record.length = 0;
+	}
 	reader->key = key;
 	reader->next_number = key.first.number;
 	reader->stage = STAGE_KEY;
@@ -108,11 +135,32 @@ static bool take_machine(struct reader *reader, struct wire *wire)
 		reader->plan_record.length = 0;
 	}
 	reader->stage = STAGE_MACHINE;
+	if (reader->stream->folder && reader->first_machine &&
+	    !reader_accepts(reader, reader->machine)) {
+		error_fill(&reader->left_out, -EBADMSG,
+			   "%s is from another kind of machine, and is left out",
+			   reader->file.name);
+		reader->stage = STAGE_ENDED;
+	}
 	return true;
+}
+
+/* Returns whether a plan record's fields are those of the last one, apart from the serial. */
+static bool is_same_plan(const struct reader *reader, struct wire wire)
+{
+	struct wire last = wire_over(&reader->plan_record);
+
+	record_get_type(&last);
+	wire_get(&last, UINT64_MAX);
+	wire_get(&wire, UINT64_MAX);
+	return !last.bad && last.left == wire.left && memcmp(last.at, wire.at, wire.left) == 0;
 }
 
 static bool take_plan(struct reader *reader, struct wire *wire)
 {
+	reader->joining = reader->joining && is_same_plan(reader, *wire);
+	if (reader->joining)
+		keep_record(reader, &reader->plan_record);
 	if (!repeats(reader, &reader->plan_record)) {
 		struct plan *plan = record_get_plan(wire, reader->machine);
 
@@ -161,7 +209,9 @@ static bool take_snapshot(struct reader *reader, struct wire *wire)
 		return false;
 	reader->timestamp = timestamp;
 	reader->next_number++;
-	reader->fresh = timestamp_on_axis(timestamp, reader->axis) >= reader->goal;
+	reader->fresh =
+		!reader->joining && timestamp_on_axis(timestamp, reader->axis) >= reader->goal;
+	reader->joining = false;
 	return true;
 }
 
@@ -253,13 +303,61 @@ static int cannot_read(const struct stream *stream, int code, struct error *err)
 	return error_set(err, code, "cannot read %s: %s", stream->name, strerror(-code));
 }
 
+/* Moves to the start of one of a folder's files. It may have been deleted since the listing. */
+static void open_file(struct reader *reader, size_t index)
+{
+	const struct stream *stream = reader->stream;
+	char name[FILE_NAME_SIZE];
+
+	if (reader->file.name && reader->file.fd >= 0)
+		close(reader->file.fd);
+	reader->file_index = index;
+	reader->listed = stream->folder->files[index];
+	reader->file_name.length = 0;
+	text_printf(&reader->file_name, "%s%s%s", stream->name,
+		    stream->name[strlen(stream->name) - 1] == '/' ? "" : "/",
+		    folder_file_name(name, reader->listed.sequence));
+	reader->file = (struct stream){
+		.kind = STREAM_FILE,
+		.name = reader->file_name.bytes,
+		.fd = folder_open_file(stream->folder->fd, reader->listed.sequence),
+	};
+	if (reader->file.fd < 0 && reader->file.fd != -ENOENT)
+		cannot_read(&reader->file, reader->file.fd, &reader->left_out);
+	cursor_move(&reader->cursor, 0);
+	reader->key.recording = reader->listed.recording;
+	reader->next_number = -1;
+	reader->stage = reader->file.fd < 0 ? STAGE_ENDED : STAGE_MARK;
+}
+
+/* Handles the end of a file. Returns false if there is nothing more to read. */
+static bool continue_in_folder(struct reader *reader)
+{
+	struct folder *folder = reader->stream->folder;
+
+	if (!folder)
+		return false;
+	if (reader->file_index + 1 < folder->count) {
+		open_file(reader, reader->file_index + 1);
+		return true;
+	}
+	/* If there is a newer file now, this one may have grown first, so it is read again. */
+	folder_refresh(folder);
+	return reader->file_index + 1 < folder->count;
+}
+
 /* Reads until there is a snapshot to return. The result is the same as reader_next()'s. */
 static int fetch(struct reader *reader, struct error *err)
 {
 	while (!reader->fresh) {
 		int frame = step(reader);
 
-		if (frame == FRAME_NONE)
+		if (frame < 0 && reader->stream->folder) {
+			cannot_read(&reader->file, frame, &reader->left_out);
+			reader->stage = STAGE_ENDED;
+			continue;
+		}
+		if (frame == FRAME_NONE && !continue_in_folder(reader))
 			return SOURCE_END;
 		if (frame == -EAGAIN)
 			return 0;
@@ -275,6 +373,9 @@ int reader_next(struct reader *reader, struct snapshot *snapshot, struct error *
 
 	if (status <= 0)
 		return status;
+	if (reader->stream->stop.number > 0 &&
+	    reader->timestamp.number > reader->stream->stop.number)
+		return SOURCE_END;
 	reader->fresh = false;
 	snapshot_copy(snapshot, &(struct snapshot){ .plan = reader->plan,
 						    .monotonic_ns = reader->timestamp.monotonic_ns,
@@ -317,13 +418,41 @@ static int check_mark(struct reader *reader, struct error *err)
 	return error_set(err, -EBADMSG, "%s is not an uncoretop recording", stream->name);
 }
 
+/* Takes the machine and the metrics from the newest file that works, and goes to the oldest. */
+static struct reader *start_folder(struct reader *reader, struct error *err)
+{
+	const struct folder *folder = reader->stream->folder;
+	struct warnings faults = { 0 };
+
+	reader->cursor.stream = &reader->file;
+	for (size_t i = folder->count; i-- > folder->first;) {
+		open_file(reader, i);
+		if (fetch(reader, err) > 0) {
+			reader->first_machine = machine_ref(reader->machine);
+			reader_seek(reader, BY_NUMBER, 0);
+			return reader;
+		}
+	}
+	if (reader_faults(reader, &faults))
+		error_fill(err, -EBADMSG, "%s", faults.texts[0]);
+	else
+		error_fill(err, -ENODATA,
+			   "%s is a folder with no history from 'uncoretop record' in it",
+			   reader->stream->name);
+	warnings_clear(&faults);
+	reader_close(reader);
+	return NULL;
+}
+
 static struct reader *start(struct reader *reader, const struct stream *stream, struct error *err)
 {
 	int status;
 
-	reader->cursor.stream = stream;
+	reader->stream = reader->cursor.stream = stream;
 	reader->stage = stream->kind == STREAM_RING ? STAGE_LOST : STAGE_MARK;
 	reader->next_number = reader->damage_at = reader->truncated_at = reader->trailing_at = -1;
+	if (stream->folder)
+		return start_folder(reader, err);
 	status = stream->kind == STREAM_RING ? 0 : check_mark(reader, err);
 	while (status == 0 && (status = fetch(reader, err)) == 0)
 		wait_for_input(stream);
@@ -352,6 +481,7 @@ struct reader *reader_open(const char *path, struct error *err)
 	int fd = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
 			  : file_open_input(path);
 	struct reader *reader;
+	struct stat status;
 
 	if (fd < 0) {
 		cannot_read(&(struct stream){ .name = path }, standard ? -errno : fd, err);
@@ -359,6 +489,11 @@ struct reader *reader_open(const char *path, struct error *err)
 	}
 	reader = xcalloc(1, sizeof(*reader));
 	reader->own = stream_of_descriptor(fd, xstrdup(standard ? "standard input" : path));
+	if (fstat(fd, &status) == 0 && S_ISDIR(status.st_mode)) {
+		reader->own.kind = STREAM_FOLDER;
+		reader->own.folder = xmemdup(&(struct folder){ .fd = fd }, sizeof(struct folder));
+		folder_refresh(reader->own.folder);
+	}
 	return start(reader, &reader->own, err);
 }
 
@@ -370,6 +505,12 @@ void reader_close(struct reader *reader)
 		close(reader->own.fd);
 		free((char *)reader->own.name);
 	}
+	if (reader->own.folder)
+		folder_clear(reader->own.folder);
+	free(reader->own.folder);
+	if (reader->file.name && reader->file.fd >= 0)
+		close(reader->file.fd);
+	text_clear(&reader->file_name);
 	cursor_clear(&reader->cursor);
 	readings_clear(&reader->readings);
 	process_table_clear(&reader->processes);
@@ -385,12 +526,25 @@ void reader_close(struct reader *reader)
 
 const struct stream *reader_stream(const struct reader *reader)
 {
-	return reader->cursor.stream;
+	return reader->stream;
 }
 
 struct machine *reader_machine(const struct reader *reader)
 {
 	return reader->first_machine;
+}
+
+bool reader_accepts(const struct reader *reader, const struct machine *machine)
+{
+	const struct machine *own = reader->first_machine;
+
+	return machine->origin == own->origin && machine->family == own->family &&
+	       machine->model == own->model;
+}
+
+const struct text *reader_metrics_record(const struct reader *reader)
+{
+	return &reader->metrics_record;
 }
 
 void reader_recorded_metrics(const struct reader *reader, struct catalog *catalog,
@@ -414,14 +568,38 @@ struct snapshot_notes reader_notes(const struct reader *reader)
 	return reader->notes;
 }
 
+/* A file that ends early is normal in a folder, where a kill or a reboot leaves one. */
+static bool folder_faults(const struct reader *reader, struct warnings *warnings)
+{
+	const struct folder *folder = reader->stream->folder;
+	char name[FILE_NAME_SIZE];
+
+	if (reader->left_out.code)
+		warnings_add(warnings, "%s", reader->left_out.text);
+	for (size_t i = 0; i < folder->other_count; i++) {
+		int error = folder->others[i].error;
+
+		if (!error)
+			continue;
+		warnings_add(warnings, "%s in %s is left out: %s",
+			     folder_file_name(name, folder->others[i].sequence),
+			     reader->stream->name,
+			     error == -EBADMSG	? "it is damaged, or not a recording"
+			     : error == -EPROTO ? "it needs a newer uncoretop"
+						: strerror(-error));
+		return true;
+	}
+	return reader->left_out.code != 0;
+}
+
 bool reader_faults(const struct reader *reader, struct warnings *warnings)
 {
-	const char *name = reader->cursor.stream->name;
+	const char *name = reader->stream->name;
 
+	if (reader->stream->folder)
+		return folder_faults(reader, warnings);
 	if (reader->damage_at >= 0)
-		warnings_add(warnings,
-			     "%s is damaged at byte %" PRId64 "; what cannot be read is left out",
-			     name, reader->damage_at);
+		warnings_add(warnings, DAMAGE_MESSAGE, name, reader->damage_at);
 	if (reader->truncated_at >= 0)
 		warnings_add(warnings,
 			     "%s ends early, at byte %" PRId64
@@ -437,11 +615,18 @@ bool reader_faults(const struct reader *reader, struct warnings *warnings)
 
 void reader_seek(struct reader *reader, enum axis axis, int64_t value)
 {
-	struct segment segment;
-	bool found = segment_find(&reader->cursor, reader->key.recording, axis, value, &segment);
+	struct segment segment = { 0 };
+	int64_t in_file = MIN(MAX(value, 0), TIMESTAMP_LIMIT);
 
-	cursor_move(&reader->cursor, found ? segment.offset : 0);
-	reader->stage = STAGE_LOST;
+	if (reader->stream->folder)
+		open_file(reader, folder_find(reader->stream->folder, axis, value));
+	in_file -= axis == BY_NUMBER ? reader->listed.number_shift : reader->listed.ns_shift;
+	if (reader->file.fd >= 0) {
+		if (!segment_find(&reader->cursor, reader->key.recording, axis, in_file, &segment))
+			segment.offset = 0;
+		cursor_move(&reader->cursor, segment.offset);
+		reader->stage = STAGE_LOST;
+	}
 	reader->timestamp = (struct timestamp){ 0 };
 	busiest_begin(&reader->processes, &(struct process_table){ 0 });
 	reader->fresh = false;
@@ -450,16 +635,28 @@ void reader_seek(struct reader *reader, enum axis axis, int64_t value)
 	reader->goal = value;
 }
 
+void reader_stop_at(struct reader *reader, struct timestamp last)
+{
+	reader->own.stop = last;
+}
+
 struct extent reader_extent(const struct reader *reader)
 {
 	struct cursor cursor = { .stream = reader->cursor.stream };
 	struct extent extent = { 0 };
+	struct folder *folder = reader->stream->folder;
 	struct segment first;
 
-	if (segment_find(&cursor, reader->key.recording, BY_NUMBER, 0, &first)) {
+	if (folder) {
+		folder_refresh(folder);
+		extent.first = folder->files[folder->first].extent.first;
+		extent.last = folder->files[folder->count - 1].extent.last;
+	} else if (segment_find(&cursor, reader->key.recording, BY_NUMBER, 0, &first)) {
 		extent.first = extent.last = first.key.first;
 		segment_last_timestamp(&cursor, reader->key.recording, &extent.last);
 	}
+	if (reader->stream->stop.number > 0)
+		extent.last = reader->stream->stop;
 	cursor_clear(&cursor);
 	return extent;
 }

@@ -11,15 +11,24 @@
 
 struct reader;
 
-/* These wait for the first snapshot, and return NULL if there is none. "-" is standard input. */
+/*
+ * These wait for the first snapshot, and return NULL if there is none. `path` is a file, a folder
+ * that a recorder has written, or "-" for standard input.
+ */
 struct reader *reader_open(const char *path, struct error *err);
 struct reader *reader_open_stream(const struct stream *stream, struct error *err);
 void reader_close(struct reader *reader);
 
 const struct stream *reader_stream(const struct reader *reader);
 
-/* Returns the machine as it was at the first snapshot. */
+/* Returns the machine at the first snapshot. A folder has its newest file's machine and metrics. */
 struct machine *reader_machine(const struct reader *reader);
+
+/* Returns whether a file of `machine` can be part of this folder, and be read with its formulas. */
+bool reader_accepts(const struct reader *reader, const struct machine *machine);
+
+/* Returns the fields of the record that lists the metrics, as they are stored. */
+const struct text *reader_metrics_record(const struct reader *reader);
 
 /* Adds the recorded metrics to `metrics`, and any definitions that it lacks to `catalog`. */
 void reader_recorded_metrics(const struct reader *reader, struct catalog *catalog,
@@ -49,10 +58,8 @@ bool reader_faults(const struct reader *reader, struct warnings *warnings);
 /* Makes the next snapshot the first at or after `value`. The stream must not be a pipe. */
 void reader_seek(struct reader *reader, enum axis axis, int64_t value);
 
-struct extent {
-	struct timestamp first;
-	struct timestamp last;
-};
+/* Ends the stream at this snapshot, for all its readers. `reader` must come from reader_open(). */
+void reader_stop_at(struct reader *reader, struct timestamp last);
 
-/* Returns the first and last timestamps that a file or ring holds now. The reader does not move. */
+/* Returns the first and last timestamps that the stream holds now. The reader does not move. */
 struct extent reader_extent(const struct reader *reader);

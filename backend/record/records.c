@@ -6,9 +6,6 @@
 #include "backend/machine/json.h"
 #include "backend/plan/request.h"
 
-/* This limit leaves room to add any two times or numbers without overflow. */
-#define TIMESTAMP_LIMIT (INT64_MAX / 2)
-
 _Static_assert(ENCODING_RAW == 0 && ENCODING_HARDWARE == 1 && ENCODING_CACHE == 2 &&
 		       BOX_ONE_PER_SOCKET == 32767,
 	       "recordings hold these numbers");

@@ -1,11 +1,16 @@
-/* A stream holds a recording's bytes: a file, a pipe, or a ring that keeps only the newest. */
+/*
+ * A stream holds a recording's bytes: a file, a pipe, or a ring that keeps only the newest. A
+ * reader also accepts a folder, and opens a stream for each of its files in turn.
+ */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
-enum stream_kind { STREAM_FILE, STREAM_PIPE, STREAM_RING };
+#include "backend/record/format.h"
+
+enum stream_kind { STREAM_FILE, STREAM_PIPE, STREAM_RING, STREAM_FOLDER };
 
 struct stream {
 	enum stream_kind kind;
@@ -13,7 +18,9 @@ struct stream {
 	int fd;		  /* -1 for a ring; the stream does not own it */
 	char *ring;
 	int64_t capacity;
-	int64_t written; /* total bytes ever written to the ring */
+	int64_t written;       /* total bytes ever written to the ring */
+	struct folder *folder; /* the listing that all readers of a folder share */
+	struct timestamp stop; /* the last snapshot that readers deliver, unless its number is 0 */
 };
 
 struct stream stream_of_descriptor(int fd, const char *name);

@@ -27,7 +27,9 @@ struct writer {
 	struct process_table processes; /* the last table written since the last plan record */
 	struct segment_key key;
 	struct timestamp last;
-	int64_t room; /* bytes left in the segment */
+	struct timestamp first;
+	int64_t step_ns; /* the interval to which the snapshots were thinned, or 0 */
+	int64_t room;	 /* bytes left in the segment */
 	bool too_large;
 
 	/* Each segment repeats these frames, so that it can be read on its own. */
@@ -77,6 +79,20 @@ struct writer *writer_new(struct stream *stream, const struct metric_set *metric
 	writer->too_large = !metrics_record_put(begin_record(writer, RECORD_METRICS),
 						metrics ? metrics : &(struct metric_set){ 0 });
 	end_description(writer, &writer->metrics);
+	return writer;
+}
+
+struct writer *writer_new_thinned(struct stream *stream, const struct text *metrics_record,
+				  int64_t step_ns)
+{
+	struct writer *writer = writer_new(stream, NULL);
+
+	writer->step_ns = step_ns;
+	if (metrics_record->length > 0) {
+		text_add_bytes(begin_record(writer, RECORD_METRICS), metrics_record->bytes,
+			       metrics_record->length);
+		end_description(writer, &writer->metrics);
+	}
 	return writer;
 }
 
@@ -159,8 +175,10 @@ int writer_add_noted(struct writer *writer, const struct snapshot *snapshot,
 						      writer->last.number);
 		end_description(writer, &writer->plan);
 	}
-	if (writer->last.number == 0)
+	if (writer->last.number == 0) {
+		writer->first = writer->last;
 		writer->key.recording = writer->last.realtime_ns;
+	}
 	if (new_segment) {
 		writer->key.first = writer->last;
 		text_add_bytes(&writer->out, MARK, MARK_SIZE);
@@ -196,7 +214,8 @@ int writer_finish(struct writer *writer, struct error *err)
 		return cannot_write(writer, status, err);
 	if (writer->last.number < 0)
 		return 0;
-	begin_record(writer, RECORD_END);
+	record_put_timestamp(begin_record(writer, RECORD_END), writer->last, writer->first);
+	wire_put(&writer->record, writer->step_ns);
 	end_record(writer, 0, &writer->out);
 	status = flush(writer, err);
 	if (status == 0 && writer->stream->kind == STREAM_FILE && fdatasync(writer->stream->fd) < 0)

@@ -10,6 +10,10 @@ struct writer;
 
 /* `stream` must outlive the writer. A replay reports `metrics` by default, which may be NULL. */
 struct writer *writer_new(struct stream *stream, const struct metric_set *metrics);
+
+/* Returns a writer for a copy that is thinned to `step_ns`, with the original's metrics record. */
+struct writer *writer_new_thinned(struct stream *stream, const struct text *metrics_record,
+				  int64_t step_ns);
 void writer_free(struct writer *writer);
 
 /*

@@ -269,7 +269,7 @@ static void other_files_are_named_for_what_they_are(void **state)
 	assert_null(reader_open("/nonexistent/run.ucr", &err));
 	assert_contains(err.text, "cannot read /nonexistent/run.ucr: No such file");
 	assert_null(reader_open("/", &err));
-	assert_contains(err.text, "Is a directory");
+	assert_contains(err.text, "a folder with no history");
 }
 
 static void seeks_to_any_number_or_time(void **state)

@@ -1,0 +1,14 @@
+/* Narrows a recording to the times that --from and --to give. */
+#pragma once
+
+#include "backend/record/reader.h"
+
+/*
+ * Makes the reader deliver the intervals that end after `from` and by `to`, either of which may be
+ * NULL. Other readers of its stream also stop at `to`, but may go back before `from`. The reader
+ * must come from reader_open(). Returns 0, ERROR_USAGE, or -ENODATA if there is no such interval.
+ *
+ * A time is "2027-01-02T03:00", a date alone, "03:00" or "-6h". The last two count back from the
+ * end of the recording, except that a time of day for `to` is the first one after `from`.
+ */
+int range_apply(struct reader *reader, const char *from, const char *to, struct error *err);

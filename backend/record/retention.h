@@ -1,0 +1,39 @@
+/*
+ * Retention thins and deletes a folder's older files. A file's age is the time that the newer files
+ * cover, so neither a wrong clock nor a long shutdown makes history expire.
+ */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "backend/base/clock.h"
+#include "backend/base/error.h"
+
+#define HOUR_NS (3600 * NS_PER_S)
+
+/* History has three tiers: every interval, then one per 10 s, and then one per minute. */
+struct retention {
+	int64_t full_rate_ns; /* the age at which the first tier ends; it gets a quarter of the size
+			       */
+	int64_t ten_second_ns; /* likewise for the second, which gets another quarter */
+	int64_t keep_ns;
+	int64_t max_bytes;
+};
+
+#define DEFAULT_RETENTION \
+	((struct retention){ 6 * HOUR_NS, 48 * HOUR_NS, 30 * 24 * HOUR_NS, INT64_C(1) << 30 })
+
+/* The caller sets the fields above `disk_bytes`, and keeps the struct from one run to the next. */
+struct retention_job {
+	struct retention retention;
+	int folder_fd;
+	int64_t file_bytes; /* the size at which the recorder starts a new file */
+	uint64_t active;    /* This file is being written. It and any later ones are left alone. */
+	atomic_bool stop;   /* Any thread may set this to end the run after the current file. */
+
+	int64_t disk_bytes;   /* a lower limit on the size while the disk is nearly full, or 0 */
+	struct error failure; /* why the last run left something undone; its code is 0 otherwise */
+};
+
+/* Runs the job, which may take seconds. A kill at any point loses nothing that it would keep. */
+void retention_run(void *job);

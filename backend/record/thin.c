@@ -1,0 +1,151 @@
+#include "backend/record/thin.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "backend/base/clock.h"
+#include "backend/record/marks.h"
+#include "backend/record/reader.h"
+#include "backend/record/writer.h"
+
+/*
+ * These count the snapshots kept on each side of a MARK_CHANGE. The more changes a file has, the
+ * fewer each gets. A file's own ends get the least, for the changes in its neighbours.
+ */
+enum { MOST_AROUND = 30, LEAST_AROUND = 5, AROUND_PER_FILE = 120 };
+
+/* This has one entry per snapshot. */
+struct selection {
+	struct selected {
+		bool keep;
+		bool change;
+	} * items;
+	size_t count;
+};
+
+static void keep_range(struct selection *selection, size_t at, size_t before, size_t after)
+{
+	for (size_t i = at - MIN(at, before); i <= at + after && i < selection->count; i++)
+		selection->items[i].keep = true;
+}
+
+/* The model rejects an interval with such a break, so it must not be joined to good ones. */
+static bool has_break(const struct snapshot *before, const struct snapshot *after)
+{
+	const struct plan *plan = after->plan;
+
+	if (before->plan != plan)
+		return true;
+	for (const struct plan_group *group = plan->groups;
+	     group < plan->groups + plan->group_count; group++) {
+		const uint64_t *was = before->words + group->offset,
+			       *is = after->words + group->offset;
+
+		if (was[READING_COUNT] != is[READING_COUNT])
+			return true;
+		for (size_t i = 0; i < group->count; i++)
+			if (is[READING_VALUES + i] < was[READING_VALUES + i] &&
+			    !plan->events[plan->counters[group->first + i].event].encoding.is_gauge)
+				return true;
+	}
+	return false;
+}
+
+/* A snapshot at a whole step exactly belongs to the step that it ends. */
+static int64_t step_of(const struct snapshot *snapshot, int64_t step_ns)
+{
+	return (snapshot->realtime_ns + step_ns - 1) / step_ns;
+}
+
+static int select_snapshots(struct reader *reader, int64_t step_ns, struct selection *selection,
+			    struct error *err)
+{
+	struct snapshot before = { 0 }, after = { 0 };
+	size_t peaks[PEAK_BITS] = { 0 };
+	size_t changes = 0, around;
+	int status;
+
+	while ((status = reader_next(reader, &after, err)) > 0) {
+		uint64_t marks = reader_notes(reader).marks;
+		size_t at = selection->count;
+
+		APPEND(selection->items, selection->count)->change = marks & MARK_CHANGE;
+		changes += (marks & MARK_CHANGE) != 0;
+		if (has_break(&before, &after))
+			keep_range(selection, at, 1, 0);
+		else if (step_of(&before, step_ns) != step_of(&after, step_ns))
+			keep_range(selection, at - 1, 0, 0);
+		for (int i = 0; i < PEAK_BITS; i++)
+			if (marks >> (FIRST_PEAK_BIT + i) & 1)
+				peaks[i] = at;
+		snapshot_copy(&before, &after);
+	}
+	around = MAX(MIN(AROUND_PER_FILE / 2 / MAX(changes, 1), MOST_AROUND), LEAST_AROUND);
+	for (size_t i = 0; i < selection->count; i++)
+		if (selection->items[i].change)
+			keep_range(selection, i, around, around);
+		else if (i == 0 || i + 1 == selection->count)
+			keep_range(selection, i, LEAST_AROUND, LEAST_AROUND);
+	for (int i = 0; i < PEAK_BITS; i++)
+		keep_range(selection, peaks[i], 1, 0);
+	snapshot_clear(&before);
+	snapshot_clear(&after);
+	return status == SOURCE_END ? 0 : status;
+}
+
+static int copy_snapshots(struct reader *reader, const struct selection *selection,
+			  struct writer *writer, struct error *err)
+{
+	struct process_table mean = { 0 };
+	struct snapshot snapshot = { 0 };
+	struct busiest_sum sum = { 0 };
+	int status = 0;
+
+	for (size_t i = 0; status >= 0 && i < selection->count; i++) {
+		int64_t before_ns = snapshot.monotonic_ns;
+		struct snapshot_notes notes;
+
+		status = reader_next(reader, &snapshot, err);
+		if (status < 0)
+			break;
+		notes = reader_notes(reader);
+		if (i > 0)
+			busiest_add(&sum, reader_processes(reader),
+				    (double)(snapshot.monotonic_ns - before_ns) / NS_PER_S);
+		if (!selection->items[i].keep)
+			continue;
+		busiest_mean(&sum, &mean);
+		notes.processes = mean.number ? &mean : NULL;
+		status = writer_add_noted(writer, &snapshot, notes, err);
+	}
+	process_table_clear(&sum.table);
+	process_table_clear(&mean);
+	snapshot_clear(&snapshot);
+	if (status == SOURCE_END)
+		return error_set(err, -EIO, "%s changed while it was read",
+				 reader_stream(reader)->name);
+	return status < 0 ? status : writer_finish(writer, err);
+}
+
+int thin(const struct stream *from, struct stream *to, int64_t step_ns, struct error *err)
+{
+	struct reader *reader = reader_open_stream(from, err);
+	struct selection selection = { 0 };
+	struct warnings faults = { 0 };
+	int status = reader ? select_snapshots(reader, step_ns, &selection, err) : error_code(err);
+
+	if (status == 0 && reader_faults(reader, &faults))
+		status = error_set(err, -EBADMSG, "%s is damaged", from->name);
+	if (status == 0) {
+		struct writer *writer =
+			writer_new_thinned(to, reader_metrics_record(reader), step_ns);
+
+		reader_seek(reader, BY_NUMBER, 0);
+		status = copy_snapshots(reader, &selection, writer, err);
+		writer_free(writer);
+	}
+	warnings_clear(&faults);
+	free(selection.items);
+	reader_close(reader);
+	return status;
+}

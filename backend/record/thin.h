@@ -1,0 +1,13 @@
+/*
+ * Thinning drops snapshots. Readings are cumulative, so this joins intervals and loses no count.
+ * It keeps the last snapshot before each whole step of the wall clock, the intervals that marks.h
+ * describes, and both sides of any break in the counts.
+ */
+#pragma once
+
+#include "backend/base/error.h"
+#include "backend/record/stream.h"
+
+/* Writes a thinned copy of a recording and syncs it. It refuses a damaged one. Returns 0 or -errno.
+ */
+int thin(const struct stream *from, struct stream *to, int64_t step_ns, struct error *err);
