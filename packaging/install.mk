@@ -7,6 +7,9 @@ DOCDIR ?= $(DATADIR)/doc/uncoretop
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 ZSHDIR ?= $(DATADIR)/zsh/site-functions
 
+# `make install PERFMON=DIR` also installs a checkout of Intel's perfmon repository, compressed.
+BUNDLE = $(DESTDIR)$(DATADIR)/uncoretop/perfmon
+
 # $(call each_file,VERB) calls VERB with the mode, source and destination of each installed file.
 define each_file
 $(call $1,755,$(BUILD)/uncoretop,$(BINDIR)/uncoretop)
@@ -29,10 +32,12 @@ remove_file = @rm -f '$(DESTDIR)$3'
 install: $(BUILD)/uncoretop
 	$(call each_file,install_file)
 	@sed -i 's|/usr/bin/|$(BINDIR)/|' '$(DESTDIR)$(UNITDIR)/uncoretop.service'
+	$(if $(PERFMON),@packaging/bundle-perfmon install '$(PERFMON)' '$(BUNDLE)')
 	@echo 'installed $(DESTDIR)$(BINDIR)/uncoretop'
 
 uninstall:
 	$(call each_file,remove_file)
+	@packaging/bundle-perfmon remove '$(BUNDLE)'
 	@for folder in '$(DOCDIR)/docs/images' '$(DOCDIR)/docs' '$(DOCDIR)' '$(DATADIR)/uncoretop'; do \
 		[ ! -d '$(DESTDIR)'"$$folder" ] || rmdir --ignore-fail-on-non-empty '$(DESTDIR)'"$$folder"; \
 	done

@@ -41,20 +41,20 @@ static const struct generic_event hardware[] = {
 
 enum { LOADS = 1, STORES = 2, PREFETCHES = 4 };
 
-/* The rows follow the order of enum perf_hw_cache_id. */
+/* The rows follow enum perf_hw_cache_id. perf also calls the LLC "L2", which would mislead. */
 static const struct {
 	const char *name;
 	const char *meaning;
 	unsigned int operations;
-	const char *misses; /* perf's short name for its load misses */
+	const char *spellings; /* perf's other names for the cache */
 } caches[] = {
-	{ "L1-dcache", "the L1 data cache", LOADS | STORES | PREFETCHES, "L1-dcache-misses" },
-	{ "L1-icache", "the L1 instruction cache", LOADS | PREFETCHES, "L1-icache-misses" },
-	{ "LLC", "the last-level cache", LOADS | STORES | PREFETCHES, "LLC-misses" },
-	{ "dTLB", "the data TLB", LOADS | STORES | PREFETCHES, "dTLB-misses" },
-	{ "iTLB", "the instruction TLB", LOADS, "iTLB-misses" },
-	{ "branch", "the branch predictor", LOADS, NULL },
-	{ "node", "the local node's memory", LOADS | STORES | PREFETCHES, "node-misses" },
+	{ "L1-dcache", "the L1 data cache", LOADS | STORES | PREFETCHES, "l1-d l1d L1-data" },
+	{ "L1-icache", "the L1 instruction cache", LOADS | PREFETCHES, "l1-i l1i L1-instruction" },
+	{ "LLC", "the last-level cache", LOADS | STORES | PREFETCHES, "" },
+	{ "dTLB", "the data TLB", LOADS | STORES | PREFETCHES, "d-tlb Data-TLB" },
+	{ "iTLB", "the instruction TLB", LOADS, "i-tlb Instruction-TLB" },
+	{ "branch", "the branch predictor", LOADS, "bpu btb bpc" },
+	{ "node", "the local node's memory", LOADS | STORES | PREFETCHES, "" },
 };
 
 /* The indexes are enum perf_hw_cache_op_id and enum perf_hw_cache_op_result_id. */
@@ -90,13 +90,10 @@ static void add_generic(struct events *events, const struct generic_event *gener
 
 static void add_cache(struct events *events, size_t cache, size_t operation, size_t result)
 {
-	bool load_misses = operation == PERF_COUNT_HW_CACHE_OP_READ &&
-			   result == PERF_COUNT_HW_CACHE_RESULT_MISS;
 	char name[48], meaning[80];
 	const struct generic_event generic = {
 		.config = cache | operation << 8 | result << 16,
 		.name = name,
-		.synonym = load_misses ? caches[cache].misses : NULL,
 		.meaning = meaning,
 	};
 
@@ -104,6 +101,48 @@ static void add_cache(struct events *events, size_t cache, size_t operation, siz
 	snprintf(meaning, sizeof(meaning), "%s %s", accesses[operation][result].meaning,
 		 caches[cache].meaning);
 	add_generic(events, &generic, "cpu", ENCODING_CACHE);
+}
+
+/* If `*name` starts with one of `words`, this moves it past that word and any hyphen after it. */
+static bool take_word(const char **name, const char *words)
+{
+	char word[32];
+
+	while (next_word(&words, word, sizeof(word))) {
+		const char *rest = after_prefix(*name, word);
+
+		if (rest && (*rest == '-' || !*rest)) {
+			*name = rest + (*rest == '-');
+			return true;
+		}
+	}
+	return false;
+}
+
+const struct event *events_cache_spelling(const struct events *events, const char *name)
+{
+	static const char *const operations[] = {
+		"load loads read",
+		"store stores write",
+		"prefetch prefetches speculative-read speculative-load",
+	};
+	size_t cache = 0, operation = 0;
+	char usual[48];
+	bool misses;
+
+	while (!take_word(&name, caches[cache].name) && !take_word(&name, caches[cache].spellings))
+		if (++cache == ARRAY_SIZE(caches))
+			return NULL;
+	/* The operation and the result may come in either order, and default to all loads. */
+	misses = take_word(&name, "misses miss");
+	for (size_t i = 0; i < ARRAY_SIZE(operations) && !operation; i++)
+		if (take_word(&name, operations[i]))
+			operation = i + 1;
+	if (!misses && !take_word(&name, "refs reference ops access"))
+		misses = take_word(&name, "misses miss");
+	snprintf(usual, sizeof(usual), "%s-%s", caches[cache].name,
+		 accesses[operation ? operation - 1 : 0][misses].name);
+	return *name ? NULL : events_named(events, usual);
 }
 
 static void add_alias(struct events *events, const struct pmu_family *family,

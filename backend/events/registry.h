@@ -46,6 +46,9 @@ void events_add_tracepoints(struct events *events);
 /* Lists perf's generic events and the aliases in sysfs. */
 void events_add_kernel_names(struct events *events);
 
+/* Returns the generic cache event that perf also spells as in "l1d-read-miss", or NULL. */
+const struct event *events_cache_spelling(const struct events *events, const char *name);
+
 /*
  * Parses `spec` into `event`, and fails as events_find() does. Even on failure the caller owns
  * `event->unavailable`; the other strings are borrowed.

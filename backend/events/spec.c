@@ -114,6 +114,8 @@ static int resolve_name(const struct resolver *resolver, const char *name)
 		return 0;
 	}
 	if (!named)
+		named = events_cache_spelling(resolver->events, name);
+	if (!named)
 		return resolve_bare_alias(resolver, name);
 	start_from(resolver, named);
 	return 0;
@@ -205,6 +207,10 @@ static int resolve_head(const struct resolver *resolver, struct spec_parts *part
 		return status;
 	if (strcmp(parts->head, "mem") == 0 && length)
 		return error_set(resolver->err, ERROR_USAGE, "breakpoints are not counted");
+	if (has_word("user_time system_time", parts->head))
+		return error_set(
+			resolver->err, ERROR_USAGE,
+			"perf takes this from getrusage(2), not a counter; try task-clock");
 	/* Reading one tracepoint is far quicker than loading the other sources first. */
 	if (looks_like_tracepoint(parts->head, second) &&
 	    events_add_tracepoint(resolver->events, parts->head, second, false))

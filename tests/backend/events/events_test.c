@@ -251,6 +251,8 @@ static void mistakes_name_their_cause(void **state)
 		{ "cycles:x", ERROR_USAGE, "unknown modifier ':x'" },
 		{ "branches:c1", ERROR_USAGE, "has no fields" },
 		{ "mem:0x1000", ERROR_USAGE, "breakpoints are not counted" },
+		{ "user_time", ERROR_USAGE, "not a counter" },
+		{ "L1-dcache-lods", -ENOENT, "unknown event" },
 		{ "sched", -ENOENT, "unknown event" },
 		{ "clockticks", ERROR_USAGE, "several PMUs" },
 		{ "", ERROR_USAGE, "expected an event" },
@@ -267,6 +269,15 @@ static void mistakes_name_their_cause(void **state)
 	}
 	events_suggest(bench->events, &suggestion);
 	assert_string_equal(suggestion.nearest, "INSERTS");
+}
+
+static void caches_have_all_of_perfs_spellings(void **state)
+{
+	assert_int_equal(find(*state, "L1-dcache-load")->encoding.config[0], 0);
+	assert_int_equal(find(*state, "l1i-miss")->encoding.config[0], 0x10001);
+	assert_int_equal(find(*state, "Data-TLB-write-misses:u")->encoding.config[0], 0x10103);
+	assert_int_equal(find(*state, "LLC-misses-prefetch")->encoding.config[0], 0x10202);
+	assert_int_equal(find(*state, "LLC-store-refs")->encoding.config[0], 0x102);
 }
 
 static void what_the_machine_lacks_is_unavailable(void **state)
@@ -381,6 +392,7 @@ int main(void)
 		ON_A_XEON(modifiers_exclude_the_other_modes),
 		ON_A_XEON(generic_events_keep_their_type),
 		ON_A_XEON(mistakes_name_their_cause),
+		ON_A_XEON(caches_have_all_of_perfs_spellings),
 		ON_A_XEON(what_the_machine_lacks_is_unavailable),
 		cmocka_unit_test_setup_teardown(a_virtual_machine_is_named_as_the_cause,
 						set_up_guest, tear_down),

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <zstd.h>
 
 #include "backend/base/text.h"
 #include "backend/metrics/formula_print.h"
@@ -256,6 +257,27 @@ static void the_default_folder_need_not_exist(void **state)
 	assert_int_equal(external_events_warnings(bench->external)->count, 0);
 }
 
+static void compressed_files_are_found_system_wide(void **state)
+{
+	static const char events[] =
+		"{\"Events\":[{\"EventName\":\"PACKED\",\"EventCode\":\"7\"}]}";
+	struct bench *bench = *state;
+	char *folders = xasprintf("/no/such/folder:%s", bench->dir);
+	char packed[256];
+	size_t size = ZSTD_compress(packed, sizeof(packed), events, strlen(events), 1);
+
+	put_file(bench, "uncoretop/perfmon/mapfile.csv", map);
+	put_file(bench, "uncoretop/perfmon/uncore.json.zst", "damaged");
+	tree_bytes(bench->tree, "/uncoretop/perfmon/core.json.zst", 0, packed, size);
+	external_events_free(bench->external);
+	unsetenv("XDG_DATA_HOME");
+	setenv("XDG_DATA_DIRS", folders, 1);
+	bench->external = external_events_new(bench->generation.catalog, NULL);
+	assert_int_equal(find(bench, "PACKED")->encoding.config[0], 7);
+	assert_contains(external_events_warnings(bench->external)->texts[0], "cannot unpack");
+	free(folders);
+}
+
 #define WITH_FILES(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -269,6 +291,7 @@ int main(void)
 		WITH_FILES(a_bad_file_is_named_and_the_rest_load),
 		WITH_FILES(a_mapfile_without_this_cpu_is_reported),
 		WITH_FILES(the_default_folder_need_not_exist),
+		WITH_FILES(compressed_files_are_found_system_wide),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
