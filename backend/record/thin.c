@@ -15,18 +15,18 @@
 enum { MOST_AROUND = 30, LEAST_AROUND = 5, AROUND_PER_FILE = 120 };
 
 /* This has one entry per snapshot. */
-struct selection {
-	struct selected {
+struct thin_choices {
+	struct thin_choice {
 		bool keep;
 		bool change;
 	} * items;
 	size_t count;
 };
 
-static void keep_range(struct selection *selection, size_t at, size_t before, size_t after)
+static void keep_range(struct thin_choices *choices, size_t at, size_t before, size_t after)
 {
-	for (size_t i = at - MIN(at, before); i <= at + after && i < selection->count; i++)
-		selection->items[i].keep = true;
+	for (size_t i = at - MIN(at, before); i <= at + after && i < choices->count; i++)
+		choices->items[i].keep = true;
 }
 
 /* The model rejects an interval with such a break, so it must not be joined to good ones. */
@@ -57,7 +57,7 @@ static int64_t step_of(const struct snapshot *snapshot, int64_t step_ns)
 	return (snapshot->realtime_ns + step_ns - 1) / step_ns;
 }
 
-static int select_snapshots(struct reader *reader, int64_t step_ns, struct selection *selection,
+static int select_snapshots(struct reader *reader, int64_t step_ns, struct thin_choices *choices,
 			    struct error *err)
 {
 	struct snapshot before = { 0 }, after = { 0 };
@@ -67,33 +67,33 @@ static int select_snapshots(struct reader *reader, int64_t step_ns, struct selec
 
 	while ((status = reader_next(reader, &after, err)) > 0) {
 		uint64_t marks = reader_notes(reader).marks;
-		size_t at = selection->count;
+		size_t at = choices->count;
 
-		APPEND(selection->items, selection->count)->change = marks & MARK_CHANGE;
+		APPEND(choices->items, choices->count)->change = marks & MARK_CHANGE;
 		changes += (marks & MARK_CHANGE) != 0;
 		if (has_break(&before, &after))
-			keep_range(selection, at, 1, 0);
+			keep_range(choices, at, 1, 0);
 		else if (step_of(&before, step_ns) != step_of(&after, step_ns))
-			keep_range(selection, at - 1, 0, 0);
+			keep_range(choices, at - 1, 0, 0);
 		for (int i = 0; i < PEAK_BITS; i++)
 			if (marks >> (FIRST_PEAK_BIT + i) & 1)
 				peaks[i] = at;
 		snapshot_copy(&before, &after);
 	}
 	around = MAX(MIN(AROUND_PER_FILE / 2 / MAX(changes, 1), MOST_AROUND), LEAST_AROUND);
-	for (size_t i = 0; i < selection->count; i++)
-		if (selection->items[i].change)
-			keep_range(selection, i, around, around);
-		else if (i == 0 || i + 1 == selection->count)
-			keep_range(selection, i, LEAST_AROUND, LEAST_AROUND);
+	for (size_t i = 0; i < choices->count; i++)
+		if (choices->items[i].change)
+			keep_range(choices, i, around, around);
+		else if (i == 0 || i + 1 == choices->count)
+			keep_range(choices, i, LEAST_AROUND, LEAST_AROUND);
 	for (int i = 0; i < PEAK_BITS; i++)
-		keep_range(selection, peaks[i], 1, 0);
+		keep_range(choices, peaks[i], 1, 0);
 	snapshot_clear(&before);
 	snapshot_clear(&after);
 	return status == SOURCE_END ? 0 : status;
 }
 
-static int copy_snapshots(struct reader *reader, const struct selection *selection,
+static int copy_snapshots(struct reader *reader, const struct thin_choices *choices,
 			  struct writer *writer, struct error *err)
 {
 	struct process_table mean = { 0 };
@@ -101,7 +101,7 @@ static int copy_snapshots(struct reader *reader, const struct selection *selecti
 	struct busiest_sum sum = { 0 };
 	int status = 0;
 
-	for (size_t i = 0; status >= 0 && i < selection->count; i++) {
+	for (size_t i = 0; status >= 0 && i < choices->count; i++) {
 		int64_t before_ns = snapshot.monotonic_ns;
 		struct snapshot_notes notes;
 
@@ -112,7 +112,7 @@ static int copy_snapshots(struct reader *reader, const struct selection *selecti
 		if (i > 0)
 			busiest_add(&sum, reader_processes(reader),
 				    (double)(snapshot.monotonic_ns - before_ns) / NS_PER_S);
-		if (!selection->items[i].keep)
+		if (!choices->items[i].keep)
 			continue;
 		busiest_mean(&sum, &mean);
 		notes.processes = mean.number ? &mean : NULL;
@@ -130,9 +130,9 @@ static int copy_snapshots(struct reader *reader, const struct selection *selecti
 int thin(const struct stream *from, struct stream *to, int64_t step_ns, struct error *err)
 {
 	struct reader *reader = reader_open_stream(from, err);
-	struct selection selection = { 0 };
+	struct thin_choices choices = { 0 };
 	struct warnings faults = { 0 };
-	int status = reader ? select_snapshots(reader, step_ns, &selection, err) : error_code(err);
+	int status = reader ? select_snapshots(reader, step_ns, &choices, err) : error_code(err);
 
 	if (status == 0 && reader_faults(reader, &faults))
 		status = error_set(err, -EBADMSG, "%s is damaged", from->name);
@@ -141,11 +141,11 @@ int thin(const struct stream *from, struct stream *to, int64_t step_ns, struct e
 			writer_new_thinned(to, reader_metrics_record(reader), step_ns);
 
 		reader_seek(reader, BY_NUMBER, 0);
-		status = copy_snapshots(reader, &selection, writer, err);
+		status = copy_snapshots(reader, &choices, writer, err);
 		writer_free(writer);
 	}
 	warnings_clear(&faults);
-	free(selection.items);
+	free(choices.items);
 	reader_close(reader);
 	return status;
 }
