@@ -66,8 +66,9 @@ int player_step(struct player *player, struct error *err)
 {
 	int status;
 
+	/* The seek may give a new plan, so the last snapshot is read again as its baseline. */
 	if (player->reader_moved)
-		reader_seek(player->reader, BY_NUMBER, player->timestamp.number + 1);
+		reader_seek(player->reader, BY_NUMBER, player->timestamp.number);
 	player->reader_moved = false;
 	while ((status = reader_next(player->reader, &player->snapshot, err)) > 0)
 		if (add_snapshot(player))

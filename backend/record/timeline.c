@@ -43,7 +43,7 @@ struct timeline *timeline_new(const struct monitor *monitor, struct warnings *wa
 	timeline->monitor = monitor;
 	timeline->speed = 1;
 	timeline->goal = -1;
-	if (!reader || reader_stream(reader)->kind != STREAM_FILE) {
+	if (!reader || reader_stream(reader)->kind == STREAM_PIPE) {
 		timeline->store = store_new(STORE_CAPACITY);
 		return timeline;
 	}
@@ -52,6 +52,10 @@ struct timeline *timeline_new(const struct monitor *monitor, struct warnings *wa
 		warnings_add(warnings, "%s", err.text);
 		return timeline;
 	}
+	/* With --from, the replay's own reader starts later than the recording does. */
+	if (reader_next(reader, &snapshot, &err) > 0 &&
+	    reader_timestamp(reader).number > timeline->extent.first.number)
+		timeline->goal = reader_timestamp(reader).number + 1;
 	/* Read past the last snapshot, to warn at once if the file is truncated. */
 	reader_seek(reader, BY_NUMBER, timeline->extent.last.number + 1);
 	reader_next(reader, &snapshot, &err);
