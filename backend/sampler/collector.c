@@ -6,6 +6,7 @@
 
 #include "backend/base/clock.h"
 #include "backend/sampler/contention.h"
+#include "backend/sampler/idle_cpus.h"
 #include "backend/sampler/mux.h"
 #include "backend/sampler/open_fallback.h"
 #include "backend/sampler/os_files.h"
@@ -36,6 +37,7 @@ struct collector {
 	int64_t planned_ns;
 	int64_t interval_start_ns;
 	struct counters counters;
+	struct idle_cpus idle;
 	struct os_files files;
 	struct mux mux;
 	bool wraps;
@@ -52,6 +54,7 @@ struct collector *collector_new(struct kernel *kernel, const struct platform *pl
 	collector->kernel = collector->counters.kernel = collector->files.kernel = kernel;
 	if (scope)
 		collector->scope = *scope;
+	collector->idle.counters = &collector->counters;
 	collector->counters.scope = &collector->scope;
 	targets_open(&collector->targets, machine);
 	collector->planner = (struct planner){
@@ -68,6 +71,7 @@ void collector_free(struct collector *collector)
 	if (!collector)
 		return;
 	os_files_close(&collector->files);
+	idle_cpus_close(&collector->idle);
 	counters_close(&collector->counters);
 	contention_forget(&collector->planner);
 	targets_close(&collector->targets);
@@ -136,7 +140,8 @@ static void take_snapshot(struct collector *collector, struct snapshot *snapshot
 	snapshot->realtime_ns = collector->kernel->ops->now_ns(collector->kernel, CLOCK_REALTIME);
 	collector->reread_ns = collector->wraps ? snapshot->monotonic_ns + REREAD_NS : INT64_MAX;
 	os_files_read(&collector->files, snapshot->words);
-	counters_read_and_multiplex(&collector->counters, snapshot->words, collector->mux.slots);
+	idle_cpus_read(&collector->idle, snapshot->words, collector->mux.slots,
+		       collector->next != STEP_COUNT);
 	snapshot->interrupts = collector_interrupts(collector);
 }
 
@@ -161,6 +166,7 @@ static void begin_plan(struct collector *collector, struct snapshot *snapshot)
 		collector->wraps |= group->os
 					    ? group->os->wrap > 0
 					    : strstr(group->family->name, "_free_running") != NULL;
+	idle_cpus_use_plan(&collector->idle);
 	mux_init(mux, plan);
 	counters_start(&collector->counters, mux->slots);
 	if (timing.first_ns > 0)

@@ -3,9 +3,9 @@
  *
  * The collector ties the files together. open_fallback.c and contention.c find a plan that the
  * kernel accepts and runs; counters.c and os_files.c read its perf groups and text files;
- * group_pool.c keeps the groups of earlier plans open; mux.c schedules the multiplexing; and
- * targets.c tracks the threads of -p and -G. The collector never waits: the thread in sampler.c
- * sleeps until each deadline, and tests move a simulated clock.
+ * idle_cpus.c avoids waking idle CPUs; group_pool.c keeps the groups of earlier plans open; mux.c
+ * schedules the multiplexing; and targets.c tracks the threads of -p and -G. The collector never
+ * waits: the thread in sampler.c sleeps until each deadline, and tests move a simulated clock.
  */
 #pragma once
 

@@ -348,7 +348,7 @@ static bool always_advances(const struct plan *plan, const struct plan_group *gr
 	return false;
 }
 
-static void read_group(struct counters *counters, size_t index, uint64_t *words)
+void counters_read_group(struct counters *counters, size_t index, uint64_t *words)
 {
 	const struct plan_group *group = &counters->plan->groups[index];
 	struct open_group *open = &counters->groups[index];
@@ -470,7 +470,8 @@ void counters_read_and_multiplex(struct counters *counters, uint64_t *words, con
 		if (words)
 			move_to_domain(counters, index);
 		for (size_t i = 0; words && i < domain->count; i++)
-			read_group(counters, domain->groups[i], words);
+			if (!counters->groups[domain->groups[i]].deferred)
+				counters_read_group(counters, domain->groups[i], words);
 		switch_domain(counters, index, slots);
 	}
 }

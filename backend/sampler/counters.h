@@ -73,5 +73,8 @@ int counters_try(const struct counters *counters, const struct plan_group *group
  */
 void counters_read_and_multiplex(struct counters *counters, uint64_t *words, const uint8_t *slots);
 
+/* Reads one group into its place in `words`. */
+void counters_read_group(struct counters *counters, size_t index, uint64_t *words);
+
 /* Returns true if the last read found a group that the kernel has stopped for good. */
 bool counters_have_died(const struct counters *counters);

@@ -14,8 +14,9 @@ struct open_group {
 	int owner;	    /* the CPU to move to before switching or closing it, or -1 */
 	bool worth_keeping; /* it counts a CPU or a box, and its plan was started */
 	bool enabled;
-	bool dead;   /* it is enabled, but the last read found it stopped */
-	bool frozen; /* it runs but counts nothing, as after PCM or on a hypervisor's fake PMU */
+	bool deferred; /* counters_read_and_multiplex() is not to read it */
+	bool dead;     /* it is enabled, but the last read found it stopped */
+	bool frozen;   /* it runs but counts nothing, as after PCM or on a hypervisor's fake PMU */
 	uint64_t enabled_ns; /* time enabled, at the last read */
 	uint64_t running_ns;
 	uint64_t ran_at_ns; /* time enabled, at the last read that showed it had run */
