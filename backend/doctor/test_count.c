@@ -115,6 +115,26 @@ static int add_overhead(struct monitor *monitor, int64_t interval_ns, struct doc
 	return status;
 }
 
+/* The kernel gives a socket's uncore to its first CPU, isolated or not. */
+static void warn_of_isolated_owner(const struct plan *plan, struct doctor_report *report)
+{
+	for (size_t i = 0; i < plan->group_count; i++) {
+		const struct cpu *cpu = machine_cpu(plan->machine, plan->groups[i].cpu);
+
+		if (!cpu || !cpu->isolated ||
+		    plan->machine->places[plan->groups[i].place].kind < PLACE_CHA)
+			continue;
+		*APPEND(report->checks, report->count) = (struct check){
+			.subject = "Overhead",
+			.verdict = VERDICT_LIMITED,
+			.detail = xasprintf(
+				"isolated CPU %d owns its socket's uncore, so starting, stopping and multiplexing those counters interrupts it; the Overview, serve and --per socket do not multiplex them",
+				cpu->id),
+		};
+		return;
+	}
+}
+
 int doctor_test_count(struct kernel *kernel, int64_t interval_ns, struct doctor_report *report,
 		      struct error *err)
 {
@@ -137,6 +157,8 @@ int doctor_test_count(struct kernel *kernel, int64_t interval_ns, struct doctor_
 	}
 	if (status == 0)
 		status = add_overhead(monitor, interval_ns, report, err);
+	if (status == 0)
+		warn_of_isolated_owner(monitor->snapshot.plan, report);
 	metric_set_clear(&metrics);
 	monitor_close(monitor);
 	return status;

@@ -55,7 +55,6 @@ struct collector *collector_new(struct kernel *kernel, const struct platform *pl
 	if (scope)
 		collector->scope = *scope;
 	collector->idle.counters = &collector->counters;
-	collector->counters.scope = &collector->scope;
 	targets_open(&collector->targets, machine);
 	collector->planner = (struct planner){
 		.platform = platform,

@@ -61,14 +61,6 @@ static int owner_of(const struct plan *plan, const struct plan_group *group)
 	return cpu && !cpu->isolated && is_uncore(plan, group) ? cpu->id : -1;
 }
 
-/* A box stays in its first mux slot if its owner is isolated, unless -C names that CPU. */
-static bool must_not_switch(const struct counters *counters, const struct plan_group *group)
-{
-	const struct cpu *cpu = machine_cpu(counters->plan->machine, group->cpu);
-
-	return cpu && cpu->isolated && !idset_has(&counters->scope->cpus, cpu->id);
-}
-
 static bool is_inherited(const struct plan_group *group)
 {
 	return group->thread >= 0 && group->generation != 0;
@@ -172,10 +164,6 @@ static void open_group(struct counters *counters, size_t index)
 	const struct plan_group *group = &counters->plan->groups[index];
 	struct open_group *open = &counters->groups[index];
 
-	if (!(group->mux_mask & 1) && must_not_switch(counters, group)) {
-		open->error = ERROR_ISOLATED_OWNER;
-		return;
-	}
 	for (int attempts = 1;; attempts++) {
 		open_members(counters, group, open);
 		counters->retries_failed |= open->error && attempts == OPEN_ATTEMPTS;
@@ -252,7 +240,6 @@ static void end_plan(struct counters *counters, bool hotplug)
 	plan_unref(counters->plan);
 	*counters = (struct counters){
 		.kernel = counters->kernel,
-		.scope = counters->scope,
 		.pool = counters->pool,
 		.cost.interrupts = counters->cost.interrupts,
 		.anchor_fd = counters->anchor_fd,
@@ -281,8 +268,7 @@ size_t counters_open(struct counters *counters, struct plan *plan)
 		*APPEND(domain->groups, domain->count) = i;
 		counters->groups[i].identity = identity_of(plan, group);
 		counters->groups[i].owner = owner_of(plan, group);
-		if (group->mux_mask & 1 || !must_not_switch(counters, group))
-			group_pool_take(&counters->pool, &counters->groups[i]);
+		group_pool_take(&counters->pool, &counters->groups[i]);
 	}
 	room -= MIN(room, plan->counter_count);
 	group_pool_trim(&counters->pool, counters->kernel, MIN(room, POOL_DESCRIPTORS));
@@ -408,13 +394,9 @@ static void switch_group(struct counters *counters, struct switching *pass, size
 	const struct plan_group *group = &counters->plan->groups[index];
 	struct open_group *open = &counters->groups[index];
 	struct kernel *kernel = counters->kernel;
-	int slot = slots[group->mux_slots];
 
-	if (!open->fds || open->enabled == on)
-		return;
-	if (slot > 0 && must_not_switch(counters, group))
-		slot = 0;
-	if ((group->mux_mask >> slot & 1) != on)
+	if (!open->fds || open->enabled == on ||
+	    (group->mux_mask >> slots[group->mux_slots] & 1) != on)
 		return;
 	if (pass->switches++ == 0)
 		pass->began_ns = thread_cpu_ns(counters);

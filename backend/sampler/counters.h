@@ -1,14 +1,8 @@
 /* Opens, enables and reads the perf groups of a plan. */
 #pragma once
 
-#include <errno.h>
-
 #include "backend/plan/plan.h"
-#include "backend/plan/request.h"
 #include "backend/sampler/group_pool.h"
-
-/* This is the `error` of a group that is left out because switching it would disturb its owner. */
-#define ERROR_ISOLATED_OWNER (-ECANCELED)
 
 /* The groups of one die. Reading them from one of that die's CPUs avoids an interrupt. */
 struct read_domain {
@@ -26,10 +20,9 @@ struct counting_cost {
 	int64_t switching_ns; /* the thread's CPU time in those */
 };
 
-/* Initialize this by setting `kernel` and `scope`, and zeroing the rest. */
+/* Initialize this by setting `kernel` and zeroing the rest. */
 struct counters {
 	struct kernel *kernel;
-	const struct scope *scope;
 	struct group_pool pool;
 	struct counting_cost cost;
 	/*

@@ -18,6 +18,7 @@ void mux_init(struct mux *mux, const struct plan *plan)
 
 	*mux = (struct mux){ .min_interval_ns = MIN_SLOT_NS };
 	for (size_t i = 0; i < plan->group_count; i++) {
+		const struct cpu *cpu = machine_cpu(plan->machine, plan->groups[i].cpu);
 		int slots = plan->groups[i].mux_slots;
 
 		if (!known[slots])
@@ -27,6 +28,7 @@ void mux_init(struct mux *mux, const struct plan *plan)
 		mux->min_interval_ns = MAX(mux->min_interval_ns, slots * MIN_SLOT_NS);
 		if (plan_group_share(&plan->groups[i]) < 1)
 			mux->round_switches += 2;
+		mux->disturbs_isolated |= slots > 1 && cpu && cpu->isolated;
 	}
 }
 
@@ -54,11 +56,14 @@ static void step(struct mux *mux, struct mux_schedule *schedule, int64_t now_ns)
 
 void mux_begin_interval(struct mux *mux, int64_t start_ns, int64_t length_ns)
 {
+	/* One round per interval is the fewest that renews every value. */
+	int64_t rounds =
+		mux->disturbs_isolated ? 1 : MAX(length_ns / MAX(ROUND_NS, mux->min_round_ns), 1);
+
 	mux->start_ns = start_ns;
 	mux->length_ns = length_ns;
 	for (struct mux_schedule *schedule = mux->schedules; schedule < mux->schedules + mux->count;
 	     schedule++) {
-		int64_t rounds = MAX(length_ns / MAX(ROUND_NS, mux->min_round_ns), 1);
 		int64_t affordable_ns = mux->min_round_ns / schedule->slots;
 		int64_t most = MAX(length_ns / MIN_SLOT_NS, 1);
 		int64_t switches = length_ns / MAX(affordable_ns, 1);

@@ -21,6 +21,7 @@ struct mux {
 	int64_t min_interval_ns; /* the shortest interval in which every group gets to count */
 	int64_t round_switches;	 /* enables and disables in one round of every box's slots */
 	int64_t min_round_ns;	 /* the shortest round whose switches stay within their budget */
+	bool disturbs_isolated;	 /* switching some group interrupts an isolated CPU */
 	uint8_t slots[MUX_SLOT_LIMIT + 1]; /* the current slot, indexed by the number of slots */
 };
 

@@ -12,10 +12,6 @@ static char *describe_open_error(int error, const struct plan_group *group)
 {
 	const char *family = group->family->name;
 
-	if (error == ERROR_ISOLATED_OWNER)
-		return xasprintf(
-			"multiplexing it would interrupt isolated CPU %d; count fewer metrics, or name that CPU with -C",
-			group->cpu);
 	if (error == -EACCES || error == -EPERM)
 		return xasprintf("not permitted to count %s events (run 'uncoretop doctor')",
 				 family);
@@ -52,8 +48,7 @@ static bool drop_bad_events(const struct platform *platform, const struct counte
 				platform_pmu_limits(platform, group->family);
 			struct encoding leader;
 
-			if (counters->groups[i].error == ERROR_ISOLATED_OWNER || attempt->opens ||
-			    attempt->tries++ >= 2)
+			if (attempt->opens || attempt->tries++ >= 2)
 				continue;
 			attempt->group = group;
 			attempt->error = counters_try(

@@ -60,10 +60,37 @@ static void the_overhead_is_given_in_interrupts(void **state)
 	doctor_report_clear(&report);
 }
 
+static struct machine *(*describe_all)(struct kernel *kernel, struct error *err);
+
+static struct machine *describe_isolated(struct kernel *kernel, struct error *err)
+{
+	struct machine *machine = describe_all(kernel, err);
+
+	machine->cpus[28].isolated = true; /* This is the first CPU of socket 1. */
+	return machine;
+}
+
+static void an_isolated_owner_of_the_uncore_is_named(void **state)
+{
+	struct doctor_report report = { 0 };
+	struct error err;
+	struct kernel *kernel = sim_kernel_new("skx:healthy", &err);
+	struct kernel_ops ops = *kernel->ops;
+
+	(void)state;
+	describe_all = ops.describe;
+	ops.describe = describe_isolated;
+	kernel->ops = &ops;
+	assert_int_equal(doctor_test_count(kernel, 100 * NS_PER_MS, &report, &err), 0);
+	assert_contains(report.checks[report.count - 1].detail, "isolated CPU 28 owns");
+	doctor_report_clear(&report);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_check_stands_only_if_its_metric_is_counted),
+		cmocka_unit_test(an_isolated_owner_of_the_uncore_is_named),
 		cmocka_unit_test(the_overhead_is_given_in_interrupts),
 	};
 

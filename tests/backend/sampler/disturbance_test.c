@@ -162,31 +162,26 @@ static void a_box_is_switched_from_the_cpu_that_owns_it(void **state)
 	simulated_free(simulated);
 }
 
-static void an_isolated_owner_is_left_alone(void **state)
+static void an_isolated_owner_is_interrupted_only_for_one_round_per_interval(void **state)
 {
 	struct simulated *simulated = start("icx:healthy");
 	int owner = machine_family(simulated->machine, "uncore_cha")->pmus[0].cpus[1];
-	size_t missing = 0;
+	size_t per_round;
 
 	(void)state;
 	simulated->machine->cpus[owner].isolated = true;
-	count(simulated, CHA_SET ",mem.read", 1);
+	count(simulated, "cha.requests,mem.read", 1);
 	simulated_run(simulated, 3);
 	assert_int_equal(spy.interrupts[owner], 0);
-	assert_right(simulated, "mem.read", "socket1");
-	assert_right(simulated, "cha.requests", "socket1");
-	for (size_t id = 0; id < catalog_count(simulated->catalog); id++) {
-		const struct metric *metric = catalog_at(simulated->catalog, id);
-		const struct place *socket = machine_place(simulated->machine, "socket1");
-
-		if (model_value(simulated->model, metric, socket).cause != CAUSE_REFUSED)
-			continue;
-		assert_contains(model_reason(simulated->model, metric, socket), "isolated CPU");
-		assert_int_not_equal(simulated_value(simulated, metric->name, "socket0").cause,
-				     CAUSE_REFUSED);
-		missing++;
-	}
-	assert_true(missing > 0);
+	count(simulated, CHA_SET, 1);
+	simulated_run(simulated, 2);
+	per_round = spy.interrupts[owner] / 2;
+	simulated_set_metrics(simulated, CHA_SET, KINDS_ALL, 20);
+	simulated_run(simulated, 1);
+	spy.interrupts[owner] = 0;
+	simulated_run(simulated, 2);
+	assert_in_range(spy.interrupts[owner], 1, 2 * per_round + 1);
+	assert_right(simulated, "cha.miss_latency", "socket1");
 	simulated_free(simulated);
 }
 
@@ -296,7 +291,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(two_core_groups_take_three_interrupts_and_no_timer),
 		cmocka_unit_test(a_box_is_switched_from_the_cpu_that_owns_it),
-		cmocka_unit_test(an_isolated_owner_is_left_alone),
+		cmocka_unit_test(an_isolated_owner_is_interrupted_only_for_one_round_per_interval),
 		cmocka_unit_test(returning_to_a_screen_opens_nothing),
 		cmocka_unit_test(
 			a_low_descriptor_limit_closes_old_groups_but_not_the_last_core_event),
