@@ -1,10 +1,15 @@
-/* This file reads the DIMMs' type and speed from SMBIOS (DMTF DSP0134), which needs root. */
+/*
+ * This file reads the DIMMs' type and speed from SMBIOS (DMTF DSP0134). Only root may read the
+ * table itself, so other users get the copy that udev keeps.
+ */
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "backend/base/file.h"
 #include "backend/machine/host.h"
 
-enum { TABLE_LIMIT = 1 << 20, HEADER_SIZE = 4, MEMORY_DEVICE = 17 };
+enum { TABLE_LIMIT = 1 << 20, HEADER_SIZE = 4, MEMORY_DEVICE = 17, SLOT_LIMIT = 256 };
 
 /* These are offsets in a Memory Device record. Its rated speed, at 0x15, may not be in use. */
 enum { AT_SIZE = 0x0c, AT_TYPE = 0x12, AT_CONFIGURED_MTS = 0x20 };
@@ -18,6 +23,41 @@ static const char *const type_names[] = {
 static int word_at(const uint8_t *record, size_t offset)
 {
 	return offset + 2 <= record[1] ? record[offset] | record[offset + 1] << 8 : 0;
+}
+
+/* Returns the text of a property of udev's memory device number `device`, or NULL. */
+static const char *udev_property(const char *properties, int device, const char *name)
+{
+	char key[64];
+	int length = snprintf(key, sizeof(key), "E:MEMORY_DEVICE_%d_%s=", device, name);
+	const char *line = strstr(properties, key);
+
+	return line ? line + length : NULL;
+}
+
+/* Sets the speed from udev's first DIMM that has one, and returns its type, or else NULL. */
+static const char *read_from_udev(struct machine *machine, struct sysfs *fs)
+{
+	char *path = sysfs_path(fs, "/run/udev/data/+dmi:id");
+	struct error ignored;
+	int status = file_load(path, TABLE_LIMIT, &fs->text, &ignored);
+
+	free(path);
+	for (int device = 0; status >= 0 && fs->text.length > 0 && device < SLOT_LIMIT; device++) {
+		const char *type = udev_property(fs->text.bytes, device, "TYPE");
+		const char *speed = udev_property(fs->text.bytes, device, "CONFIGURED_SPEED_MTS");
+		long mts = speed ? strtol(speed, NULL, 10) : 0;
+
+		if (!type || mts <= 0 || mts >= UINT16_MAX)
+			continue;
+		for (size_t i = 0; i < ARRAY_SIZE(type_names); i++) {
+			if (type_names[i] && after_prefix(type, type_names[i])) {
+				machine->dimm_mts = (int)mts;
+				return type_names[i];
+			}
+		}
+	}
+	return NULL;
 }
 
 void host_add_dimms(struct machine *machine, struct sysfs *fs)
@@ -42,6 +82,8 @@ void host_add_dimms(struct machine *machine, struct sysfs *fs)
 		end = memmem(record + record[1], size - at - record[1], "\0", 2);
 		at = end ? at + (size_t)(end - record) + 2 : size;
 	}
+	if (size == 0)
+		type = read_from_udev(machine, fs);
 	machine->dimm_type = xstrdup(type ? type : "");
 	free(path);
 }

@@ -328,6 +328,24 @@ static void dimms_run_at_their_configured_speed(void **state)
 	machine_unref(machine);
 }
 
+static void without_root_the_dimms_come_from_udev(void **state)
+{
+	struct machine *machine;
+
+	tree_server(*state, ICE_LAKE);
+	tree_text(*state,
+		  "E:MEMORY_DEVICE_0_PRESENT=0\nE:MEMORY_DEVICE_0_TYPE=Unknown\n"
+		  "E:MEMORY_DEVICE_1_TYPE=Logical non-volatile device\n"
+		  "E:MEMORY_DEVICE_1_CONFIGURED_SPEED_MTS=2666\n"
+		  "E:MEMORY_DEVICE_2_TYPE=DDR4\nE:MEMORY_DEVICE_2_SPEED_MTS=3200\n"
+		  "E:MEMORY_DEVICE_2_CONFIGURED_SPEED_MTS=2933",
+		  "/run/udev/data/+dmi:id");
+	machine = tree_machine(*state, NULL);
+	assert_int_equal(machine->dimm_mts, 2933);
+	assert_string_equal(machine->dimm_type, "DDR4");
+	machine_unref(machine);
+}
+
 static void energy_is_that_of_packages_and_dram(void **state)
 {
 	static const char *const zones[][2] = {
@@ -414,6 +432,7 @@ int main(void)
 		tree_test(hybrid_cores_are_one_family_with_the_names_they_share),
 		tree_test(an_iommu_is_in_the_socket_of_its_devices),
 		tree_test(dimms_run_at_their_configured_speed),
+		tree_test(without_root_the_dimms_come_from_udev),
 		tree_test(energy_is_that_of_packages_and_dram),
 		tree_test(only_control_groups_add_up_to_a_socket),
 	};
