@@ -9,6 +9,10 @@
 /* A screen opens at most about this many counters, including those that are multiplexed. */
 enum { COUNTERS_PER_CPU = 16, COUNTERS_PER_BOX = 12 };
 
+#define HOLDS_SLOTS                                                                            \
+	"; the Overview, serve and record hold the slots counter, so `perf stat CMD` gets no " \
+	"top-down beside them unless -m leaves out tma.*"
+
 static int first_housekeeping_cpu(const struct machine *machine, const struct pmu *pmu)
 {
 	for (size_t i = 0; i < pmu->cpu_count; i++)
@@ -86,9 +90,10 @@ void check_core(struct doctor_ctx *ctx)
 		isolated += machine->cpus[i].isolated;
 	skipped_cpus = xasprintf(
 		"; %zu isolated or nohz_full CPUs are skipped unless -C names them", isolated);
-	doctor_note(ctx, VERDICT_OK, NULL, "on %zu CPUs%s%s", machine->cpu_count - isolated,
+	doctor_note(ctx, VERDICT_OK, NULL, "on %zu CPUs%s%s%s", machine->cpu_count - isolated,
 		    isolated ? skipped_cpus : "",
-		    machine->nmi_watchdog ? "; the NMI watchdog holds one counter" : "");
+		    machine->nmi_watchdog ? "; the NMI watchdog holds one counter" : "",
+		    family_alias(family, "topdown-retiring") ? HOLDS_SLOTS : "");
 	free(skipped_cpus);
 }
 
