@@ -24,7 +24,8 @@ static void merge_metrics(struct metric_set *metrics, const struct metric_set *m
 static void add_pane_metrics(const struct pane *pane, const struct view_context *context,
 			     struct metric_set *metrics)
 {
-	view_add_metrics(context, metrics, pane->ops->globs, KINDS_FREE);
+	/* Values per slice can cost multiplexing, so a view asks for those in add_metrics(). */
+	view_add_metrics(context, metrics, pane->ops->globs, KINDS_FREE & ~KIND(PLACE_CHA));
 	if (pane->ops->add_metrics)
 		pane->ops->add_metrics(pane->state, context, metrics);
 }

@@ -90,7 +90,7 @@ static void links_add_metrics(void *state, const struct view_context *context,
 	const struct links *links = state;
 
 	place_table_add_metrics(&links->links, context, KINDS_FREE, metrics);
-	place_table_add_metrics(&links->nodes, context, KINDS_FREE, metrics);
+	place_table_add_metrics(&links->nodes, context, KINDS_FREE & ~KIND(PLACE_CHA), metrics);
 }
 
 static void draw_lists(struct canvas *canvas, struct links *links,

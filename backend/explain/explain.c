@@ -59,10 +59,11 @@ static void add_number(struct text *text, struct value value)
 	free(number);
 }
 
-static void add_coverage(struct text *text, struct value value)
+static void add_coverage(struct text *text, struct value value, bool spread)
 {
 	if (value_estimated(value))
-		text_printf(text, ", scaled up from %.0f%% of the interval", 100 * value.coverage);
+		text_printf(text, ", scaled up from %.0f%% of the %s", 100 * value.coverage,
+			    spread ? "slices" : "interval");
 }
 
 /* Returns the event if the metric is just one event's rate, or else NULL. */
@@ -93,7 +94,7 @@ static void write_value(struct explanation_writer *writer)
 		}
 		text_printf(text, " at %s, over %.2g s", writer->place->name,
 			    model_interval(writer->model)->seconds);
-		add_coverage(text, value);
+		add_coverage(text, value, model_is_spread(writer->model, metric));
 		if (!value_estimated(value))
 			text_add(text, ", counted throughout");
 		if (model_machine(writer->model)->origin == ORIGIN_SIMULATED)
@@ -187,7 +188,7 @@ static void add_event(struct explanation_writer *writer, const struct use *use)
 		text_add(text, ": ");
 		add_number(text, value);
 		text_add(text, event->encoding.is_gauge ? "" : " per second");
-		add_coverage(text, value);
+		add_coverage(text, value, model_is_spread(writer->model, use->metric));
 	}
 	if (*event->meaning && !plain_event(writer->metric))
 		text_printf(text, "\n  %s", event->meaning);

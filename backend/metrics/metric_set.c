@@ -7,6 +7,7 @@
 
 #include "backend/base/suggest.h"
 #include "backend/base/text.h"
+#include "backend/plan/spread.h"
 
 static struct metric_ref *find(const struct metric_set *metrics, const struct metric *metric)
 {
@@ -199,6 +200,36 @@ static bool counts_boxes_of(const struct request *request, const struct pmu_fami
 	return false;
 }
 
+static bool reads_family(const struct metric *metric, const struct pmu_family *family)
+{
+	for (size_t i = 0; !metric->unavailable && i < metric->formula->input_count; i++) {
+		const struct operand *operand = &metric->operands[i];
+
+		if (operand->metric ? reads_family(operand->metric, family)
+				    : operand->event && strcmp(operand->event->encoding.family,
+							       family->name) == 0)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Returns whether every slice must count every event. That is so for an event that the user named,
+ * and for a metric that is requested per slice. An always-on metric has a value per slice anyway.
+ */
+static bool needs_every_slice(const struct metric_set *metrics, const struct machine *machine)
+{
+	const struct pmu_family *family = machine_family_of_kind(machine, PLACE_CHA);
+
+	for (const struct metric_ref *item = metrics->items;
+	     family && item < metrics->items + metrics->count; item++)
+		if ((item->metric->origin == METRIC_EVENT ||
+		     (item->kinds & KIND(PLACE_CHA) && !item->metric->always_on)) &&
+		    reads_family(item->metric, family))
+			return true;
+	return false;
+}
+
 struct request *metric_set_request(const struct metric_set *metrics, const struct catalog *catalog,
 				   const struct platform *platform, const struct machine *machine)
 {
@@ -237,6 +268,8 @@ struct request *metric_set_request(const struct metric_set *metrics, const struc
 			add_optional(request, catalog, limits->socket_clock, true);
 		}
 	}
+	if (!needs_every_slice(metrics, machine))
+		request_spread(request, platform, machine, catalog_events(catalog));
 	free(builder.done);
 	return request;
 }

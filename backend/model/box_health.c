@@ -221,6 +221,20 @@ static bool traffic_has_stopped(const struct box_health *health, const struct pl
 			    false) > 0;
 }
 
+/* A slice may have no counter left for its clock. If it is silent, the others' clocks decide. */
+static bool slices_have_stopped(const struct box_health *health, const struct place *place)
+{
+	const struct box_state *box = box_at(health, place->index);
+
+	if (place->kind != PLACE_CHA || box->now[INDICATOR_CLOCK] != EVIDENCE_NONE ||
+	    box->now[INDICATOR_ANY] != EVIDENCE_ZERO)
+		return false;
+	FOR_EACH_PLACE(other, places_in(health->place_ids.machine, place->socket, PLACE_CHA))
+		if (box_at(health, other->index)->now[INDICATOR_CLOCK] == EVIDENCE_ZERO)
+			return true;
+	return false;
+}
+
 static bool is_memoryless(const struct machine *machine, const struct place *socket)
 {
 	bool has_nodes = false;
@@ -247,7 +261,7 @@ static struct value box_status(const struct box_health *health, const struct pla
 	if (place->kind == PLACE_IMC && box->ever[INDICATOR_TRAFFIC] != EVIDENCE_COUNTS &&
 	    is_memoryless(health->place_ids.machine, place->socket))
 		return value_none(VALUE_ABSENT, CAUSE_EMPTY);
-	if (traffic_has_stopped(health, place) ||
+	if (traffic_has_stopped(health, place) || slices_have_stopped(health, place) ||
 	    (box->now[INDICATOR_CLOCK] == EVIDENCE_NONE && socket_has_stopped(health, place)))
 		return value_none(VALUE_UNAVAILABLE, has_counted ? CAUSE_STOPPED : CAUSE_NO_CLOCK);
 	if (has_counted)

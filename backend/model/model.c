@@ -7,12 +7,14 @@
 #include "backend/base/clock.h"
 #include "backend/model/box_health.h"
 #include "backend/model/place_values.h"
+#include "backend/model/slice_rates.h"
 
 /* This ties one input of a metric's formula to the current plan. */
 struct bound_input {
 	int event; /* index in the plan, or -1 */
 	struct counter_refs refs;
-	double *highest; /* by place, for READ_HIGHEST */
+	struct slice_rates *spread; /* NULL unless only some slices count the event */
+	double *highest;	    /* by place, for READ_HIGHEST */
 };
 
 /* An evaluation caches what the model has computed for one metric. */
@@ -25,6 +27,8 @@ struct evaluation {
 	bool has_refs;	      /* The inputs' `refs` are filled in, which only evaluate() needs. */
 	bool counted;	      /* The plan holds all of its events. */
 	bool has_open_error;  /* One of its counters failed to open. */
+	bool spread;	      /* One of its events is counted on only some slices. */
+	bool sums_only;	      /* Such an event is not known well enough to show for one slice. */
 	bool expected;	      /* It is requested, or a requested metric reads it. */
 };
 
@@ -70,6 +74,7 @@ static void forget_machine(struct model *model)
 
 		for (size_t i = 0; i < evaluation->input_count; i++) {
 			counter_refs_clear(&evaluation->inputs[i].refs);
+			slice_rates_free(evaluation->inputs[i].spread);
 			free(evaluation->inputs[i].highest);
 		}
 		free(evaluation->inputs);
@@ -232,6 +237,8 @@ static void depend_on(struct evaluation *evaluation, const struct evaluation *pa
 {
 	evaluation->counted &= part->counted;
 	evaluation->has_open_error |= part->has_open_error;
+	evaluation->spread |= part->spread;
+	evaluation->sums_only |= part->sums_only;
 }
 
 /*
@@ -256,6 +263,18 @@ static int find_counted_event(const struct model *model, const struct operand *o
 	return plan_find_event(model->after.plan, &encoding);
 }
 
+static void bind_event(const struct model *model, struct evaluation *evaluation,
+		       struct bound_input *input)
+{
+	const struct plan *plan = model->after.plan;
+
+	input->spread = slice_rates_new(plan, model->platform, catalog_events(model->catalog),
+					(size_t)input->event);
+	evaluation->has_open_error |= plan->events[input->event].open_error != NULL;
+	evaluation->spread |= input->spread != NULL;
+	evaluation->sums_only |= input->spread && !slice_rates_are_per_slice(input->spread);
+}
+
 static struct evaluation *bind(struct model *model, const struct metric *metric)
 {
 	struct evaluation *evaluation = &model->evaluations[metric->id];
@@ -268,7 +287,7 @@ static struct evaluation *bind(struct model *model, const struct metric *metric)
 	if (!evaluation->inputs)
 		evaluation->inputs = xcalloc(evaluation->input_count, sizeof(*evaluation->inputs));
 	evaluation->counted = true;
-	evaluation->has_open_error = false;
+	evaluation->has_open_error = evaluation->spread = evaluation->sums_only = false;
 	if (metric->check)
 		depend_on(evaluation, bind(model, metric->check));
 	for (size_t i = 0; i < evaluation->input_count; i++) {
@@ -276,8 +295,10 @@ static struct evaluation *bind(struct model *model, const struct metric *metric)
 		struct bound_input *input = &evaluation->inputs[i];
 
 		input->event = operand->event && plan ? find_counted_event(model, operand) : -1;
+		slice_rates_free(input->spread);
+		input->spread = NULL;
 		if (input->event >= 0)
-			evaluation->has_open_error |= plan->events[input->event].open_error != NULL;
+			bind_event(model, evaluation, input);
 		else if (operand->event)
 			evaluation->counted = false;
 		else if (operand->metric)
@@ -303,17 +324,22 @@ static void fill_event(const struct model *model, const struct evaluation *evalu
 	struct value uncounted = value_none(evaluation->expected ? VALUE_PENDING : VALUE_OFF, 0);
 	struct value refused = value_none(VALUE_UNAVAILABLE, CAUSE_REFUSED);
 	const struct plan *plan = model->after.plan;
+	const struct value *estimates = NULL;
 	struct box_rate rate;
 
 	if (input->event < 0) {
 		place_values_fill(model->machine, result, uncounted);
 		return;
 	}
+	if (input->spread)
+		estimates = slice_rates_over(input->spread, model->span, &model->health);
 	if (input->refs.count == 0 && plan->events[input->event].open_error)
 		place_values_fill(model->machine, result, refused);
 	for (size_t cursor = 0; counter_refs_next(&input->refs, model->span, &cursor, &rate);) {
 		struct value value = box_health_check(&model->health, &rate);
 
+		if (estimates && rate.place->kind == PLACE_CHA)
+			value = estimates[rate.place - model->machine->kinds[PLACE_CHA].first];
 		if (value.state == VALUE_OFF && plan->events[input->event].open_error)
 			value = refused;
 		if (members)
@@ -462,6 +488,8 @@ struct value model_value(struct model *model, const struct metric *metric,
 	if (!(metric->kinds & KIND(place->kind)))
 		return value_none(VALUE_ABSENT, CAUSE_NONE);
 	make_room(model);
+	if (place->kind == PLACE_CHA && bind(model, metric)->sums_only)
+		return value_none(VALUE_OFF, CAUSE_NONE);
 	return evaluate(model, metric)[place->index];
 }
 
@@ -485,6 +513,13 @@ bool model_counts(struct model *model, const struct metric *metric)
 	metric = model_metric(model, metric);
 	make_room(model);
 	return !metric->unavailable && bind(model, metric)->counted;
+}
+
+bool model_is_spread(struct model *model, const struct metric *metric)
+{
+	metric = model_metric(model, metric);
+	make_room(model);
+	return !metric->unavailable && bind(model, metric)->spread;
 }
 
 bool model_is_refused(struct model *model, const struct metric *metric)

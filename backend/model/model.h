@@ -3,10 +3,11 @@
  * replays and the demo all use it, so they all do the same arithmetic. It is not thread-safe.
  *
  * model.c evaluates formulas on demand. counter_refs.c scales the counts to rates, box_health.c
- * rejects those of dead boxes, place_values.c sums them over places, and reason.c says why a value
- * is missing. The other files consume the model's intervals: history.c for graphs, findings.c and
- * rules.c for advice, summary.c for means and totals, and comparison.c and plan_scope.c for diffs.
- * place_ids.c lets any of them keep state per place across hotplug.
+ * rejects those of dead boxes, slice_rates.c fills in the slices that do not count an event,
+ * place_values.c sums them over places, and reason.c says why a value is missing. The other files
+ * consume the model's intervals: history.c for graphs, findings.c and rules.c for advice, summary.c
+ * for means and totals, and comparison.c and plan_scope.c for diffs. place_ids.c lets any of them
+ * keep state per place across hotplug.
  */
 #pragma once
 
@@ -78,6 +79,9 @@ const struct value *model_operand_values(struct model *model, const struct metri
 
 /* Returns whether the plan holds every event that the metric needs. */
 bool model_counts(struct model *model, const struct metric *metric);
+
+/* Returns whether only some slices count one of its events. Coverage is then their share. */
+bool model_is_spread(struct model *model, const struct metric *metric);
 
 /* Returns whether the metric's counters failed to open on every socket. This is usually cheap. */
 bool model_is_refused(struct model *model, const struct metric *metric);

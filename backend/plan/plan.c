@@ -89,6 +89,28 @@ struct idset plan_counted(const struct plan *plan, enum place_kind kind)
 	return counted;
 }
 
+bool plan_spreads(const struct plan *plan, size_t event)
+{
+	const struct machine *machine = plan->machine;
+	const struct pmu_family *family =
+		machine_family(machine, plan->events[event].encoding.family);
+	bool *counts, spreads = false;
+
+	if (!family || place_kind_of_family(family) != PLACE_CHA ||
+	    plan->events[event].encoding.box >= 0)
+		return false;
+	counts = xcalloc(machine->place_count, sizeof(*counts));
+	for (const struct plan_group *group = plan->groups;
+	     group < plan->groups + plan->group_count; group++)
+		for (size_t i = group->first; i < group->first + group->count; i++)
+			counts[group->place] |= plan->counters[i].event == event;
+	FOR_EACH_PLACE(slice, machine->kinds[PLACE_CHA])
+		spreads |= slice[-1].kind == PLACE_CHA && slice[-1].socket == slice->socket &&
+			   counts[slice->index - 1] != counts[slice->index];
+	free(counts);
+	return spreads;
+}
+
 double plan_group_share(const struct plan_group *group)
 {
 	return (double)__builtin_popcountll(group->mux_mask) / group->mux_slots;

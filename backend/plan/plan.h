@@ -2,9 +2,10 @@
  * This folder decides which events are counted where. It opens nothing.
  *
  * planner.c turns a request (request.h) into a plan, box by box. For each box, grouping.c packs the
- * events into perf groups and mux slots, within the limits that constraints.c knows. cost.c
- * previews the result for the event picker. This header defines the plan, and the snapshot that
- * holds its readings; recordings store both.
+ * events into perf groups and mux slots, within the limits that constraints.c knows. spread.c
+ * avoids multiplexing by giving different cache slices different events. cost.c previews the result
+ * for the event picker. This header defines the plan, and the snapshot that holds its readings;
+ * recordings store both.
  */
 #pragma once
 
@@ -78,6 +79,9 @@ struct encoding plan_counter_encoding(const struct plan *plan, const struct pmu_
 
 /* Returns the numbers of the CPUs or sockets that have perf counters. `plan` may be NULL. */
 struct idset plan_counted(const struct plan *plan, enum place_kind kind);
+
+/* Returns whether some slices of a socket count an event that is meant for all, and others not. */
+bool plan_spreads(const struct plan *plan, size_t event);
 
 /* Returns the share of the time that the plan gives a group. The kernel may give it less. */
 double plan_group_share(const struct plan_group *group);

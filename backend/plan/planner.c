@@ -6,6 +6,7 @@
 #include "backend/kernel/target.h"
 #include "backend/machine/pci.h"
 #include "backend/plan/grouping.h"
+#include "backend/plan/spread.h"
 
 /* The counters requested of one box, and what other programs hold there. */
 struct box_request {
@@ -96,6 +97,18 @@ static void request_group(const struct family_work *work, const struct planned_b
 		*APPEND(counted->sets, counted->count) = set;
 }
 
+/* Returns whether the slices count the request's slice sets, all of whose events must work. */
+static bool uses_slice_sets(const struct family_work *work)
+{
+	const struct request *request = work->request;
+
+	for (size_t i = 0; i < request->slice_set_count; i++)
+		for (size_t j = 0; j < request->slice_sets[i].count; j++)
+			if (!work->ours[request->slice_sets[i].events[j]])
+				return false;
+	return request->slice_set_count > 0;
+}
+
 static struct box_request box_request_for(const struct family_work *work,
 					  const struct planned_box *box)
 {
@@ -113,6 +126,13 @@ static struct box_request box_request_for(const struct family_work *work,
 		counted.contended = contention->contended;
 		if (box->group.cpu < 0 || idset_has(&contention->held_cpus, box->group.cpu))
 			counted.held = contention->held;
+	}
+	if (uses_slice_sets(work)) {
+		struct slice_set set = *slice_set_of(work->request, machine, place);
+		struct event_group group = { .events = set.events, .count = set.count };
+
+		request_group(work, box, &group, -1, &counted);
+		return counted;
 	}
 	for (size_t i = 0; i < work->request->group_count; i++) {
 		const struct event_group *group = &work->request->groups[i];

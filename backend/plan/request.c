@@ -35,7 +35,9 @@ static bool group_equal(const struct event_group *a, const struct event_group *b
 
 bool request_equal(const struct request *a, const struct request *b)
 {
-	if (a->event_count != b->event_count || a->group_count != b->group_count)
+	/* The slice sets follow from the events and groups, if there are any sets at all. */
+	if (a->event_count != b->event_count || a->group_count != b->group_count ||
+	    a->slice_set_count != b->slice_set_count)
 		return false;
 	for (size_t i = 0; i < a->event_count; i++)
 		if (!encoding_equal(&a->events[i], &b->events[i]))

@@ -20,11 +20,23 @@ struct event_group {
 	bool optional;	    /* it is counted only if that takes no time from other events */
 };
 
+enum { SLICE_SET_SIZE = 4, SLICE_SET_LIMIT = 8 };
+
+/* These events are counted on one share of a socket's slices. See spread.h. */
+struct slice_set {
+	size_t events[SLICE_SET_SIZE]; /* indexes into the request's events */
+	size_t count;
+	int weight;
+};
+
 struct request {
 	struct encoding *events;
 	size_t event_count;
 	struct event_group *groups;
 	size_t group_count;
+	struct slice_set
+		slice_sets[SLICE_SET_LIMIT]; /* The slices count these instead of groups. */
+	size_t slice_set_count;
 };
 
 /* A scope limits where to count. Empty sets mean every socket, and every CPU not isolated. */

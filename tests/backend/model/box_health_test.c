@@ -84,17 +84,21 @@ static void one_frozen_channel_stays_frozen_across_hotplug(void **state)
 
 static void resctrl_is_not_compared_with_half_an_interval(void **state)
 {
-	struct simulated *simulated = simulated_new("icx:healthy");
+	static const char *const specs[] = { "icx:healthy", "gnr:healthy" };
 
 	(void)state;
-	simulated_set_metrics(simulated, "mbm.error", KINDS_COARSE, 1);
-	simulated_run(simulated, 1);
-	assert_true(value_ok(simulated_value(simulated, "mbm.error", "system")));
-	sim_set_time(simulated->kernel, simulated->snapshot.monotonic_ns + NS_PER_S / 2);
-	set_socket1(simulated, PLACE_IMC, SIM_FAULT_DEAD);
-	simulated_run(simulated, 1);
-	assert_only_socket0_counts(simulated, "mbm.error", CAUSE_INVALID);
-	simulated_free(simulated);
+	for (size_t i = 0; i < ARRAY_SIZE(specs); i++) {
+		struct simulated *simulated = simulated_new(specs[i]);
+
+		simulated_set_metrics(simulated, "mbm.error", KINDS_COARSE, 1);
+		simulated_run(simulated, 1);
+		assert_true(value_ok(simulated_value(simulated, "mbm.error", "system")));
+		sim_set_time(simulated->kernel, simulated->snapshot.monotonic_ns + NS_PER_S / 2);
+		set_socket1(simulated, PLACE_IMC, SIM_FAULT_DEAD);
+		simulated_run(simulated, 1);
+		assert_only_socket0_counts(simulated, "mbm.error", CAUSE_INVALID);
+		simulated_free(simulated);
+	}
 }
 
 static void a_channel_without_a_clock_is_empty_unless_it_cannot_exist(void **state)

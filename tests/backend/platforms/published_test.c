@@ -150,6 +150,8 @@ static void source_channels(struct counts *counts, const char *globs, double sec
 		*APPEND(given, count) =
 			(struct given){ "UNC_M_CAS_COUNT.WR", at->place, at->writes };
 		*APPEND(given, count) =
+			(struct given){ "UNC_M_CAS_COUNT.ALL", at->place, at->reads + at->writes };
+		*APPEND(given, count) =
 			(struct given){ "UNC_M_ACT_COUNT.ALL", at->place, at->activates };
 	}
 	for (; more && more->event; more++)
