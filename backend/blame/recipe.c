@@ -151,7 +151,9 @@ static int suggest_word(const struct monitor *monitor, const char *typed, struct
 		if (after_prefix(catalog_at(monitor->catalog, id)->name, "tma."))
 			suggest_add_candidate(&suggestion, catalog_at(monitor->catalog, id)->name);
 	events_suggest(catalog_events(monitor->catalog), &suggestion);
-	return suggest_error(&suggestion, "event", err);
+	suggest_error(&suggestion, "event", err);
+	events_add_advice(catalog_events(monitor->catalog), err);
+	return ERROR_USAGE;
 }
 
 static int add_events(struct recipe *recipe, const struct monitor *monitor, const char *what,

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "backend/doctor/checks.h"
+#include "backend/importers/perf_tables.h"
 #include "backend/importers/sources.h"
 #include "backend/machine/host.h"
 
@@ -138,19 +139,40 @@ void doctor_run(const struct doctor_input *input, struct doctor_report *report)
 	run_checks(input, report, false);
 }
 
-void doctor_check_sources(struct doctor_report *report, const char *intel_dir)
+/* An installed perf may still be too old for the CPU, or unable to run. */
+static void check_perf_tables(struct doctor_ctx *ctx)
+{
+	struct perf_list list = { 0 };
+	struct error err;
+
+	if (perf_tables_read(&list, ctx->machine, &err) < 0)
+		doctor_note(ctx, VERDICT_MISSING, NULL, "%s", err.text);
+	else
+		doctor_note(ctx, VERDICT_OK, NULL, "%zu events", list.count);
+	perf_list_clear(&list);
+}
+
+void doctor_check_sources(struct doctor_report *report, const struct machine *machine,
+			  const char *intel_dir)
 {
 	static const char *const sources[EVENT_SOURCES][2] = {
 		[SOURCE_PERF] = { "perf's events", "thousands more events" },
 		[SOURCE_INTEL] = { "Intel's files", "the newest events and the intel.* metrics" },
 		[SOURCE_LIBPFM] = { "libpfm4", "its own names for events" },
 	};
-	struct doctor_ctx ctx = { .report = report };
+	struct doctor_ctx ctx = { .machine = machine, .report = report };
 
+	/* With no hardware counters, more names would not help. */
+	if (!machine_family(machine, "cpu"))
+		return;
 	for (enum event_source source = 0; source < EVENT_SOURCES; source++) {
 		const struct source_advice *missing = source_missing(source, intel_dir);
 
 		ctx.subject = sources[source][0];
+		if (source == SOURCE_PERF && !missing) {
+			check_perf_tables(&ctx);
+			continue;
+		}
 		doctor_note(&ctx, missing ? VERDICT_MISSING : VERDICT_OK,
 			    missing ? missing->command : NULL, "%s %s",
 			    missing ? "not installed; would add" : "installed, for",

@@ -43,8 +43,9 @@ const char *verdict_name(enum verdict verdict);
 
 void doctor_run(const struct doctor_input *input, struct doctor_report *report);
 
-/* Adds a check for each source of event names that is missing. `intel_dir` may be NULL. */
-void doctor_check_sources(struct doctor_report *report, const char *intel_dir);
+/* Adds a check for each source of event names. `intel_dir` may be NULL. */
+void doctor_check_sources(struct doctor_report *report, const struct machine *machine,
+			  const char *intel_dir);
 
 void doctor_report_clear(struct doctor_report *report);
 

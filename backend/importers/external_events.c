@@ -53,8 +53,6 @@ static void read_perf(struct external_events *external)
 		return;
 	if (perf_tables_read(&external->perf, external->machine, &err) < 0)
 		external->perf_error = err;
-	else if (external->perf.count == 0)
-		error_fill(&external->perf_error, -ENODEV, "this perf has no tables for this CPU");
 	external->perf_read = true;
 }
 

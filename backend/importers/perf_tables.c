@@ -60,6 +60,8 @@ static int run_perf(struct perf_list *list, const char *perf, const char *cpuid,
 	    file_load(perf, EXECUTABLE_LIMIT, &text, &ignored) == 0)
 		perf_list_restore(list, text.bytes, text.length);
 	text_clear(&text);
+	if (status == 0 && list->count == 0)
+		return error_set(err, -ENODATA, "%s has no tables for this CPU", perf);
 	return status;
 }
 
@@ -90,7 +92,7 @@ int perf_tables_read(struct perf_list *list, const struct machine *machine, stru
 	if (path && file_load(path, LIST_LIMIT, &cache, &ignored) == 0 &&
 	    after_prefix(cache.bytes, key)) {
 		perf_list_load(list, cache.bytes + strlen(key));
-	} else if ((status = run_perf(list, perf, cpuid, err)) == 0 && path && list->count > 0) {
+	} else if ((status = run_perf(list, perf, cpuid, err)) == 0 && path) {
 		cache.length = 0;
 		text_add(&cache, key);
 		perf_list_save(list, &cache);

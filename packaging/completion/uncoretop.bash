@@ -37,6 +37,14 @@ _uncoretop() {
 	[[ $before == = ]] && before=${COMP_WORDS[COMP_CWORD - 2]}
 	[[ $before == --demo && " $3 ${COMP_WORDS[COMP_CWORD]} " != *' = '* ]] && before=
 
+	# It also splits a tracepoint at its colon.
+	for i in $((COMP_CWORD - 1)) "$COMP_CWORD"; do
+		if ((i > 2)) && [[ ${COMP_WORDS[i]} == : && ${COMP_WORDS[i - 2]} == @(-e|--event|=) ]]; then
+			_uncoretop_offer < <("$program" list events "${COMP_WORDS[i - 1]##*,}:*" 2>/dev/null | cut -d: -f2)
+			return 0
+		fi
+	done
+
 	case $before in
 	-m | --metrics) _uncoretop_names metrics ;;
 	-e | --event) _uncoretop_names events ;;

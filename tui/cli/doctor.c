@@ -115,7 +115,7 @@ static enum exit_status diagnose(const struct options *options, const struct ini
 
 	doctor_run(&input, &report);
 	status = doctor_test_count(host_kernel_new(config), WATCH_NS, &report, &err);
-	doctor_check_sources(&report, events_dir ? ini_plain(events_dir) : NULL);
+	doctor_check_sources(&report, machine, events_dir ? ini_plain(events_dir) : NULL);
 	has_uncore = report.uncore;
 	if (!only_bug_report(options))
 		print_report(machine, &report);

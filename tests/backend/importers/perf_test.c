@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "backend/doctor/doctor.h"
 #include "backend/importers/corrections.h"
 #include "backend/importers/external_events.h"
 #include "backend/importers/perf_tables.h"
@@ -217,6 +218,20 @@ static void an_unknown_name_runs_perf_or_says_that_it_is_missing(void **state)
 	free(commands);
 }
 
+static void the_doctor_sees_a_perf_that_is_too_old(void **state)
+{
+	struct generation gnr = generation_open("gnr");
+	struct doctor_report report = { 0 };
+
+	install_perf(*state, "echo '  cpu-cycles OR cpu/cpu-cycles/   [Kernel PMU event]'");
+	doctor_check_sources(&report, gnr.machine, "/no/such/folder");
+	assert_int_equal(report.checks[0].verdict, VERDICT_MISSING);
+	assert_contains(report.checks[0].detail, "no tables for this CPU");
+	assert_contains(report.checks[1].remedy, "git clone");
+	doctor_report_clear(&report);
+	generation_close(&gnr);
+}
+
 static void root_trusts_no_perf_or_cache_of_a_user(void **state)
 {
 	const struct tree *tree = *state;
@@ -251,6 +266,7 @@ int main(void)
 		cmocka_unit_test(every_correction_names_platforms_and_has_terms),
 		tree_test(perf_runs_once_and_never_as_root),
 		tree_test(an_unknown_name_runs_perf_or_says_that_it_is_missing),
+		tree_test(the_doctor_sees_a_perf_that_is_too_old),
 		tree_test(root_trusts_no_perf_or_cache_of_a_user),
 	};
 
