@@ -13,6 +13,11 @@
 #include "backend/base/file.h"
 #include "backend/base/text.h"
 
+/* Headers older than Linux 5.3 lack this. Its number is the same on x86-64 and aarch64. */
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434
+#endif
+
 bool target_is_cgroup(const char *target)
 {
 	return after_prefix(target, "cgroup/") != NULL;

@@ -298,7 +298,9 @@ static void add_coverage(struct exposition *exposition)
 		}
 		begin_series(out, name, "");
 		label_add(out, "metric", ref->metric->name);
-		end_series(exposition, out, isnan(least) ? 0 : round_coverage(least));
+		/* Alerts take 0 to mean missing, so a value that is carried over gets a little
+		 * more. */
+		end_series(exposition, out, isnan(least) ? 0 : fmax(round_coverage(least), 1e-4));
 	}
 }
 

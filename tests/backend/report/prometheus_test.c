@@ -147,9 +147,30 @@ static void test_outside_text_stays_in_its_label(void **state)
 	text_clear(&out);
 }
 
+static void a_value_that_is_carried_over_is_not_reported_missing(void **state)
+{
+	struct exporter exporter;
+	int carried_over = 0;
+
+	(void)state;
+	start(&exporter, "icx:healthy", "cha.*");
+	sim_set_switch_cost(exporter.simulated->kernel, 100000);
+	for (int i = 0; i < 10; i++) {
+		const char *page = advance(&exporter, 1);
+
+		assert_null(
+			strstr(page, "coverage_ratio{metric=\"cha.lookups\",demo=\"true\"} 0\n"));
+		carried_over += value_carried_over(
+			simulated_value(exporter.simulated, "cha.lookups", "system"));
+	}
+	assert_true(carried_over > 0);
+	finish(&exporter);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_value_that_is_carried_over_is_not_reported_missing),
 		cmocka_unit_test(test_values_are_in_base_units_and_labelled),
 		cmocka_unit_test(test_totals_hold_through_bad_counts_and_hotplug),
 		cmocka_unit_test(test_a_long_gap_is_reported_and_not_estimated),
