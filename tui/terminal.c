@@ -319,7 +319,8 @@ void terminal_fit(struct terminal *terminal, const struct theme *theme, bool asc
 	/* With a narrower mask, an event outside the mask would block the next read. */
 	mousemask(mouse ? ALL_MOUSE_EVENTS : 0, NULL);
 	surface->ascii = ascii || strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
-	surface->fills = looks[ROLES - 1].background != COLOR_DEFAULT;
+	surface->fills = looks[THEME_ROLES - 1].background != COLOR_DEFAULT;
+	surface->colored = looks[ROLE_READ].foreground != looks[ROLE_WRITE].foreground;
 	surface_resize(&terminal->painted, COLS, LINES);
 	surface_begin(&terminal->painted);
 	clear();

@@ -208,7 +208,6 @@ static void draw_selected(struct canvas canvas, const struct cha *cha,
 	const struct meter *meter = &cha->choices[cha->choice];
 	double top = fmax(cha->scale.top, meter_top(context, meter, slice));
 	struct line title = { 0 };
-	struct line note = { 0 };
 
 	line_add(&title, ROLE_TITLE, slice->name);
 	line_separate(&title);
@@ -221,9 +220,8 @@ static void draw_selected(struct canvas canvas, const struct cha *cha,
 				   slice, top);
 		return;
 	}
-	line_span(&note,
-		  draw_meter_graph(draw_frame(canvas, NULL, NULL), context, meter, slice, top));
-	frame_titles(canvas, 0, &title, &note);
+	draw_framed_graph(canvas, context, meter, slice, top);
+	frame_titles(canvas, 0, &title, NULL);
 }
 
 /* Draws each metric of the selected slice beside its socket's median, with graphs below. */

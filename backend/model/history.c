@@ -159,6 +159,11 @@ static float frame_value(const struct history_frame *frame, const struct metric 
 			     (size_t)(place - machine->kinds[place->kind].first)];
 }
 
+size_t history_count(const struct history *history)
+{
+	return history->added < HISTORY_LENGTH ? history->added : HISTORY_LENGTH;
+}
+
 double history_series(const struct history *history, const struct metric *metric,
 		      const struct place *place, float *points, size_t count)
 {

@@ -16,6 +16,9 @@ void history_free(struct history *history);
  */
 void history_add(struct history *history, struct model *model, const struct metric_set *requested);
 
+/* Returns how many intervals are stored, up to HISTORY_LENGTH. */
+size_t history_count(const struct history *history);
+
 /*
  * Fills `points` with the last `count` intervals, the newest last and NAN where there was no
  * value. Returns the seconds that they span.

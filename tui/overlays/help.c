@@ -17,6 +17,7 @@ static const struct {
 } symbols[] = {
 	{ "■", ROLE_READ, "read" },
 	{ "□", ROLE_WRITE, "write" },
+	{ "▆", ROLE_HIGH, "70% of the limit or more" },
 	{ "▪", ROLE_METER, "less than one cell" },
 	{ "▲", ROLE_ALERT, "deserves attention" },
 	{ "~", ROLE_TEXT, "multiplexed estimate" },

@@ -117,6 +117,8 @@ static void set_cell(const struct surface *surface, int x, int y, struct cell ce
 		at[-1].glyph = ' ';
 	if (x + 1 < surface->width && at[1].glyph == 0)
 		at[1].glyph = ' ';
+	if (surface->colored && cell.glyph == U'□')
+		cell.glyph = U'■';
 	if (surface->ascii)
 		cell.glyph = cell.glyph ? glyph_ascii(cell.glyph) : '?';
 	*at = cell;

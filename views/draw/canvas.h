@@ -36,8 +36,9 @@ struct surface {
 	struct cell *cells;
 	int width;
 	int height;
-	bool ascii; /* true to replace each glyph with an ASCII character */
-	bool fills; /* true if heatmaps use background colours instead of shade glyphs */
+	bool ascii;   /* true to replace each glyph with an ASCII character */
+	bool fills;   /* true if heatmaps use background colours instead of shade glyphs */
+	bool colored; /* true if reads and writes differ in colour, so both can be solid */
 	struct hit *hits;
 	size_t hit_count;
 	size_t hit_capacity;

@@ -34,48 +34,80 @@ void draw_bar(struct canvas canvas, unsigned int style, struct value value, doub
 	draw_meter(canvas, &(struct meter_part){ value, style, U'■' }, 1, ceiling);
 }
 
-/* Draws one column. Cells centred above the fraction `split` of its height use styles[1]. */
-static void draw_stack(struct canvas canvas, int x, double share, double split,
-		       const unsigned int styles[2])
+/* Returns the eighths of a cell that a share of the canvas's height comes to. */
+static int eighths_of(struct canvas canvas, double share)
 {
-	int eighths;
-
-	if (isnan(share))
-		return;
-	if (share <= 0) {
-		canvas_put(canvas, x, canvas.height - 1, ROLE_TRACK, U'·');
-		return;
-	}
-	eighths = int_max((int)lround(fmin(share, 1) * canvas.height * EIGHTHS), 1);
-	for (int row = 0; row * EIGHTHS < eighths; row++) {
-		int filled = int_min(eighths - row * EIGHTHS, EIGHTHS);
-		double middle = (row * EIGHTHS + filled / 2.0) / eighths;
-
-		canvas_put(canvas, x, canvas.height - 1 - row, styles[middle > split],
-			   U'▁' + filled - 1);
-	}
+	return (int)lround(fmin(share, 1) * canvas.height * EIGHTHS);
 }
 
 void draw_column(struct canvas canvas, int x, unsigned int style, double share)
 {
-	draw_stack(canvas, x, share, 1, (const unsigned int[]){ style, style });
+	int eighths = share > 0 ? int_max(eighths_of(canvas, share), 1) : 0;
+
+	if (share <= 0)
+		canvas_put(canvas, x, canvas.height - 1, ROLE_TRACK, U'·');
+	for (int y = canvas.height - 1; eighths > 0; y--, eighths -= EIGHTHS)
+		canvas_put(canvas, x, y, style, U'▁' + int_min(eighths, EIGHTHS) - 1);
+}
+
+/*
+ * Draws writes on top of reads. A cell can have two colours, so the one in which they meet is split
+ * exactly. If the column also ends in that cell it would need three, and takes a neutral colour.
+ * Without colour, the cells that are mostly writes are shaded.
+ */
+static void draw_stacked_column(struct canvas canvas, int x, double read_share, double total_share)
+{
+	int reads = eighths_of(canvas, read_share);
+	int total = int_max(eighths_of(canvas, total_share), 1);
+
+	for (int y = canvas.height - 1; total > 0; y--, reads -= EIGHTHS, total -= EIGHTHS) {
+		int filled = int_min(total, EIGHTHS);
+		struct cell cell = { U'▁' + filled - 1, ROLE_GRAPH };
+
+		if (!canvas.surface->colored)
+			cell.glyph = 2 * reads < filled && 2 * filled > EIGHTHS ? U'▒' : cell.glyph;
+		else if (reads >= filled)
+			cell.style = ROLE_READ_AREA;
+		else if (reads <= 0)
+			cell.style = ROLE_WRITE_AREA;
+		else if (filled == EIGHTHS)
+			cell = (struct cell){ U'▁' + reads - 1, ROLE_READ_ON_WRITE };
+		canvas_put(canvas, x, y, cell.style, cell.glyph);
+	}
 }
 
 static double graph_at(const struct graph *graph, int i)
 {
-	return graph->points[i] + (graph->more ? graph->more[i] : 0);
+	return graph->points[i] + (graph->writes ? graph->writes[i] : 0);
 }
 
 void draw_graph(struct canvas canvas, const struct graph *graph)
 {
-	const unsigned int styles[] = { graph->style, graph->more_style };
+	int shown = int_min(graph->count, canvas.width);
 
-	for (int i = int_max(graph->count - canvas.width, 0); i < graph->count; i++) {
-		double total = graph_at(graph, i);
+	for (int x = 0; shown > 0 && x < canvas.width; x++) {
+		int i = graph->count - shown + x * shown / canvas.width;
+		double share = graph_at(graph, i) / graph->top;
 
-		draw_stack(canvas, canvas.width - graph->count + i, total / graph->top,
-			   graph->more && total > 0 ? graph->points[i] / total : 1, styles);
+		if (graph->writes && share > 0)
+			draw_stacked_column(canvas, x, graph->points[i] / graph->top, share);
+		else
+			draw_column(canvas, x, graph->style, share);
 	}
+}
+
+double graph_mean(const struct graph *graph)
+{
+	double sum = 0;
+	int count = 0;
+
+	for (int i = 0; i < graph->count; i++) {
+		if (!isnan(graph_at(graph, i))) {
+			sum += graph_at(graph, i);
+			count++;
+		}
+	}
+	return count > 0 ? sum / count : NAN;
 }
 
 double graph_peak(const struct graph *graph)

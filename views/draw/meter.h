@@ -22,17 +22,22 @@ void draw_bar(struct canvas canvas, unsigned int style, struct value value, doub
 /* Draws a column from the bottom of the canvas up to `share` of its height. NAN leaves a gap. */
 void draw_column(struct canvas canvas, int x, unsigned int style, double share);
 
-/* A graph has one column per point, with the newest at the right. One row makes a sparkline. */
+/*
+ * A graph has the newest point at the right. If it has fewer points than the canvas has columns,
+ * they are stretched to fill it. One row makes a sparkline.
+ */
 struct graph {
 	const float *points;
-	const float *more; /* a second series stacked on `points`, or NULL */
+	const float *writes; /* a series to stack on `points`, which are then reads; or NULL */
 	int count;
 	double top;
 	unsigned int style;
-	unsigned int more_style;
 };
 
 void draw_graph(struct canvas canvas, const struct graph *graph);
+
+/* Returns the mean of the points that have a value, or NAN if none has. */
+double graph_mean(const struct graph *graph);
 
 /* Returns the value of the tallest column, or 0 if the graph is empty. */
 double graph_peak(const struct graph *graph);

@@ -11,6 +11,7 @@ enum role {
 	ROLE_FRAME,
 	ROLE_TRACK,
 	ROLE_METER,
+	ROLE_HIGH, /* a bar that is near the hardware's limit */
 	ROLE_GRAPH,
 	ROLE_READ,
 	ROLE_WRITE,
@@ -24,7 +25,13 @@ enum role {
 	ROLE_ACTIVE,
 	ROLE_SELECTION,
 	ROLE_HEAT, /* the first and coolest of HEAT_LEVELS heatmap roles */
-	ROLES = ROLE_HEAT + HEAT_LEVELS
+	THEME_ROLES = ROLE_HEAT + HEAT_LEVELS,
+
+	/* A theme does not name these. They are darker shades of its read and write colours. */
+	ROLE_READ_AREA = THEME_ROLES,
+	ROLE_WRITE_AREA,
+	ROLE_READ_ON_WRITE, /* the cell of a stacked graph in which the two areas meet */
+	ROLES
 };
 
 /* A style is a role with any of these added. */

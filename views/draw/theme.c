@@ -19,12 +19,12 @@
 
 /* These are the keys of a theme file, in the order of enum role. */
 static const char *const role_names[] = {
-	"text",	 "label", "number", "title",	"frame",     "track",	    "meter",
-	"graph", "read",  "write",  "retiring", "frontend",  "speculation", "backend",
-	"alert", "badge", "key",    "active",	"selection", "heat1",	    "heat2",
-	"heat3", "heat4", "heat5",  "heat6",	"heat7",     "heat8",	    NULL
+	"text",	 "label", "number", "title",	 "frame",    "track",	    "meter",   "high",
+	"graph", "read",  "write",  "retiring",	 "frontend", "speculation", "backend", "alert",
+	"badge", "key",	  "active", "selection", "heat1",    "heat2",	    "heat3",   "heat4",
+	"heat5", "heat6", "heat7",  "heat8",	 NULL
 };
-_Static_assert(ARRAY_SIZE(role_names) == ROLES + 1, "every role needs a name");
+_Static_assert(ARRAY_SIZE(role_names) == THEME_ROLES + 1, "every role needs a name");
 
 static const char *const palette_names[] = { "full", "basic", "none", NULL };
 static const char *const attribute_names[] = { "bold", "dim", "reverse", "underline", NULL };
@@ -112,6 +112,24 @@ static int apply_entry(struct theme *theme, const struct ini_entry *entry, struc
 	return 0;
 }
 
+/* A colour that suits a thin bar is too bright over a large area. */
+static int area_color(int color)
+{
+	int rgb = color & 0xffffff;
+
+	return color < COLOR_RGB ? color : color - (rgb >> 2 & 0x3f3f3f);
+}
+
+static void derive_area_looks(struct look looks[ROLES])
+{
+	int read = area_color(looks[ROLE_READ].foreground);
+	int write = area_color(looks[ROLE_WRITE].foreground);
+
+	looks[ROLE_READ_AREA] = (struct look){ .foreground = read, .background = COLOR_DEFAULT };
+	looks[ROLE_WRITE_AREA] = (struct look){ .foreground = write, .background = COLOR_DEFAULT };
+	looks[ROLE_READ_ON_WRITE] = (struct look){ .foreground = read, .background = write };
+}
+
 /* A new theme starts as a copy of the default. A file named after an existing theme amends it. */
 static void add_theme(struct themes *themes, const char *path, const struct ini *ini,
 		      struct warnings *warnings)
@@ -133,6 +151,8 @@ static void add_theme(struct themes *themes, const char *path, const struct ini 
 	for (size_t i = 0; i < ini->count; i++)
 		if (apply_entry(theme, &ini->entries[i], &err) < 0)
 			ini_warn(&ini->entries[i], warnings, "%s", err.text);
+	for (enum palette palette = 0; palette < PALETTES; palette++)
+		derive_area_looks(theme->looks[palette]);
 }
 
 static void add_built_in(struct themes *themes, bool the_default, struct warnings *warnings)

@@ -32,17 +32,18 @@ double meter_shared_top(const struct view_context *context, const struct meter *
 void draw_meter_bar(struct canvas canvas, const struct view_context *context,
 		    const struct meter *meter, const struct place *place, double top);
 
-/* Draws the history with no axis. Returns how many seconds it covers. */
-double draw_meter_history(struct canvas canvas, const struct view_context *context,
-			  const struct meter *meter, const struct place *place, double top);
-
-/* Draws the history with an axis at its left. Returns how many seconds it covers. */
-double draw_meter_graph(struct canvas canvas, const struct view_context *context,
+/* Draws the history with no axes. */
+void draw_meter_history(struct canvas canvas, const struct view_context *context,
 			const struct meter *meter, const struct place *place, double top);
+
+/* Draws the history with its scale at the left, above a time axis that has its mean and peak. */
+void draw_meter_graph(struct canvas canvas, const struct view_context *context,
+		      const struct meter *meter, const struct place *place, double top);
+
+/* Draws such a graph in an untitled frame, whose bottom edge is the time axis. */
+void draw_framed_graph(struct canvas canvas, const struct view_context *context,
+		       const struct meter *meter, const struct place *place, double top);
 
 /* Draws a framed graph for each meter whose metric this machine has, as many as fit. */
 void draw_meter_panels(struct canvas canvas, const struct view_context *context,
 		       const struct meter *meters, const struct place *place);
-
-/* Adds "last 90 s", unless there is no history yet. */
-void line_span(struct line *line, double seconds);

@@ -123,12 +123,31 @@ static void meters_tell_zero_from_not_measured(void **state)
 			    "··········\n▪·········\n■■■▪······\n■■■■■■■■■■\n\n\n■■■□□·····\n");
 }
 
-static void graphs_end_at_the_right_and_leave_gaps(void **state)
+static void graphs_keep_the_newest_points_and_leave_gaps(void **state)
 {
 	const float points[] = { 0, 1, NAN, 8, 12, 99 };
+	struct graph graph = { .points = points, .count = 6, .top = 16 };
 
-	draw_graph(blank(*state, 7, 2), &(struct graph){ .points = points, .count = 6, .top = 16 });
-	assert_string_equal(drawn(*state), "     ▄█\n ·▁ ███\n");
+	draw_graph(blank(*state, 5, 2), &graph);
+	assert_string_equal(drawn(*state), "   ▄█\n▁ ███\n");
+	draw_graph(blank(*state, 12, 2), &graph);
+	assert_string_equal(drawn(*state), "        ▄▄██\n··▁▁  ██████\n");
+	assert_near(graph_mean(&graph), 24, 1e-9);
+}
+
+/* Of 32 eighths, 22 are reads and 10 are writes, so the two meet in the second row. */
+static void stacked_graphs_split_a_cell_between_reads_and_writes(void **state)
+{
+	struct canvas canvas = blank(*state, 1, 4);
+	const struct cell *cells = canvas.surface->cells;
+
+	canvas.surface->colored = true;
+	draw_graph(canvas, &(struct graph){ (const float[]){ 68 }, (const float[]){ 32 },
+					    .count = 1, .top = 100 });
+	assert_string_equal(drawn(*state), "█\n▆\n█\n█\n");
+	assert_int_equal(cells[0].style, ROLE_WRITE_AREA);
+	assert_int_equal(cells[1].style, ROLE_READ_ON_WRITE);
+	assert_int_equal(cells[2].style, ROLE_READ_AREA);
 }
 
 static void scales_rise_at_once_and_fall_slowly(void **state)
@@ -179,7 +198,8 @@ int main(void)
 		sheet_test(the_last_hit_wins),
 		sheet_test(a_frame_drops_whole_items_of_its_note),
 		sheet_test(meters_tell_zero_from_not_measured),
-		sheet_test(graphs_end_at_the_right_and_leave_gaps),
+		sheet_test(stacked_graphs_split_a_cell_between_reads_and_writes),
+		sheet_test(graphs_keep_the_newest_points_and_leave_gaps),
 		sheet_test(scales_rise_at_once_and_fall_slowly),
 		sheet_test(every_tile_has_a_place_of_its_own),
 	};
