@@ -30,6 +30,7 @@ end
 
 complete -c uncoretop -f -n 'not contains -- -- (commandline -opc); and not __uncoretop_command >/dev/null' -a '(__uncoretop_commands)'
 complete -c uncoretop -f -n '__uncoretop_follows --' -a '(__fish_complete_command)'
+complete -c uncoretop -f -n '__uncoretop_follows blame' -a 'cycles misses remote contention faults'
 complete -c uncoretop -f -n '__uncoretop_follows list' -a 'metrics events'
 complete -c uncoretop -f -n '__uncoretop_follows explain metrics' -a '(__uncoretop_names metrics)'
 complete -c uncoretop -f -n '__uncoretop_follows explain events' -a '(__uncoretop_names events)'

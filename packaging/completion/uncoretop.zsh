@@ -33,6 +33,7 @@ explain) kinds=(metrics events) ;;
 -p | --pid) _pids ;;
 -o | --output | --events-dir | --solve | --hash) _files ;;
 -[dnCSG] | --interval | --count | --cpu | --socket | --cgroup | --listen | --size) _message value ;;
+blame) compadd cycles misses remote contention faults ;;
 list) compadd metrics events ;;
 *)
 	if [[ $PREFIX == -* ]]; then

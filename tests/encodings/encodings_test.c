@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "backend/blame/recipe.h"
 #include "backend/events/registry.h"
 #include "tests/support/encoding_check.h"
 #include "tests/support/test.h"
@@ -66,6 +67,35 @@ static void add_table(struct perfmon *table, const char *dir, const char *name,
 	free(pattern);
 }
 
+/* Checks the event that blame samples for each top-down node. Returns how many are wrong. */
+static size_t count_wrong_sampling(const struct generation *generation, const struct perfmon *table)
+{
+	const struct ini *ini = &generation->platform->ini;
+	const struct monitor monitor = { .machine = generation->machine,
+					 .platform = generation->platform,
+					 .catalog = generation->catalog };
+	size_t wrong = 0;
+
+	for (const struct ini_entry *node = ini->entries; node < ini->entries + ini->count; node++) {
+		struct error err = { .text = "perf's tables do not confirm the event" };
+		struct recipe recipe;
+
+		if (strcmp(node->section, "sampling") != 0 || !after_prefix(node->key, "tma."))
+			continue;
+		if (recipe_init(&recipe, &monitor, &(struct blame_request){ .what = node->key }, 1,
+				&err) < 0 ||
+		    !table_has_event(table, recipe.name.bytes) ||
+		    !encoding_confirm(generation, table,
+				      &(struct event){ .name = recipe.name.bytes,
+						       .encoding = recipe.events->encoding })) {
+			print_error("%s: %s: %s\n", generation->platform->name, node->key, err.text);
+			wrong++;
+		}
+		recipe_clear(&recipe);
+	}
+	return wrong;
+}
+
 static size_t count_unconfirmed(const struct generation *generation, void *context)
 {
 	struct oracle *oracle = context;
@@ -117,6 +147,7 @@ static size_t count_unconfirmed(const struct generation *generation, void *conte
 		phrase_counts_add(&verdicts, verdict ? verdict : "WRONG");
 		text_clear(&spec);
 	}
+	unconfirmed += count_wrong_sampling(generation, &own);
 	assert_true(verdicts.count > 0);
 	phrase_counts_print(&verdicts, platform);
 	perfmon_clear(&own);
