@@ -55,6 +55,7 @@ _uncoretop() {
 	--demo) _uncoretop_words snb ivb hsx bdx skx clx icx spr emr gnr srf ;;
 	-[dnoCSpG] | --interval | --count | --output | --cpu | --socket | --pid | --cgroup) ;;
 	--events-dir | --listen | --size | --solve | --hash) ;;
+	blame) _uncoretop_words cycles misses remote contention faults ;;
 	list) _uncoretop_words metrics events ;;
 	metrics | events) _uncoretop_names "$before" ;;
 	explain) _uncoretop_names metrics; _uncoretop_names events ;;

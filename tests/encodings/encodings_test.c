@@ -76,7 +76,8 @@ static size_t count_wrong_sampling(const struct generation *generation, const st
 					 .catalog = generation->catalog };
 	size_t wrong = 0;
 
-	for (const struct ini_entry *node = ini->entries; node < ini->entries + ini->count; node++) {
+	for (const struct ini_entry *node = ini->entries; node < ini->entries + ini->count;
+	     node++) {
 		struct error err = { .text = "perf's tables do not confirm the event" };
 		struct recipe recipe;
 
@@ -88,7 +89,8 @@ static size_t count_wrong_sampling(const struct generation *generation, const st
 		    !encoding_confirm(generation, table,
 				      &(struct event){ .name = recipe.name.bytes,
 						       .encoding = recipe.events->encoding })) {
-			print_error("%s: %s: %s\n", generation->platform->name, node->key, err.text);
+			print_error("%s: %s: %s\n", generation->platform->name, node->key,
+				    err.text);
 			wrong++;
 		}
 		recipe_clear(&recipe);

@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <poll.h>
 
-#include "backend/blame/sample_host.h"
 #include "backend/blame/blame.h"
+#include "backend/blame/sample_host.h"
 #include "backend/sim/sim.h"
 #include "tests/support/test.h"
 
@@ -73,7 +73,8 @@ static void the_hot_slice_holds_a_falsely_shared_variable(void **state)
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(specs); i++) {
 		struct monitor *monitor = open_demo(specs[i]);
-		struct blame *blame = sample(monitor, (struct blame_request){ .what = "Contention" });
+		struct blame *blame =
+			sample(monitor, (struct blame_request){ .what = "Contention" });
 		const struct blame_line *line = blame_result(blame)->lines;
 		struct kernel *truth = sim_kernel_new(specs[i], &(struct error){ 0 });
 		uint64_t written = 0;

@@ -21,8 +21,8 @@ static void loads_of_a_real_skylake_decode_as_in_perf(void **state)
 		unsigned int flags;
 	} loads[] = {
 		{ 0xffffffffa4470d46, 0x55ffba5cda08, 225, 0x11868100242, 0 }, /* LFB hit */
-		{ 0x561c92f3f3ed, 0x7fc3ada9f408, 168, 0x10268100142, 0 }, /* L1 hit */
-		{ 0x29d9c67, 0x4e7ca80, 92, 0x1026a100142, ACCESS_LOCKED }, /* L1 hit, locked */
+		{ 0x561c92f3f3ed, 0x7fc3ada9f408, 168, 0x10268100142, 0 },     /* L1 hit */
+		{ 0x29d9c67, 0x4e7ca80, 92, 0x1026a100142, ACCESS_LOCKED },    /* L1 hit, locked */
 		{ 0xffffffffa437f8be, 0xffff8b6d0d9cb308, 77, 0x10468100442, 0 }, /* L2 hit */
 		{ 0x1ada15a, 0x448253ad3300, 240, 0x10650100842, 0 }, /* L3 hit, TLB miss */
 		{ 0x19b3df9, 0x4609440bd6d0, 117, 0x10668100842, 0 }, /* L3 hit */
@@ -62,7 +62,8 @@ static void misses_remote_loads_and_hitm_follow_the_kernels_table(void **state)
 		{ hit | P(LVL, L3) | P(LVLNUM, L3) | P(SNOOP, MISS), 0 },
 		{ hit | P(LVL, L3) | P(LVLNUM, L3) | P(SNOOP, HITM), ACCESS_HITM },
 		{ hit | P(LVL, LOC_RAM) | P(LVLNUM, RAM) | P(SNOOP, HIT), ACCESS_LLC_MISS },
-		{ hit | P(LVL, REM_CCE1) | P(SNOOP, HITM), far | ACCESS_HITM }, /* before Linux 4.14 */
+		{ hit | P(LVL, REM_CCE1) | P(SNOOP, HITM),
+		  far | ACCESS_HITM }, /* before Linux 4.14 */
 		{ hit | P(LVL, REM_RAM1) | remote | P(LVLNUM, L3) | P(SNOOP, HIT), far },
 		{ hit | P(LVLNUM, RAM) | remote | P(SNOOP, NONE), far },
 		{ hit | P(LVLNUM, ANY_CACHE) | remote | P(SNOOP, HITM), far | ACCESS_HITM },
