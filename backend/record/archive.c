@@ -131,7 +131,7 @@ static int start_file(struct archive *archive, const struct snapshot *snapshot, 
 	archive->writer = writer_new(&archive->stream, archive->metrics);
 	archive->started_ns = snapshot->monotonic_ns;
 	archive->size = 0;
-	archive->marker.has_peak = 0;
+	archive->marker.file = (struct marker_file){ 0 };
 	return archive->written.plan ? writer_add(archive->writer, &archive->written, err) : 0;
 }
 

@@ -9,7 +9,8 @@
 /* These are the bits of snapshot_notes.marks. Recordings hold them, so they must not change. */
 enum {
 	MARK_CHANGE = 1,    /* A finding began or ended, or a metric was lost or came back. */
-	FIRST_PEAK_BIT = 1, /* Each bit from here stands for one metric's highest value so far. */
+	MARK_FIRST = 2,	    /* It is the first time in this file for that rule or metric. */
+	FIRST_PEAK_BIT = 2, /* Each bit from here stands for one metric's highest value so far. */
 	PEAK_BITS = 64 - FIRST_PEAK_BIT,
 };
 
@@ -17,8 +18,14 @@ enum {
 struct marker {
 	size_t findings;      /* how many were raised in the last interval */
 	uint64_t unavailable; /* one bit per metric */
-	uint64_t has_peak;    /* one bit per metric; zero it when a new file starts */
-	double peaks[PEAK_BITS];
+
+	/* Zero this when a new file starts. Each mask has one bit per rule or metric. */
+	struct marker_file {
+		uint64_t raised;
+		uint64_t lost;
+		uint64_t has_peak;
+		double peaks[PEAK_BITS];
+	} file;
 };
 
 /* Returns the marks of the model's latest interval, from the metrics' system-wide values. */

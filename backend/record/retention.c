@@ -81,12 +81,19 @@ static int64_t budget_bytes(struct retention_job *job, const struct folder *fold
 		   job->disk_bytes ? job->disk_bytes : INT64_MAX);
 }
 
-static int64_t step_for(const struct retention *retention, int64_t age_ns, int64_t bytes)
+int64_t retention_step_ns(const struct retention *retention, int64_t age_ns, int64_t bytes)
 {
-	if (age_ns >= retention->ten_second_ns || bytes > retention->max_bytes / 2)
-		return 60 * NS_PER_S;
-	if (age_ns >= retention->full_rate_ns || bytes > retention->max_bytes / 4)
-		return 10 * NS_PER_S;
+	/* By default the tiers start at 7 days, 2 days and 6 hours, or sooner if space is short. */
+	static const struct {
+		int step_seconds;
+		int age;     /* in multiples of `full_rate_ns` */
+		double size; /* as a share of `max_bytes` */
+	} tiers[] = { { 300, 28, 0.55 }, { 60, 8, 0.4 }, { 10, 1, 0.25 } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(tiers); i++)
+		if (age_ns >= tiers[i].age * retention->full_rate_ns ||
+		    (double)bytes > tiers[i].size * (double)retention->max_bytes)
+			return tiers[i].step_seconds * NS_PER_S;
 	return 0;
 }
 
@@ -105,7 +112,7 @@ void retention_run(void *context)
 	budget = budget_bytes(job, &folder);
 	for (size_t i = folder.count; i-- > 0 && !expired;) {
 		struct folder_file *file = &folder.files[i];
-		int64_t step_ns = step_for(&job->retention, age_ns, bytes);
+		int64_t step_ns = retention_step_ns(&job->retention, age_ns, bytes);
 		bool too_old = age_ns >= job->retention.keep_ns;
 
 		if (file->sequence >= job->active)

@@ -11,17 +11,16 @@
 
 #define HOUR_NS (3600 * NS_PER_S)
 
-/* History has three tiers: every interval, then one per 10 s, and then one per minute. */
 struct retention {
-	int64_t full_rate_ns; /* the age at which the first tier ends; it gets a quarter of the size
-			       */
-	int64_t ten_second_ns; /* likewise for the second, which gets another quarter */
+	int64_t full_rate_ns; /* the age at which thinning starts; the later tiers scale with it */
 	int64_t keep_ns;
 	int64_t max_bytes;
 };
 
-#define DEFAULT_RETENTION \
-	((struct retention){ 6 * HOUR_NS, 48 * HOUR_NS, 30 * 24 * HOUR_NS, INT64_C(1) << 30 })
+#define DEFAULT_RETENTION ((struct retention){ 6 * HOUR_NS, HOUR_NS * 24 * 30, INT64_C(1) << 30 })
+
+/* Returns the step to thin a file to, or 0, given the time and the size of all newer files. */
+int64_t retention_step_ns(const struct retention *retention, int64_t age_ns, int64_t bytes);
 
 /* The caller sets the fields above `disk_bytes`, and keeps the struct from one run to the next. */
 struct retention_job {

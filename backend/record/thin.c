@@ -8,25 +8,48 @@
 #include "backend/record/reader.h"
 #include "backend/record/writer.h"
 
-/*
- * These count the snapshots kept on each side of a MARK_CHANGE. The more changes a file has, the
- * fewer each gets. A file's own ends get the least, for the changes in its neighbours.
- */
-enum { MOST_AROUND = 30, LEAST_AROUND = 5, AROUND_PER_FILE = 120 };
+/* These count the snapshots kept on each side of a MARK_CHANGE. */
+enum { MOST_AROUND = 30, LEAST_AROUND = 5 };
 
 /* This has one entry per snapshot. */
 struct thin_choices {
 	struct thin_choice {
 		bool keep;
-		bool change;
+		uint8_t marks; /* without the peaks */
 	} * items;
 	size_t count;
 };
 
-static void keep_range(struct thin_choices *choices, size_t at, size_t before, size_t after)
+/* Returns how many of these snapshots were not kept already. */
+static size_t keep_range(struct thin_choices *choices, size_t at, size_t before, size_t after)
 {
-	for (size_t i = at - MIN(at, before); i <= at + after && i < choices->count; i++)
+	size_t added = 0;
+
+	for (size_t i = at - MIN(at, before); i <= at + after && i < choices->count; i++) {
+		added += !choices->items[i].keep;
 		choices->items[i].keep = true;
+	}
+	return added;
+}
+
+/*
+ * A finding that comes and goes all day would keep every snapshot, and so push out the older
+ * history. Each file therefore has an allowance, which goes to each rule's first finding first.
+ */
+static void keep_changes(struct thin_choices *choices, size_t changes, int64_t step_ns)
+{
+	size_t allowance = step_ns < 60 * NS_PER_S ? 360 : step_ns == 60 * NS_PER_S ? 100 : 36;
+	size_t around = MAX(MIN(allowance / 2 / MAX(changes, 1), MOST_AROUND), LEAST_AROUND);
+	size_t used = 0;
+
+	for (int first = 1; first >= 0; first--)
+		for (size_t i = 0; i < choices->count && used < allowance; i++)
+			if (choices->items[i].marks ==
+			    (first ? MARK_CHANGE | MARK_FIRST : MARK_CHANGE))
+				used += keep_range(choices, i, around, around);
+	/* A file's ends are kept for the changes in its neighbours. */
+	keep_range(choices, 0, 0, LEAST_AROUND);
+	keep_range(choices, choices->count - 1, LEAST_AROUND, 0);
 }
 
 /* The model rejects an interval with such a break, so it must not be joined to good ones. */
@@ -62,14 +85,14 @@ static int select_snapshots(struct reader *reader, int64_t step_ns, struct thin_
 {
 	struct snapshot before = { 0 }, after = { 0 };
 	size_t peaks[PEAK_BITS] = { 0 };
-	size_t changes = 0, around;
+	size_t changes = 0;
 	int status;
 
 	while ((status = reader_next(reader, &after, err)) > 0) {
 		uint64_t marks = reader_notes(reader).marks;
 		size_t at = choices->count;
 
-		APPEND(choices->items, choices->count)->change = marks & MARK_CHANGE;
+		APPEND(choices->items, choices->count)->marks = marks & (MARK_CHANGE | MARK_FIRST);
 		changes += (marks & MARK_CHANGE) != 0;
 		if (has_break(&before, &after))
 			keep_range(choices, at, 1, 0);
@@ -80,12 +103,7 @@ static int select_snapshots(struct reader *reader, int64_t step_ns, struct thin_
 				peaks[i] = at;
 		snapshot_copy(&before, &after);
 	}
-	around = MAX(MIN(AROUND_PER_FILE / 2 / MAX(changes, 1), MOST_AROUND), LEAST_AROUND);
-	for (size_t i = 0; i < choices->count; i++)
-		if (choices->items[i].change)
-			keep_range(choices, i, around, around);
-		else if (i == 0 || i + 1 == choices->count)
-			keep_range(choices, i, LEAST_AROUND, LEAST_AROUND);
+	keep_changes(choices, changes, step_ns);
 	for (int i = 0; i < PEAK_BITS; i++)
 		keep_range(choices, peaks[i], 1, 0);
 	snapshot_clear(&before);

@@ -1,9 +1,9 @@
 /*
- * This program records thirty days of a simulated server into a folder, and prints the folder's
- * size and the CPU time to open it and to seek. To save time, each day is sampled at no more than
- * twice the rate to which it will be thinned. The snapshots that thinning adds around findings and
- * peaks are counted in snapshots, so they take the same room as at one per second.
+ * This program fills a folder with thirty days of a simulated server, and prints the folder's size
+ * and the CPU time to open it and to seek. It simulates one hour at 1 s and thins that through
+ * every tier. Each hour of the month is then a link to the version that retention would have left.
  */
+#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -11,11 +11,12 @@
 #include "backend/record/folder.h"
 #include "backend/record/range.h"
 #include "backend/record/replay.h"
+#include "backend/record/thin.h"
 #include "backend/record/timeline.h"
 #include "tests/support/simulated.h"
 #include "tests/support/test.h"
 
-enum { SEEKS = 50 };
+enum { SEEKS = 50, HOURS = 30 * 24 };
 
 static double cpu_ms(void)
 {
@@ -42,10 +43,6 @@ static void make_processes(struct process_table *table, unsigned int *seed)
 
 static void record(const char *spec, const char *path)
 {
-	static const struct {
-		int hours;
-		double interval_seconds;
-	} periods[] = { { 28 * 24 - 1, 30 }, { 42, 5 }, { 7, 1 } };
 	const unsigned int kinds = KINDS_ALL & ~KINDS_COSTLY;
 	struct simulated *simulated = simulated_new(spec);
 	struct findings *findings = findings_new(simulated->catalog);
@@ -59,22 +56,18 @@ static void record(const char *spec, const char *path)
 	metric_set_add_globs(&metrics, simulated->catalog, DEFAULT_METRICS, kinds, &err);
 	archive = archive_open(path, DEFAULT_RETENTION, simulated->machine, &metrics, &err);
 	assert_non_null(archive);
-	for (size_t i = 0; i < ARRAY_SIZE(periods); i++) {
-		simulated_set_metrics(simulated, DEFAULT_METRICS, kinds,
-				      periods[i].interval_seconds);
-		for (int left = (int)(periods[i].hours * 3600 / periods[i].interval_seconds);
-		     left > 0; left--) {
-			bool ended = simulated_step(simulated);
+	simulated_set_metrics(simulated, DEFAULT_METRICS, kinds, 1);
+	for (int i = 0; i < 3600; i++) {
+		bool ended = simulated_step(simulated);
 
-			if (ended)
-				findings_update(findings, simulated->model);
-			make_processes(&table, &seed);
-			assert_int_equal(archive_add(archive, &simulated->snapshot,
-						     ended ? simulated->model : NULL, findings,
-						     (struct snapshot_notes){ .processes = &table },
-						     &warnings, &err),
-					 0);
-		}
+		if (ended)
+			findings_update(findings, simulated->model);
+		make_processes(&table, &seed);
+		assert_int_equal(archive_add(archive, &simulated->snapshot,
+					     ended ? simulated->model : NULL, findings,
+					     (struct snapshot_notes){ .processes = &table },
+					     &warnings, &err),
+				 0);
 	}
 	archive_settle(archive);
 	assert_int_equal(archive_close(archive, &err), 0);
@@ -83,6 +76,44 @@ static void record(const char *spec, const char *path)
 	metric_set_clear(&metrics);
 	findings_free(findings);
 	simulated_free(simulated);
+}
+
+/* The recorded hour is file 1. A last run of retention deletes whatever does not fit. */
+static void fill_month(const char *path)
+{
+	struct retention_job job = { .retention = DEFAULT_RETENTION,
+				     .folder_fd = open(path, O_RDONLY | O_CLOEXEC),
+				     .file_bytes = DEFAULT_RETENTION.max_bytes / 16,
+				     .active = HOURS + 2 };
+	struct stream hour = stream_of_descriptor(folder_open_file(job.folder_fd, 1), path);
+	char name[FILE_NAME_SIZE], source[FILE_NAME_SIZE];
+	int64_t step_ns = 0, bytes = 0;
+	struct error err;
+
+	folder_file_name(source, 1);
+	for (int age = 0; age < HOURS; age++) {
+		folder_file_name(name, HOURS + 1 - age);
+		if (retention_step_ns(&job.retention, age * HOUR_NS, bytes) > step_ns) {
+			struct stream copy =
+				stream_of_descriptor(folder_create_file(job.folder_fd, name), name);
+
+			step_ns = retention_step_ns(&job.retention, age * HOUR_NS, bytes);
+			assert_int_equal(thin(&hour, &copy, step_ns, &err), 0);
+			close(copy.fd);
+			close(hour.fd);
+			hour.fd = folder_open_file(job.folder_fd, HOURS + 1 - age);
+			memcpy(source, name, sizeof(source));
+			printf("from %d h: one interval per %d s, %.2f MB per hour\n", age,
+			       (int)(step_ns / NS_PER_S), (double)stream_end(&hour) / 1e6);
+		} else {
+			assert_int_equal(linkat(job.folder_fd, source, job.folder_fd, name, 0), 0);
+		}
+		bytes += stream_end(&hour);
+	}
+	unlinkat(job.folder_fd, folder_file_name(name, 1), 0);
+	retention_run(&job);
+	close(hour.fd);
+	close(job.folder_fd);
 }
 
 static void go(struct timeline *timeline, int64_t monotonic_ns)
@@ -109,7 +140,7 @@ static void seek(const char *path)
 	struct monitor *monitor;
 	int64_t first_ns, length_ns;
 
-	assert_int_equal(range_apply(reader, "-6h", NULL, &err), 0);
+	assert_int_equal(range_apply(reader, "-30m", NULL, &err), 0);
 	monitor = monitor_open_source(replay_source(reader, &err), reader_machine(reader));
 	timeline = timeline_new(monitor, &warnings);
 	go(timeline, 0);
@@ -123,7 +154,7 @@ static void seek(const char *path)
 	}
 	for (size_t i = 0; i < folder->count; i++)
 		bytes += (double)folder->files[i].size;
-	printf("%.1f days in %zu files: %.0f MB; opens at -6h in %.1f ms; the slowest of %d seeks takes %.1f ms\n",
+	printf("%.1f days in %zu files: %.0f MB; opens with --from in %.1f ms; the slowest of %d seeks takes %.1f ms\n",
 	       (double)length_ns / (24 * HOUR_NS), folder->count, bytes / 1e6, open_ms, SEEKS,
 	       worst_ms);
 	timeline_free(timeline);
@@ -136,8 +167,8 @@ int main(int argc, char **argv)
 		fprintf(stderr, "usage: %s DEMO FOLDER\n", argv[0]);
 		return EXIT_FAILURE;
 	}
-	if (access(argv[2], F_OK) < 0)
-		record(argv[1], argv[2]);
+	record(argv[1], argv[2]);
+	fill_month(argv[2]);
 	seek(argv[2]);
 	return EXIT_SUCCESS;
 }

@@ -74,7 +74,7 @@ static int read_folder(const char *path)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-	struct retention_job job = { .retention = { 0, 0, INT64_MAX, INT64_MAX },
+	struct retention_job job = { .retention = { 0, INT64_MAX, INT64_MAX },
 				     .active = FILES + 1 };
 	struct wire input = { .at = bytes, .left = size };
 	struct tree *tree;

@@ -16,8 +16,8 @@
 
 #define MINUTES(count) (NS_PER_S * 60 * (count))
 
-/* Files last 50 s, and are thinned after 5 and 10 minutes. */
-static const struct retention brief = { MINUTES(5), MINUTES(10), 1000 * HOUR_NS, 1 << 30 };
+/* Files last 50 s, and are thinned after 5, 40 and 140 minutes. */
+static const struct retention brief = { MINUTES(5), 1000 * HOUR_NS, 1 << 30 };
 
 /* Each run is a new boot, whose monotonic clock starts over. */
 struct boot {
@@ -135,7 +135,8 @@ static void check_boots(const struct tree *tree, const int *written, int boots)
 	reader_close(reader);
 }
 
-/* Files rotate every 50 snapshots and each is thinned twice, so kills land in all three stages. */
+/* Files rotate every 50 snapshots and each is thinned in turn, so kills land in all three stages.
+ */
 static void a_kill_at_any_point_loses_nothing_that_was_written(void **state)
 {
 	enum { BOOTS = 40 };
@@ -212,7 +213,7 @@ static void only_its_own_files_are_deleted(void **state)
 {
 	static const char *const others[] = { "history-00000001.ucr", "history-2.ucr",
 					      "history-00000002.ucr.bak", "notes" };
-	struct retention small = { HOUR_NS, 2 * HOUR_NS, 1000 * HOUR_NS, 20000 };
+	struct retention small = { HOUR_NS, 1000 * HOUR_NS, 20000 };
 	const struct tree *tree = *state;
 	int folder = open(tree->root, O_RDONLY);
 	struct boot boot = { 0 };
@@ -235,7 +236,7 @@ static void only_its_own_files_are_deleted(void **state)
 
 static void a_wrong_clock_expires_nothing(void **state)
 {
-	struct retention ten_minutes = { HOUR_NS, HOUR_NS, MINUTES(10), 1 << 30 };
+	struct retention ten_minutes = { HOUR_NS, MINUTES(10), 1 << 30 };
 	const int64_t year_ns = HOUR_NS * 24 * 365;
 	struct boot boot = { 0 };
 

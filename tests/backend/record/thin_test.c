@@ -185,6 +185,16 @@ static void a_findings_surroundings_stay_at_full_rate(void **state)
 	close(stream.fd);
 }
 
+/* The tour raises and clears its findings every 80 seconds. */
+static void flapping_findings_do_not_stop_thinning(void **state)
+{
+	struct stream stream = thinned(record("icx:tour", "mem.util,numa.remote", false), 60);
+
+	(void)state;
+	assert_in_range(replay(&stream).intervals, 100, 150);
+	close(stream.fd);
+}
+
 static void a_finding_is_marked_when_it_is_raised(void **state)
 {
 	struct stream stream = record("icx:mem-saturated", "mem.util", false);
@@ -209,6 +219,7 @@ int main(void)
 		cmocka_unit_test(totals_and_peaks_survive),
 		cmocka_unit_test(a_dead_box_is_not_averaged_into_good_intervals),
 		cmocka_unit_test(a_findings_surroundings_stay_at_full_rate),
+		cmocka_unit_test(flapping_findings_do_not_stop_thinning),
 		cmocka_unit_test(a_finding_is_marked_when_it_is_raised),
 	};
 
