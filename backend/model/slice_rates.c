@@ -12,6 +12,8 @@ struct slice_rates {
 	struct counter_refs refs;
 	struct slice_rates *guide; /* or NULL */
 	bool has_stand_in;
+	bool is_clock; /* The slices of a die share one clock, so an estimate is as good as a count.
+			*/
 	struct value *values;
 	bool *counted;
 };
@@ -42,6 +44,18 @@ static int find_guide(const struct plan *plan, const struct ini *ini, const char
 	return -1;
 }
 
+static bool is_clock(const struct plan *plan, const struct platform *platform,
+		     struct events *events, size_t event)
+{
+	const struct encoding *encoding = &plan->events[event].encoding;
+	const struct pmu_family *family = machine_family(plan->machine, encoding->family);
+	const char *name = family ? platform_pmu_limits(platform, family)->clock : NULL;
+	struct error err;
+	const struct event *clock = name ? events_find(events, name, &err) : NULL;
+
+	return clock && encoding_equal(&clock->encoding, encoding);
+}
+
 static struct slice_rates *bind_event(const struct plan *plan, const struct platform *platform,
 				      struct events *events, size_t event)
 {
@@ -49,6 +63,7 @@ static struct slice_rates *bind_event(const struct plan *plan, const struct plat
 	size_t count = plan->machine->kinds[PLACE_CHA].count;
 	int guide = find_guide(plan, &platform->ini, "slice stand-ins", events, event);
 
+	rates->is_clock = is_clock(plan, platform, events, event);
 	rates->has_stand_in = guide >= 0;
 	if (guide < 0)
 		guide = find_guide(plan, &platform->ini, "slice guides", events, event);
@@ -169,7 +184,8 @@ const struct value *slice_rates_over(struct slice_rates *rates, struct span span
 			if (rates->values[i].state != VALUE_OFF)
 				continue;
 			rates->values[i] = estimate(rates, slices, i);
-			rates->values[i].coverage *= (float)counted / (float)range.count;
+			if (!rates->is_clock)
+				rates->values[i].coverage *= (float)counted / (float)range.count;
 		}
 	}
 	return rates->values;

@@ -280,8 +280,9 @@ static void add_coverage(struct exposition *exposition)
 	const struct place_ids *place_ids = &exposition->summary->place_ids;
 	struct text *out = &exposition->page;
 
-	add_heading(out, name, "gauge",
-		    "Share of the last interval that a metric's counters ran; 0 if it is missing");
+	add_heading(
+		out, name, "gauge",
+		"Share of the interval or of the cache slices that a metric was counted on; 0 if it is missing");
 	for (size_t i = 0; i < exposition->metrics->count; i++) {
 		const struct metric_ref *ref = &exposition->metrics->items[i];
 		float least = NAN;

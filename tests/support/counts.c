@@ -48,8 +48,8 @@ static struct plan *plan_for(const struct counts *counts, const char *globs)
 	struct plan *plan;
 	struct error err;
 
-	if (metric_set_add_globs(&metrics, counts->catalog, globs, KINDS_ALL & ~KINDS_COSTLY,
-				 &err) < 0)
+	if (metric_set_add_globs(&metrics, counts->catalog, globs,
+				 KINDS_ALL & ~(KINDS_COSTLY | counts->unwanted_kinds), &err) < 0)
 		fail_msg("%s", err.text);
 	request = metric_set_request(&metrics, counts->catalog, counts->platform, counts->machine);
 	plan = planner_plan(&planner, request);

@@ -16,6 +16,7 @@ struct counts {
 	struct catalog *catalog;
 	struct model *model;
 	struct scope scope;
+	unsigned int unwanted_kinds; /* kinds of place at which no metric is requested */
 };
 
 /* Returns the simulator's machine for `spec`, not yet indexed, so that a test may change it. */

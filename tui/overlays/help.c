@@ -20,7 +20,7 @@ static const struct {
 	{ "▆", ROLE_HIGH, "70% of the limit or more" },
 	{ "▪", ROLE_METER, "less than one cell" },
 	{ "▲", ROLE_ALERT, "deserves attention" },
-	{ "~", ROLE_TEXT, "multiplexed estimate" },
+	{ "~", ROLE_TEXT, "scaled-up estimate" },
 	{ "0", ROLE_NUMBER, "a measured zero" },
 	{ "idle", ROLE_TEXT, "a ratio with no traffic" },
 	{ "…", ROLE_TEXT, "no sample yet" },

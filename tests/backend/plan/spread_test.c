@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "backend/base/text.h"
+#include "tests/support/counts.h"
 #include "tests/support/generation.h"
 #include "tests/support/simulated.h"
 #include "tests/support/test.h"
@@ -92,7 +93,9 @@ static void a_slice_shows_only_what_is_known_of_it(void **state)
 	simulated_set_metrics(simulated, DEFAULT_METRICS, KINDS_COARSE, 1);
 	simulated_run(simulated, 1);
 	assert_true(model_is_spread(simulated->model, latency));
-	assert_true(value_estimated(simulated_value(simulated, "cha.miss_latency", "socket0")));
+	/* The latency's set has a weight of 7 in 16, and the clock does not lower the coverage. */
+	assert_near(simulated_value(simulated, "cha.miss_latency", "socket0").coverage, 7.0 / 16,
+		    0.03);
 	assert_near(simulated_value(simulated, "cha.misses", "socket0/cha1").coverage, 1, 0);
 	assert_int_equal(simulated_value(simulated, "cha.miss_latency", "socket0/cha1").state,
 			 VALUE_OFF);
@@ -103,6 +106,44 @@ static void a_slice_shows_only_what_is_known_of_it(void **state)
 	FOR_EACH_PLACE(slice, simulated->machine->kinds[PLACE_CHA])
 		assert_true_within(simulated, "cha.miss_latency", slice->name, 0.03);
 	simulated_free(simulated);
+}
+
+/* Returns numa.remote where 20 of Ice Lake's 40 slices have 3/4 of the reads, all remote. */
+static double remote_share_with(const struct given *first)
+{
+	const struct given given[] = {
+		*first,
+		{ "UNC_CHA_CLOCKTICKS", "*", 2e9 },
+		{ "UNC_CHA_TOR_INSERTS.IA_MISS", "socket0/cha[23][0-9]", 1e6 },
+		{ "UNC_CHA_TOR_INSERTS.IA_MISS", "*", 3e6 },
+		{ "UNC_CHA_TOR_INSERTS.IA_MISS_DRD_LOCAL", "socket0/cha[23][0-9]", 1e6 },
+		{ "UNC_CHA_TOR_INSERTS.IA_MISS_DRD_REMOTE", "socket0/cha[23][0-9]", 0 },
+		{ "UNC_CHA_TOR_INSERTS.IA_MISS_DRD_REMOTE", "*", 3e6 },
+		{ 0 },
+	};
+	struct counts counts = counts_open(counts_machine("icx"));
+	double share;
+
+	counts.unwanted_kinds = KIND(PLACE_CHA);
+	counts_update(&counts, DEFAULT_METRICS, 1, given);
+	assert_true(model_is_spread(counts.model, catalog_metric(counts.catalog, "numa.remote")));
+	share = counts_figure(&counts, "numa.remote", "socket0");
+	counts_close(&counts);
+	return share;
+}
+
+/* The hot slice's extra misses are not reads, so they must not change the share of remote reads. */
+static void unlike_nodes_and_a_hot_slice_do_not_skew_a_ratio(void **state)
+{
+	char place[32];
+
+	(void)state;
+	for (int slice = 0; slice < 40; slice += 3) {
+		snprintf(place, sizeof(place), "socket0/cha%d", slice);
+		assert_near(remote_share_with(
+				    &(struct given){ "UNC_CHA_TOR_INSERTS.IA_MISS", place, 6e7 }),
+			    0.75, 0.04);
+	}
 }
 
 static void frozen_slices_without_a_clock_have_no_value(void **state)
@@ -176,6 +217,7 @@ int main(void)
 		cmocka_unit_test(the_default_set_is_never_multiplexed),
 		cmocka_unit_test(sums_are_right_with_and_without_a_hot_slice),
 		cmocka_unit_test(a_slice_shows_only_what_is_known_of_it),
+		cmocka_unit_test(unlike_nodes_and_a_hot_slice_do_not_skew_a_ratio),
 		cmocka_unit_test(frozen_slices_without_a_clock_have_no_value),
 		cmocka_unit_test(the_memory_ratios_keep_both_sides_in_one_mux_slot),
 	};
