@@ -8,7 +8,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -115,7 +114,6 @@ static _Noreturn void become(const char *const *argv, const char **environment, 
 	if (syscall(SYS_capset, &header, none) < 0 &&
 	    prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0) < 0)
 		_exit(NOT_STARTED);
-	setpriority(PRIO_PROCESS, 0, 10);
 	sigemptyset(&no_signals);
 	sigprocmask(SIG_SETMASK, &no_signals, NULL);
 	execve(argv[0], (char *const *)argv, (char *const *)environment);
