@@ -1,4 +1,5 @@
 /* This file works out which metrics and processes the screen needs, and tells the monitor. */
+#include "backend/explain/uses.h"
 #include "tui/ui.h"
 #include "views/draw/event_sets.h"
 
@@ -30,6 +31,33 @@ static void add_pane_metrics(const struct pane *pane, const struct view_context 
 		pane->ops->add_metrics(pane->state, context, metrics);
 }
 
+/* A finding keeps its counters, or it would seem cured as soon as the user left its view. */
+static void keep_findings_counted(struct monitor *monitor, struct metric_set *metrics)
+{
+	struct metric_set used = { 0 };
+	struct uses counted = { 0 };
+
+	for (size_t i = 0; i < findings_count(monitor->findings); i++) {
+		const struct finding *finding = findings_at(monitor->findings, i);
+
+		findings_add_metrics(monitor->findings, finding->rule->id, &used,
+				     KINDS_FREE | KIND(finding->place->kind));
+	}
+	for (size_t i = 0; used.count > 0 && i < metrics->count; i++)
+		uses_add(&counted, metrics->items[i].metric);
+	/* A metric that adds no event is left out, because it would only force a new plan. */
+	for (const struct metric_ref *ref = used.items; ref < used.items + used.count; ref++) {
+		size_t before = counted.event_count;
+
+		if (model_counts(monitor->model, ref->metric))
+			uses_add(&counted, ref->metric);
+		if (counted.event_count > before)
+			metric_set_add(metrics, ref->metric, ref->kinds);
+	}
+	uses_clear(&counted);
+	metric_set_clear(&used);
+}
+
 struct metric_set ui_needed_metrics(struct ui *ui, const struct metric_set *extra, bool with_view)
 {
 	struct view_context context = ui_context(ui);
@@ -50,6 +78,7 @@ struct metric_set ui_needed_metrics(struct ui *ui, const struct metric_set *extr
 	if (ui->overlay.ops)
 		add_pane_metrics(&ui->overlay, &context, &all);
 	merge_metrics(&all, extra, 0);
+	keep_findings_counted(ui->session.monitor, &all);
 	merge_metrics(&metrics, &all, ui->sets_off);
 	metric_set_clear(&all);
 	return metrics;

@@ -10,7 +10,7 @@
 
 #define FIRST_NODE "tma.frontend"
 
-enum { NAME_WIDTH = 22, FIELD_WIDTH = 7, LEAST_METER = 5, DEPTH_LIMIT = 16 };
+enum { NAME_WIDTH = 22, FIELD_WIDTH = 8, LEAST_METER = 5, DEPTH_LIMIT = 16 };
 enum { LIST_FRAME_HEIGHT = 3, LEAST_DETAIL_HEIGHT = 4, AXIS_HEIGHT = 3 };
 
 /* On a screen of at least this height, the second level starts unfolded. */
@@ -87,6 +87,33 @@ static double share_over_threshold(const struct view_context *context, const str
 			most = fmax(most, value_number(value));
 	}
 	return most;
+}
+
+/* Follows the largest node over its threshold down from the top, as far as values are known. */
+static const struct metric *bottleneck_at(const struct table *table,
+					  const struct view_context *context,
+					  const struct place *place)
+{
+	const struct metric *worst = NULL;
+	const struct metric *parent;
+
+	do {
+		double most = 0;
+
+		parent = worst;
+		for (int i = 0; i < table->count; i++) {
+			const struct metric *node = table_row(table, i)->item;
+			double share = node->parent == parent
+					       ? view_number(context, node->name, place)
+					       : 0;
+
+			if (share > most && view_over_threshold(context, node->name, place)) {
+				most = share;
+				worst = node;
+			}
+		}
+	} while (worst != parent);
+	return worst;
 }
 
 /* Unfolds one level per interval, because a node's children are counted only once it is open. */
@@ -214,9 +241,14 @@ static void draw_row(struct canvas canvas, const struct table *table,
 			draw_place_title(cell, context, place);
 			continue;
 		}
-		line_metric_in(&value, FIELD_WIDTH - 3, context, node->name, place, FORM_POINTS);
-		line_add(&value, ROLE_ALERT,
-			 view_over_threshold(context, node->name, place) ? " ▲" : "");
+		line_metric_in(&value, FIELD_WIDTH - 3, context, node->name, place,
+			       FORM_PERCENT | FORM_UNMARKED);
+		if (view_over_threshold(context, node->name, place)) {
+			bool is_worst = node == bottleneck_at(table, context, place);
+
+			line_add(&value, is_worst ? ROLE_ALERT : ROLE_LABEL,
+				 is_worst ? " ▲" : " △");
+		}
 		canvas_line(canvas_take_right(&cell, FIELD_WIDTH), 0, 0, &value);
 		if (cell.width >= LEAST_METER)
 			draw_meter_bar(cell, context,
@@ -224,7 +256,7 @@ static void draw_row(struct canvas canvas, const struct table *table,
 				       1);
 	}
 	if (!row) {
-		canvas_text(name, 1, 0, ROLE_LABEL, "% of issue slots");
+		canvas_text(name, 1, 0, ROLE_LABEL, "share of issue slots");
 		return;
 	}
 	line_tree(&line, table, row);
@@ -239,24 +271,32 @@ static void draw_tree(struct canvas frame, struct table *table, const struct vie
 	struct canvas inside = canvas_part(frame, 1, 1, frame.width - 2, frame.height - 2);
 	struct line title = { 0 };
 	struct line note = { 0 };
+	const char *least_covered = NULL;
+	double least = INFINITY;
 	bool deep = false;
 
 	line_add(&title, ROLE_TITLE, "Top-down");
 	line_targets(&title, context, " of only ");
 	line_add(&note, ROLE_ALERT, "▲");
-	line_add(&note, ROLE_LABEL, " over Intel's threshold");
+	line_add(&note, ROLE_LABEL, " bottleneck · △ over Intel's threshold");
 	draw_frame(frame, &title, &note);
 	draw_row(canvas_take_top(&inside, 1), table, context, -1);
 	for (int end = table_scroll(table, inside.height), i = table->top; i < end; i++) {
+		struct value value = view_value(context, table_row(table, i)->key, context->whole);
+
 		draw_row(canvas_take_top(&inside, 1), table, context, i);
+		if (value_ok(value) && value.coverage < least) {
+			least = value.coverage;
+			least_covered = table_row(table, i)->key;
+		}
 		deep |= table_row(table, i)->depth > 1;
 	}
 	title.width = 0;
 	note.width = 0;
-	line_add(&title, ROLE_LABEL, deep ? "from level 3: mostly % of cycles" : "");
+	line_add(&title, ROLE_LABEL, deep ? "from level 3: mostly shares of cycles" : "");
 	line_scroll_position(&note, table->top, table->page, table->count);
-	if (table->count > 0)
-		line_coverage(&note, context, table_row(table, table->cursor)->key, context->whole);
+	if (least_covered)
+		line_coverage(&note, context, least_covered, context->whole);
 	frame_titles(frame, frame.height - 1, &title, &note);
 }
 

@@ -147,9 +147,38 @@ static void the_list_fits_any_size(void **state)
 	screen_free(screen);
 }
 
+static void a_finding_stays_while_another_view_is_shown(void **state)
+{
+	struct screen *screen = after_four_seconds("icx:iotlb-misses", 120, 30);
+
+	(void)state;
+	screen_keys(screen, "4");
+	screen_wait(screen, 6);
+	assert_contains(screen_row(screen, "f Enter"), "IOTLB");
+	screen_keys(screen, "7");
+	screen_wait(screen, 20);
+	assert_contains(screen_row(screen, "f Enter"), "IOTLB");
+	screen_free(screen);
+}
+
+static void only_the_bottleneck_has_the_alert_mark(void **state)
+{
+	struct screen *screen = screen_new("icx:mem-saturated", 120, 40);
+
+	(void)state;
+	screen_keys(screen, "s 5");
+	screen_wait(screen, 8);
+	assert_contains(screen_row(screen, "Backend bound"), "△");
+	assert_contains(screen_row(screen, "Memory bound"), "△");
+	assert_contains(screen_row(screen, "├ DRAM"), "▲");
+	screen_free(screen);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_finding_stays_while_another_view_is_shown),
+		cmocka_unit_test(only_the_bottleneck_has_the_alert_mark),
 		cmocka_unit_test(the_status_line_shows_the_most_important_finding),
 		cmocka_unit_test(enter_goes_to_the_place),
 		cmocka_unit_test(keys_and_clicks_open_the_finding_on_the_status_line),

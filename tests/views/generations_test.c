@@ -81,7 +81,7 @@ static void the_funnel_has_hits_beside_misses_whichever_is_counted(void **state)
 		const char *hits = strstr(screen_row(screen, "2M miss"), "hit");
 
 		assert_non_null(hits);
-		assert_near(strtod(strchr(hits, '~') + 1, NULL), 0.7 * walks, 0.07 * walks);
+		assert_near(strtod(hits + strlen("hit"), NULL), 0.7 * walks, 0.07 * walks);
 		assert_hides(screen, "n/a");
 		screen_free(screen);
 	}

@@ -7,7 +7,7 @@
 
 /* Each symbol that the program draws is followed by its ASCII replacement. */
 static const wchar_t twins[] = L"─-│|·.■#□=▪-╭+╮+╰+╯+├+┤+└`┬+┴+┼+▁_▂_▃.▄-▅-▆=▇#█#░.▒:▓*"
-			       L"▲!▼v▾-▸+≡%×x…~›>‹<↑^↓v←<→>●*○o◆*µuΔd±~≥>≤<–-—-";
+			       L"▲!△^▼v▾-▸+≡%×x…~›>‹<↑^↓v←<→>●*○o◆*µuΔd±~≥>≤<–-—-";
 
 uint32_t glyph_next(const char **text)
 {

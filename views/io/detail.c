@@ -128,14 +128,14 @@ static void draw_stage(struct canvas row, const struct view_context *context, si
 
 	canvas_text(canvas_take_left(&row, FUNNEL_LABEL_WIDTH), 0, 0, ROLE_TEXT, stage->label);
 	draw_metric(canvas_take_left(&row, FIELD_WIDTH - 1), context, stage->metric, stack,
-		    FORM_FULL);
+		    FORM_FULL | FORM_UNMARKED);
 	if (index == 0 && !roomy)
 		canvas_text_right(row, 0, ROLE_LABEL, "of its parent");
 	cell = canvas_take_left(&row, wide || stage->hits ? HITS_WIDTH : 0);
 	if (stage->hits) {
 		canvas_text(cell, 1, 0, ROLE_LABEL, "hit");
 		draw_metric(canvas_take_right(&cell, FIELD_WIDTH - 1), context, stage->hits, stack,
-			    FORM_FULL);
+			    FORM_FULL | FORM_UNMARKED);
 	}
 	if (!stage->above || (stage->hits && !wide))
 		return;

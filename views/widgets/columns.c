@@ -59,8 +59,10 @@ struct canvas columns_cell(const struct columns *columns, struct canvas row, int
 	return canvas_part(row, columns->x[index], 0, columns->width[index], 1);
 }
 
-void draw_column_titles(struct canvas row, const struct columns *columns, const struct table *table)
+void draw_column_titles(struct canvas row, struct columns *columns, const struct table *table)
 {
+	columns->titles = row;
+	columns->sorted = table->sort;
 	for (int i = 0; i < columns->count; i++) {
 		const struct column *column = &columns->items[i];
 		struct canvas cell = columns_cell(columns, row, i);
@@ -78,13 +80,26 @@ void draw_column_titles(struct canvas row, const struct columns *columns, const 
 	}
 }
 
+void draw_column_value(struct canvas row, const struct columns *columns, int index,
+		       const struct view_context *context, const struct place *place)
+{
+	const struct column *column = &columns->items[index];
+	int title_x = columns->x[index] + columns->width[index] - text_width(column->title);
+
+	if (!columns->width[index] || !column->metric)
+		return;
+	draw_metric(columns_cell(columns, row, index), context, column->metric, place,
+		    column->form | FORM_UNMARKED);
+	if (value_estimated(view_value(context, column->metric, place)))
+		canvas_put(columns->titles, title_x - 1 - (index == columns->sorted), 0, ROLE_LABEL,
+			   '~');
+}
+
 void draw_column_values(struct canvas row, const struct columns *columns,
 			const struct view_context *context, const struct place *place)
 {
 	for (int i = 0; i < columns->count; i++)
-		if (columns->width[i] && columns->items[i].metric)
-			draw_metric(columns_cell(columns, row, i), context,
-				    columns->items[i].metric, place, columns->items[i].form);
+		draw_column_value(row, columns, i, context, place);
 }
 
 void draw_table_footer(struct canvas frame, const struct table *table,

@@ -20,7 +20,9 @@ struct column {
 struct columns {
 	const struct column *items;
 	int count;
-	unsigned int hidden; /* a bit for each column that the view hides */
+	unsigned int hidden;  /* a bit for each column that the view hides */
+	struct canvas titles; /* the row on which draw_column_titles() drew */
+	int sorted;	      /* the column whose title there has the sort arrow */
 	int x[COLUMN_LIMIT];
 	int width[COLUMN_LIMIT]; /* 0 for a column that is not shown */
 };
@@ -31,10 +33,14 @@ void columns_fit(struct columns *columns, const struct view_context *context, in
 struct canvas columns_cell(const struct columns *columns, struct canvas row, int index);
 
 /* Draws the titles with an arrow on the sort column, and makes sortable titles clickable. */
-void draw_column_titles(struct canvas row, const struct columns *columns,
-			const struct table *table);
+void draw_column_titles(struct canvas row, struct columns *columns, const struct table *table);
 
-/* Draws the place's value in each column that has a metric. */
+/* Draws the place's value in one column, if that has a metric. An estimate puts a ~ on the title.
+ */
+void draw_column_value(struct canvas row, const struct columns *columns, int index,
+		       const struct view_context *context, const struct place *place);
+
+/* Draws the place's value in every column that has a metric. */
 void draw_column_values(struct canvas row, const struct columns *columns,
 			const struct view_context *context, const struct place *place);
 

@@ -134,7 +134,7 @@ void draw_tile(struct canvas canvas, const struct view_context *context,
 		name += strcspn(name, "0123456789");
 	value.width = 0;
 	if (heat_tile_has_value(canvas))
-		line_metric(&value, context, dist->metric, place, form);
+		line_metric(&value, context, dist->metric, place, form | FORM_UNMARKED);
 	draw_heat_tile(canvas, &(struct heat_tile){ .share = number / dist->top,
 						    .marked = number >= dist->outlying,
 						    .selected = place == selected,

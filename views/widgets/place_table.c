@@ -59,9 +59,8 @@ static void draw_row(struct canvas canvas, const struct place_table *list,
 	}
 	canvas_line(columns_cell(columns, canvas, COLUMN_NAME), 0, 0, &name);
 	for (int i = 0; i < columns->count; i++)
-		if (columns->width[i] && can_have(context, columns->items[i].metric, place))
-			draw_metric(columns_cell(columns, canvas, i), context,
-				    columns->items[i].metric, place, columns->items[i].form);
+		if (can_have(context, columns->items[i].metric, place))
+			draw_column_value(canvas, columns, i, context, place);
 }
 
 void draw_place_table(struct canvas canvas, struct place_table *list,

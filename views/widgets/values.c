@@ -116,16 +116,19 @@ double value_number(struct value value)
 
 void line_value(struct line *line, struct value value, const char *unit, enum form form)
 {
-	int decimals = forms[form].decimals;
+	bool marked = value_estimated(value) && !(form & FORM_UNMARKED);
 	char text[FORMAT_SIZE];
 	double number;
+	int decimals;
 
 	if (!value_ok(value)) {
 		line_add(line, ROLE_LABEL,
 			 value.cause == CAUSE_EMPTY ? "empty" : state_words[value.state]);
 		return;
 	}
-	line_add(line, ROLE_LABEL, value_estimated(value) ? "~" : "");
+	form &= ~FORM_UNMARKED;
+	decimals = forms[form].decimals;
+	line_add(line, ROLE_LABEL, marked ? "~" : "");
 	if (form == FORM_FULL) {
 		line_add(line, ROLE_NUMBER, format_quantity(text, value.number, unit));
 		return;

@@ -23,6 +23,9 @@ enum form {
 	FORM_KILO,
 	FORM_MEGA,
 	FORM_GIGA,
+
+	/* Add this to leave out an estimate's ~, where its column or frame has one instead. */
+	FORM_UNMARKED = 1 << 8,
 };
 
 /* Returns the metric with this name, or NULL if the catalogue has none. */

@@ -200,7 +200,7 @@ static void intels_files_arrive_later_and_count_only_when_unfolded(void **state)
 	assert_false(metric_set_has(&screen->ui->session.monitor->metrics, deep));
 	screen_keys(screen, "Space Down");
 	screen_wait(screen, 2);
-	assert_contains(screen_row(screen, "└ Depths"), "40 ▲");
+	assert_contains(screen_row(screen, "└ Depths"), "40% △");
 	screen_keys(screen, "Up Space");
 	assert_false(metric_set_has(&screen->ui->session.monitor->metrics, deep));
 	screen_free(screen);
