@@ -282,7 +282,8 @@ void counting_update(struct counting *counting, const struct rows *rows,
 			*value = task_counters_value(counting->counters, target, i);
 			value->coverage *= (float)coverage;
 			/* Rates are scaled up to the whole row. Ratios stay as they are. */
-			if (i == FIELD_SWITCHES || i == FIELD_MIGRATIONS || i == FIELD_READS)
+			if (i == FIELD_SWITCHES || i == FIELD_MIGRATIONS || i == FIELD_READS ||
+			    i == FIELD_HITM)
 				value->number /= coverage;
 		}
 		counting->ipc_only[target] &= stayed[target];

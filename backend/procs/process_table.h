@@ -40,6 +40,8 @@ enum process_field {
 	FIELD_IPC,
 	FIELD_MPKI,
 	FIELD_READS,
+	FIELD_REMOTE,
+	FIELD_HITM,
 	FIELD_RETIRING,
 	FIELD_FRONTEND,
 	FIELD_SPECULATION,
@@ -60,6 +62,7 @@ struct process_row {
 	char key[20];
 	int depth;
 	int pid;	  /* process or thread id; 0 for a cgroup */
+	int process_id;	  /* the pid of a thread's process, and otherwise the same as `pid` */
 	int members;	  /* number of threads in a process, or of processes in a cgroup */
 	int cpu;	  /* the CPU on which it last ran; -1 for a cgroup */
 	bool total;	  /* it is a cgroup with no process of its own, and sums its descendants */
@@ -81,6 +84,7 @@ struct process_row {
 struct process_table {
 	uint64_t number; /* 0 if there is no table yet; it changes whenever the rows do */
 	int64_t realtime_ns;
+	int64_t monotonic_ns; /* 0 in a recording */
 	bool busiest; /* true for a table of the busiest (busiest.h), or a selection from one */
 	struct scan_filter subject;
 	struct process_row *rows;

@@ -37,6 +37,7 @@ static void add_task(struct rows *rows, struct task *process, struct task *threa
 		rows, (struct row_origin){ .process = process, .thread = thread }, task->id, depth);
 
 	row->pid = task->pid;
+	row->process_id = process->pid;
 	row->members = process->thread_count;
 	row->cpu = task->cpu;
 	row->sockets = task_socket(task, rows->machine);

@@ -107,6 +107,7 @@ static void fill_table(struct scanner *scanner, const struct scan_request *reque
 
 	processes->number = ++scanner->table_count;
 	processes->realtime_ns = scanner->realtime_ns;
+	processes->monotonic_ns = now_ns(scanner);
 	if (request->busiest) {
 		rows_make_busiest(&scanner->rows, processes);
 		return;

@@ -11,6 +11,7 @@
 
 #include "backend/base/clock.h"
 #include "backend/procs/files.h"
+#include "backend/sim/server.h"
 #include "backend/sim/sim.h"
 
 #define ID(digits) digits digits digits digits digits digits digits digits
@@ -107,6 +108,24 @@ static void share_out(struct simulated_files *demo, int side)
 	}
 }
 
+/* They are memcached's first two, and it takes the last CPUs of the first socket. */
+void contending_cpus(const struct machine *machine, int ids[2])
+{
+	double before = 0;
+	double total = 0;
+	double seen = 0;
+	int found = 0;
+
+	for (int i = 0; strcmp(programs[i].name, "memcached") != 0; i++)
+		before += programs[i].socket == 0 ? programs[i].share : 0;
+	for (size_t cpu = 0; cpu < machine->cpu_count; cpu++)
+		total += side_of(machine, cpu) == 0;
+	ids[0] = ids[1] = -1;
+	for (size_t cpu = 0; cpu < machine->cpu_count && found < 2; cpu++)
+		if (side_of(machine, cpu) == 0 && ++seen - 0.5 > before * total)
+			ids[found++] = machine->cpus[cpu].id;
+}
+
 static double busy_seconds(const struct simulated_files *demo, size_t cpu)
 {
 	int64_t now_ns = demo->simulator->ops->now_ns(demo->simulator, CLOCK_MONOTONIC);
@@ -146,9 +165,17 @@ static void write_nodes(const struct simulated_files *demo, int index, struct te
 	const struct machine *machine = demo->machine;
 	int home = cpu_of(demo, demo->pids[index])->node;
 	int away = machine->nodes[home == machine->nodes->id ? machine->node_count - 1 : 0].id;
+	const struct server *server = server_of(demo->simulator);
+	double remote = programs[index].remote;
+	double knobs[KNOBS];
 
-	text_printf(text, "anon N%d=%.0f N%d=%.0f\n", home, 1000 * (1 - programs[index].remote),
-		    away, 1000 * programs[index].remote);
+	/* A busy program has at least as much remote memory as its socket has remote reads. */
+	scenario_knobs(&server->scenario, cpu_of(demo, demo->pids[index])->socket,
+		       (double)server->workload.now_ns / NS_PER_S, knobs);
+	if (programs[index].share > 0)
+		remote = fmax(remote, knobs[KNOB_REMOTE]);
+	text_printf(text, "anon N%d=%.0f N%d=%.0f\n", home, 1000 * (1 - remote), away,
+		    1000 * remote);
 }
 
 static void write_process_file(const struct simulated_files *demo, const char *path,

@@ -40,6 +40,7 @@
 	X(REMOTE_READS, CPU)                                                        \
 	X(LOCAL_WRITES, CPU)                                                        \
 	X(REMOTE_WRITES, CPU)                                                       \
+	X(HITM_LOADS, CPU)                                                          \
 	X(CHA_CLOCK, CHA)                                                           \
 	X(HITS, CHA)                                                                \
 	X(LOCAL_MISSES, CHA)                                                        \

@@ -384,7 +384,9 @@ static void run_cpus(struct workload *workload, const struct socket_load *traffi
 	double hz =
 		hardware->turbo_hz - (hardware->turbo_hz - hardware->tsc_hz) * traffic->busy / 2;
 	double to_share = part_of(1, traffic->busy * (double)cpus.count);
+	int contending[2];
 
+	contending_cpus(workload->machine, contending);
 	FOR_EACH_PLACE(cpu, cpus) {
 		double *rate = rates_at(workload, cpu);
 		double share = rate[Q_BUSY_SECONDS] * to_share;
@@ -398,6 +400,9 @@ static void run_cpus(struct workload *workload, const struct socket_load *traffi
 		run_pipeline(rate, traffic, hardware->width,
 			     vary(workload, cpu->parent, 0.15, 0.03));
 		rate[Q_L3_HITS] = (traffic->hits + traffic->contended) * share;
+		rate[Q_HITM_LOADS] = 0.001 * traffic->hits * share;
+		if (cpu->number == contending[0] || cpu->number == contending[1])
+			rate[Q_HITM_LOADS] += traffic->contended / 8;
 		rate[Q_REMOTE_READS] = remote(traffic, traffic->reads) * share;
 		rate[Q_LOCAL_READS] = traffic->reads * share - rate[Q_REMOTE_READS];
 		rate[Q_REMOTE_WRITES] = remote(traffic, traffic->writes) * share;

@@ -53,6 +53,9 @@ void workload_refresh(struct workload *workload);
 /* Computes every rate for the step that begins at `start_ns`. */
 void workload_set_rates(struct workload *workload);
 
+/* Sets the ids of the two CPUs whose threads contend under a hot slice. They may be -1. */
+void contending_cpus(const struct machine *machine, int ids[2]);
+
 enum place_kind quantity_kind(enum quantity quantity);
 
 /* A weighted sum of quantities. */

@@ -209,7 +209,7 @@ struct location symbols_locate(struct symbols *symbols, int pid, uint64_t addres
 	struct address_space *space;
 	struct location location;
 
-	if (address >> 63)
+	if (address >> 56 == 0xff)
 		return (struct location){ symbols->kernel, address };
 	space = space_of(symbols, pid);
 	address_space_complete(space, &symbols->store);

@@ -79,7 +79,7 @@ void symbols_define(struct symbols *symbols, const char *path, const struct defi
 /* Returns the process's name, or "" if it is not known. The next call may invalidate it. */
 const char *symbols_process_name(struct symbols *symbols, int pid);
 
-/* Locates a code or data address. An address with its top bit set is the kernel's. */
+/* Locates a code or data address. One whose top byte is 0xff is the kernel's. */
 struct location symbols_locate(struct symbols *symbols, int pid, uint64_t address);
 
 enum object_kind object_kind(const struct object *object);

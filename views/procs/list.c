@@ -21,6 +21,8 @@ static const struct column columns[COLUMNS] = {
 	[COLUMN_IPC] = { "IPC", 5, .rank = 1 },
 	[COLUMN_MPKI] = { "MPKI", 5, .rank = 3, .form = FORM_UNITS },
 	[COLUMN_READS] = { "GB/s", 5, .rank = 1, .form = FORM_GB },
+	[COLUMN_REMOTE] = { "rem%", 5, .rank = 5, .form = FORM_POINTS },
+	[COLUMN_HITM] = { "HITM M/s", 9, .rank = 5, .form = FORM_M_FINE },
 	[COLUMN_SLOTS] = { "top-down", 10, .rank = 3, .left = true },
 	[COLUMN_RETIRING] = { "■ret", 5, .rank = 7, .form = FORM_POINTS },
 	[COLUMN_FRONTEND] = { "≡fe", 4, .rank = 7, .form = FORM_POINTS },
@@ -43,6 +45,8 @@ static const struct {
 	{ COLUMN_IPC, FIELD_IPC },
 	{ COLUMN_MPKI, FIELD_MPKI },
 	{ COLUMN_READS, FIELD_READS },
+	{ COLUMN_REMOTE, FIELD_REMOTE },
+	{ COLUMN_HITM, FIELD_HITM },
 	{ COLUMN_SLOTS, FIELD_BACKEND },
 	{ COLUMN_RETIRING, FIELD_RETIRING },
 	{ COLUMN_FRONTEND, FIELD_FRONTEND },
@@ -78,6 +82,7 @@ void proc_list_choose_columns(struct proc_list *list, const struct view_context 
 	hidden |= (kind == SCAN_CGROUPS || !has_containers) << COLUMN_CONTAINER;
 	hidden |= (context->machine->kinds[PLACE_SOCKET].count < 2) << COLUMN_SOCKET;
 	hidden |= (context->machine->node_count < 2 || processes->busiest) << COLUMN_NODE;
+	hidden |= (context->machine->node_count < 2) << COLUMN_REMOTE;
 	list->columns.items = columns;
 	list->columns.count = COLUMNS;
 	list->columns.hidden = hidden;
@@ -139,9 +144,30 @@ static void line_sockets(struct line *line, uint64_t sockets)
 			    __builtin_ctzll(sockets));
 }
 
-static void line_node(struct line *line, const struct placement *placement)
+/* Returns true if the row is running, and half of its memory is on sockets where it does not run.
+ */
+static bool runs_away_from_memory(const struct process_row *row, const struct machine *machine)
 {
+	const struct placement *placement = &row->placement;
+	double away = 0;
+
+	if (placement->state != VALUE_OK || !(value_number(row->values[FIELD_CPU]) > 0))
+		return false;
+	FOR_EACH_PLACE(node, machine->kinds[PLACE_NODE])
+		for (int i = 0; i < PLACEMENT_NODES; i++)
+			if (placement->nodes[i] == node->number && node->socket &&
+			    !(row->sockets >> (node->socket->number & 63) & 1))
+				away += placement->shares[i];
+	return away >= 0.5;
+}
+
+static void line_node(struct line *line, const struct process_row *row,
+		      const struct machine *machine)
+{
+	const struct placement *placement = &row->placement;
+
 	if (placement->state == VALUE_OK) {
+		line_add(line, ROLE_ALERT, runs_away_from_memory(row, machine) ? "▲" : "");
 		line_printf(line, ROLE_LABEL, "%d:", placement->nodes[0]);
 		line_printf(line, ROLE_NUMBER, "%3.0f%%", 100 * placement->shares[0]);
 	} else if (placement->state != VALUE_ABSENT && placement->state != VALUE_IDLE) {
@@ -195,7 +221,7 @@ static void line_cell_value(struct line *line, const struct process_row *row, in
 }
 
 static void line_cell(struct line *line, const struct proc_list *list, const struct row *listed,
-		      int column, bool *state_shown)
+		      int column, bool *state_shown, const struct machine *machine)
 {
 	const struct process_row *row = listed->item;
 
@@ -204,7 +230,7 @@ static void line_cell(struct line *line, const struct proc_list *list, const str
 	else if (column == COLUMN_SOCKET)
 		line_sockets(line, row->sockets);
 	else if (column == COLUMN_NODE)
-		line_node(line, &row->placement);
+		line_node(line, row, machine);
 	else if (column == COLUMN_USER)
 		line_add(line, ROLE_TEXT, process_table_text(list->processes, row->user));
 	else if (column == COLUMN_CONTAINER)
@@ -215,7 +241,8 @@ static void line_cell(struct line *line, const struct proc_list *list, const str
 		line_cell_value(line, row, column, state_shown);
 }
 
-static void draw_row(struct canvas canvas, const struct proc_list *list, const struct row *listed)
+static void draw_row(struct canvas canvas, const struct proc_list *list, const struct row *listed,
+		     const struct machine *machine)
 {
 	const struct process_row *row = listed->item;
 	bool state_shown = false;
@@ -229,7 +256,7 @@ static void draw_row(struct canvas canvas, const struct proc_list *list, const s
 		if (i == COLUMN_SLOTS && value_ok(row->values[FIELD_BACKEND]))
 			draw_slot_shares(cell, &row->values[FIELD_RETIRING]);
 		else
-			line_cell(&line, list, listed, i, &state_shown);
+			line_cell(&line, list, listed, i, &state_shown, machine);
 		if (columns[i].left || columns[i].stretch)
 			canvas_line(cell, 0, 0, &line);
 		else
@@ -253,7 +280,7 @@ void draw_proc_list(struct canvas canvas, struct proc_list *list,
 	for (int end = table_scroll(table, canvas.height), i = table->top; i < end; i++) {
 		struct canvas row = canvas_take_top(&canvas, 1);
 
-		draw_row(row, list, table_row(table, i));
+		draw_row(row, list, table_row(table, i), context->machine);
 		table_finish_row(table, i, row);
 	}
 }
@@ -336,6 +363,8 @@ void draw_proc_detail(struct canvas frame, const struct proc_list *list,
 	line_separate(&title);
 	line_add(&title, ROLE_LABEL, process_table_text(processes, row->cgroup));
 	draw_rule(frame, 0, &title, NULL);
+	if (runs_away_from_memory(row, context->machine))
+		line_add(&line, ROLE_ALERT, "▲ runs far from its memory · ");
 	line_memory(&line, row);
 	canvas_line(inside, 0, 0, &line);
 	line.width = 0;
