@@ -17,7 +17,7 @@ static const struct column iio_columns[] = {
 	[COLUMN_METER] = { "use", 10, .stretch = 1, .rank = 1 },
 	[COLUMN_CAPACITY] = { "of", 5, .rank = 4, .metric = "pcie.capacity", .form = FORM_GB },
 	[COLUMN_READ] = { "to device", 9, .metric = "pcie.in.read", .form = FORM_GB_FINE },
-	[COLUMN_WRITE] = { "to memory", 10, .metric = "pcie.in.write", .form = FORM_GB_FINE },
+	[COLUMN_WRITE] = { "to memory", 9, .metric = "pcie.in.write", .form = FORM_GB_FINE },
 	{ "IOTLB hit", 10, .rank = 3, .metric = "iommu.iotlb_hit" },
 	{ "MMIO read", 11, .rank = 6, .metric = "pcie.out.read" },
 	{ "MMIO write", 11, .rank = 5, .metric = "pcie.out.write" },
