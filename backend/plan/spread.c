@@ -131,7 +131,9 @@ const struct slice_set *slice_set_of(const struct request *request, const struct
 				     const struct place *slice)
 {
 	struct place_range slices = places_in(machine, slice->socket, PLACE_CHA);
-	int weights[SLICE_SET_LIMIT], quotas[SLICE_SET_LIMIT], given[SLICE_SET_LIMIT] = { 0 };
+	int weights[SLICE_SET_LIMIT] = { 0 };
+	int quotas[SLICE_SET_LIMIT] = { 0 };
+	int given[SLICE_SET_LIMIT] = { 0 };
 	size_t count = request->slice_set_count;
 
 	for (size_t i = 0; i < count; i++) {

@@ -240,25 +240,37 @@ enum form form_for_scale(double top, const char *unit)
 	return form;
 }
 
+static bool is_spread(const struct view_context *context, const char *name)
+{
+	return model_is_spread(context->model, view_metric(context, name));
+}
+
 void line_coverage(struct line *line, const struct view_context *context, const char *metrics,
 		   const struct place *place)
 {
 	/* The name of an event in perf's syntax may hold commas. */
 	bool is_one = view_metric(context, metrics);
 	struct value least = is_one ? view_value(context, metrics, place) : value_of(0);
+	bool spread = is_one && is_spread(context, metrics);
 	char metric[128];
 
 	while (!is_one && next_word(&metrics, metric, sizeof(metric))) {
 		struct value value = view_value(context, metric, place);
 
-		if (value_ok(value))
-			least = value_from(0, least, value);
+		if (!value_ok(value))
+			continue;
+		if (value.coverage < least.coverage)
+			spread = is_spread(context, metric);
+		least = value_from(0, least, value);
 	}
 	if (!value_estimated(least))
 		return;
 	line_separate(line);
 	if (value_carried_over(least))
 		line_add(line, ROLE_LABEL, "~ counted over several intervals");
+	else if (spread)
+		line_printf(line, ROLE_LABEL, "~ counted on %.0f%% of the slices",
+			    100 * least.coverage);
 	else
 		line_printf(line, ROLE_LABEL, "~ counted %.0f%% of the time",
 			    fmin(100 * least.coverage, 99));
