@@ -47,8 +47,9 @@ static int64_t now_ns(const struct blame *blame)
 
 static struct ranking *rank(const struct blame *blame)
 {
-	struct ranking *ranking = ranking_new(&blame->tally, blame->rows,
-					      blame->hash ? blame->hash : blame->host->hash);
+	struct ranking *ranking =
+		ranking_new(&blame->tally, blame->rows,
+			    blame->hash ? blame->hash : blame->host->hash, !blame->rings);
 
 	ranking->result.what = blame->recipe.what;
 	ranking->result.event = blame->recipe.name.bytes;

@@ -9,51 +9,82 @@
 
 enum { NAME_SIZE = 512, MOST_CALLERS = 16, MOST_ACCESSES = 16 };
 
+/* Reading one library's DWARF can cost more than all the sampling, so minor ones get no lines. */
+#define LEAST_SHARE_FOR_SOURCE 0.05
+
 struct ranker {
 	struct ranking *ranking;
 	const struct tally *tally;
 	struct symbols *symbols;
 	const struct cha_hash *hash;
+	bool last;
+	struct tally_table objects; /* the weight of each object's code */
+	double least_listed;	    /* No function that weighs less than this will be listed. */
 };
 
 /* A grouping returns the key that an entry is merged under. */
-typedef struct tally_key grouping(const struct tally_key *key, struct symbols *symbols);
+typedef struct tally_key grouping(const struct ranker *ranker, const struct tally_key *key);
 
-static struct tally_key by_symbol(const struct tally_key *key, struct symbols *symbols)
+static struct tally_key by_symbol(const struct ranker *ranker, const struct tally_key *key)
 {
 	struct tally_key folded = *key;
 
-	tally_key_fold(&folded, symbols);
+	tally_key_fold(&folded, ranker->symbols);
 	return folded;
 }
 
-/* Data that is in no variable is listed by mapping, and its key has a `number` of 1. */
-static struct tally_key by_variable(const struct tally_key *key, struct symbols *symbols)
+static struct tally_key by_address(const struct ranker *ranker, const struct tally_key *key)
 {
-	struct tally_key variable = by_symbol(key, symbols);
+	(void)ranker;
+	return *key;
+}
+
+static struct tally_key by_object(const struct ranker *ranker, const struct tally_key *key)
+{
+	(void)ranker;
+	return (struct tally_key){ .code.object = key->code.object };
+}
+
+static double object_weight(const struct ranker *ranker, const struct tally_key *key)
+{
+	struct tally_key object = by_object(ranker, key);
+	const struct tally_entry *entry = tally_table_find(&ranker->objects, &object);
+
+	return entry ? entry->weight : 0;
+}
+
+/* This reads no symbols of an object that has too few samples for any function to be listed. */
+static struct tally_key by_function(const struct ranker *ranker, const struct tally_key *key)
+{
+	return object_weight(ranker, key) < ranker->least_listed ? *key : by_symbol(ranker, key);
+}
+
+/* Data that is in no variable is listed by mapping, and its key has a `number` of 1. */
+static struct tally_key by_variable(const struct ranker *ranker, const struct tally_key *key)
+{
+	struct tally_key variable = by_symbol(ranker, key);
 	struct location start;
 	enum object_kind kind = object_kind(key->other.object);
 
 	if ((kind != OBJECT_ELF && kind != OBJECT_KERNEL) ||
-	    !symbols_find(symbols, variable.other, &start)) {
+	    !symbols_find(ranker->symbols, variable.other, &start)) {
 		variable.other.offset = 0;
 		variable.number = 1;
 	}
 	return variable;
 }
 
-static struct tally_key by_line(const struct tally_key *key, struct symbols *symbols)
+static struct tally_key by_line(const struct ranker *ranker, const struct tally_key *key)
 {
-	(void)symbols;
+	(void)ranker;
 	return tally_line_key(key);
 }
 
-static struct tally_key by_access(const struct tally_key *key, struct symbols *symbols)
+static struct tally_key by_access(const struct ranker *ranker, const struct tally_key *key)
 {
-	return by_symbol(&(struct tally_key){ .code = key->code,
-					      .number = key->number,
-					      .write = key->write },
-			 symbols);
+	return by_symbol(ranker, &(struct tally_key){ .code = key->code,
+						      .number = key->number,
+						      .write = key->write });
 }
 
 /* Returns true if `entry` shows better than `best` where the samples of a merged entry are. */
@@ -74,7 +105,7 @@ static struct tally_table merge(const struct ranker *ranker, const struct tally_
 		struct tally_entry part = *entry;
 		struct tally_entry *sum;
 
-		part.key = group(&entry->key, ranker->symbols);
+		part.key = group(ranker, &entry->key);
 		part.heaviest = entry;
 		sum = tally_table_add(&merged, &part);
 		if (is_better_example(entry, sum->heaviest))
@@ -147,21 +178,40 @@ static struct blame_function function_row(const struct ranker *ranker,
 	};
 }
 
+/* The last ranking holds only one object's DWARF at a time, which halves the peak memory. */
+static void add_sources(const struct ranker *ranker, const struct tally_table *functions)
+{
+	for (size_t at = 0; at < ranker->objects.count; at++) {
+		const struct tally_entry *object = &ranker->objects.entries[at];
+
+		if (object->weight < LEAST_SHARE_FOR_SOURCE * ranker->tally->weight)
+			break;
+		if (ranker->last)
+			symbols_trim(ranker->symbols);
+		for (size_t i = 0; i < functions->count; i++) {
+			struct location code = functions->entries[i].heaviest->key.code;
+
+			if (code.object == object->key.code.object)
+				ranker->ranking->result.functions[i].source =
+					source_line(ranker, code);
+		}
+	}
+}
+
 static void rank_functions(const struct ranker *ranker, size_t rows)
 {
 	const struct tally *tally = ranker->tally;
 	struct blame_result *result = &ranker->ranking->result;
 	struct tally_table functions =
-		merge(ranker, tally->code.entries, tally->code.count, by_symbol, rows);
+		merge(ranker, tally->code.entries, tally->code.count, by_function, rows);
 	struct tally_table calls =
-		merge(ranker, tally->calls.entries, tally->calls.count, by_symbol, SIZE_MAX);
+		merge(ranker, tally->calls.entries, tally->calls.count, by_function, SIZE_MAX);
 
 	for (size_t i = 0; i < functions.count; i++) {
 		const struct tally_entry *entry = &functions.entries[i];
-		struct blame_function *row = APPEND(result->functions, result->function_count);
 
-		*row = function_row(ranker, entry, entry->key.code);
-		row->source = source_line(ranker, entry->heaviest->key.code);
+		*APPEND(result->functions, result->function_count) =
+			function_row(ranker, entry, entry->key.code);
 	}
 	for (size_t i = 0; i < calls.count; i++) {
 		struct tally_key key = calls.entries[i].key;
@@ -178,6 +228,7 @@ static void rank_functions(const struct ranker *ranker, size_t rows)
 	for (size_t i = 0; i < result->function_count; i++)
 		own(ranker, result->functions[i].callers);
 	own(ranker, result->functions);
+	add_sources(ranker, &functions);
 	tally_table_clear(&functions);
 	tally_table_clear(&calls);
 }
@@ -264,7 +315,7 @@ static int count_threads(const struct ranker *ranker, const struct tally_entry *
 	tally_table_init(&threads, count);
 	for (const struct tally_entry *access = accesses; access < accesses + count; access++)
 		if (access->key.number == key->number && access->key.write == key->write &&
-		    by_access(&access->key, ranker->symbols).code.offset == key->code.offset)
+		    by_access(ranker, &access->key).code.offset == key->code.offset)
 			tally_table_add(&threads,
 					&(struct tally_entry){ .key.tid = access->key.tid });
 	found = (int)threads.count;
@@ -367,10 +418,16 @@ static double total_weight(const struct tally_table *table)
 	return weight;
 }
 
-struct ranking *ranking_new(const struct tally *tally, size_t rows, const struct cha_hash *hash)
+struct ranking *ranking_new(const struct tally *tally, size_t rows, const struct cha_hash *hash,
+			    bool last)
 {
 	struct ranking *ranking = xcalloc(1, sizeof(*ranking));
-	const struct ranker ranker = { ranking, tally, tally->host->symbols, hash };
+	struct ranker ranker = { .ranking = ranking,
+				 .tally = tally,
+				 .symbols = tally->host->symbols,
+				 .hash = hash,
+				 .last = last };
+	struct tally_table heaviest;
 
 	ranking->result.samples = tally->samples;
 	ranking->result.lost = tally->lost;
@@ -378,9 +435,17 @@ struct ranking *ranking_new(const struct tally *tally, size_t rows, const struct
 	if (tally->weight == 0)
 		return ranking;
 	ranking->result.unlisted = MAX(0, 1 - total_weight(&tally->code) / tally->weight);
-	rank_functions(&ranker, rows);
+	if (rows == 0)
+		return ranking;
+	ranker.objects =
+		merge(&ranker, tally->code.entries, tally->code.count, by_object, SIZE_MAX);
+	heaviest = merge(&ranker, tally->code.entries, tally->code.count, by_address, rows);
+	ranker.least_listed = heaviest.count == rows ? heaviest.entries[rows - 1].weight : 0;
+	tally_table_clear(&heaviest);
 	rank_data(&ranker, rows);
 	rank_lines(&ranker, rows);
+	rank_functions(&ranker, rows);
+	tally_table_clear(&ranker.objects);
 	return ranking;
 }
 

@@ -9,8 +9,12 @@ struct ranking {
 	size_t block_count;
 };
 
-/* Names and sorts the heaviest `rows` of each list. `hash` gives a line's slice, or is NULL. */
-struct ranking *ranking_new(const struct tally *tally, size_t rows, const struct cha_hash *hash);
+/*
+ * Names and sorts the heaviest `rows` of each list. `hash` gives a line's slice, or is NULL. If no
+ * ranking will follow, `last` lets it free the symbols that it has used.
+ */
+struct ranking *ranking_new(const struct tally *tally, size_t rows, const struct cha_hash *hash,
+			    bool last);
 void ranking_free(struct ranking *ranking);
 
 /* Implements blame_each_stack(). */

@@ -281,7 +281,11 @@ struct rings *rings_open(struct sample_host *host, const struct monitor *monitor
 		if (scope_has_cpu(&request->scope, &machine->cpus[i]))
 			APPEND(rings->rings, rings->ring_count)->cpu = &machine->cpus[i];
 	rings->heap = xcalloc(rings->ring_count, sizeof(struct ring *));
-	rings->ring_bytes = rings->ring_count <= MOST_LARGE_RINGS ? LARGE_RING : SMALL_RING;
+	/* Only stacks, and samples that come at no set frequency, can fill a small ring quickly. */
+	rings->ring_bytes =
+		rings->ring_count <= MOST_LARGE_RINGS && (request->stacks || recipe->period)
+			? LARGE_RING
+			: SMALL_RING;
 
 	kernel->ops->descriptor_limit(kernel); /* This raises the limit. */
 	status = open_targets(rings, request->targets);

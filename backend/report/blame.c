@@ -6,7 +6,7 @@
 
 #include "backend/base/format.h"
 
-enum { TEXT_ROWS = 20, TEXT_LINES = 5, JSON_ROWS = 100, NAME_COLUMNS = 32 };
+enum { TEXT_ROWS = 20, TEXT_LINES = 5, JSON_ROWS = 100, WIDEST_COLUMN = 48 };
 
 static const char *const sharing_names[] = { [SHARING_FALSE] = "false", [SHARING_TRUE] = "true" };
 
@@ -54,18 +54,32 @@ static const char *base_name(const char *path)
 	return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
 
+/* Returns the width that a column needs for one more name. A very long name overflows instead. */
+static int widen(int width, const char *name)
+{
+	int length = (int)strlen(name);
+
+	return length > width && length <= WIDEST_COLUMN ? length : width;
+}
+
 static void add_functions(struct text *out, const struct blame_result *result, bool latency)
 {
-	text_printf(out, "\n SHARE      PID  PROCESS        %s  %-16s  %-*s  SOURCE\n",
-		    latency ? "  CYCLES" : "", "OBJECT", NAME_COLUMNS, "FUNCTION");
+	int object_width = (int)strlen("OBJECT"), name_width = (int)strlen("FUNCTION");
+
+	for (size_t i = 0; i < result->function_count; i++) {
+		object_width = widen(object_width, base_name(result->functions[i].object));
+		name_width = widen(name_width, result->functions[i].name);
+	}
+	text_printf(out, "\n SHARE      PID  PROCESS        %s  %-*s  %-*s  SOURCE\n",
+		    latency ? "  CYCLES" : "", object_width, "OBJECT", name_width, "FUNCTION");
 	for (size_t i = 0; i < result->function_count; i++) {
 		const struct blame_function *row = &result->functions[i];
 
 		start_row(out, row->share, row->pid, row->process);
 		if (latency)
 			add_number(out, row->latency > 0 ? row->latency : -1, 6);
-		add_column(out, base_name(row->object), 16);
-		add_column(out, row->name, row->source ? NAME_COLUMNS : 0);
+		add_column(out, base_name(row->object), object_width);
+		add_column(out, row->name, row->source ? name_width : 0);
 		if (row->source)
 			add_column(out, row->source, 0);
 		text_add(out, "\n");

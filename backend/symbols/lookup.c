@@ -2,6 +2,7 @@
 
 #include <elf.h>
 #include <limits.h>
+#include <malloc.h>
 #include <search.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -126,6 +127,35 @@ const struct symbol_entry *lookup_symbol(struct object_store *store, struct loca
 	return symbol_table_find(&object->table, location.offset);
 }
 
+static void close_lines(struct object_store *store)
+{
+	while (store->with_lines_count > 0) {
+		struct object *object = store->with_lines[--store->with_lines_count];
+
+		line_reader_close(object->lines);
+		object->lines = NULL;
+	}
+}
+
+static void drop_table(const void *node, VISIT visit, int depth)
+{
+	struct object *object = *(struct object *const *)node;
+
+	(void)visit, (void)depth;
+	if (object->kind == OBJECT_ELF || object->kind == OBJECT_KERNEL) {
+		symbol_table_clear(&object->table);
+		object->table_read = false;
+	}
+}
+
+void lookup_trim(struct object_store *store)
+{
+	close_lines(store);
+	if (store->proc)
+		twalk(store->tree, drop_table);
+	malloc_trim(0);
+}
+
 static void open_lines(struct object_store *store, struct object *program)
 {
 	int fd = object_open(store, program);
@@ -133,12 +163,8 @@ static void open_lines(struct object_store *store, struct object *program)
 
 	for (size_t i = 0; i < store->with_lines_count; i++)
 		total += line_reader_size(store->with_lines[i]->lines);
-	while (total > DWARF_BUDGET && store->with_lines_count > 0) {
-		struct object *other = store->with_lines[--store->with_lines_count];
-
-		line_reader_close(other->lines);
-		other->lines = NULL;
-	}
+	if (total > DWARF_BUDGET)
+		close_lines(store);
 	if (fd >= 0) {
 		int debug;
 

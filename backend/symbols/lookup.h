@@ -9,3 +9,6 @@ const struct symbol_entry *lookup_symbol(struct object_store *store, struct loca
 
 /* Returns "file.c:88", which lasts as long as the store, or NULL. */
 const char *lookup_source(struct object_store *store, struct location location);
+
+/* Implements symbols_trim(). */
+void lookup_trim(struct object_store *store);

@@ -248,3 +248,8 @@ bool symbols_source(struct symbols *symbols, struct location location, char *sou
 		snprintf(source, size, "%s", found);
 	return found != NULL;
 }
+
+void symbols_trim(struct symbols *symbols)
+{
+	lookup_trim(&symbols->store);
+}

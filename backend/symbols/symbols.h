@@ -101,3 +101,6 @@ bool symbols_name(struct symbols *symbols, struct location location, char *name,
 
 /* Writes a source line such as "app.c:88", or returns false. It reads DWARF, which is slow. */
 bool symbols_source(struct symbols *symbols, struct location location, char *source, size_t size);
+
+/* Frees the symbol tables and the DWARF. They are read again if they are needed. */
+void symbols_trim(struct symbols *symbols);

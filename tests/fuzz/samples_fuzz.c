@@ -31,7 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		tally_record(&tally, record, &(struct cpu){ 0 });
 		free(record);
 	}
-	ranking = ranking_new(&tally, 10, NULL);
+	ranking = ranking_new(&tally, 10, NULL, true);
 	for (size_t i = 0; i < ranking->result.function_count; i++)
 		total += ranking->result.functions[i].share;
 	fuzz_expect(total < 1 + 1e-9);

@@ -64,7 +64,7 @@ static void add(struct bench *bench, uint64_t tid, uint64_t code, uint64_t data,
 static const struct blame_result *result_of(struct bench *bench)
 {
 	ranking_free(bench->ranking);
-	bench->ranking = ranking_new(&bench->tally, 10, NULL);
+	bench->ranking = ranking_new(&bench->tally, 10, NULL, false);
 	return &bench->ranking->result;
 }
 
