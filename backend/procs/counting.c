@@ -289,6 +289,7 @@ void counting_update(struct counting *counting, const struct rows *rows,
 		counting->ipc_only[target] &= stayed[target];
 		limit_to_ipc(row, &counting->ipc_only[target]);
 	}
+	task_counters_want_load_sources(counting->counters, request->load_sources);
 	assign(counting, rows->processes,
 	       request->no_counters ? 0 : task_counters_thread_limit(counting->counters));
 	for (size_t i = 0; i < rows->processes->count; i++) {

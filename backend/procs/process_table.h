@@ -25,6 +25,7 @@ struct scan_filter {
 struct scan_request {
 	struct scan_filter subject;
 	bool no_counters;
+	bool load_sources; /* true to count FIELD_REMOTE and FIELD_HITM, which take four counters */
 	bool busiest; /* true for a table of the busiest (busiest.h), whatever the other fields say
 		       */
 	uint64_t visible[SCAN_VISIBLE_LIMIT]; /* ids of the rows on screen */

@@ -17,13 +17,31 @@ struct task_counters {
 	const struct metric *metrics[PROCESS_FIELDS]; /* NULL if a thread cannot have that metric */
 	size_t descriptor_budget;
 	bool user_only;
+	const struct platform *platform;
+	bool load_sources;
 };
+
+static void request_metrics(struct task_counters *counters)
+{
+	struct metric_set metrics = { 0 };
+
+	for (int i = FIRST_COUNTED_FIELD; i < PROCESS_FIELDS; i++)
+		if (counters->metrics[i] &&
+		    (counters->load_sources || (i != FIELD_REMOTE && i != FIELD_HITM)))
+			metric_set_add(&metrics, counters->metrics[i], KIND(PLACE_TARGET));
+	model_expect(counters->model, &metrics);
+	/* Only a scan ends an interval, so the collector's own interval is endless. */
+	collector_set_request(counters->collector,
+			      metric_set_request(&metrics, counters->catalog, counters->platform,
+						 counters->machine),
+			      (struct timing){ .interval_ns = INT64_MAX / 2 });
+	metric_set_clear(&metrics);
+}
 
 struct task_counters *task_counters_new(struct kernel *kernel, const struct platform *platform,
 					struct machine *machine, const struct scope *scope)
 {
 	struct task_counters *counters = xcalloc(1, sizeof(*counters));
-	struct metric_set metrics = { 0 };
 	struct scope own_scope = *scope;
 
 	machine = counters->machine = machine_share(machine);
@@ -40,17 +58,12 @@ struct task_counters *task_counters_new(struct kernel *kernel, const struct plat
 			catalog_metric(counters->catalog, process_field_metric(i));
 
 		if (metric && !metric->unavailable && metric->kinds & KIND(PLACE_TARGET))
-			counters->metrics[i] =
-				metric_set_add(&metrics, metric, KIND(PLACE_TARGET))->metric;
+			counters->metrics[i] = metric;
 	}
-	model_expect(counters->model, &metrics);
+	counters->platform = platform;
 	counters->collector = collector_new(kernel, platform, machine, &own_scope);
-	/* Only a scan ends an interval, so the collector's own interval is endless. */
-	collector_set_request(counters->collector,
-			      metric_set_request(&metrics, counters->catalog, platform, machine),
-			      (struct timing){ .interval_ns = INT64_MAX / 2 });
+	request_metrics(counters);
 	task_counters_assign(counters, (struct thread_list[COUNTED_ROWS]){ 0 });
-	metric_set_clear(&metrics);
 	return counters;
 }
 
@@ -62,6 +75,14 @@ void task_counters_free(struct task_counters *counters)
 	catalog_free(counters->catalog);
 	machine_unref(counters->machine);
 	free(counters);
+}
+
+void task_counters_want_load_sources(struct task_counters *counters, bool wanted)
+{
+	if (counters->load_sources == wanted)
+		return;
+	counters->load_sources = wanted;
+	request_metrics(counters);
 }
 
 size_t task_counters_thread_limit(struct task_counters *counters)

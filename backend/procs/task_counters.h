@@ -32,3 +32,6 @@ struct value task_counters_value(struct task_counters *counters, int target,
 
 /* Fills in the table's fields about descriptors, missing metrics and open errors. */
 void task_counters_describe(const struct task_counters *counters, struct process_table *table);
+
+/* Says whether FIELD_REMOTE and FIELD_HITM are counted, from the next task_counters_assign(). */
+void task_counters_want_load_sources(struct task_counters *counters, bool wanted);

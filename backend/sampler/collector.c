@@ -98,6 +98,7 @@ void collector_set_request(struct collector *collector, struct request *request,
 	request_free(collector->request);
 	collector->request = request;
 	collector->timing = timing;
+	collector->descriptors_per_thread = 0;
 }
 
 void collector_set_threads(struct collector *collector, const struct thread_list *threads)

@@ -120,6 +120,8 @@ static void procs_request_scan(void *state, const struct view_context *context,
 	int end = table_scroll(table, int_max(height, 1));
 
 	request->subject = screen->levels[screen->depth].subject;
+	request->load_sources = screen->list.columns.width[COLUMN_REMOTE] > 0 ||
+				screen->list.columns.width[COLUMN_HITM] > 0;
 	for (int i = table->top; i < end && request->visible_count < SCAN_VISIBLE_LIMIT; i++)
 		request->visible[request->visible_count++] =
 			((const struct process_row *)table_row(table, i)->item)->id;
