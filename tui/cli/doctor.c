@@ -108,13 +108,16 @@ static enum exit_status diagnose(const struct options *options, const struct ini
 	struct platform *platform = platform_for(machine);
 	struct doctor_input input = { kernel, machine, platform, "", WATCH_NS };
 	const struct ini_entry *events_dir = ini_find(config, "events", "dir");
+	/* A kernel keeps to the affinity that it starts with, and the checks narrow this thread's.
+	 */
+	struct kernel *test_kernel = host_kernel_new(config);
 	struct doctor_report report = { 0 };
 	struct error err;
 	bool has_uncore;
 	int status;
 
 	doctor_run(&input, &report);
-	status = doctor_test_count(host_kernel_new(config), WATCH_NS, &report, &err);
+	status = doctor_test_count(test_kernel, WATCH_NS, &report, &err);
 	doctor_check_sources(&report, machine, events_dir ? ini_plain(events_dir) : NULL);
 	has_uncore = report.uncore;
 	if (!only_bug_report(options))

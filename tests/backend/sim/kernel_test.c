@@ -198,6 +198,9 @@ static void refuses_what_linux_refuses(void **state)
 	attr.type = 9999;
 	assert_int_equal(open_attr(&f, attr, -1), -ENOENT);
 	sim_set_descriptor_limit(f.kernel, sim_usage(f.kernel).descriptors);
+	/* The limit is for counters, and leaves 16 descriptors spare. */
+	for (int i = 0; i < 16; i++)
+		assert_true(open_event(&f, "msr", 0, -1) >= 0);
 	assert_int_equal(open_event(&f, "msr", 0, -1), -EMFILE);
 	assert_int_equal(f.kernel->ops->open_file(f.kernel, "/proc/stat"), -EMFILE);
 	assert_int_equal(sim_usage(f.kernel).open_errors, 14);
