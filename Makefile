@@ -25,7 +25,7 @@ COMPILE = $(call step,CC,$<)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS)
 LINK = $(call step,LINK,$@)$(CC) $(ALL_LDFLAGS)
 
 SOURCES := $(sort $(shell find backend tui views -name '*.c'))
-EMBEDDED := $(sort $(shell find backend themes -name '*.ini'))
+EMBEDDED := $(sort $(shell find backend themes -name '*.ini' -o -name '*.css'))
 OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out tui/cli/main.c,$(SOURCES))) $(BUILD)/embedded.o
 ARCHIVE = $(BUILD)/libuncoretop.a
 

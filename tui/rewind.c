@@ -35,6 +35,17 @@ static bool hold(struct ui *ui)
 	return false;
 }
 
+void rewind_go(struct ui *ui, int64_t monotonic_ns)
+{
+	struct timeline *timeline = ui->session.timeline;
+
+	if (!hold(ui))
+		return;
+	if (monotonic_ns < timeline->extent.first.monotonic_ns)
+		ui_message(ui, "The history no longer reaches that far back; this is its start.");
+	timeline_go(timeline, monotonic_ns);
+}
+
 /* As in htop, unpausing returns to live values, unless the user has moved through the history. */
 static void toggle_pause(struct ui *ui)
 {

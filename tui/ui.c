@@ -48,6 +48,11 @@ static void on_go_to(const struct view_context *context, const char *view, struc
 	ui_go(ui_of(context), view, focus);
 }
 
+static void on_go_to_time(const struct view_context *context, int64_t monotonic_ns)
+{
+	rewind_go(ui_of(context), monotonic_ns);
+}
+
 static void on_narrow(const struct view_context *context, const struct place *socket)
 {
 	ui_narrow(ui_of(context), socket);
@@ -94,6 +99,7 @@ static const struct metric *on_event_metric(const struct view_context *context, 
 
 static const struct view_controller controller = {
 	.go_to = on_go_to,
+	.go_to_time = on_go_to_time,
 	.narrow = on_narrow,
 	.message = on_message,
 	.close_overlay = on_close_overlay,
@@ -170,6 +176,7 @@ struct view_context ui_context(struct ui *ui)
 		.baseline = ui->session.changes ? ui->session.timeline->baseline->model : NULL,
 		.history = past ? past->history : ui->session.history,
 		.findings = past ? past->findings : ui->session.monitor->findings,
+		.log = &ui->session.timeline->log,
 		.machine = machine,
 		.processes = past && !ui->session.timeline->store
 				     ? &past->processes

@@ -161,6 +161,9 @@ void ui_switch_source(struct ui *ui);
 /* Handles an action that pauses, rewinds or saves the history. Returns false for any other. */
 bool rewind_act(struct ui *ui, struct input input);
 
+/* Pauses at the interval that ends at this time, or shows why it cannot. */
+void rewind_go(struct ui *ui, int64_t monotonic_ns);
+
 /* Handles a key while a time of day is being typed. Returns false if it did not use the key. */
 bool rewind_prompt_act(struct ui *ui, struct input input);
 

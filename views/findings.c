@@ -1,17 +1,31 @@
-/* This overlay lists the findings, and then the other rules and whether each is being checked. */
+/*
+ * This overlay lists the findings that are raised, then the log of all findings, newest first, and
+ * then the other rules and whether each is being checked.
+ */
 #include "views/findings.h"
 
+#include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
+#include "backend/base/clock.h"
+#include "backend/base/format.h"
 #include "views/draw/frame.h"
 #include "views/widgets/columns.h"
 
 enum { CURSOR_WIDTH = 2, ID_WIDTH = 24, AGE_WIDTH = 8, DETAIL_HEIGHT = 3, DETAIL_SIZE = 600 };
 
-/* The first rows' items are findings, and the remaining rows' items are rules. */
+enum { RULE_WIDTH = 21, PLACE_WIDTH = 13, WIDE_PLACE_WIDTH = 32, PEAK_WIDTH = 9, WIDE_ROW = 110 };
+
+#define DATED_NS (NS_PER_S * 12 * 3600) /* The log shows dates if it reaches this far from now. */
+
+/* The rows' items are findings, then episodes, and then rules. */
 struct findings_list {
 	struct table table;
+	size_t logged; /* the number of episodes */
 	int unwatched;
 };
 
@@ -19,6 +33,14 @@ static const struct finding *finding_in(const struct view_context *context, int 
 {
 	return (size_t)row < findings_count(context->findings) ? findings_at(context->findings, row)
 							       : NULL;
+}
+
+static const struct episode *episode_in(const struct findings_list *list,
+					const struct view_context *context, int row)
+{
+	size_t newer = (size_t)row - findings_count(context->findings);
+
+	return newer < list->logged ? &context->log->episodes[list->logged - 1 - newer] : NULL;
 }
 
 int leading_finding(const struct view_context *context)
@@ -52,6 +74,16 @@ void go_to_finding(const struct view_context *context, int position)
 
 	if (finding)
 		go_to(context, finding->rule, finding->metric, finding->place);
+}
+
+/* Shows the episode's worst interval. Seeking may replace the model, so this comes last. */
+static void go_to_episode(const struct view_context *context, const struct episode *episode)
+{
+	int64_t peak_ns = episode->peak_monotonic_ns;
+
+	go_to(context, episode->rule, episode->metric ? episode->metric->name : "",
+	      machine_place(context->machine, episode->place));
+	context->controller->go_to_time(context, peak_ns);
 }
 
 /* Adds the rules in state `watch` that have raised no finding, and returns their number. */
@@ -89,6 +121,13 @@ static bool list_refresh(void *state, const struct view_context *context)
 		table_add(&list->table, (struct row){ .key = finding->key, .item = finding },
 			  finding->text);
 	}
+	list->logged = context->log->count;
+	for (size_t i = list->logged; i-- > 0;) {
+		struct episode *episode = &context->log->episodes[i];
+
+		table_add(&list->table, (struct row){ .key = episode->key, .item = episode },
+			  episode->text);
+	}
 	list->unwatched = add_rules(&list->table, context, WATCH_UNCOUNTED);
 	list->unwatched += add_rules(&list->table, context, WATCH_IMPOSSIBLE);
 	add_rules(&list->table, context, WATCHED);
@@ -98,19 +137,67 @@ static bool list_refresh(void *state, const struct view_context *context)
 
 static void draw_finding(struct canvas row, const struct finding *finding)
 {
-	double seconds = finding->seconds;
+	char age[FORMAT_SIZE];
 	struct line line = { 0 };
 
-	if (seconds < 120)
-		line_printf(&line, ROLE_LABEL, "%.0f s", seconds);
-	else
-		line_printf(&line, ROLE_LABEL, seconds < 7200 ? "%.0f min" : "%.0f h",
-			    seconds / (seconds < 7200 ? 60 : 3600));
+	line_add(&line, ROLE_LABEL, format_duration(age, round(finding->seconds)));
 	canvas_line_right(canvas_take_right(&row, AGE_WIDTH), 0, &line);
 	line.width = 0;
 	line_add(&line, ROLE_ALERT, "▲ ");
 	line_printf(&line, ROLE_NUMBER, "%.*s", finding->evidence_length, finding->text);
 	canvas_line(row, CURSOR_WIDTH, 0, &line);
+}
+
+static bool needs_dates(const struct view_context *context)
+{
+	const struct finding_log *log = context->log;
+	int64_t now_ns = model_interval(context->model)->end_realtime_ns;
+
+	return llabs(now_ns - log->episodes[0].start_realtime_ns) > DATED_NS ||
+	       llabs(now_ns - log->episodes[log->count - 1].start_realtime_ns) > DATED_NS;
+}
+
+/* A row has the start, end, rule, place, peak and busiest process. */
+static void draw_episode(struct canvas row, const struct view_context *context,
+			 const struct episode *episode)
+{
+	int place_width = row.width >= WIDE_ROW ? WIDE_PLACE_WIDTH : PLACE_WIDTH;
+	char start[FORMAT_SIZE], end[FORMAT_SIZE], peak[FORMAT_SIZE] = "";
+	const char *place = episode->place, *slash = strrchr(place, '/');
+	bool dated = needs_dates(context);
+	struct line line = { 0 };
+
+	format_clock(start, episode->start_realtime_ns, dated);
+	format_clock(end, episode->end_realtime_ns, false);
+	if (episode->metric)
+		format_quantity(peak, episode->peak, episode->metric->unit);
+	/* With a date, the year and the seconds are left out, so that the width is the same. */
+	line_printf(&line, ROLE_LABEL, "%.11s-%-*.*s ", dated ? start + strlen("2027-") : start,
+		    dated ? 5 : 8, dated ? 5 : 8, episode->raised && !context->past ? "now" : end);
+	line_printf(&line, ROLE_TEXT, "%-*s", RULE_WIDTH, episode->rule->id);
+	line_printf(&line, ROLE_TEXT, "%-*s", place_width,
+		    slash && (int)strlen(place) > place_width ? slash + 1 : place);
+	line_printf(&line, ROLE_NUMBER, "%*s ", PEAK_WIDTH, peak);
+	line_add(&line, ROLE_TEXT, episode->process);
+	canvas_line(row, CURSOR_WIDTH, 0, &line);
+}
+
+static void draw_episode_detail(struct canvas frame, struct canvas inside,
+				const struct episode *episode)
+{
+	char text[DETAIL_SIZE], length[FORMAT_SIZE];
+	struct line title = { 0 };
+	struct line note = { 0 };
+
+	line_add(&title, ROLE_TITLE, episode->rule->title);
+	line_printf(&note, ROLE_LABEL, "for %s", format_duration(length, episode_seconds(episode)));
+	draw_rule(frame, inside.y - frame.y, &title, &note);
+	canvas_take_top(&inside, 1);
+	snprintf(text, sizeof(text), "At its worst, %.*s.%s%s%s Enter goes to that moment.",
+		 episode->evidence_length, episode->text,
+		 *episode->process ? " The busiest process was " : "", episode->process,
+		 *episode->process ? "." : "");
+	draw_wrapped(inside, ROLE_TEXT, text);
 }
 
 static const char *name_of(const struct metric *lacking)
@@ -175,6 +262,12 @@ static void list_draw(void *state, const struct view_context *context, struct ca
 	line_add(&title, ROLE_TITLE, "Findings");
 	line_printf(&note, ROLE_LABEL, "%zu raised", findings_count(context->findings));
 	line_separate(&note);
+	if (context->log->total > 0) {
+		line_printf(&note, ROLE_LABEL, "%zu logged", list->logged);
+		if (context->log->total > list->logged)
+			line_printf(&note, ROLE_LABEL, " of %" PRIu64, context->log->total);
+		line_separate(&note);
+	}
 	line_printf(&note, ROLE_LABEL, "%d not watched", list->unwatched);
 	inside = draw_frame(canvas, &title, &note);
 	rows = canvas_take_top(&inside,
@@ -185,18 +278,23 @@ static void list_draw(void *state, const struct view_context *context, struct ca
 
 		if (finding_in(context, i))
 			draw_finding(row, finding_in(context, i));
+		else if (episode_in(list, context, i))
+			draw_episode(row, context, episode_in(list, context, i));
 		else
 			draw_unmet_rule(row, context, table_row(table, i)->item);
 		table_finish_row(table, i, row);
 	}
-	if (inside.height > 1)
+	if (inside.height > 1 && episode_in(list, context, table->cursor))
+		draw_episode_detail(canvas, inside, episode_in(list, context, table->cursor));
+	else if (inside.height > 1)
 		draw_detail(canvas, inside, list, context);
 	draw_table_footer(canvas, table, context, NULL);
 }
 
 static bool list_act(void *state, const struct view_context *context, struct input input)
 {
-	struct table *table = &((struct findings_list *)state)->table;
+	struct findings_list *list = state;
+	struct table *table = &list->table;
 	const struct rule *rule = table_item(table);
 
 	/* Opening a row closes the overlay too, which frees `state`. */
@@ -206,6 +304,8 @@ static bool list_act(void *state, const struct view_context *context, struct inp
 		return table_act(table, input);
 	else if (finding_in(context, table->cursor))
 		go_to_finding(context, table->cursor);
+	else if (episode_in(list, context, table->cursor))
+		go_to_episode(context, episode_in(list, context, table->cursor));
 	else
 		go_to(context, rule, rule->metric, NULL);
 	return true;

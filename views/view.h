@@ -10,6 +10,7 @@
 
 #include "backend/model/findings.h"
 #include "backend/model/history.h"
+#include "backend/monitor/finding_log.h"
 #include "views/draw/table.h"
 
 struct drawn_values;
@@ -25,6 +26,7 @@ struct view_context {
 	struct model *baseline; /* the interval to show changes from, or NULL */
 	const struct history *history;
 	const struct findings *findings;
+	const struct finding_log *log; /* every finding of the session or the recording */
 	const struct machine *machine;
 	const struct process_table *processes; /* the latest scan, or NULL in a replay */
 	const struct place *whole; /* the system, or the socket that the views are narrowed to */
@@ -48,6 +50,8 @@ struct focus {
 struct view_controller {
 	/* Switches to the named view and selects `focus` there. Esc then returns to this view. */
 	void (*go_to)(const struct view_context *context, const char *view, struct focus focus);
+	/* Pauses at the interval that ends at this time, or shows why it cannot. */
+	void (*go_to_time)(const struct view_context *context, int64_t monotonic_ns);
 	/* Narrows every view to one socket, or shows all sockets again if `socket` is NULL. */
 	void (*narrow)(const struct view_context *context, const struct place *socket);
 	/* Shows `text` on the status line until the next key. */

@@ -5,8 +5,9 @@
 
 /* These codes lie outside the range of -errno, so no failed system call can be mistaken for one. */
 enum {
-	ERROR_USAGE = -4096, /* The user asked for something wrong, such as an unknown metric. */
-	SOURCE_END = -4097,  /* A source of snapshots, such as a recording, has no more. */
+	ERROR_USAGE = -4096,   /* The user asked for something wrong, such as an unknown metric. */
+	SOURCE_END = -4097,    /* A source of snapshots, such as a recording, has no more. */
+	ERROR_FAIL_ON = -4098, /* A condition of --fail-on held. */
 };
 
 struct error {

@@ -39,6 +39,19 @@ const char *format_clock(char text[FORMAT_SIZE], int64_t realtime_ns, bool dated
 	return text;
 }
 
+const char *format_duration(char text[FORMAT_SIZE], double seconds)
+{
+	if (seconds < 120)
+		snprintf(text, FORMAT_SIZE, seconds < 9.95 ? "%.2g s" : "%.0f s", seconds);
+	else if (seconds < 2 * 3600)
+		snprintf(text, FORMAT_SIZE, "%.0f min", seconds / 60);
+	else if (seconds < 48 * 3600)
+		snprintf(text, FORMAT_SIZE, "%.1f h", seconds / 3600);
+	else
+		snprintf(text, FORMAT_SIZE, "%.1f days", seconds / (24 * 3600));
+	return text;
+}
+
 /* mbrtowc() is not used because it follows the locale, and reports are UTF-8 in every locale. */
 size_t printable_character(const char *text, uint32_t *character)
 {

@@ -22,6 +22,9 @@ const char *format_quantity(char text[FORMAT_SIZE], double number, const char *u
 /* Writes the local time as "14:03:59", after the date if `dated` is set. Returns `text`. */
 const char *format_clock(char text[FORMAT_SIZE], int64_t realtime_ns, bool dated);
 
+/* Writes a length of time as "0.25 s", "42 s", "17 min", "3.5 h" or "12.0 days". Returns `text`. */
+const char *format_duration(char text[FORMAT_SIZE], double seconds);
+
 /* Decodes the first character. Returns its length, or 0 for a control character or bad UTF-8. */
 size_t printable_character(const char *text, uint32_t *character);
 

@@ -1,6 +1,9 @@
 /* A metric set lists the metrics that a screen or command requests, with their kinds of place. */
 #pragma once
 
+#include <fnmatch.h>
+
+#include "backend/base/text.h"
 #include "backend/metrics/catalog.h"
 #include "backend/plan/request.h"
 
@@ -33,6 +36,17 @@ struct metric_ref *metric_set_add(struct metric_set *metrics, const struct metri
  */
 int metric_set_add_globs(struct metric_set *metrics, const struct catalog *catalog,
 			 const char *globs, unsigned int kinds, struct error *err);
+
+/* Returns whether DEFAULT_METRICS includes the metric. */
+static inline bool metric_is_default(const struct metric *metric)
+{
+	char glob[64];
+
+	for (const char *globs = DEFAULT_METRICS; next_word(&globs, glob, sizeof(glob));)
+		if (fnmatch(glob, metric->name, 0) == 0)
+			return true;
+	return false;
+}
 
 /* Returns false if `metric` is NULL. */
 bool metric_set_has(const struct metric_set *metrics, const struct metric *metric);

@@ -6,6 +6,9 @@
 
 #include "backend/model/plan_scope.h"
 
+/* One of the Overview's metrics stands for its family if it changed by at least this much. */
+#define HEADLINE_CHANGE 0.1
+
 struct sorted_statistics {
 	struct statistics *items;
 	size_t count;
@@ -118,6 +121,113 @@ static void pair_up(struct comparison *comparison, const struct sorted_statistic
 	}
 }
 
+bool comparison_shows(const struct comparison *comparison, const struct change *change)
+{
+	return change->size >= MIN_CHANGE &&
+	       !(change->sides->place_id->kind == PLACE_SOCKET &&
+		 change->sides->metric->kinds & KIND(PLACE_SYSTEM) &&
+		 comparison->summaries[0]->place_ids.machine->kinds[PLACE_SOCKET].count == 1);
+}
+
+bool comparison_both_raised(const struct comparison *comparison, int side,
+			    const struct finding_record *record)
+{
+	return hashmap_get(&comparison->summaries[!side]->finding_record_keys, record->key);
+}
+
+/* The user's own metrics and events were each asked for, so each is a family of its own. */
+static bool same_family(const struct metric *a, const struct metric *b)
+{
+	size_t length = strcspn(a->name, ".");
+
+	return a == b || (a->origin == METRIC_BUILT_IN && b->origin == METRIC_BUILT_IN &&
+			  strncmp(a->name, b->name, length + 1) == 0);
+}
+
+static bool is_headline(const struct change *change)
+{
+	return change->size >= HEADLINE_CHANGE && !change->within_stddev &&
+	       metric_is_default(change->sides->metric);
+}
+
+static double difference(const struct change *change)
+{
+	return change->sides[1].mean.number - change->sides[0].mean.number;
+}
+
+static bool has_finding(const struct comparison *comparison, const struct change *change)
+{
+	for (int side = 0; side < 2; side++)
+		for (size_t i = 0; i < comparison->summaries[side]->finding_record_count; i++)
+			if (after_prefix(comparison->summaries[side]->finding_records[i]->place,
+					 change->sides->place_id->name))
+				return true;
+	return false;
+}
+
+/* This goes by the difference, because an idle device easily doubles its traffic. */
+static bool says_more(const struct comparison *comparison, const struct change *a,
+		      const struct change *b)
+{
+	bool is_rate = metric_total_unit(a->sides->metric);
+
+	/* A ratio can change as much at an idle device as at a busy one, so a finding decides. */
+	if (!is_rate && has_finding(comparison, a) != has_finding(comparison, b))
+		return has_finding(comparison, a);
+	return fabs(difference(a)) > fabs(difference(b));
+}
+
+/* Returns the same metric's change at the stack that explains it best, as that names a device. */
+static const struct change *at_device(const struct comparison *comparison,
+				      const struct change *whole)
+{
+	const struct change *best = NULL, *end = comparison->changes + comparison->count;
+
+	for (const struct change *change = comparison->changes; change < end; change++)
+		if (change->sides->metric == whole->sides->metric &&
+		    change->sides->place_id->kind == PLACE_STACK &&
+		    change->within_stddev <= whole->within_stddev && change->size >= MIN_CHANGE &&
+		    difference(change) * difference(whole) > 0 &&
+		    (!best || says_more(comparison, change, best)))
+			best = change;
+	return best ? best : whole;
+}
+
+static void group_families(struct comparison *comparison)
+{
+	struct metric_set seen = { 0 };
+
+	for (size_t i = 0; i < comparison->count; i++) {
+		const struct change *change = &comparison->changes[i];
+		const struct metric *metric = change->sides->metric;
+		struct family_change *family = NULL;
+
+		if (!comparison_shows(comparison, change) || metric_set_has(&seen, metric) ||
+		    change->sides->place_id->kind == PLACE_STACK)
+			continue;
+		metric_set_add(&seen, metric, 0);
+		for (size_t at = 0; at < comparison->family_count; at++)
+			if (same_family(comparison->families[at].leader.sides->metric, metric))
+				family = &comparison->families[at];
+		if (!family) {
+			*APPEND(comparison->families, comparison->family_count) =
+				(struct family_change){ .leader = *change };
+			continue;
+		}
+		family->others += change->within_stddev == family->leader.within_stddev;
+		if (!is_headline(&family->leader) && is_headline(change))
+			family->leader = *change;
+	}
+	for (size_t i = 0; i < comparison->family_count; i++)
+		comparison->families[i].leader =
+			*at_device(comparison, &comparison->families[i].leader);
+	/* A family starts with its leader, so the same comparison sorts both. */
+	if (comparison->families)
+		qsort(comparison->families, comparison->family_count, sizeof(*comparison->families),
+		      compare_changes);
+	metric_set_clear(&seen);
+}
+
 void comparison_make(struct comparison *comparison)
 {
 	struct sorted_statistics rows[2] = { rows_by_name(comparison->summaries[0]),
@@ -128,6 +238,7 @@ void comparison_make(struct comparison *comparison)
 	if (comparison->changes)
 		qsort(comparison->changes, comparison->count, sizeof(*comparison->changes),
 		      compare_changes);
+	group_families(comparison);
 	free(rows[0].items);
 	free(rows[1].items);
 }
@@ -135,6 +246,7 @@ void comparison_make(struct comparison *comparison)
 void comparison_clear(struct comparison *comparison)
 {
 	free(comparison->changes);
+	free(comparison->families);
 	metric_set_clear(&comparison->lone[0]);
 	metric_set_clear(&comparison->lone[1]);
 }

@@ -11,11 +11,22 @@ struct change {
 	bool within_stddev; /* The means differ by at most the sum of both deviations. */
 };
 
+/* A diff leaves out relative changes that are smaller than this, unless a program reads it. */
+#define MIN_CHANGE 0.01
+
+/* A family holds the metrics whose names share a first word, such as iommu. */
+struct family_change {
+	struct change leader; /* the change that stands for the family */
+	size_t others;	      /* the number of its other metrics that changed */
+};
+
 struct comparison {
 	const struct summary *summaries[2];
 	const struct plan *plans[2]; /* the plan of each run's last interval */
 	struct change *changes;	     /* sorted by `within_stddev`, and then largest first */
 	size_t count;
+	struct family_change *families; /* those that changed, sorted as `changes` is */
+	size_t family_count;
 	struct metric_set lone[2]; /* metrics that have a value in only that run */
 	size_t unpaired;	   /* number of values at places that the other run lacks */
 	size_t unlike;		   /* number of pairs that sum different CPUs, sockets or targets */
@@ -27,3 +38,10 @@ double relative_change(double from, double to);
 /* Fills in a comparison. The caller sets `summaries` and `plans`, and zeroes the other fields. */
 void comparison_make(struct comparison *comparison);
 void comparison_clear(struct comparison *comparison);
+
+/* Returns false for a small change, and for one at the only socket, which repeats the system's. */
+bool comparison_shows(const struct comparison *comparison, const struct change *change);
+
+/* Returns whether a finding of the run `side` was raised at the same place in the other run. */
+bool comparison_both_raised(const struct comparison *comparison, int side,
+			    const struct finding_record *record);

@@ -189,6 +189,7 @@ static void update_state(const struct compiled_rule *rule, struct model *model,
 	if (!finding)
 		return;
 	finding->fresh = !state->finding;
+	finding->met = match.variant != NULL;
 	finding->seconds = state->held_seconds;
 	state->finding = finding;
 	if (match.variant)

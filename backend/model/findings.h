@@ -21,6 +21,7 @@ struct finding {
 	const char *metric;  /* the metric to highlight, or "" */
 	double seconds;	     /* how long the condition has held */
 	bool fresh;	     /* The latest interval raised it. */
+	bool met;	     /* Its condition held in the latest interval. */
 	int evidence_length; /* length of the part of `text` before the advice */
 	char text[400];
 	char key[160]; /* rule id and place name, which identify it across intervals */

@@ -76,14 +76,17 @@ void timeline_free(struct timeline *timeline)
 	store_free(timeline->store);
 	metric_set_clear(&timeline->counted);
 	free(timeline->marks_ns);
+	finding_log_clear(&timeline->log);
 	free(timeline);
 }
 
 /*
- * Marks a new finding on the timeline. When there are too many marks, a live screen drops the
- * oldest, and a replay keeps fewer, spread over the whole file.
+ * Logs the findings, and marks a new one on the timeline. Returns whether there is a new one. When
+ * there are too many marks, a live screen drops the oldest, and a replay keeps fewer, spread over
+ * the whole file.
  */
-static bool mark(struct timeline *timeline, const struct findings *findings, struct model *model)
+static bool mark(struct timeline *timeline, const struct findings *findings, struct model *model,
+		 const struct process_table *processes)
 {
 	int64_t now_ns = model_interval(model)->end_monotonic_ns;
 	int64_t length_ns =
@@ -91,11 +94,12 @@ static bool mark(struct timeline *timeline, const struct findings *findings, str
 	int64_t least_gap_ns = timeline->store ? 0 : length_ns / (TIMELINE_MARK_LIMIT - 1);
 	bool fresh = false;
 
+	finding_log_add(&timeline->log, model, findings, processes);
 	for (size_t i = 0; i < findings_count(findings); i++)
 		fresh |= findings_at(findings, i)->fresh;
 	if (!fresh || (timeline->mark_count > 0 &&
 		       now_ns - timeline->marks_ns[timeline->mark_count - 1] <= least_gap_ns))
-		return false;
+		return fresh;
 	if (timeline->mark_count == TIMELINE_MARK_LIMIT)
 		memmove(timeline->marks_ns, timeline->marks_ns + 1,
 			--timeline->mark_count * sizeof(*timeline->marks_ns));
@@ -120,7 +124,7 @@ void timeline_add(struct timeline *timeline, enum monitor_event result)
 
 	store_add(timeline->store, &monitor->snapshot);
 	if (result == MONITOR_INTERVAL)
-		mark(timeline, monitor->findings, monitor->model);
+		mark(timeline, monitor->findings, monitor->model, monitor_processes(monitor));
 	if (result == MONITOR_INTERVAL && timeline->new_plan) {
 		for (size_t id = 0; id < catalog_count(monitor->catalog); id++) {
 			const struct metric *metric = catalog_at(monitor->catalog, id);
@@ -329,7 +333,8 @@ static bool index_some(struct timeline *timeline, struct warnings *warnings)
 
 	for (int64_t n = snapshots_in(timeline, indexer, TICK_WORDS); n > 0 && status > 0; n--)
 		if ((status = player_step(indexer, &ignored)) > 0)
-			marked |= mark(timeline, indexer->findings, indexer->model);
+			marked |= mark(timeline, indexer->findings, indexer->model,
+				       &indexer->processes);
 	if (status > 0)
 		return marked;
 	if (reader_faults(indexer->reader, &faults))

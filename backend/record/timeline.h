@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "backend/monitor/finding_log.h"
 #include "backend/record/player.h"
 #include "backend/record/store.h"
 
@@ -22,6 +23,7 @@ struct timeline {
 	double speed;
 	int64_t *marks_ns; /* when findings were raised, oldest first, on the monotonic clock */
 	size_t mark_count;
+	struct finding_log log;
 
 	const struct monitor *monitor;
 	const struct stream *file;

@@ -1,4 +1,5 @@
 /* The CSV format has one row per value, and quotes fields as RFC 4180 describes. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,17 +48,51 @@ static void add_line(struct printer *printer, const struct report_row *row, cons
 	text_add(out, "\n");
 }
 
+static void begin_table(struct printer *printer, bool first, int64_t realtime_ns)
+{
+	if (first)
+		text_add(printer->out, "time,metric,place,value,unit,coverage\n");
+	report_add_time(printer->scratch, realtime_ns);
+	text_add(printer->scratch, ",");
+}
+
+/* There is no column for the source, so an extra row marks simulated values. */
+static void mark_demo(struct printer *printer, const char *source)
+{
+	if (strcmp(source, "demo") == 0)
+		text_printf(printer->out, "%sdemo,system,1,simulated,1\n", printer->scratch->bytes);
+}
+
 static void begin_interval(struct printer *printer)
 {
 	const struct report *report = printer->interval;
 
-	if (report->count == 0)
-		text_add(printer->out, "time,metric,place,value,unit,coverage\n");
-	report_add_time(printer->scratch, model_interval(report->model)->end_realtime_ns);
-	text_add(printer->scratch, ",");
-	/* There is no column for the source, so an extra row marks simulated values. */
-	if (strcmp(report->source, "demo") == 0)
-		text_printf(printer->out, "%sdemo,system,1,simulated,1\n", printer->scratch->bytes);
+	begin_table(printer, report->count == 0, model_interval(report->model)->end_realtime_ns);
+	mark_demo(printer, report->source);
+}
+
+/* A process has one row per field, such as process.cpu, at a place such as pid42/mysqld. */
+static void add_processes(struct printer *printer)
+{
+	const struct process_table *table = printer_processes(printer);
+
+	for (size_t i = 0; table && i < table->count && table->rows[i].pid; i++) {
+		const struct process_row *process = &table->rows[i];
+		char place[96], name[32];
+
+		snprintf(place, sizeof(place), "pid%d/%s", process->pid,
+			 process_table_text(table, process->name));
+		for (int field = 0; field < PROCESS_FIELDS; field++) {
+			struct report_row row = { .place = place, .value = process->values[field] };
+
+			if (!value_ok(row.value))
+				continue;
+			snprintf(name, sizeof(name), "process.%s%s", process_columns[field].name,
+				 printer->summary ? ":mean" : "");
+			add_line(printer, &row, name, row.value.number,
+				 process_columns[field].unit);
+		}
+	}
 }
 
 static bool interval_row(struct printer *printer, const struct report_row *row)
@@ -68,8 +103,11 @@ static bool interval_row(struct printer *printer, const struct report_row *row)
 
 static void begin_summary(struct printer *printer)
 {
-	report_add_time(printer->scratch, printer->summary->summary->end_realtime_ns);
-	text_add(printer->scratch, ",");
+	const struct summary_report *report = printer->summary;
+
+	begin_table(printer, report->stands_alone, report->digest->summary->end_realtime_ns);
+	if (report->stands_alone)
+		mark_demo(printer, report->digest->source);
 }
 
 static bool summary_row(struct printer *printer, const struct report_row *row)
@@ -109,7 +147,7 @@ static bool diff_row(struct printer *printer, const struct report_row *row)
 		add_optional_number(out, change->sides[side].stddev);
 		add_optional_number(out, change->sides[side].peak);
 		add_optional_number(out, change->sides[side].total);
-		add_field(out, printer->diff->sources[side]);
+		add_field(out, printer->diff->digests[side]->source);
 	}
 	text_printf(out, "%d\n", change->within_stddev);
 	return true;
@@ -119,7 +157,7 @@ const struct report_format csv_format = {
 	.name = "csv",
 	.finest_by_default = true,
 	.values_only = true,
-	.interval = { .begin = begin_interval, .row = interval_row },
-	.summary = { .begin = begin_summary, .row = summary_row },
+	.interval = { .begin = begin_interval, .row = interval_row, .end = add_processes },
+	.summary = { .begin = begin_summary, .row = summary_row, .end = add_processes },
 	.diff = { .begin = begin_diff, .row = diff_row },
 };

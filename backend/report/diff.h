@@ -2,13 +2,14 @@
 #pragma once
 
 #include "backend/model/comparison.h"
+#include "backend/report/digest.h"
 #include "backend/report/report.h"
 
 struct diff_report {
 	const struct comparison *comparison;
 	const char *names[2];
-	const char *sources[2];
-	const char *scopes[2]; /* what each run counted, such as "the whole machine" */
+	const struct digest *digests[2];
+	bool by_family; /* true for one row per family of metrics, instead of one per value */
 	struct text out;
 };
 

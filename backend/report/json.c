@@ -105,6 +105,29 @@ static void add_unavailable(struct printer *printer)
 	text_add(printer->out, "}");
 }
 
+static void add_processes(struct printer *printer)
+{
+	const struct process_table *table = printer_processes(printer);
+	struct text *out = printer->out;
+
+	if (!table)
+		return;
+	text_add(out, ",\"processes\":[");
+	for (size_t i = 0; i < table->count && table->rows[i].pid; i++) {
+		const struct process_row *row = &table->rows[i];
+
+		text_add(out, i ? ",{" : "{");
+		add_number(out, "pid", row->pid);
+		add_text(out, "name", process_table_text(table, row->name));
+		for (int field = 0; field < PROCESS_FIELDS; field++)
+			if (value_ok(row->values[field]))
+				add_number(out, process_columns[field].name,
+					   row->values[field].number);
+		text_add(out, "}");
+	}
+	text_add(out, "]");
+}
+
 /* In intervals and summaries, each metric is an object with one member per place. */
 static bool metric_row(struct printer *printer, const struct report_row *row)
 {
@@ -156,21 +179,28 @@ static void end_interval(struct printer *printer)
 
 		add_finding(out, finding->rule->id, finding->place->name, finding->text, NAN);
 	}
-	text_add(out, "]}\n");
+	text_add(out, "]");
+	add_processes(printer);
+	text_add(out, "}\n");
 }
 
 static void begin_summary(struct printer *printer)
 {
 	const struct summary_report *report = printer->summary;
-	const struct summary *summary = report->summary;
+	const struct summary *summary = report->digest->summary;
 	struct text *out = printer->out;
 
 	text_add(out, "{\"schema\":1,\"time\":\"");
 	report_add_time(out, summary->end_realtime_ns);
-	text_printf(out, "\",\"source\":\"%s\",\"summary\":{", report->source);
-	add_text(out, "command", report->command);
-	add_number(out, "status", report->status);
-	add_text(out, "scope", report->scope);
+	text_printf(out, "\",\"source\":\"%s\",\"summary\":{", report->digest->source);
+	if (report->has_status) {
+		add_text(out, "command", report->name);
+		add_number(out, "status", report->status);
+	}
+	text_add(out, ",\"start\":\"");
+	report_add_time(out, report->digest->start_realtime_ns);
+	text_add(out, "\"");
+	add_text(out, "scope", report->digest->scope);
 	text_printf(out, ",\"cut_short\":%s", report->cut_short ? "true" : "false");
 	add_number(out, "seconds", summary->seconds);
 	text_printf(out, ",\"intervals\":%" PRIu64 ",\"metrics\":{", summary->intervals);
@@ -180,7 +210,8 @@ static void end_summary(struct printer *printer)
 {
 	text_add(printer->out, "}");
 	add_unavailable(printer);
-	add_run_findings(printer->out, printer->summary->summary);
+	add_run_findings(printer->out, printer->summary->digest->summary);
+	add_processes(printer);
 	text_add(printer->out, "}}\n");
 }
 
@@ -196,8 +227,8 @@ static void begin_diff(struct printer *printer)
 
 		text_printf(out, ",\"%c\":{", 'a' + side);
 		add_text(out, "file", report->names[side]);
-		add_text(out, "source", report->sources[side]);
-		add_text(out, "scope", report->scopes[side]);
+		add_text(out, "source", report->digests[side]->source);
+		add_text(out, "scope", report->digests[side]->scope);
 		add_number(out, "seconds", summary->seconds);
 		text_printf(out, ",\"intervals\":%" PRIu64 ",\"only\":[", summary->intervals);
 		for (size_t i = 0; i < lone->count; i++) {

@@ -54,30 +54,32 @@ static const char *device_name(const struct device *device, const struct place *
 	return *device->model ? device->model : device->address;
 }
 
-static void label_devices(struct text *out, const struct machine *machine,
-			  const struct place *place)
+void label_add_device_names(struct text *names, const struct machine *machine,
+			    const struct place *place)
 {
-	struct text names = { 0 };
 	const char *last = "";
 	int count = 0;
 
+	if (!(KIND(place->kind) & (KIND(PLACE_STACK) | KIND(PLACE_PORT) | KIND(PLACE_DEVICE))))
+		return;
 	FOR_EACH_PLACE(each, places_in(machine, place, PLACE_DEVICE)) {
 		const char *name = device_name(&machine->devices[each->item], place);
 
 		if (!*name || strcmp(name, last) == 0 || count++ > NAMED_DEVICE_LIMIT)
 			continue;
-		text_printf(&names, "%s%s", *last ? "," : "",
+		text_printf(names, "%s%s", *last ? "," : "",
 			    count > NAMED_DEVICE_LIMIT ? "..." : name);
 		last = name;
 	}
-	if (names.bytes)
-		label_add(out, "device", names.bytes);
-	text_clear(&names);
 }
 
 void label_place(struct text *out, const struct machine *machine, const struct place *place)
 {
+	struct text names = { 0 };
+
 	label_path(out, place);
-	if (KIND(place->kind) & (KIND(PLACE_STACK) | KIND(PLACE_PORT) | KIND(PLACE_DEVICE)))
-		label_devices(out, machine, place);
+	label_add_device_names(&names, machine, place);
+	if (names.bytes)
+		label_add(out, "device", names.bytes);
+	text_clear(&names);
 }

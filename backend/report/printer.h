@@ -8,6 +8,7 @@
 
 #include <math.h>
 
+#include "backend/base/format.h"
 #include "backend/report/diff.h"
 #include "backend/report/summary.h"
 
@@ -20,6 +21,7 @@ struct report_row {
 	struct value value;		     /* the interval's value, or the run's mean */
 	const struct statistics *statistics; /* set in a summary */
 	const struct change *change;	     /* set in a diff */
+	size_t others; /* in a diff by family, the number of other metrics that changed */
 };
 
 /* A printer holds the state of one report while it is being written. */
@@ -43,6 +45,28 @@ struct printer {
 
 /* Returns why a metric has no row in an interval or a summary, or NULL if it has one. */
 const char *printer_missing(const struct printer *printer, const struct metric_ref *ref);
+
+/* Returns the statistics of a metric at one place. Without a value there, the numbers are NAN. */
+struct statistics printer_statistics(const struct summary *summary, const struct metric *metric,
+				     const struct place *place);
+
+/* Returns the sockets that get a column of their own in a summary: none, or at least two. */
+struct place_range printer_sockets(const struct summary *summary);
+
+/* Returns the processes to list in an interval or a summary, or NULL if there are none to list. */
+const struct process_table *printer_processes(const struct printer *printer);
+
+/* Returns a diff row's place, after its devices if it has any. It is kept in the scratch buffer. */
+const char *printer_place(struct printer *printer, const struct report_row *row);
+
+/* Writes a relative change as "+12.5%", "14x" or "from 0". Returns `text`. */
+const char *printer_relative(char text[FORMAT_SIZE], double relative);
+
+/* These are the names of the process fields in CSV and JSON, and their units. */
+extern const struct process_column {
+	const char *name;
+	const char *unit;
+} process_columns[PROCESS_FIELDS];
 
 /* Rounds a coverage to the four decimals that reports show. */
 static inline double round_coverage(float coverage)

@@ -1,16 +1,19 @@
 /* Walks the rows of an interval, a summary or a diff, and passes them to a format. */
 #include "backend/report/report.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "backend/base/clock.h"
 #include "backend/base/suggest.h"
+#include "backend/report/labels.h"
 #include "backend/report/printer.h"
 
 #define REPORT_FORMATS(X) \
 	X(text_format)    \
 	X(csv_format)     \
-	X(json_format)
+	X(json_format)    \
+	X(html_format)
 
 #define DECLARE(format) extern const struct report_format format;
 #define ADDRESS(format) &(format),
@@ -22,6 +25,9 @@ const struct report_format *report_format_named(const char *name, struct error *
 	static const struct report_format *const formats[] = { REPORT_FORMATS(ADDRESS) };
 	struct suggestion suggestion = { .typed = name };
 
+	/* These are other names for JSON with one object per line. */
+	if (has_word("jsonl ndjson", name))
+		return &json_format;
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
 		if (strcasecmp(formats[i]->name, name) == 0)
 			return formats[i];
@@ -80,18 +86,90 @@ const char *printer_missing(const struct printer *printer, const struct metric_r
 {
 	const struct summary_report *report = printer->summary;
 	struct statistics statistics = { 0 };
+	struct model *model;
 	const char *reason;
 
 	if (!report)
 		return report_missing(printer->interval->model, ref);
-	if (summary_next(report->summary, ref, &statistics))
+	if (summary_next(report->digest->summary, ref, &statistics))
 		return NULL;
-	if (model_value(report->model, ref->metric, model_machine(report->model)->places).state ==
-	    VALUE_PENDING)
+	model = report->digest->monitor->model;
+	if (model_value(model, ref->metric, model_machine(model)->places).state == VALUE_PENDING)
 		return "the run ended before its multiplexed counters ran";
-	reason = report_missing(report->model, ref);
+	reason = report_missing(model, ref);
 	return reason ? reason : "it had no value in this run";
 }
+
+struct statistics printer_statistics(const struct summary *summary, const struct metric *metric,
+				     const struct place *place)
+{
+	struct metric_ref ref = { .metric = metric, .kinds = KIND(place->kind) };
+	struct statistics statistics = { 0 };
+
+	if (metric_set_has(summary->metrics, metric))
+		while (summary_next(summary, &ref, &statistics))
+			if (statistics.place_id->place == place)
+				return statistics;
+	return (struct statistics){ metric, .mean.number = NAN, .peak = NAN, .stddev = NAN,
+				    .total = NAN };
+}
+
+struct place_range printer_sockets(const struct summary *summary)
+{
+	struct place_range sockets = summary->place_ids.machine->kinds[PLACE_SOCKET];
+
+	if (sockets.count == 1 || !(summary->place_ids.kinds & KIND(PLACE_SOCKET)))
+		sockets.count = 0;
+	return sockets;
+}
+
+const struct process_table *printer_processes(const struct printer *printer)
+{
+	return printer->summary ? printer->summary->digest->processes
+				: printer->interval->processes;
+}
+
+/* The devices are those of run B, as that is the run under test. */
+const char *printer_place(struct printer *printer, const struct report_row *row)
+{
+	const struct machine *machine = printer->diff->comparison->summaries[1]->place_ids.machine;
+	const struct place *place = row->change->sides[1].place_id->place;
+	struct text *text = printer->scratch;
+
+	text->length = 0;
+	if (place)
+		label_add_device_names(text, machine, place);
+	if (text->length == 0)
+		return row->place;
+	text_printf(text, " on %s", row->place);
+	return text->bytes;
+}
+
+const char *printer_relative(char text[FORMAT_SIZE], double relative)
+{
+	if (isnan(relative))
+		return "from 0";
+	if (relative >= 9)
+		snprintf(text, FORMAT_SIZE, relative < 1e5 ? "%.0fx" : "%.1gx", relative + 1);
+	else
+		snprintf(text, FORMAT_SIZE, "%+.1f%%", 100 * relative);
+	return text;
+}
+
+const struct process_column process_columns[PROCESS_FIELDS] = {
+	[FIELD_CPU] = { "cpu", "" },
+	[FIELD_RESIDENT] = { "resident", "B" },
+	[FIELD_FAULTS] = { "faults", "1/s" },
+	[FIELD_SWITCHES] = { "switches", "1/s" },
+	[FIELD_MIGRATIONS] = { "migrations", "1/s" },
+	[FIELD_IPC] = { "ipc", "" },
+	[FIELD_MPKI] = { "mpki", "" },
+	[FIELD_READS] = { "reads", "B/s" },
+	[FIELD_RETIRING] = { "retiring", "share" },
+	[FIELD_FRONTEND] = { "frontend", "share" },
+	[FIELD_SPECULATION] = { "bad_speculation", "share" },
+	[FIELD_BACKEND] = { "backend", "share" },
+};
 
 static void end_metric(struct printer *printer)
 {
@@ -153,7 +231,7 @@ static struct report_row row_of(const struct statistics *run, const struct chang
 
 void summary_write(struct summary_report *report, const struct report_format *format)
 {
-	const struct metric_set *metrics = report->summary->metrics;
+	const struct metric_set *metrics = report->digest->summary->metrics;
 	struct text scratch = { 0 };
 	struct printer printer = { &format->summary, &report->out, .summary = report,
 				   .metrics = metrics, .scratch = &scratch };
@@ -162,7 +240,7 @@ void summary_write(struct summary_report *report, const struct report_format *fo
 	for (size_t i = 0; i < metrics->count; i++) {
 		struct statistics statistics = { 0 };
 
-		while (summary_next(report->summary, &metrics->items[i], &statistics))
+		while (summary_next(report->digest->summary, &metrics->items[i], &statistics))
 			print_row(&printer, row_of(&statistics, NULL));
 	}
 	print_end(&printer);
@@ -177,8 +255,15 @@ void diff_write(struct diff_report *report, const struct report_format *format)
 				   .scratch = &scratch };
 
 	printer.ops->begin(&printer);
-	for (size_t i = 0; i < report->comparison->count; i++)
+	for (size_t i = 0; !report->by_family && i < report->comparison->count; i++)
 		print_row(&printer, row_of(changes[i].sides, &changes[i]));
+	for (size_t i = 0; report->by_family && i < report->comparison->family_count; i++) {
+		const struct family_change *family = &report->comparison->families[i];
+		struct report_row row = row_of(family->leader.sides, &family->leader);
+
+		row.others = family->others;
+		print_row(&printer, row);
+	}
 	print_end(&printer);
 	text_clear(&scratch);
 }

@@ -4,22 +4,25 @@
  *
  * There are three kinds of report: an interval (this header), the summary of a run (summary.h)
  * and the difference between two runs (diff.h). report.c walks the rows of each kind and passes
- * them to a format, as perf stat does with print_metric. text.c, csv.c and json.c are the formats;
- * printer.h explains how to add one. prometheus.c and labels.c write the exporter's page, and
- * calibration.c writes the table of `uncoretop calibrate`.
+ * them to a format, as perf stat does with print_metric. text.c, csv.c, json.c and html/ are the
+ * formats; printer.h explains how to add one. digest.c collects what a summary or a diff needs from
+ * a run. prometheus.c and labels.c write the exporter's page, and calibration.c writes the table of
+ * `uncoretop calibrate`.
  */
 #pragma once
 
 #include "backend/base/text.h"
 #include "backend/model/findings.h"
+#include "backend/procs/process_table.h"
 
-/* A series of interval reports. The caller sets the first five fields and zeroes the others. */
+/* A series of interval reports. The caller sets the first six fields and zeroes the others. */
 struct report {
 	const struct report_format *format;
 	struct model *model;
 	const struct findings *findings; /* may be NULL */
 	const struct metric_set *metrics;
-	const char *source; /* "live", "replay" or "demo" */
+	const char *source;		       /* "live", "replay" or "demo" */
+	const struct process_table *processes; /* the busiest processes, or NULL to list none */
 
 	struct text out;
 	struct text scratch;
@@ -44,6 +47,8 @@ struct report_format {
 	bool finest_by_default; /* The default is --per all instead of --per socket. */
 	bool gives_reasons;	/* An interval's report says why a metric is unavailable. */
 	bool values_only;	/* A summary omits its scope, so the caller must print that. */
+	bool for_people;	/* A diff has one row per family, unless the user chose the rows. */
+	bool is_page; /* It graphs a whole run in its summary, and has no report for an interval. */
 	struct report_ops interval, summary, diff;
 };
 

@@ -6,10 +6,7 @@
 #include "backend/base/format.h"
 #include "backend/report/printer.h"
 
-enum { COLUMN_WIDTH = 13, DIFF_WIDTH = 11, MIN_NAME_WIDTH = 24, MAX_NAME_WIDTH = 48 };
-
-/* A diff leaves out relative changes that are smaller than this. */
-#define MIN_CHANGE 0.01
+enum { COLUMN_WIDTH = 13, NARROW_WIDTH = 11, MIN_NAME_WIDTH = 24, MAX_NAME_WIDTH = 48 };
 
 #define DEMO_LABEL "DEMO: simulated figures"
 
@@ -31,13 +28,13 @@ static void add_cell(struct text *out, double number, const char *unit, bool est
 		    isnan(number) ? "-" : format_quantity(cell + 1, number, unit) - estimated);
 }
 
-static void add_value(struct text *out, struct value value, const char *unit)
+static void add_value(struct text *out, struct value value, const char *unit, int width)
 {
 	if (value.state == VALUE_IDLE)
-		text_printf(out, "%*s", COLUMN_WIDTH, "idle");
+		text_printf(out, "%*s", width, "idle");
 	else
 		add_cell(out, value_ok(value) ? value.number : NAN, unit, value_estimated(value),
-			 COLUMN_WIDTH);
+			 width);
 }
 
 /* An interval has a column for the system and, if there are several sockets, one for each. */
@@ -55,6 +52,7 @@ static void begin_interval(struct printer *printer)
 {
 	const struct report *report = printer->interval;
 	const struct interval *interval = model_interval(report->model);
+	const struct machine *machine = model_machine(report->model);
 	struct text *out = printer->out;
 	size_t width = MIN_NAME_WIDTH;
 
@@ -68,9 +66,11 @@ static void begin_interval(struct printer *printer)
 	printer->name_width = (int)MIN(width, MAX_NAME_WIDTH);
 	text_add(out, report->count ? "\n" : "");
 	report_add_time(out, interval->end_realtime_ns);
-	text_printf(out, "  %.3f s  %s\n%*s", interval->seconds,
-		    strcmp(report->source, "demo") == 0 ? DEMO_LABEL : report->source,
-		    printer->name_width, "");
+	text_printf(out, "  %.3f s  %s", interval->seconds,
+		    strcmp(report->source, "demo") == 0 ? DEMO_LABEL : report->source);
+	for (size_t i = 0; i < machine->target_count; i++)
+		add_name(out, i ? ", " : "  ", machine->targets[i], 0);
+	text_printf(out, "\n%*s", printer->name_width, "");
 	FOR_EACH_PLACE(place, columns_of(report))
 		text_printf(out, "%*s", COLUMN_WIDTH, place->name);
 	text_add(out, "\n");
@@ -86,21 +86,53 @@ static bool interval_row(struct printer *printer, const struct report_row *row)
 		add_name(out, "", metric->name, printer->name_width);
 		FOR_EACH_PLACE(place, columns_of(printer->interval))
 			add_value(out, model_value(printer->interval->model, metric, place),
-				  metric->unit);
+				  metric->unit, COLUMN_WIDTH);
 		text_add(out, "\n");
 	}
 	if (!(KIND(row->kind) & KINDS_COARSE)) {
 		add_name(out, "  ", row->place, printer->name_width);
-		add_value(out, row->value, metric->unit);
+		add_value(out, row->value, metric->unit, COLUMN_WIDTH);
 		text_add(out, "\n");
 	}
 	return true;
+}
+
+/* The table has a column for each field that any of the processes has a value for. */
+static void add_processes(struct printer *printer)
+{
+	static const enum process_field fields[] = { FIELD_CPU, FIELD_RESIDENT, FIELD_FAULTS,
+						     FIELD_IPC, FIELD_MPKI };
+	const struct process_table *table = printer_processes(printer);
+	bool shown[ARRAY_SIZE(fields)] = { 0 };
+	struct text *out = printer->out;
+
+	if (!table || table->count == 0)
+		return;
+	text_printf(out, "%8s %-15s", "pid", "process");
+	for (size_t column = 0; column < ARRAY_SIZE(fields); column++) {
+		for (size_t i = 0; i < table->count; i++)
+			shown[column] |= value_ok(table->rows[i].values[fields[column]]);
+		if (shown[column])
+			text_printf(out, "%*s", NARROW_WIDTH, process_columns[fields[column]].name);
+	}
+	for (size_t i = 0; i < table->count && table->rows[i].pid; i++) {
+		const struct process_row *row = &table->rows[i];
+
+		text_printf(out, "\n%8d", row->pid);
+		add_name(out, " ", process_table_text(table, row->name), 16);
+		for (size_t column = 0; column < ARRAY_SIZE(fields); column++)
+			if (shown[column])
+				add_value(out, row->values[fields[column]],
+					  process_columns[fields[column]].unit, NARROW_WIDTH);
+	}
+	text_add(out, "\n");
 }
 
 static void end_interval(struct printer *printer)
 {
 	const struct findings *findings = printer->interval->findings;
 
+	add_processes(printer);
 	for (size_t i = 0; findings && i < findings_count(findings); i++) {
 		struct finding finding = *findings_at(findings, i);
 
@@ -112,57 +144,91 @@ static void end_interval(struct printer *printer)
 static void begin_summary(struct printer *printer)
 {
 	const struct summary_report *report = printer->summary;
+	const struct digest *digest = report->digest;
+	char from[FORMAT_SIZE], to[FORMAT_SIZE];
 	struct text *out = printer->out;
 	size_t width = MIN_NAME_WIDTH;
 
 	for (size_t i = 0; i < printer->metrics->count; i++) {
 		struct statistics row = { 0 };
 
-		while (summary_next(report->summary, &printer->metrics->items[i], &row))
+		while (summary_next(digest->summary, &printer->metrics->items[i], &row))
 			width = MAX(width,
 				    MAX(strlen(row.metric->name), 2 + strlen(row.place_id->name)));
 	}
 	printer->name_width = (int)MIN(width, MAX_NAME_WIDTH);
-	text_add(out, "\n");
-	add_name(out, "Summary of ", report->command, 0);
-	text_printf(out, ": %.3f s, exit status %d%s\n", report->summary->seconds, report->status,
-		    strcmp(report->source, "demo") == 0 ? "  " DEMO_LABEL : "");
-	add_name(out, "The figures are of ", report->scope, 0);
+	text_add(out, report->has_status ? "\n" : "");
+	add_name(out, "Summary of ", report->name, 0);
+	text_printf(out, ": %.3f s, ", digest->summary->seconds);
+	if (report->has_status)
+		text_printf(out, "exit status %d", report->status);
+	else
+		text_printf(out, "from %s to %s",
+			    format_clock(from, digest->start_realtime_ns, true),
+			    format_clock(to, digest->summary->end_realtime_ns, true));
+	text_add(out, digest_is_demo(digest) ? "  " DEMO_LABEL "\n" : "\n");
+	add_name(out, "The figures are of ", digest->scope, 0);
 	text_add(out, report->cut_short ? ".\nCut short: " SUMMARY_CUT_SHORT ".\n" : ".\n");
-	text_printf(out, "%*s%*s%*s%*s\n", printer->name_width, "", COLUMN_WIDTH, "mean",
-		    COLUMN_WIDTH, "peak", COLUMN_WIDTH, "total");
+	text_printf(out, "%*s%*s%*s%*s", printer->name_width, "", NARROW_WIDTH, "mean",
+		    NARROW_WIDTH, "peak", NARROW_WIDTH, "total");
+	FOR_EACH_PLACE(socket, printer_sockets(digest->summary))
+		text_printf(out, "%*s", NARROW_WIDTH, socket->name);
+	text_add(out, "\n");
 }
 
-static bool summary_row(struct printer *printer, const struct report_row *row)
+/* Appends a line with the mean, peak and total, and then the mean at each of `sockets`. */
+static void add_statistics(struct printer *printer, const struct statistics *statistics,
+			   struct place_range sockets)
 {
-	const struct machine *machine = model_machine(printer->summary->model);
-	const struct metric *metric = row->metric;
-	bool estimated = value_estimated(row->value);
+	const struct metric *metric = statistics->metric;
+	bool estimated = value_estimated(statistics->mean);
 	struct text *out = printer->out;
 
-	/* On a machine with one socket, that socket's row would repeat the system's. */
-	if (row->kind == PLACE_SOCKET && machine->kinds[PLACE_SOCKET].count == 1 &&
-	    !row->starts_metric && printer->last.kind == PLACE_SYSTEM)
-		return false;
-	if (row->starts_metric)
-		add_name(out, "", metric->name,
-			 row->kind == PLACE_SYSTEM ? printer->name_width : 0);
-	if (row->kind != PLACE_SYSTEM) {
-		text_add(out, row->starts_metric ? "\n" : "");
-		add_name(out, "  ", row->place, printer->name_width);
-	}
-	add_cell(out, row->value.number, metric->unit, estimated, COLUMN_WIDTH);
-	add_cell(out, row->statistics->peak, metric->unit, estimated, COLUMN_WIDTH);
-	if (!isnan(row->statistics->total))
-		add_cell(out, row->statistics->total, metric_total_unit(metric), estimated,
-			 COLUMN_WIDTH);
+	add_value(out, statistics->mean, metric->unit, NARROW_WIDTH);
+	add_cell(out, statistics->peak, metric->unit, estimated, NARROW_WIDTH);
+	if (!isnan(statistics->total))
+		add_cell(out, statistics->total, metric_total_unit(metric), estimated,
+			 NARROW_WIDTH);
+	else if (sockets.count > 0)
+		text_printf(out, "%*s", NARROW_WIDTH, "");
+	FOR_EACH_PLACE(socket, sockets)
+		add_value(
+			out,
+			printer_statistics(printer->summary->digest->summary, metric, socket).mean,
+			metric->unit, NARROW_WIDTH);
 	text_add(out, "\n");
+}
+
+/* The system and the sockets share the metric's first line. Finer places get a line each. */
+static bool summary_row(struct printer *printer, const struct report_row *row)
+{
+	const struct summary *summary = printer->summary->digest->summary;
+	struct place_range sockets = printer_sockets(summary);
+	bool coarse = KIND(row->kind) & KINDS_COARSE;
+
+	if (row->starts_metric) {
+		/* On a machine with one socket, that socket can stand for the system. */
+		struct statistics whole =
+			sockets.count == 0 ? *row->statistics
+					   : printer_statistics(summary, row->metric,
+								summary->place_ids.machine->places);
+
+		add_name(printer->out, "", row->metric->name, coarse ? printer->name_width : 0);
+		if (coarse)
+			add_statistics(printer, &whole, sockets);
+		else
+			text_add(printer->out, "\n");
+	}
+	if (!coarse) {
+		add_name(printer->out, "  ", row->place, printer->name_width);
+		add_statistics(printer, row->statistics, (struct place_range){ 0 });
+	}
 	return true;
 }
 
 static void end_summary(struct printer *printer)
 {
-	const struct summary *summary = printer->summary->summary;
+	const struct summary *summary = printer->summary->digest->summary;
 	const struct metric_set *metrics = printer->metrics;
 	struct text *out = printer->out;
 	const char *previous = NULL;
@@ -182,10 +248,28 @@ static void end_summary(struct printer *printer)
 			previous = reason;
 		}
 	}
+	add_processes(printer);
 	for (size_t i = 0; i < summary->finding_record_count; i++) {
 		const struct finding_record *record = summary->finding_records[i];
 
 		text_printf(out, "! %s, for %.1f s", record->id, record->seconds);
+		add_name(out, ": ", record->text.bytes, 0);
+		text_add(out, "\n");
+	}
+}
+
+/* Lists the findings of one run that the other run also has, or those that it lacks. */
+static void add_findings(struct text *out, const struct comparison *comparison, int side,
+			 bool in_both, const char *heading)
+{
+	const struct summary *summary = comparison->summaries[side];
+
+	for (size_t i = 0; i < summary->finding_record_count; i++) {
+		const struct finding_record *record = summary->finding_records[i];
+
+		if (comparison_both_raised(comparison, side, record) != in_both)
+			continue;
+		add_name(out, heading, record->id, 0);
 		add_name(out, ": ", record->text.bytes, 0);
 		text_add(out, "\n");
 	}
@@ -202,29 +286,24 @@ static void begin_diff(struct printer *printer)
 		add_name(out, side ? "B  " : "A  ", report->names[side], 0);
 		text_printf(out, ": %.3f s in %" PRIu64 " interval%s%s\n", summary->seconds,
 			    summary->intervals, plural(summary->intervals),
-			    strcmp(report->sources[side], "demo") == 0 ? "  " DEMO_LABEL : "");
-		if (strcmp(report->scopes[0], report->scopes[1]) == 0)
+			    digest_is_demo(report->digests[side]) ? "  " DEMO_LABEL : "");
+		if (strcmp(report->digests[0]->scope, report->digests[1]->scope) == 0)
 			continue;
-		add_name(out, "   of ", report->scopes[side], 0);
+		add_name(out, "   of ", report->digests[side]->scope, 0);
 		text_add(out, "\n");
 	}
+	if (report->digests[0]->log.total + report->digests[1]->log.total > 0)
+		text_add(out, "\n");
+	add_findings(out, report->comparison, 1, false, "! only in B, ");
+	add_findings(out, report->comparison, 0, false, "! only in A, ");
+	add_findings(out, report->comparison, 1, true, "! in both, ");
 }
 
 static void add_relative(struct text *out, double relative)
 {
-	if (isnan(relative))
-		text_printf(out, "%8s", "from 0");
-	else if (relative >= 9)
-		text_printf(out, "%7.3gx", relative + 1);
-	else
-		text_printf(out, "%+7.1f%%", 100 * relative);
-}
+	char text[FORMAT_SIZE];
 
-static bool repeats_system(const struct comparison *comparison, const struct change *change)
-{
-	return change->sides->place_id->kind == PLACE_SOCKET &&
-	       change->sides->metric->kinds & KIND(PLACE_SYSTEM) &&
-	       comparison->summaries[0]->place_ids.machine->kinds[PLACE_SOCKET].count == 1;
+	text_printf(out, "%8s", printer_relative(text, relative));
 }
 
 /* The changes arrive sorted, so a new table starts where `within_stddev` changes. */
@@ -237,15 +316,15 @@ static bool diff_row(struct printer *printer, const struct report_row *row)
 	bool with_total = fabs(relative_change(comparison->summaries[0]->seconds,
 					       comparison->summaries[1]->seconds)) >= MIN_CHANGE;
 
-	if (change->size < MIN_CHANGE || repeats_system(comparison, change))
+	if (!comparison_shows(comparison, change))
 		return false;
 	if (!last || last->within_stddev != change->within_stddev)
 		text_printf(out, "\n%s%8s%s%*s%*s%*s%*s\n",
 			    change->within_stddev
 				    ? "Within the spread, so perhaps noise:\n"
 				    : "Largest first, where a halving ranks with a doubling:\n",
-			    "change", with_total ? "   total" : "", DIFF_WIDTH, "A", DIFF_WIDTH,
-			    "+/-", DIFF_WIDTH, "B", DIFF_WIDTH, "+/-");
+			    "change", with_total ? "   total" : "", NARROW_WIDTH, "A", NARROW_WIDTH,
+			    "+/-", NARROW_WIDTH, "B", NARROW_WIDTH, "+/-");
 	add_relative(out, change->relative);
 	if (with_total && isnan(change->sides->total))
 		text_printf(out, "%8s", "");
@@ -253,20 +332,21 @@ static bool diff_row(struct printer *printer, const struct report_row *row)
 		add_relative(out, relative_change(change->sides[0].total, change->sides[1].total));
 	for (const struct statistics *side = change->sides; side < change->sides + 2; side++) {
 		add_cell(out, side->mean.number, side->metric->unit, value_estimated(side->mean),
-			 DIFF_WIDTH);
-		add_cell(out, side->stddev, side->metric->unit, false, DIFF_WIDTH);
+			 NARROW_WIDTH);
+		add_cell(out, side->stddev, side->metric->unit, false, NARROW_WIDTH);
 	}
 	add_name(out, "  ", row->metric->name, 0);
 	if (row->kind != PLACE_SYSTEM)
-		add_name(out, " ", row->place, 0);
+		add_name(out, " ", printer_place(printer, row), 0);
+	if (row->others > 0)
+		text_printf(out, " (+%zu)", row->others);
 	text_add(out, "\n");
 	return true;
 }
 
-/* Lists the metrics and the findings that only one of the runs has. */
+/* Lists the metrics that only one of the runs has. */
 static void add_unmatched(struct text *out, const struct comparison *comparison, int side)
 {
-	const struct summary *summary = comparison->summaries[side];
 	const struct metric_set *lone = &comparison->lone[side];
 
 	for (size_t i = 0; i < lone->count; i++) {
@@ -274,16 +354,6 @@ static void add_unmatched(struct text *out, const struct comparison *comparison,
 			text_printf(out, "Measured only in %c:", 'A' + side);
 		add_name(out, " ", lone->items[i].metric->name, 0);
 		text_add(out, i + 1 < lone->count ? "," : "\n");
-	}
-	for (size_t i = 0; i < summary->finding_record_count; i++) {
-		const struct finding_record *record = summary->finding_records[i];
-
-		if (hashmap_get(&comparison->summaries[!side]->finding_record_keys, record->key))
-			continue;
-		text_printf(out, "! only in %c", 'A' + side);
-		add_name(out, ", ", record->id, 0);
-		add_name(out, ": ", record->text.bytes, 0);
-		text_add(out, "\n");
 	}
 }
 
@@ -294,10 +364,12 @@ static void end_diff(struct printer *printer)
 	size_t small = 0;
 
 	for (size_t i = 0; i < comparison->count; i++)
-		small += comparison->changes[i].size < MIN_CHANGE &&
-			 !repeats_system(comparison, &comparison->changes[i]);
-	text_printf(out, "\nFigures that changed by less than %g%%: %zu\n", 100 * MIN_CHANGE,
-		    small);
+		small += comparison->changes[i].size < MIN_CHANGE;
+	text_add(out, "\n");
+	if (printer->diff->by_family && comparison->family_count > 0)
+		text_add(out, "Each row stands for a family, in which (+N) more metrics changed; "
+			      "-m 'mem.*' lists one.\n");
+	text_printf(out, "Figures that changed by less than %g%%: %zu\n", 100 * MIN_CHANGE, small);
 	if (comparison->unpaired > 0)
 		text_printf(out, "Figures at places that only one run has: %zu\n",
 			    comparison->unpaired);
@@ -311,6 +383,7 @@ static void end_diff(struct printer *printer)
 
 const struct report_format text_format = {
 	.name = "text",
+	.for_people = true,
 	.interval = { .begin = begin_interval, .row = interval_row, .end = end_interval },
 	.summary = { .begin = begin_summary, .row = summary_row, .end = end_summary },
 	.diff = { .begin = begin_diff, .row = diff_row, .end = end_diff },

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "backend/base/format.h"
 #include "backend/record/replay.h"
 #include "tests/support/screen.h"
 #include "tests/support/test.h"
@@ -154,6 +155,35 @@ static void keys_and_clicks_seek_to_marked_findings(void **state)
 	tick(ui, START_NS);
 	row = screen_row(screen, "●");
 	assert_near(text_width(row) - text_width(strstr(row, "●")), 50, 1);
+	screen_free(screen);
+}
+
+static void the_log_leads_back_to_a_finding_that_has_ended(void **state)
+{
+	struct screen *screen = screen_new("icx:tour", WIDTH, HEIGHT);
+	struct ui *ui = screen->ui;
+	const struct finding_log *log = ui_context(ui).log;
+	const struct episode *episode = NULL;
+	char start[FORMAT_SIZE];
+
+	(void)state;
+	for (int i = 0; i < 100 && !episode; i++) {
+		screen_wait(screen, 1);
+		for (size_t at = 0; at < log->count; at++)
+			if (!log->episodes[at].raised)
+				episode = &log->episodes[at];
+	}
+	assert_non_null(episode);
+	press(ui, "f");
+	assert_shows(screen, format_clock(start, episode->end_realtime_ns, false));
+	table_select(ui->overlay.state, episode->key);
+	ui_refresh(ui);
+	assert_shows(screen, "At its worst, ");
+	press(ui, "\n");
+	assert_null(ui->overlay.ops);
+	assert_string_equal(ui->pane->ops->name, episode->rule->view);
+	assert_true(ui_context(ui).past);
+	assert_near(shown(ui, episode->metric->name, episode->place), episode->peak, 1e-9);
 	screen_free(screen);
 }
 
@@ -310,6 +340,7 @@ int main(void)
 		cmocka_unit_test(a_pause_ends_in_the_present_and_a_rewind_plays_up_to_it),
 		cmocka_unit_test(what_was_not_counted_is_off),
 		cmocka_unit_test(keys_and_clicks_seek_to_marked_findings),
+		cmocka_unit_test(the_log_leads_back_to_a_finding_that_has_ended),
 		cmocka_unit_test(a_baseline_turns_values_into_changes),
 		cmocka_unit_test(goes_to_a_time_of_day_across_midnight),
 		tree_test(saved_history_replays),

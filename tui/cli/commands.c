@@ -17,25 +17,20 @@ enum { LABEL_WIDTH = 36 };
 
 extern const struct command watch_command, record_command, replay_command, diff_command,
 	serve_command, doctor_command, calibrate_command, list_command, explain_command,
-	cha_map_command;
+	cha_map_command, blame_command;
 
-const struct command *const commands[] = { &watch_command,
-					   &record_command,
-					   &replay_command,
-					   &diff_command,
-					   &serve_command,
-					   &doctor_command,
-					   &calibrate_command,
-					   &list_command,
-					   &explain_command,
-					   &cha_map_command,
-					   NULL };
+const struct command *const commands[] = { &watch_command,     &record_command, &replay_command,
+					   &diff_command,      &serve_command,	&doctor_command,
+					   &calibrate_command, &list_command,	&explain_command,
+					   &cha_map_command,   &blame_command,	NULL };
 
 enum exit_status exit_status_of(int result, const struct error *err)
 {
 	if (result >= 0)
 		return STATUS_OK;
 	print_notice("%s", err->text);
+	if (result == ERROR_FAIL_ON)
+		return STATUS_FAIL_ON;
 	return result == ERROR_USAGE ? STATUS_USAGE : STATUS_FAILED;
 }
 

@@ -12,7 +12,7 @@
 #include "tui/cli/options.h"
 
 /* With `-- COMMAND`, uncoretop passes on the command's exit status, which may be any value. */
-enum exit_status { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
+enum exit_status { STATUS_OK, STATUS_FAILED, STATUS_USAGE, STATUS_FAIL_ON };
 
 struct command {
 	const char *name;    /* "" for plain `uncoretop` */

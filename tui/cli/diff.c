@@ -6,34 +6,41 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/model/plan_scope.h"
 #include "backend/record/replay.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/outputs.h"
 
 struct diff_side {
 	struct launch launch;
-	struct summary *summary;
+	struct digest digest;
+	struct gate *gate;	 /* only for B, and only with --fail-on */
 	const struct plan *plan; /* the recording's last plan */
-	char *scope;
 	bool damaged;
 };
 
-static int add_to_summary(void *context, enum monitor_event event, struct error *err)
+/* People get one row per family of metrics, unless they have chosen the metrics or the places. */
+static bool is_by_family(const struct options *options, const struct report_format *format)
 {
-	const struct diff_side *side = context;
+	return format->for_people && !options->metrics && !options->events && !options->per;
+}
+
+static int add_interval(void *context, enum monitor_event event, struct error *err)
+{
+	struct diff_side *side = context;
 
 	(void)err;
 	if (event == MONITOR_INTERVAL)
-		summary_add(side->summary, side->launch.monitor->model,
-			    side->launch.monitor->findings);
+		digest_add(&side->digest);
+	if (event == MONITOR_INTERVAL && side->gate)
+		gate_add(side->gate, side->launch.monitor->model, side->launch.monitor->findings);
 	return LOOP_CONTINUE;
 }
 
-static int read_side(const struct options *options, const char *path, struct diff_side *side,
-		     struct error *err)
+static int read_side(const struct options *options, const struct report_format *format,
+		     size_t index, struct diff_side *side, struct error *err)
 {
-	struct loop_output output = { .context = side, .update = add_to_summary };
+	struct loop_output output = { .context = side, .update = add_interval };
+	const char *path = options->arguments[index];
 	struct launch *launch = &side->launch;
 	int status;
 
@@ -41,19 +48,32 @@ static int read_side(const struct options *options, const char *path, struct dif
 				   .recording = path,
 				   .default_metrics = DEFAULT_METRICS,
 				   .kinds = launch_kinds(options, KINDS_PER_SOCKET) };
+	/* The stacks let a family's row name a device. */
+	if (is_by_family(options, format))
+		launch->kinds |= KIND(PLACE_STACK);
 	status = launch_open(launch, err);
 	if (status < 0)
 		return status;
-	side->summary = summary_new(&launch->metrics);
+	if (index == 1 && options->fail_on) {
+		struct metric_set needed = { 0 };
+
+		side->gate = gate_new(options->fail_on, launch->monitor->catalog,
+				      launch->monitor->findings, &needed, err);
+		metric_set_clear(&needed);
+		if (!side->gate)
+			return ERROR_USAGE;
+	}
+	digest_begin(&side->digest, launch->monitor, &launch->metrics,
+		     format->is_page ? DIGEST_GRAPHS | DIGEST_PROCESSES : 0);
 	status = loop_run(launch->monitor, &output, 1, err);
 	side->damaged = reader_faults(replay_reader(launch->monitor->source), &launch->warnings);
 	print_warnings(&launch->warnings);
 	if (status < 0)
 		return status;
-	if (side->summary->intervals == 0)
+	if (side->digest.summary->intervals == 0)
 		return error_set(err, -ENODATA, "%s holds no whole interval", path);
 	side->plan = model_plan(launch->monitor->model);
-	side->scope = plan_scope_describe(side->plan);
+	digest_end(&side->digest);
 	return 0;
 }
 
@@ -78,15 +98,14 @@ static int compare(const struct options *options, const struct report_format *fo
 		   const struct diff_side sides[2], struct error *err)
 {
 	struct comparison comparison = {
-		.summaries = { sides[0].summary, sides[1].summary },
+		.summaries = { sides[0].digest.summary, sides[1].digest.summary },
 		.plans = { sides[0].plan, sides[1].plan },
 	};
 	struct diff_report report = {
 		.comparison = &comparison,
 		.names = { options->arguments[0], options->arguments[1] },
-		.sources = { monitor_label(sides[0].launch.monitor),
-			     monitor_label(sides[1].launch.monitor) },
-		.scopes = { sides[0].scope, sides[1].scope },
+		.digests = { &sides[0].digest, &sides[1].digest },
+		.by_family = is_by_family(options, format),
 	};
 	int status = 0;
 
@@ -97,9 +116,10 @@ static int compare(const struct options *options, const struct report_format *fo
 		diff_write(&report, format);
 		fputs(report.out.bytes, stdout);
 		fflush(stdout);
-		if (comparison.unlike > 0 || strcmp(sides[0].scope, sides[1].scope) != 0) {
+		if (comparison.unlike > 0 ||
+		    strcmp(sides[0].digest.scope, sides[1].digest.scope) != 0) {
 			print_notice("the runs are not alike: A is of %s; B is of %s%s",
-				     sides[0].scope, sides[1].scope,
+				     sides[0].digest.scope, sides[1].digest.scope,
 				     comparison.unlike ? "; sums that differ in this are left out"
 						       : "");
 		} else {
@@ -109,7 +129,7 @@ static int compare(const struct options *options, const struct report_format *fo
 	} else if (comparison.unlike > 0) {
 		status = error_set(err, -ENODATA,
 				   "no value can be compared: A is of %.150s; B is of %.150s",
-				   sides[0].scope, sides[1].scope);
+				   sides[0].digest.scope, sides[1].digest.scope);
 	} else {
 		status = error_set(err, -ENODATA, "no metric has a value in both %s and %s",
 				   report.names[0], report.names[1]);
@@ -127,12 +147,14 @@ static enum exit_status run_diff(const struct options *options)
 	int status = format ? 0 : ERROR_USAGE;
 
 	for (size_t i = 0; status == 0 && i < ARRAY_SIZE(sides); i++)
-		status = read_side(options, options->arguments[i], &sides[i], &err);
+		status = read_side(options, format, i, &sides[i], &err);
 	if (status == 0)
 		status = compare(options, format, sides, &err);
+	if (status == 0)
+		status = reporter_check_gate(sides[1].gate, &err);
 	for (size_t i = 0; i < ARRAY_SIZE(sides); i++) {
-		free(sides[i].scope);
-		summary_free(sides[i].summary);
+		gate_free(sides[i].gate);
+		digest_clear(&sides[i].digest);
 		launch_close(&sides[i].launch);
 	}
 	if (status == 0 && (sides[0].damaged || sides[1].damaged))
@@ -144,7 +166,7 @@ const struct command diff_command = {
 	.name = "diff",
 	.usage = "A B [OPTIONS]",
 	.summary = "two recordings side by side, largest change first",
-	.options = "format metrics event per events-dir",
+	.options = "format fail-on metrics event per events-dir",
 	.least_arguments = 2,
 	.most_arguments = 2,
 	.run = run_diff,

@@ -180,7 +180,10 @@ static const struct option_spec {
 	  "such as 2 or 500ms, from 10ms to 1h; default 1s" },
 	{ "count", 'n', "N", set_count, AT(count), "stop after N intervals" },
 	{ "format", 'f', "FORMAT", set_string, AT(format),
-	  "text, csv or json, in place of the screen" },
+	  "text, csv, json or html, in place of the screen" },
+	{ "summary", 0, NULL, set_flag, AT(summary), "one report for the whole run or recording" },
+	{ "fail-on", 0, "CONDITION", add_to_list, AT(fail_on),
+	  "exit with 3 on a finding, or on 'mem.util > 0.7'" },
 	{ "output", 'o', "FILE", set_string, AT(output), "write there, not to standard output" },
 	{ "force", 0, NULL, set_flag, AT(force), "replace an output file that has contents" },
 	{ "metrics", 'm', "GLOB,...", add_to_list, AT(metrics), "only these metrics" },
@@ -194,7 +197,8 @@ static const struct option_spec {
 	{ "cgroup", 'G', "CGROUP,...", add_cgroups, 0, "core counters for these cgroups only" },
 	{ "mbm-groups", 0, NULL, set_flag, AT(mbm_groups),
 	  "give each core a resctrl group while this runs" },
-	{ "view", 'v', "NAME", set_string, AT(view), "the first screen" },
+	{ "view", 'v', "NAME", set_string, AT(view),
+	  "the first screen; procs adds processes to reports" },
 	{ "demo", 0, "[=PLATFORM[:SCENARIO]]", set_string, AT(demo), "a simulated server" },
 	{ "events-dir", 0, "DIR", set_string, AT(events_dir),
 	  "a checkout of Intel's perfmon repository" },
@@ -420,6 +424,7 @@ void options_clear(struct options *options)
 		free(options->targets[i]);
 	free(options->targets);
 	free(options->arguments);
+	free(options->fail_on);
 	free(options->metrics);
 	free(options->events);
 }

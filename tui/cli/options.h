@@ -15,6 +15,8 @@ struct options {
 	uint64_t count;
 	const char *format;
 	const char *output;
+	bool summary;
+	char *fail_on;	  /* every --fail-on, joined by commas */
 	char *metrics;	  /* every -m, joined by commas */
 	char *events;	  /* every -e, joined by commas */
 	unsigned int per; /* the kinds of place from --per */

@@ -8,8 +8,10 @@
 
 #include "backend/base/clock.h"
 #include "backend/base/output.h"
+#include "backend/model/gate.h"
 #include "backend/monitor/loop.h"
 #include "backend/record/writer.h"
+#include "backend/report/digest.h"
 #include "backend/report/report.h"
 #include "tui/cli/child.h"
 #include "tui/cli/launch.h"
@@ -40,12 +42,7 @@ bool print_skipped_cpus(const struct plan *plan);
 /* Calls print_skipped_cpus() if those CPUs cost one of the metrics its system-wide value. */
 void print_skipped_cpus_if_needed(const struct launch *launch);
 
-/* reporter.c writes one report per interval, as -f, -o and -n specify. */
-struct reporter {
-	const struct launch *launch;
-	struct report report;
-	struct output output;
-};
+/* reporter.c writes reports, as -f, -o, -n, --summary and --fail-on specify. */
 
 /* Returns true if the options, or a redirected standard output, select reports over the screen. */
 bool reports_requested(const struct options *options);
@@ -56,11 +53,13 @@ const struct report_format *reporter_format(const struct options *options, struc
 /* Sets the launch's default metrics and places to suit the format, and calls launch_open(). */
 int reporter_launch(struct launch *launch, struct error *err);
 
-int reporter_open(struct reporter *reporter, const struct launch *launch, struct error *err);
-struct loop_output reporter_output(struct reporter *reporter);
-void reporter_close(struct reporter *reporter);
+/* Returns the kinds of place for a report in this format, unless --per gives others. */
+unsigned int reporter_kinds(const struct options *options, const struct report_format *format);
 
-/* Reports until -n is reached, the source ends, or `child` (which may be NULL) exits. */
+/* Prints why the gate did not pass, if it did not. Returns 0, ERROR_FAIL_ON or -ENODATA. */
+int reporter_check_gate(const struct gate *gate, struct error *err);
+
+/* Counts and reports until -n is reached, the source ends, or `child` (which may be NULL) exits. */
 int reporter_run(const struct launch *launch, struct child *child, struct error *err);
 
 /* record.c writes every snapshot to a recording. It stops the loop when -n is reached. */
@@ -100,21 +99,24 @@ void exporter_close(struct exporter *exporter);
 /* A short first interval lets every multiplexed counter run, even if the command is brief. */
 #define RUN_FIRST_NS (100 * NS_PER_MS)
 
-/* run.c measures `-- COMMAND`. The caller sets the fields above `summary` and zeroes the rest. */
+/* run.c summarizes a run. The caller sets the fields above `digest` and zeroes the rest. */
 struct run {
 	const struct launch *launch;
-	struct child *child;		  /* the result of child_prepare() */
+	struct child *child;		  /* the result of child_prepare(), or NULL */
 	const struct metric_set *metrics; /* the metrics to summarize */
 	const struct report_format *format;
 	struct output *output; /* where the summary goes */
+	unsigned int parts;    /* the optional parts of the digest */
+	bool stands_alone;     /* true if no interval reports precede the summary */
 
-	struct summary *summary;
+	struct digest digest;
 	bool complete; /* true once a snapshot covers the child's exit */
 };
 
 /*
  * Starts the child once counting has begun, feeds `output` until the child exits, and writes the
  * summary. The child always runs to its end, even if `output` stops the loop or fails, but it is
- * not started if nothing can be counted. Returns 0 or a negative error code.
+ * not started if nothing can be counted. Without a child, the run lasts as long as the loop.
+ * Returns 0 or a negative error code.
  */
 int run_measure(struct run *run, struct loop_output output, struct error *err);

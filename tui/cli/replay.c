@@ -23,7 +23,7 @@ static enum exit_status run_replay(const struct options *options)
 	struct error err;
 	int status;
 
-	if (!reports_requested(options))
+	if (!reports_requested(options) && !options->interval_ns)
 		return run_screen(options, launch.recording);
 	status = reporter_launch(&launch, &err);
 	if (status == 0) {
@@ -50,7 +50,7 @@ const struct command replay_command = {
 	.usage = "FILE [OPTIONS]",
 	.summary = "the screens or reports of a recording; - follows standard input",
 	.options =
-		"count format output force metrics event per view events-dir theme ascii no-color",
+		"interval summary fail-on count format output force metrics event per view events-dir theme ascii no-color",
 	.least_arguments = 1,
 	.most_arguments = 1,
 	.run = run_replay,

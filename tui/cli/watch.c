@@ -26,9 +26,6 @@ enum exit_status run_screen(const struct options *options, const char *recording
 
 static enum exit_status run_watch(const struct options *options)
 {
-	bool summary_only = options->run && !options->format && !options->count;
-	struct timing timing = { .interval_ns = launch_interval_ns(options),
-				 .first_ns = summary_only ? RUN_FIRST_NS : 0 };
 	struct launch launch = { .options = options };
 	struct child child;
 	struct error err;
@@ -39,10 +36,8 @@ static enum exit_status run_watch(const struct options *options)
 	status = child_prepare(&child, options->run, &err);
 	if (status == 0)
 		status = reporter_launch(&launch, &err);
-	if (status == 0) {
-		monitor_set_metrics(launch.monitor, &launch.metrics, timing);
+	if (status == 0)
 		status = reporter_run(&launch, options->run ? &child : NULL, &err);
-	}
 	launch_close(&launch);
 	return child_finish(&child, exit_status_of(status, &err));
 }
@@ -53,7 +48,7 @@ const struct command watch_command = {
 	.summary = "watch this machine; with COMMAND, until it ends, then print a summary",
 	.options =
 		"interval count format output force metrics event per cpu socket pid cgroup view "
-		"mbm-groups demo events-dir theme ascii no-color",
+		"summary fail-on mbm-groups demo events-dir theme ascii no-color",
 	.runs_command = true,
 	.run = run_watch,
 };

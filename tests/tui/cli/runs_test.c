@@ -130,7 +130,8 @@ static void test_diff_puts_the_largest_change_first(void **state)
 		"r a healthy mem.read,mem.peak,upi.tx & r b mem-saturated mem.read,mem.peak &\n"
 		"r c pcie-link-downgraded cpu.ipc; wait",
 		0));
-	assert_shell(*state, "uncoretop diff a b | sed -n 6p", 0, "B/s  mem.read socket0\n");
+	assert_shell(*state, "uncoretop diff a b | grep -A2 ^Largest | sed -n 3p", 0,
+		     "B/s  mem.read socket0\n");
 	assert_shell(*state, "uncoretop diff a b", 0, "Measured only in A: upi.tx\n");
 	assert_shell(*state, "uncoretop diff a - <a", 0,
 		     "figures\n\nFigures that changed by less than 1%: 9\n");
