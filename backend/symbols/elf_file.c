@@ -223,6 +223,28 @@ static size_t keep_line_sections(Elf *elf)
 	return total;
 }
 
+/* libdw 0.188 reads past the end of a string section that does not end in a NUL. */
+static bool strings_are_terminated(Elf *elf)
+{
+	size_t names = 0;
+
+	lib.elf_getshdrstrndx(elf, &names);
+	for (Elf_Scn *section = NULL; (section = lib.elf_nextscn(elf, section));) {
+		const char *name = NULL;
+		const Elf_Data *data;
+		GElf_Shdr header;
+
+		if (lib.gelf_getshdr(section, &header))
+			name = lib.elf_strptr(elf, names, header.sh_name);
+		if (!name || !has_word(".debug_str .debug_line_str", name))
+			continue;
+		data = lib.elf_getdata(section, NULL);
+		if (data && data->d_buf && data->d_size && ((char *)data->d_buf)[data->d_size - 1])
+			return false;
+	}
+	return true;
+}
+
 struct line_reader *line_reader_open(int fd)
 {
 	struct line_reader reader = { .elf = open_sections(fd) };
@@ -232,8 +254,9 @@ struct line_reader *line_reader_open(int fd)
 	reader.size = keep_line_sections(reader.elf);
 	if (reader.size)
 		reader.dwarf = lib.dwarf_begin_elf(reader.elf, DWARF_C_READ, NULL);
-	if (reader.dwarf)
+	if (reader.dwarf && strings_are_terminated(reader.elf))
 		return xmemdup(&reader, sizeof(reader));
+	lib.dwarf_end(reader.dwarf);
 	lib.elf_end(reader.elf);
 	return NULL;
 }

@@ -184,9 +184,7 @@ static int copy_vdso(size_t size)
 {
 	int fd = memfd_create("vdso", MFD_CLOEXEC);
 
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): getauxval() returns the address as a number.
-	 */
-	if (fd >= 0 && syscall(SYS_write, fd, (void *)getauxval(AT_SYSINFO_EHDR), size) < 0) {
+	if (fd >= 0 && syscall(SYS_write, fd, getauxval(AT_SYSINFO_EHDR), size) < 0) {
 		close(fd);
 		return -1;
 	}

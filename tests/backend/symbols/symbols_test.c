@@ -154,6 +154,20 @@ static void a_bad_debug_file_costs_only_its_names(void **state)
 	}
 }
 
+static void unterminated_debug_strings_cost_only_the_source_lines(void **state)
+{
+	struct target target =
+		start(*state, "-gdwarf-5",
+		      "objcopy --dump-section .debug_line_str=text app && printf x >> text && "
+		      "objcopy --update-section .debug_line_str=text app",
+		      NULL);
+	char source[64];
+
+	assert_string_equal(name_at(&target, FUNCTION), "work");
+	assert_false(symbols_source(target.symbols, locate(&target, FUNCTION), source, 64));
+	finish(&target);
+}
+
 static void a_stripped_function_does_not_take_a_neighbours_name(void **state)
 {
 	struct target target = start(*state, "", "strip libx.so", NULL);
@@ -322,6 +336,7 @@ int main(void)
 		tree_test(names_code_and_data_however_linked),
 		tree_test(reads_a_separate_debug_file),
 		tree_test(a_bad_debug_file_costs_only_its_names),
+		tree_test(unterminated_debug_strings_cost_only_the_source_lines),
 		tree_test(a_stripped_function_does_not_take_a_neighbours_name),
 		tree_test(names_a_program_that_was_replaced_and_has_ended),
 		tree_test(a_program_rewritten_in_place_gives_no_wrong_name),
