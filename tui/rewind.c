@@ -80,6 +80,26 @@ static void go_to_mark(struct ui *ui, bool later)
 	ui_message(ui, "No finding was raised %s this.", later ? "after" : "before");
 }
 
+/* Moves to a time on the timeline, or into the service's history if that goes back further. */
+static void go(struct ui *ui, int64_t monotonic_ns)
+{
+	struct timestamp first = ui->session.timeline->extent.first;
+
+	if (!service_history_enter(ui, first.realtime_ns + (monotonic_ns - first.monotonic_ns)))
+		timeline_go(ui->session.timeline, monotonic_ns);
+}
+
+static void step(struct ui *ui, int intervals)
+{
+	struct timeline *timeline = ui->session.timeline;
+	bool at_start = timeline->goal < 0 &&
+			timeline->player->timestamp.number <= timeline->extent.first.number + 1;
+
+	if (intervals > 0 || !at_start ||
+	    !service_history_enter(ui, timeline->extent.first.realtime_ns - 1))
+		timeline_step(timeline, intervals);
+}
+
 /* Moves by a minute, by a tenth of the timeline or to a point on it. Playback continues. */
 static void jump(struct ui *ui, struct input input)
 {
@@ -97,7 +117,9 @@ static void jump(struct ui *ui, struct input input)
 		timeline_go(timeline, timeline->extent.first.monotonic_ns +
 					      length_ns(timeline) / SEEK_SCALE * input.argument);
 	} else {
-		timeline_go(timeline, back ? from_ns - by_ns : from_ns + by_ns);
+		go(ui, back ? from_ns - by_ns : from_ns + by_ns);
+		if (timeline != ui->session.timeline)
+			return;
 		/* An interval may be longer than the jump, and the key must still move. */
 		if (timeline_position_ns(timeline) == from_ns)
 			timeline_step(timeline, back ? -1 : 1);
@@ -138,10 +160,15 @@ static void go_to_time(struct ui *ui)
 				  : here.realtime_ns;
 	int64_t target_ns;
 
+	/* A live screen has only the past, and the service may have all of the last day. */
+	if (timeline->store && length_ns(timeline) < DAY_SECONDS / 2 * NS_PER_S)
+		near_ns = extent.last.realtime_ns - (DAY_SECONDS / 2 - 3600) * NS_PER_S;
 	if (!parse_time_of_day(ui->time_of_day, near_ns, &target_ns)) {
 		ui_message(ui, "'%s' is not a time such as 14:02 or 14:02:31.", ui->time_of_day);
 		return;
 	}
+	if (service_history_enter(ui, target_ns + NS_PER_S / 2))
+		return;
 	if (target_ns + NS_PER_S <= extent.first.realtime_ns || target_ns > extent.last.realtime_ns)
 		ui_message(ui, "%s is not on the timeline; this is the nearest.", ui->time_of_day);
 	/* Aim for the middle of that second, because the clock on the screen drops fractions. */
@@ -213,7 +240,7 @@ bool rewind_act(struct ui *ui, struct input input)
 	case ACTION_STEP_BACK:
 	case ACTION_STEP:
 		if (hold(ui))
-			timeline_step(timeline, input.action == ACTION_STEP ? 1 : -1);
+			step(ui, input.action == ACTION_STEP ? 1 : -1);
 		return true;
 	case ACTION_JUMP_BACK:
 	case ACTION_JUMP:
@@ -232,8 +259,9 @@ bool rewind_act(struct ui *ui, struct input input)
 			ui->prompt = ACTION_GO_TO_TIME;
 		return true;
 	case ACTION_LATEST:
-		if (timeline->store || hold(ui))
-			timeline_go_latest(timeline);
+		service_history_leave(&ui->session);
+		if (ui->session.own->store || hold(ui))
+			timeline_go_latest(ui->session.own);
 		return true;
 	case ACTION_SLOWER:
 	case ACTION_FASTER:

@@ -94,7 +94,7 @@ static void prepare(void *context, struct loop_wait *wait)
 	loop_wait_on(wait, external_events_start(ui->session.monitor->external), POLLIN);
 	wait->deadline_ns = screen->more_keys ? 0 : timeline_due_ns(ui->session.timeline);
 	/* A timeline with no store reads a seekable recording itself. */
-	wait->skip_source = !ui->session.timeline->store;
+	wait->skip_source = !ui->session.own->store;
 }
 
 static int update(void *context, enum monitor_event event, struct error *err)

@@ -25,7 +25,7 @@ static void session_open(struct session *session, struct monitor *monitor,
 {
 	session->monitor = monitor;
 	session->history = history_new();
-	session->timeline = timeline_new(monitor, warnings);
+	session->timeline = session->own = timeline_new(monitor, warnings);
 	model_allow_partial_sums(monitor->model);
 	if (monitor->machine->origin == ORIGIN_HOST && !monitor->source->recorded)
 		session->missing = doctor_summary(monitor->machine);
@@ -38,7 +38,8 @@ static void session_close(struct session *session)
 	free(session->missing);
 	metric_set_clear(&session->extra);
 	pending_change_clear(&session->pending);
-	timeline_free(session->timeline);
+	service_history_leave(session);
+	timeline_free(session->own);
 	history_free(session->history);
 	monitor_close(session->monitor);
 }
@@ -119,6 +120,7 @@ struct ui *ui_new(const struct screen_options *options, struct monitor *monitor,
 
 	ui->controller = controller;
 	ui->options = *options;
+	ui->history_folder = SERVICE_FOLDER;
 	session_open(&ui->session, monitor, &ui->warnings);
 	metric_set_copy(&ui->session.extra, extra);
 	while (views[count])
@@ -245,7 +247,7 @@ void ui_note_event(struct ui *ui, enum monitor_event event)
 		reader_faults(replay_reader(monitor->source), &ui->warnings);
 	if (event == MONITOR_END || event == MONITOR_PROCESSES)
 		return;
-	timeline_add(ui->session.timeline, event);
+	timeline_add(ui->session.own, event);
 	if (event == MONITOR_INTERVAL) {
 		history_add(ui->session.history, monitor->model, &monitor->metrics);
 		monitor_warn_of_exits(monitor, &ui->warnings);
@@ -274,7 +276,7 @@ bool ui_tick(struct ui *ui, int64_t now_ns)
 
 	if (timeline_due_ns(timeline) > now_ns || !timeline_tick(timeline, now_ns, &ui->warnings))
 		return false;
-	if (!timeline->store && ui->options.count > 0)
+	if (!timeline_has_present(timeline) && ui->options.count > 0)
 		ui->quit |= timeline->player->timestamp.number >= (int64_t)ui->options.count;
 	if (ui_refresh(ui))
 		ui_update_metrics(ui);

@@ -4,7 +4,8 @@
  * the rest directly.
  *
  * screen.c runs the controller as an output of the monitor's loop. ui.c owns the views and answers
- * their callbacks. actions.c, rewind.c and probing.c handle keys. counting.c tells the monitor what
+ * their callbacks. actions.c, rewind.c, service_history.c and probing.c handle keys.
+ * counting.c tells the monitor what
  * to count, including the user's choices from user_metrics.c. settings.c and named_sets.c read and
  * write the config. overlays/ holds the help, the event picker and the setup screen.
  */
@@ -20,13 +21,18 @@
 #include "views/draw/theme.h"
 #include "views/view.h"
 
+/* packaging/uncoretop.service records here. */
+#define SERVICE_FOLDER "/var/lib/uncoretop"
+
 /* A session is the state that belongs to one monitor. The demo key swaps two sessions. */
 struct session {
 	struct monitor *monitor;
 	struct history *history;
-	struct timeline *timeline;
-	bool changes;		 /* true to show values as changes from the baseline */
-	struct metric_set extra; /* the metrics that the user chose to count on every view */
+	struct timeline *own;	   /* the timeline of this monitor */
+	struct timeline *timeline; /* the one on screen: `own`, or the service's */
+	struct reader *service;	   /* the service's folder, while it is on screen */
+	bool changes;		   /* true to show values as changes from the baseline */
+	struct metric_set extra;   /* the metrics that the user chose to count on every view */
 	struct pending_change pending;
 	char *missing; /* which counters this machine lacks and why, or NULL */
 };
@@ -51,7 +57,8 @@ struct ui {
 	struct screen_options options;
 	struct settings settings;
 	struct session session;
-	struct session other; /* the hidden session; zeroed until the demo key is pressed */
+	struct session other;	    /* the hidden session; zeroed until the demo key is pressed */
+	const char *history_folder; /* where the service records */
 	int64_t interval_ns;
 	unsigned int sets_off;	       /* one bit per entry of event_sets[] that is switched off */
 	uint64_t intervals;	       /* the number of intervals received so far */
@@ -166,6 +173,12 @@ void rewind_go(struct ui *ui, int64_t monotonic_ns);
 
 /* Handles a key while a time of day is being typed. Returns false if it did not use the key. */
 bool rewind_prompt_act(struct ui *ui, struct input input);
+
+/* Shows the service's history at a time before the screen's own. Returns false if it does not. */
+bool service_history_enter(struct ui *ui, int64_t realtime_ns);
+
+/* Returns to the screen's own timeline, if the service's is showing. */
+void service_history_leave(struct session *session);
 
 /* Starts a probe of one cache line on the selected socket. */
 void probing_start(struct ui *ui);

@@ -39,7 +39,7 @@ struct archive {
 	struct error reported; /* the last failure of the job that the user was told of */
 };
 
-/* Finds the next file's number, and checks that the newest file is of the same kind of machine. */
+/* Finds the next file's number, and checks that simulated and real history will not be mixed. */
 static int read_folder(struct archive *archive, const struct machine *machine, struct error *err)
 {
 	struct folder folder = { .fd = archive->job.folder_fd };
@@ -49,13 +49,11 @@ static int read_folder(struct archive *archive, const struct machine *machine, s
 
 	if (status < 0)
 		error_fill(err, status, "cannot read %s: %s", archive->path, strerror(-status));
-	else if (reader && !reader_accepts(reader, machine))
-		status = error_set(
-			err, -EEXIST, "%s holds the history of %s; choose another folder",
-			archive->path,
-			reader_machine(reader)->origin == machine->origin ? "another model of CPU"
-			: machine->origin == ORIGIN_HOST		  ? "the demo"
-									  : "a real machine");
+	else if (reader && reader_machine(reader)->origin != machine->origin)
+		status =
+			error_set(err, -EEXIST, "%s holds the history of %s; choose another folder",
+				  archive->path,
+				  machine->origin == ORIGIN_HOST ? "the demo" : "a real machine");
 	archive->sequence =
 		1 + MAX(folder.count ? folder.files[folder.count - 1].sequence : 0,
 			folder.other_count ? folder.others[folder.other_count - 1].sequence : 0);

@@ -98,22 +98,30 @@ static int64_t monotonic_in_folder(const struct folder *folder, int64_t realtime
 	return found_ns;
 }
 
+int64_t range_monotonic_ns(struct reader *reader, int64_t realtime_ns)
+{
+	struct snapshot snapshot = { 0 };
+	struct error ignored;
+
+	if (reader_stream(reader)->folder)
+		return monotonic_in_folder(reader_stream(reader)->folder, realtime_ns);
+	/* The clock may have been stepped within a single file, so use its offset at a first guess.
+	 */
+	reader_seek(reader, BY_MONOTONIC_NS,
+		    monotonic_from(reader_extent(reader).last, realtime_ns));
+	reader_next(reader, &snapshot, &ignored);
+	snapshot_clear(&snapshot);
+	return monotonic_from(reader_timestamp(reader), realtime_ns);
+}
+
 /* Returns the last snapshot at or before a wall-clock time, or else the first. */
 static struct timestamp last_by(struct reader *reader, struct extent extent, int64_t realtime_ns)
 {
-	struct snapshot snapshot = { 0 };
-	const struct folder *folder = reader_stream(reader)->folder;
-	int64_t monotonic_ns = folder ? monotonic_in_folder(folder, realtime_ns)
-				      : monotonic_from(extent.last, realtime_ns);
+	int64_t monotonic_ns = range_monotonic_ns(reader, realtime_ns);
 	struct timestamp found = extent.last;
+	struct snapshot snapshot = { 0 };
 	struct error ignored;
 
-	/* The clock may have been stepped within a single file, so use its offset at the guess. */
-	if (!folder) {
-		reader_seek(reader, BY_MONOTONIC_NS, monotonic_ns);
-		reader_next(reader, &snapshot, &ignored);
-		monotonic_ns = monotonic_from(reader_timestamp(reader), realtime_ns);
-	}
 	if (monotonic_ns < extent.last.monotonic_ns) {
 		reader_seek(reader, BY_MONOTONIC_NS, monotonic_ns + 1);
 		reader_next(reader, &snapshot, &ignored);

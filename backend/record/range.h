@@ -3,6 +3,9 @@
 
 #include "backend/record/reader.h"
 
+/* Converts a wall-clock time to the monotonic time of a file or folder. This moves the reader. */
+int64_t range_monotonic_ns(struct reader *reader, int64_t realtime_ns);
+
 /*
  * Makes the reader deliver the intervals that end after `from` and by `to`, either of which may be
  * NULL. Other readers of its stream also stop at `to`, but may go back before `from`. The reader

@@ -34,5 +34,5 @@ struct retention_job {
 	struct error failure; /* why the last run left something undone; its code is 0 otherwise */
 };
 
-/* Runs the job, which may take seconds. A kill at any point loses nothing that it would keep. */
-void retention_run(void *job);
+/* Runs a retention_job, which may take seconds. A kill loses nothing that it would keep. */
+void retention_run(void *context);

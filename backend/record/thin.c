@@ -57,7 +57,7 @@ static bool has_break(const struct snapshot *before, const struct snapshot *afte
 {
 	const struct plan *plan = after->plan;
 
-	if (before->plan != plan)
+	if (!before->plan || before->plan != plan)
 		return true;
 	for (const struct plan_group *group = plan->groups;
 	     group < plan->groups + plan->group_count; group++) {

@@ -35,8 +35,13 @@ static void warnings_add_once(struct warnings *warnings, const char *text)
 
 struct timeline *timeline_new(const struct monitor *monitor, struct warnings *warnings)
 {
+	return timeline_open(monitor, replay_reader(monitor->source), warnings);
+}
+
+struct timeline *timeline_open(const struct monitor *monitor, struct reader *reader,
+			       struct warnings *warnings)
+{
 	struct timeline *timeline = xcalloc(1, sizeof(*timeline));
-	struct reader *reader = replay_reader(monitor->source);
 	struct snapshot snapshot = { 0 };
 	struct error err = { 0 };
 

@@ -36,7 +36,18 @@ struct timeline {
 
 /* `monitor` must outlive the timeline. A file starts playing, with a warning if it is truncated. */
 struct timeline *timeline_new(const struct monitor *monitor, struct warnings *warnings);
+
+/* Works like timeline_new(), but on `reader`, which need not be the monitor's and must outlive it.
+ */
+struct timeline *timeline_open(const struct monitor *monitor, struct reader *reader,
+			       struct warnings *warnings);
 void timeline_free(struct timeline *timeline);
+
+/* Returns whether there are live values to go back to. */
+static inline bool timeline_has_present(const struct timeline *timeline)
+{
+	return timeline->store || !timeline->monitor->source->recorded;
+}
 
 /* Notes which of Intel's metrics the screen requests. Only those are graphed and saved. */
 void timeline_note_metrics(struct timeline *timeline, const struct metric_set *requested);

@@ -54,7 +54,7 @@ _uncoretop() {
 	--theme) _uncoretop_words dark light colorblind mono ;;
 	--demo) _uncoretop_words snb ivb hsx bdx skx clx icx spr emr gnr srf ;;
 	-[dnoCSpG] | --interval | --count | --output | --cpu | --socket | --pid | --cgroup) ;;
-	--events-dir | --listen | --size | --solve | --hash) ;;
+	--events-dir | --listen | --keep | --max-size | --from | --to | --size | --solve | --hash) ;;
 	blame) _uncoretop_words cycles misses remote contention faults ;;
 	list) _uncoretop_words metrics events ;;
 	metrics | events) _uncoretop_names "$before" ;;

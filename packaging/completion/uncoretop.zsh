@@ -32,7 +32,7 @@ explain) kinds=(metrics events) ;;
 --demo) compadd snb ivb hsx bdx skx clx icx spr emr gnr srf ;;
 -p | --pid) _pids ;;
 -o | --output | --events-dir | --solve | --hash) _files ;;
--[dnCSG] | --interval | --count | --cpu | --socket | --cgroup | --listen | --size) _message value ;;
+-[dnCSG] | --interval | --count | --cpu | --socket | --cgroup | --listen | --keep | --max-size | --from | --to | --size) _message value ;;
 blame) compadd cycles misses remote contention faults ;;
 list) compadd metrics events ;;
 *)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "backend/base/format.h"
+#include "backend/record/archive.h"
 #include "backend/record/replay.h"
 #include "tests/support/screen.h"
 #include "tests/support/test.h"
@@ -333,6 +334,45 @@ static void graphs_fill_in_once_seeking_stops(void **state)
 	screen_free(screen);
 }
 
+static void rewinds_into_the_services_history(void **state)
+{
+	const char *folder = ((struct tree *)*state)->root;
+	struct simulated *simulated = simulated_new("snb");
+	struct warnings warnings = { 0 };
+	struct error err;
+	struct archive *archive =
+		archive_open(folder, DEFAULT_RETENTION, simulated->machine, NULL, &err);
+	struct screen *screen;
+	int64_t now_ns;
+
+	simulated_set_metrics(simulated, "mem.read", KINDS_COARSE, 1);
+	for (int i = 0; i < 200; i++) {
+		simulated_step(simulated);
+		archive_add(archive, &simulated->snapshot, NULL, NULL, (struct snapshot_notes){ 0 },
+			    &warnings, &err);
+	}
+	archive_close(archive, &err);
+	screen = screen_on(simulated, NULL, WIDTH, HEIGHT);
+	screen->ui->history_folder = folder;
+	screen_wait(screen, 10);
+	now_ns = shown_ns(screen->ui);
+	press(screen->ui, ",");
+	assert_shows(screen, "the service's history");
+	assert_near(seconds_before(screen->ui, now_ns), 60, 1);
+	press(screen->ui, ",");
+	assert_near(seconds_before(screen->ui, now_ns), 120, 1);
+	assert_true(shown(screen->ui, "mem.read", "system") > 0);
+	screen_wait(screen, 5);
+	press(screen->ui, "L");
+	assert_false(ui_context(screen->ui).past);
+	assert_near(seconds_before(screen->ui, now_ns), -5, 1);
+	press(screen->ui, "^");
+	assert_null(screen->ui->session.service);
+	press(screen->ui, "T");
+	assert_non_null(screen->ui->session.service);
+	screen_free(screen);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -344,6 +384,7 @@ int main(void)
 		cmocka_unit_test(a_baseline_turns_values_into_changes),
 		cmocka_unit_test(goes_to_a_time_of_day_across_midnight),
 		tree_test(saved_history_replays),
+		tree_test(rewinds_into_the_services_history),
 		cmocka_unit_test(graphs_fill_in_once_seeking_stops),
 	};
 

@@ -9,6 +9,7 @@
 #include "backend/base/suggest.h"
 #include "backend/config/config.h"
 #include "backend/machine/stacks.h"
+#include "backend/record/range.h"
 #include "backend/record/replay.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/hosts.h"
@@ -141,6 +142,10 @@ static int open_recording(struct launch *launch, struct metric_set *recorded, st
 		return error_set(err, ERROR_USAGE,
 				 "standard input is a terminal; pipe a recording in");
 	reader = reader_open(launch->recording, err);
+	if (reader && range_apply(reader, launch->options->from, launch->options->to, err) < 0) {
+		reader_close(reader);
+		return error_code(err);
+	}
 	source = reader ? replay_source(reader, err) : NULL;
 	if (!source)
 		return error_code(err);

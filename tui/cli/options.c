@@ -85,6 +85,17 @@ static const char *set_size(void *field, const char *argument)
 								     : "a size such as 2M or 1G";
 }
 
+static const char *set_duration(void *field, const char *argument)
+{
+	/* A bare number would mean seconds, and "--keep 30" would then delete a month of history.
+	 */
+	bool has_unit = argument[strspn(argument, "0123456789.+ ")];
+
+	return has_unit && parse_duration(argument, field) && *(int64_t *)field > 0
+		       ? NULL
+		       : "a time with a unit, such as 12h or 30d";
+}
+
 static const char *set_ids(void *field, const char *argument)
 {
 	if (idset_parse(field, argument) < 0 || idset_is_empty(field))
@@ -205,7 +216,17 @@ static const struct option_spec {
 	{ "theme", 0, "NAME", set_string, AT(theme), "the colours" },
 	{ "ascii", 0, NULL, set_flag, AT(ascii), "draw with ASCII only" },
 	{ "no-color", 0, NULL, set_flag, AT(no_color), "draw without colour" },
-	{ "listen", 0, "[ADDR:]PORT", set_string, AT(listen), "serve: default 127.0.0.1:9747" },
+	{ "listen", 0, "[ADDR:]PORT", set_string, AT(listen),
+	  "serve /metrics there; default 127.0.0.1:9747" },
+	{ "keep", 0, "TIME", set_duration, AT(keep_ns),
+	  "record DIR/: how much history; default 30d" },
+	{ "max-size", 0, "BYTES", set_size, AT(max_size),
+	  "record DIR/: how much space; default 1G" },
+	{ "command-lines", 0, NULL, set_flag, AT(command_lines),
+	  "record: store processes' arguments too" },
+	{ "from", 0, "TIME", set_string, AT(from),
+	  "replay: start at 03:00, 2027-01-02T03:00 or -6h" },
+	{ "to", 0, "TIME", set_string, AT(to), "replay: end there" },
 	{ "size", 0, "BYTES", set_size, AT(size), "cha-map: how much memory to map" },
 	{ "sparse", 0, NULL, set_flag, AT(sparse), "cha-map: measure only what --solve needs" },
 	{ "solve", 0, "MAP", set_string, AT(solve), "cha-map: infer the hash from a map" },

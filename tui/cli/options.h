@@ -32,6 +32,11 @@ struct options {
 	bool force;
 	bool mbm_groups;
 	const char *listen;
+	int64_t keep_ns;
+	uint64_t max_size;
+	bool command_lines;
+	const char *from;
+	const char *to;
 	uint64_t size;
 	bool sparse;
 	const char *solve;

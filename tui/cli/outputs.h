@@ -68,6 +68,7 @@ struct recorder {
 	struct output output; /* already open, or with an `fd` of -1 to open the path */
 	struct stream stream;
 	struct writer *writer;
+	struct archive *archive; /* for a folder, in place of the three fields above */
 	uint64_t intervals;
 	uint64_t scan;	    /* the number of the last process table that was written */
 	int64_t written_ns; /* the time of the last write */
@@ -84,9 +85,15 @@ struct loop_output recorder_output(struct recorder *recorder);
 /* Finishes the recording and prints its size. Call it once after recorder_open() has succeeded. */
 int recorder_finish(struct recorder *recorder, struct error *err);
 
+/* These places locate a problem without adding a series per CPU, LLC slice and channel. */
+#define EXPORTER_KINDS                                                           \
+	(KINDS_COARSE | KIND(PLACE_NODE) | KIND(PLACE_UPI) | KIND(PLACE_STACK) | \
+	 KIND(PLACE_DEVICE) | KIND(PLACE_TARGET))
+
 /* serve.c serves the latest interval to Prometheus. It stops the loop on SIGINT or SIGTERM. */
 struct exporter {
 	const struct launch *launch;
+	struct metric_set metrics; /* the launch's, at the places of --per or EXPORTER_KINDS */
 	struct exposition *exposition;
 	struct http *http;
 };
@@ -94,6 +101,9 @@ struct exporter {
 /* Listens on the --listen address. Call exporter_close() even if this fails. */
 int exporter_open(struct exporter *exporter, const struct launch *launch, struct error *err);
 struct loop_output exporter_output(struct exporter *exporter);
+
+/* Prints the address at which the exporter listens. */
+void exporter_announce(const struct exporter *exporter);
 void exporter_close(struct exporter *exporter);
 
 /* A short first interval lets every multiplexed counter run, even if the command is brief. */

@@ -1,15 +1,18 @@
-/* `uncoretop record FILE` writes raw counts to a file or a pipe. */
+/* `uncoretop record` writes raw counts to a file or a pipe, or keeps a history in a folder. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "backend/base/format.h"
 #include "backend/doctor/doctor.h"
 #include "backend/procs/procs.h"
+#include "backend/record/archive.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/outputs.h"
 
@@ -19,9 +22,36 @@
 /* A shorter final interval is dropped, because its multiplexed counters have not all run. */
 #define SHORTEST_NS (250 * NS_PER_MS)
 
-int recorder_open(struct recorder *recorder, const struct launch *launch, const char *path,
-		  struct error *err)
+/* A smaller folder could not hold a few files of even a small server. */
+enum { LEAST_MAX_SIZE = 128 << 10 };
+
+static bool is_folder(const char *path)
 {
+	struct stat status;
+
+	if (*path && path[strlen(path) - 1] == '/')
+		return true;
+	return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static int open_folder(struct recorder *recorder, const char *path, struct error *err)
+{
+	const struct launch *launch = recorder->launch;
+	struct retention retention = DEFAULT_RETENTION;
+
+	if (launch->options->keep_ns)
+		retention.keep_ns = launch->options->keep_ns;
+	if (launch->options->max_size)
+		retention.max_bytes = (int64_t)MIN(launch->options->max_size, INT64_MAX);
+	recorder->stream.fd = -1;
+	recorder->archive =
+		archive_open(path, retention, launch->monitor->machine, &launch->metrics, err);
+	return recorder->archive ? 0 : error_code(err);
+}
+
+static int open_file(struct recorder *recorder, const char *path, struct error *err)
+{
+	const struct launch *launch = recorder->launch;
 	struct output *output = &recorder->output;
 
 	if (output->fd < 0 && output_open(output, path, launch->options->force, err) < 0)
@@ -30,15 +60,21 @@ int recorder_open(struct recorder *recorder, const struct launch *launch, const 
 		return error_set(err, ERROR_USAGE,
 				 "%s is a terminal; send the recording to a file or a pipe",
 				 output->name);
+	recorder->stream = stream_of_descriptor(output->fd, output->name);
+	recorder->writer = writer_new(&recorder->stream, &launch->metrics);
+	return 0;
+}
+
+int recorder_open(struct recorder *recorder, const struct launch *launch, const char *path,
+		  struct error *err)
+{
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	sigemptyset(&recorder->unblocked);
 	recorder->launch = launch;
 	recorder->signals = -1;
-	recorder->stream = stream_of_descriptor(output->fd, output->name);
-	recorder->writer = writer_new(&recorder->stream, &launch->metrics);
 	procs_request(launch->monitor->procs, &(struct scan_request){ .busiest = true });
-	return 0;
+	return is_folder(path) ? open_folder(recorder, path, err) : open_file(recorder, path, err);
 }
 
 /* Returns the processes that were scanned at the latest snapshot, if any were. */
@@ -46,13 +82,40 @@ static struct snapshot_notes take_notes(struct recorder *recorder)
 {
 	const struct monitor *monitor = recorder->launch->monitor;
 	const struct process_table *processes = monitor_processes(monitor);
-	struct snapshot_notes notes = { 0 };
+	struct snapshot_notes notes = { .command_lines = recorder->launch->options->command_lines };
 
 	procs_wait(monitor->procs);
 	if (processes->busiest && processes->number != recorder->scan)
 		notes.processes = processes;
 	recorder->scan = processes->number;
 	return notes;
+}
+
+static int add_to_folder(struct recorder *recorder, enum monitor_event event, struct error *err)
+{
+	const struct monitor *monitor = recorder->launch->monitor;
+	struct warnings warnings = { 0 };
+	int status = archive_add(recorder->archive, &monitor->snapshot,
+				 event == MONITOR_INTERVAL ? monitor->model : NULL,
+				 monitor->findings, take_notes(recorder), &warnings, err);
+
+	print_warnings(&warnings);
+	return status;
+}
+
+static int add_to_file(struct recorder *recorder, struct error *err)
+{
+	struct snapshot_notes notes = take_notes(recorder);
+	int status;
+
+	if (output_begin(&recorder->output, err) < 0)
+		return error_code(err);
+	/* A write to a pipe that nobody reads blocks, so signals must be able to end it. */
+	pthread_sigmask(SIG_UNBLOCK, &recorder->unblocked, NULL);
+	status = writer_add_noted(recorder->writer, &recorder->launch->monitor->snapshot, notes,
+				  err);
+	pthread_sigmask(SIG_BLOCK, &recorder->unblocked, NULL);
+	return status;
 }
 
 static int write_snapshot(void *context, enum monitor_event event, struct error *err)
@@ -63,14 +126,10 @@ static int write_snapshot(void *context, enum monitor_event event, struct error 
 
 	if (event != MONITOR_NEW_PLAN && event != MONITOR_INTERVAL)
 		return LOOP_CONTINUE;
-	if (output_begin(&recorder->output, err) < 0)
-		return error_code(err);
-	if (writer_last(recorder->writer).number < 0)
+	if (recorder->written_ns == 0)
 		print_skipped_cpus(snapshot->plan);
-	/* A write to a pipe that nobody reads blocks, so signals must be able to end it. */
-	pthread_sigmask(SIG_UNBLOCK, &recorder->unblocked, NULL);
-	status = writer_add_noted(recorder->writer, snapshot, take_notes(recorder), err);
-	pthread_sigmask(SIG_BLOCK, &recorder->unblocked, NULL);
+	status = recorder->archive ? add_to_folder(recorder, event, err)
+				   : add_to_file(recorder, err);
 	recorder->failed = status < 0;
 	if (status < 0 && recorder->intervals > 0)
 		return error_set(err, status, "%s; the %" PRIu64 " intervals before that are kept",
@@ -123,9 +182,12 @@ struct loop_output recorder_output(struct recorder *recorder)
 
 int recorder_finish(struct recorder *recorder, struct error *err)
 {
-	int status = recorder->failed ? -EPIPE : writer_finish(recorder->writer, err);
 	char size[FORMAT_SIZE];
+	int status;
 
+	if (recorder->archive)
+		return archive_close(recorder->archive, err);
+	status = recorder->failed ? -EPIPE : writer_finish(recorder->writer, err);
 	if (status == 0 && recorder->stream.kind == STREAM_FILE &&
 	    recorder->output.state == OUTPUT_READY)
 		print_notice("recorded %" PRIu64 " interval%s, %s, to %s", recorder->intervals,
@@ -136,11 +198,14 @@ int recorder_finish(struct recorder *recorder, struct error *err)
 	return status == -EPIPE ? 0 : status;
 }
 
-static int record_until_stopped(struct recorder *recorder, struct error *err)
+static int record_until_stopped(struct recorder *recorder, struct exporter *exporter,
+				struct error *err)
 {
 	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
 	struct outcome outcome = { .launch = recorder->launch, .check_start = true };
-	struct loop_output outputs[] = { outcome_output(&outcome), recorder_output(recorder) };
+	struct loop_output outputs[] = { outcome_output(&outcome), recorder_output(recorder),
+					 exporter->http ? exporter_output(exporter)
+							: (struct loop_output){ 0 } };
 	sigset_t stops;
 	int status;
 
@@ -221,19 +286,42 @@ static int take_standard_output(const char *path, struct output *output, struct 
 	return 0;
 }
 
+static int check_options(const struct options *options, bool to_folder, struct error *err)
+{
+	if (!to_folder && (options->keep_ns || options->max_size))
+		return error_set(
+			err, ERROR_USAGE,
+			"--%s is for a folder; end its name with a slash, as in 'record history/'",
+			options->keep_ns ? "keep" : "max-size");
+	if (options->max_size && options->max_size < LEAST_MAX_SIZE)
+		return error_set(err, ERROR_USAGE, "--max-size must be at least %dK",
+				 LEAST_MAX_SIZE >> 10);
+	if (options->run && options->listen)
+		return error_set(err, ERROR_USAGE, "--listen cannot be used with -- COMMAND");
+	return 0;
+}
+
+/* A folder gets only the default metrics, at the places that take no counters of their own. */
 static enum exit_status run_record(const struct options *options)
 {
+	bool to_folder = is_folder(options->arguments[0]);
+	unsigned int folder_kinds =
+		(KINDS_ALL & ~KINDS_COSTLY) | (options->listen ? EXPORTER_KINDS : 0);
 	struct launch launch = { .options = options,
-				 .default_metrics = ALL_METRICS,
-				 .kinds = launch_kinds(options, KINDS_ALL) };
+				 .default_metrics = to_folder ? DEFAULT_METRICS : ALL_METRICS,
+				 .kinds = launch_kinds(options,
+						       to_folder ? folder_kinds : KINDS_ALL) };
+	struct exporter exporter = { 0 };
 	struct timing timing = { .interval_ns = launch_interval_ns(options),
 				 .first_ns = options->run && !options->count ? RUN_FIRST_NS : 0 };
 	struct recorder recorder = { .output.fd = -1 };
 	enum exit_status finished = STATUS_OK;
 	struct error err, unfinished;
 	struct child child;
-	int status = take_standard_output(options->arguments[0], &recorder.output, &err);
+	int status = check_options(options, to_folder, &err);
 
+	if (status == 0)
+		status = take_standard_output(options->arguments[0], &recorder.output, &err);
 	if (status < 0)
 		return exit_status_of(status, &err);
 	status = child_prepare(&child, options->run, &err);
@@ -241,14 +329,19 @@ static enum exit_status run_record(const struct options *options)
 		status = launch_open(&launch, &err);
 	if (status == 0)
 		status = check_metrics(&launch, &err);
+	if (status == 0 && options->listen)
+		status = exporter_open(&exporter, &launch, &err);
 	if (status == 0)
 		status = recorder_open(&recorder, &launch, options->arguments[0], &err);
 	if (status == 0) {
 		monitor_set_metrics(launch.monitor, &launch.metrics, timing);
+		if (options->listen)
+			exporter_announce(&exporter);
 		status = options->run ? record_child(&recorder, &child, &err)
-				      : record_until_stopped(&recorder, &err);
+				      : record_until_stopped(&recorder, &exporter, &err);
 		finished = exit_status_of(recorder_finish(&recorder, &unfinished), &unfinished);
 	}
+	exporter_close(&exporter);
 	launch_close(&launch);
 	output_close(&recorder.output);
 	return child_finish(&child, status < 0 ? exit_status_of(status, &err) : finished);
@@ -256,10 +349,11 @@ static enum exit_status run_record(const struct options *options)
 
 const struct command record_command = {
 	.name = "record",
-	.usage = "FILE [OPTIONS] [-- COMMAND...]",
-	.summary = "write raw counts to FILE, or with - to standard output",
+	.usage = "FILE|DIR/ [OPTIONS] [-- COMMAND...]",
+	.summary = "write raw counts to FILE (- for standard output), or keep a history in DIR",
 	.options =
-		"interval count force metrics event per cpu socket pid cgroup mbm-groups demo events-dir",
+		"interval count force metrics event per cpu socket pid cgroup mbm-groups demo events-dir "
+		"keep max-size listen command-lines",
 	.least_arguments = 1,
 	.most_arguments = 1,
 	.runs_command = true,

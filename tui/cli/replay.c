@@ -47,9 +47,10 @@ static enum exit_status run_replay(const struct options *options)
 
 const struct command replay_command = {
 	.name = "replay",
-	.usage = "FILE [OPTIONS]",
+	.usage = "FILE|DIR [OPTIONS]",
 	.summary = "the screens or reports of a recording; - follows standard input",
 	.options =
+		"from to "
 		"interval summary fail-on count format output force metrics event per view events-dir theme ascii no-color",
 	.least_arguments = 1,
 	.most_arguments = 1,

@@ -9,11 +9,6 @@
 /* The first interval is at most this long, so that an early scrape already has values. */
 #define FIRST_NS NS_PER_S
 
-/* These places locate a problem without adding a series per CPU, LLC slice and channel. */
-#define DEFAULT_KINDS                                                            \
-	(KINDS_COARSE | KIND(PLACE_NODE) | KIND(PLACE_UPI) | KIND(PLACE_STACK) | \
-	 KIND(PLACE_DEVICE) | KIND(PLACE_TARGET))
-
 static const struct text *page(void *exposition)
 {
 	return exposition_page(exposition);
@@ -26,13 +21,22 @@ int exporter_open(struct exporter *exporter, const struct launch *launch, struct
 		.listen = launch->options->listen ? launch->options->listen : DEFAULT_ADDRESS,
 		.deadline_ms = HTTP_DEADLINE_MS,
 		.page = page,
-		.context = exposition_new(monitor->model, monitor->findings, &launch->metrics,
-					  monitor_label(monitor), err),
 	};
 
-	*exporter = (struct exporter){ launch, site.context,
-				       site.context ? http_open(site, err) : NULL };
+	*exporter = (struct exporter){ .launch = launch };
+	metric_set_copy(&exporter->metrics, &launch->metrics);
+	for (size_t i = 0; i < exporter->metrics.count; i++)
+		exporter->metrics.items[i].kinds &= launch_kinds(launch->options, EXPORTER_KINDS);
+	site.context = exporter->exposition = exposition_new(
+		monitor->model, monitor->findings, &exporter->metrics, monitor_label(monitor), err);
+	exporter->http = site.context ? http_open(site, err) : NULL;
 	return exporter->http ? 0 : error_code(err);
+}
+
+void exporter_announce(const struct exporter *exporter)
+{
+	print_notice("serving %s%s", exporter->launch->options->demo ? "simulated values at " : "",
+		     http_url(exporter->http));
 }
 
 void exporter_close(struct exporter *exporter)
@@ -40,6 +44,7 @@ void exporter_close(struct exporter *exporter)
 	if (exporter->http)
 		http_close(exporter->http);
 	exposition_free(exporter->exposition);
+	metric_set_clear(&exporter->metrics);
 }
 
 static int export_interval(void *context, enum monitor_event event, struct error *err)
@@ -81,7 +86,7 @@ static enum exit_status run_serve(const struct options *options)
 {
 	struct launch launch = { .options = options,
 				 .default_metrics = DEFAULT_METRICS,
-				 .kinds = launch_kinds(options, DEFAULT_KINDS) };
+				 .kinds = launch_kinds(options, EXPORTER_KINDS) };
 	struct timing timing = { .interval_ns = launch_interval_ns(options), .first_ns = FIRST_NS };
 	struct outcome outcome = { .launch = &launch };
 	struct exporter exporter = { 0 };
@@ -93,8 +98,7 @@ static enum exit_status run_serve(const struct options *options)
 		status = exporter_open(&exporter, &launch, &err);
 	if (status == 0) {
 		monitor_set_metrics(launch.monitor, &launch.metrics, timing);
-		print_notice("serving %s%s", options->demo ? "simulated values at " : "",
-			     http_url(exporter.http));
+		exporter_announce(&exporter);
 		status = loop_run(launch.monitor, outputs, ARRAY_SIZE(outputs), &err);
 	}
 	exporter_close(&exporter);

@@ -104,11 +104,11 @@ static void line_badges(struct line *line, const struct chrome *chrome)
 	snprintf(text, sizeof(text), "without %d isolated CPU%s", isolated, plural(isolated));
 	line_badge(line, isolated > 0, text);
 	if (context->past)
-		at_end = !timeline->store &&
+		at_end = !timeline_has_present(timeline) &&
 			 timeline->player->timestamp.number >= timeline->extent.last.number;
 	line_badge(line, chrome->recorded, at_end ? "END" : "REPLAY");
 	line_badge(line, context->past && !timeline->playing && !at_end, "PAUSED");
-	line_badge(line, timeline->playing && timeline->store, "PAST");
+	line_badge(line, timeline->playing && timeline_has_present(timeline), "PAST");
 	if (context->baseline) {
 		format_clock(clock, timeline->baseline->timestamp.realtime_ns, false);
 		snprintf(text, sizeof(text), "Δ %s", clock);

@@ -142,7 +142,7 @@ static void draw_hints(struct canvas *row, const struct hint *hints)
 static void draw_rewind_hints(struct canvas *row, const struct timeline *timeline)
 {
 	draw_hint(row, ACTION_PAUSE, timeline->playing ? "Pause" : "Play", false);
-	if (timeline->store)
+	if (timeline_has_present(timeline))
 		draw_hint(row, ACTION_LATEST, "Live", false);
 	draw_hint(row, ACTION_STEP_BACK, "Back", false);
 	draw_hint(row, ACTION_STEP, "Next", false);

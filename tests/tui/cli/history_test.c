@@ -1,0 +1,74 @@
+/* These tests run `record DIR/` and `replay DIR` as a user does. */
+#include "tests/support/shell.h"
+#include "tests/support/test.h"
+
+#define RECORD "uncoretop record h/ --demo=icx:healthy -d 0.01 -m mem.read "
+
+/* Waits until the background recorder has written an interval. */
+#define STARTED "until uncoretop replay h -n 1 >/dev/null 2>&1; do sleep 0.05; done; "
+
+static void runs_join_into_one_private_history(void **state)
+{
+	assert_shell(*state,
+		     "umask 0; " RECORD "-n 5 && " RECORD "-n 7 && stat -c %a h h/* | xargs && "
+		     "uncoretop replay h -f json | wc -l",
+		     0, "700 600 600\n12\n");
+	assert_shell(*state,
+		     "uncoretop replay h -f json >all && "
+		     "at=$(sed -n '7s/.*\"time\":\"\\([^\"]*\\)Z.*/\\1999999Z/p' all) && "
+		     "uncoretop replay h -f json --to $at >early && "
+		     "uncoretop replay h -f json --from $at >late && wc -l <early && wc -l <late",
+		     0, "7\n5\n");
+}
+
+static void one_recorder_holds_a_folder(void **state)
+{
+	assert_shell(*state,
+		     "(exec " RECORD ") & " STARTED RECORD
+		     "-n 1; echo status $?; kill -9 $!; wait; " RECORD
+		     "-n 1 && uncoretop replay h >/dev/null && echo replayed",
+		     0, "another recorder is writing to h/\nstatus 1\n");
+}
+
+static void the_demo_is_not_mixed_with_a_real_machine(void **state)
+{
+	assert_shell(*state, RECORD "-n 1 && uncoretop record h -m cpu.busy -n 1", 1,
+		     "h holds the history of the demo");
+	assert_shell(*state,
+		     "uncoretop record h/history-00000009.ucr -m cpu.busy -n 1 -d 0.01 && "
+		     "uncoretop replay h",
+		     1, "history-00000001.ucr is from another kind of machine, and is left out");
+}
+
+static void command_lines_are_stored_only_if_asked(void **state)
+{
+	assert_shell(*state,
+		     "for option in '' --command-lines; do "
+		     "uncoretop record - --demo -d 0.2 -n 3 $option | zstd -dc >raw; "
+		     "grep -aq python3 raw && grep -ac train.py raw; done | sed 's/[1-9].*/some/'",
+		     0, "0\nsome\n");
+}
+
+static void wrong_options_are_refused(void **state)
+{
+	assert_shell(*state, "uncoretop record a.ucr --keep 1d", 2, "--keep is for a folder");
+	assert_shell(*state, RECORD "--keep 30", 2, "a time with a unit");
+	assert_shell(*state, RECORD "--max-size 100", 2, "must be at least 128K");
+	assert_shell(*state, "uncoretop record no/h/ --demo", 1, "cannot write to no/h/: No such");
+	assert_shell(*state,
+		     "uncoretop record - --demo -n 1 -d 0.01 | uncoretop replay - --from -1h", 2,
+		     "need a file or a folder");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		tree_test(runs_join_into_one_private_history),
+		tree_test(one_recorder_holds_a_folder),
+		tree_test(the_demo_is_not_mixed_with_a_real_machine),
+		tree_test(command_lines_are_stored_only_if_asked),
+		tree_test(wrong_options_are_refused),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
