@@ -207,12 +207,11 @@ static void rank_functions(const struct ranker *ranker, size_t rows)
 	struct tally_table calls =
 		merge(ranker, tally->calls.entries, tally->calls.count, by_function, SIZE_MAX);
 
-	for (size_t i = 0; i < functions.count; i++) {
-		const struct tally_entry *entry = &functions.entries[i];
-
-		*APPEND(result->functions, result->function_count) =
-			function_row(ranker, entry, entry->key.code);
-	}
+	result->functions = own(ranker, xcalloc(functions.count, sizeof(*result->functions)));
+	result->function_count = functions.count;
+	for (size_t i = 0; i < functions.count; i++)
+		result->functions[i] =
+			function_row(ranker, &functions.entries[i], functions.entries[i].key.code);
 	for (size_t i = 0; i < calls.count; i++) {
 		struct tally_key key = calls.entries[i].key;
 		const struct tally_entry *callee;
@@ -227,7 +226,6 @@ static void rank_functions(const struct ranker *ranker, size_t rows)
 	}
 	for (size_t i = 0; i < result->function_count; i++)
 		own(ranker, result->functions[i].callers);
-	own(ranker, result->functions);
 	add_sources(ranker, &functions);
 	tally_table_clear(&functions);
 	tally_table_clear(&calls);

@@ -5,8 +5,9 @@
  * shape.c builds the hardware from machines/, and scenario.c reads the load from scenarios.ini.
  * workload.c and rates.c turn the two into the true rate of everything that happens. sim.c, open.c
  * and boxes.c answer perf's system calls, and decoder.c says which rates an event counts. files.c,
- * processes.c and cha_probe.c stand in for /sys, /proc and the CHA probe. faults.c and truth.c let
- * tests break the server and ask it for the right answer.
+ * processes.c and cha_probe.c stand in for /sys, /proc and the CHA probe. samples.c writes the
+ * records that blame reads, for the programs in culprits.c. faults.c and truth.c let tests
+ * break the server and ask it for the right answer.
  */
 #pragma once
 
