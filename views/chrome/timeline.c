@@ -1,11 +1,15 @@
 /* This file draws the timeline, which shows where in the history the displayed interval lies. */
+#include <string.h>
+
 #include "backend/base/clock.h"
 #include "backend/base/format.h"
 #include "views/chrome/chrome.h"
 
 enum { MIN_TRACK_WIDTH = 12, POSITION_WIDTH = 7 };
 
-/* Adds a duration such as "0.4s", "42s", "2m05s" or "1h02m". */
+#define DAY_NS (NS_PER_S * 3600 * 24)
+
+/* Adds a duration such as "0.4s", "42s", "2m05s", "1h02m" or "29d23h". */
 static void line_duration(struct line *line, unsigned int style, int64_t ns)
 {
 	long long seconds = (ns + NS_PER_S / 2) / NS_PER_S;
@@ -16,8 +20,10 @@ static void line_duration(struct line *line, unsigned int style, int64_t ns)
 		line_printf(line, style, "%llds", seconds);
 	else if (seconds < 3600)
 		line_printf(line, style, "%lldm%02llds", seconds / 60, seconds % 60);
-	else
+	else if (ns < 2 * DAY_NS)
 		line_printf(line, style, "%lldh%02lldm", seconds / 3600, seconds / 60 % 60);
+	else
+		line_printf(line, style, "%lldd%02lldh", seconds / 3600 / 24, seconds / 3600 % 24);
 }
 
 /* Returns the column of the track for a time, or -1 if that time has left the history. */
@@ -54,6 +60,7 @@ static void draw_track(const struct timeline *timeline, struct canvas track)
 
 /*
  * Adds how long ago the displayed interval was or, in a recording, how far from the start it is.
+ * Over more than a day it adds the date instead, because the header shows only the time of day.
  * The text is padded so that the track does not change length during playback.
  */
 static void line_position(struct line *line, const struct timeline *timeline)
@@ -63,9 +70,17 @@ static void line_position(struct line *line, const struct timeline *timeline)
 	int64_t last_ns = timeline->extent.last.monotonic_ns;
 	struct line part = { 0 };
 
-	line_add(&part, ROLE_NUMBER, timeline->store ? "-" : "");
-	line_duration(&part, ROLE_NUMBER,
-		      timeline->store ? (last_ns > at_ns ? last_ns - at_ns : 0) : at_ns - first_ns);
+	if (last_ns - first_ns > DAY_NS) {
+		char date[FORMAT_SIZE];
+
+		format_clock(date, timeline->player->timestamp.realtime_ns, true);
+		line_printf(&part, ROLE_NUMBER, "%.*s", (int)strcspn(date, " "), date);
+	} else if (timeline->store) {
+		line_add(&part, ROLE_NUMBER, "-");
+		line_duration(&part, ROLE_NUMBER, last_ns > at_ns ? last_ns - at_ns : 0);
+	} else {
+		line_duration(&part, ROLE_NUMBER, at_ns - first_ns);
+	}
 	line_pad(line, line->width + POSITION_WIDTH - part.width);
 	line_join(line, &part);
 	line_add(line, ROLE_LABEL, " of ");

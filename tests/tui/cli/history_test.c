@@ -49,6 +49,17 @@ static void command_lines_are_stored_only_if_asked(void **state)
 		     0, "0\nsome\n");
 }
 
+static void one_sampler_records_and_serves(void **state)
+{
+	assert_shell(
+		*state,
+		"(exec " RECORD "--listen 127.0.0.1:0 2>log) & " STARTED
+		"bash -c 'exec 3<>/dev/tcp/127.0.0.1/$0; printf \"GET /metrics HTTP/1.0\\r\\n\\r\\n\" >&3; "
+		"cat <&3' $(sed -n 's|.*:\\([0-9]*\\)/metrics|\\1|p' log) >page; "
+		"kill $!; wait $! && grep -c '^uncoretop_mem_read.*_total' page",
+		0, "3\n");
+}
+
 static void wrong_options_are_refused(void **state)
 {
 	assert_shell(*state, "uncoretop record a.ucr --keep 1d", 2, "--keep is for a folder");
@@ -67,6 +78,7 @@ int main(void)
 		tree_test(one_recorder_holds_a_folder),
 		tree_test(the_demo_is_not_mixed_with_a_real_machine),
 		tree_test(command_lines_are_stored_only_if_asked),
+		tree_test(one_sampler_records_and_serves),
 		tree_test(wrong_options_are_refused),
 	};
 
