@@ -74,18 +74,13 @@ static bool is_worse(const struct metric *metric, double number, double worst)
 }
 
 static void name_busiest(struct episode *episode, const struct process_table *table,
-			 const struct place *socket, const struct interval *interval)
+			 const struct place *socket)
 {
 	uint64_t sockets =
 		socket && socket->number < 64 ? UINT64_C(1) << socket->number : UINT64_MAX;
 	const struct process_row *busiest = NULL;
 	double most = 0;
 
-	/* The screen scans only while it shows processes, so its table may be old or narrowed. */
-	if (table->subject.within || !idset_is_empty(&table->subject.cpus) ||
-	    (double)(interval->end_realtime_ns - table->realtime_ns) / NS_PER_S >
-		    2 * interval->seconds + 1)
-		return;
 	for (size_t i = 0; i < table->count; i++) {
 		const struct process_row *row = &table->rows[i];
 
@@ -111,7 +106,7 @@ static void extend(struct episode *episode, struct model *model, const struct fi
 
 	episode->end_realtime_ns = model_interval(model)->end_realtime_ns;
 	if (processes && (worst || !*episode->process))
-		name_busiest(episode, processes, finding->place->socket, model_interval(model));
+		name_busiest(episode, processes, finding->place->socket);
 	if (worst) {
 		episode->metric = metric;
 		episode->peak = value.number;
@@ -128,6 +123,12 @@ void finding_log_add(struct finding_log *log, struct model *model, const struct 
 {
 	size_t count = findings_count(findings);
 
+	/* The screen scans only while it shows processes, so its table may be old or narrowed. */
+	if (processes && (processes->number == log->scan || processes->subject.within ||
+			  !idset_is_empty(&processes->subject.cpus)))
+		processes = NULL;
+	if (processes)
+		log->scan = processes->number;
 	for (size_t i = 0; i < log->count; i++) {
 		struct episode *episode = &log->episodes[i];
 		size_t at = 0;

@@ -31,6 +31,7 @@ struct finding_log {
 	struct episode *episodes;
 	size_t count;
 	uint64_t total; /* This also counts the episodes that were dropped. */
+	uint64_t scan;	/* the number of the last process table that was used */
 };
 
 /*

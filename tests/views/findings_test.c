@@ -136,7 +136,8 @@ static void the_list_fits_any_size(void **state)
 	struct screen *screen = after_four_seconds("icx", 80, 24);
 
 	(void)state;
-	screen_keys(screen, "f");
+	/* These steps make up for the three rows of the log. */
+	screen_keys(screen, "f Down Down Down");
 	for (int height = 1; height < 12; height++) {
 		screen_resize(screen, 4 * height - 3, height);
 		screen_keys(screen, "Down");
