@@ -40,7 +40,10 @@ static void on_every_generation(const char *scenario, void (*check)(struct simul
 	free(ids);
 }
 
-/* Before Ice Lake, top-down takes a second group on a core with Hyper-Threading. */
+/*
+ * Before Ice Lake, top-down takes a second group on a core with Hyper-Threading. The slices of
+ * Sandy and Ivy Bridge have too few counters to be spread.
+ */
 static void check_nothing_multiplexes(struct simulated *simulated)
 {
 	const struct plan *plan = simulated->snapshot.plan;
@@ -53,6 +56,9 @@ static void check_nothing_multiplexes(struct simulated *simulated)
 		bool is_core = group->family && strcmp(group->family->name, "cpu") == 0;
 		int most = is_core && two_core_groups ? 2 : 1;
 
+		if (plan->machine->places[group->place].kind == PLACE_CHA &&
+		    has_word("snb ivb", simulated->platform->id))
+			continue;
 		groups = i > 0 && group[-1].box == group->box ? groups + 1 : 1;
 		if (groups > most || group->mux_slots > most)
 			fail_msg("%s multiplexes on %s", simulated->platform->id,
