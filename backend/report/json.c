@@ -197,7 +197,8 @@ static void begin_summary(struct printer *printer)
 		add_text(out, "command", report->name);
 		add_number(out, "status", report->status);
 	}
-	text_add(out, ",\"start\":\"");
+	add_key(out, "start");
+	text_add(out, "\"");
 	report_add_time(out, report->digest->start_realtime_ns);
 	text_add(out, "\"");
 	add_text(out, "scope", report->digest->scope);

@@ -12,6 +12,9 @@ enum { WIDTH = 1000, HEIGHT = 200, COLOURS = 8, HEAT_LEVELS = 8, SLICE_PIXELS = 
 /* A graph also has a line for the peaks, if any is this share of its height above the mean. */
 #define VISIBLE_PEAK 0.04
 
+/* A heatmap's scale reaches at least this multiple of the mean, so an even load is never red. */
+#define HOT_TIMES_MEAN 3.5
+
 struct graph_line {
 	const struct trend *trend;
 	const struct trend_series *series;
@@ -307,11 +310,21 @@ void html_heatmaps(struct text *out, const struct digest *digest)
 	char text[FORMAT_SIZE];
 	double top = 0;
 
-	for (size_t i = 0; i < trend->count; i++) {
-		if (!is_slice_of(trend, &trend->series[i], NULL))
-			continue;
-		for (int column = 0; column < TREND_COLUMNS; column++)
-			top = fmax(top, trend_mean(trend->series[i].columns[column]));
+	for (int column = 0; column < TREND_COLUMNS; column++) {
+		double sum = 0;
+		int slices = 0;
+
+		for (size_t i = 0; i < trend->count; i++) {
+			double mean = trend_mean(trend->series[i].columns[column]);
+
+			if (isnan(mean) || !is_slice_of(trend, &trend->series[i], NULL))
+				continue;
+			top = fmax(top, mean);
+			sum += mean;
+			slices++;
+		}
+		if (slices > 0)
+			top = fmax(top, HOT_TIMES_MEAN * sum / slices);
 	}
 	if (top <= 0)
 		return;
