@@ -1,4 +1,5 @@
 /* This file routes each key: first to a prompt, then to the front pane, then to its default. */
+#include "tui/overlays/blame.h"
 #include "tui/ui.h"
 #include "views/draw/event_sets.h"
 #include "views/findings.h"
@@ -32,6 +33,8 @@ static void go_back(struct ui *ui)
 		ui_switch_view(ui, ui->came_from);
 	else if (*ui->socket)
 		ui_narrow(ui, NULL);
+	else if (ui->narrowed)
+		ui_toggle_target(ui);
 	else
 		ui->missing_dismissed = true;
 }
@@ -118,6 +121,12 @@ static void default_act(struct ui *ui, struct input input)
 	case ACTION_SLOWER:
 	case ACTION_FASTER:
 		step_interval(ui, input.action == ACTION_FASTER);
+		break;
+	case ACTION_FOLLOW:
+		ui_toggle_target(ui);
+		break;
+	case ACTION_BLAME:
+		blame_screen_toggle(ui);
 		break;
 	case ACTION_PROBE:
 		probing_start(ui);

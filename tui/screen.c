@@ -7,11 +7,12 @@
 #include <unistd.h>
 
 #include "backend/monitor/loop.h"
+#include "tui/overlays/blame.h"
 #include "tui/terminal.h"
 #include "tui/ui.h"
 
 /* prepare() adds the descriptors in this order. */
-enum { WAIT_KEYS, WAIT_SIGNALS, WAIT_PROBE, WAIT_EXTERNAL_EVENTS };
+enum { WAIT_KEYS, WAIT_SIGNALS, WAIT_PROBE, WAIT_EXTERNAL_EVENTS, WAIT_BLAME };
 
 /* Keys that arrive together cause one redraw. This limit keeps a flood from freezing the screen. */
 enum { KEYS_PER_FRAME = 256 };
@@ -49,13 +50,16 @@ static void paint(struct screen_output *screen)
 	terminal_paint(screen->terminal, &ui->surface);
 }
 
-/* Handles waiting keys and clicks. Returns true if it stopped at the limit. */
+/* Handles waiting keys and clicks. Returns true if more may be waiting. */
 static bool read_keys(struct screen_output *screen)
 {
 	struct terminal_event event;
 
 	screen->stale = true;
 	for (int i = 0; i < KEYS_PER_FRAME; i++) {
+		/* The loop must leave a monitor before a later key may close it. */
+		if (screen->ui->session.monitor != screen->monitor)
+			return true;
 		if (screen->ui->quit || !terminal_read(screen->terminal, &event))
 			return false;
 		if (event.key) {
@@ -92,6 +96,7 @@ static void prepare(void *context, struct loop_wait *wait)
 	loop_wait_on(wait, screen->signal_fd, POLLIN);
 	loop_wait_on(wait, probing_fd(ui), POLLIN);
 	loop_wait_on(wait, external_events_start(ui->session.monitor->external), POLLIN);
+	loop_wait_on(wait, blame_screen_fd(ui), POLLIN);
 	wait->deadline_ns = screen->more_keys ? 0 : timeline_due_ns(ui->session.timeline);
 	/* A timeline with no store reads a seekable recording itself. */
 	wait->skip_source = !ui->session.own->store;
@@ -112,6 +117,7 @@ static int wake(void *context, const struct loop_wait *wait, struct error *err)
 	struct ui *ui = screen->ui;
 
 	(void)err;
+	ui->rows_stale |= wait->fds[WAIT_BLAME].revents != 0;
 	screen->stale |= ui_apply_events(ui);
 	if (wait->fds[WAIT_KEYS].revents & (POLLHUP | POLLERR | POLLNVAL))
 		ui->quit = true;

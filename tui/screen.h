@@ -23,6 +23,9 @@ struct screen_options {
 	 */
 	int (*open_other)(const void *context, struct monitor **monitor, struct metric_set *extra,
 			  struct warnings *warnings, struct error *err);
+	/* This does the same for the real machine with one target, such as "pid42", as -p would. */
+	int (*open_target)(const void *context, const char *target, struct monitor **monitor,
+			   struct metric_set *extra, struct warnings *warnings, struct error *err);
 	const void *context;
 };
 

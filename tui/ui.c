@@ -156,6 +156,7 @@ void ui_free(struct ui *ui)
 	free(ui->panes);
 	session_close(&ui->session);
 	session_close(&ui->other);
+	session_close(&ui->parked);
 	warnings_clear(&ui->warnings);
 	themes_clear(&ui->themes);
 	ini_clear(&ui->settings.file);
@@ -371,12 +372,28 @@ struct focus ui_focus(struct ui *ui)
 	return ui->pane->ops->focus(ui->pane->state, &context);
 }
 
-void ui_switch_source(struct ui *ui)
+static void swap_session(struct ui *ui, struct session *other)
 {
 	struct session hidden = ui->session;
+
+	/* The hidden session counts nothing, so that it costs the host nothing. */
+	monitor_set_metrics(hidden.monitor, &(struct metric_set){ 0 }, hidden.monitor->timing);
+	procs_request(hidden.monitor->procs, NULL);
+	ui->session = *other;
+	*other = hidden;
+	ui_narrow(ui, NULL);
+	ui_set_overlay(ui, NULL);
+	for (size_t i = 0; views[i]; i++)
+		pane_reset(&ui->panes[i], views[i]);
+}
+
+void ui_switch_source(struct ui *ui)
+{
 	struct monitor *monitor = NULL;
 	struct error err;
 
+	if (ui->narrowed)
+		ui_toggle_target(ui);
 	if (!ui->other.monitor && ui->options.open_other(ui->options.context, &monitor,
 							 &ui->other.extra, &ui->warnings, &err) < 0)
 		ui_message(ui, "%s", err.text);
@@ -384,13 +401,44 @@ void ui_switch_source(struct ui *ui)
 		session_open(&ui->other, monitor, &ui->warnings);
 	if (!ui->other.monitor)
 		return;
-	/* The hidden session counts nothing, so that it costs the host nothing. */
-	monitor_set_metrics(hidden.monitor, &(struct metric_set){ 0 }, hidden.monitor->timing);
-	procs_request(hidden.monitor->procs, NULL);
-	ui->session = ui->other;
-	ui->other = hidden;
-	ui_narrow(ui, NULL);
-	ui_set_overlay(ui, NULL);
-	for (size_t i = 0; views[i]; i++)
-		pane_reset(&ui->panes[i], views[i]);
+	swap_session(ui, &ui->other);
+}
+
+void ui_toggle_target(struct ui *ui)
+{
+	struct selected_process selected = { 0 };
+	struct session narrow = { 0 };
+	struct monitor *monitor = NULL;
+	struct error err;
+
+	if (ui->narrowed) {
+		ui->narrowed = false;
+		swap_session(ui, &ui->parked);
+		return;
+	}
+	if (ui->pane->ops->process)
+		ui->pane->ops->process(ui->pane->state, &selected);
+	if (!*selected.target) {
+		ui_message(ui, "Select a process on the Procs screen first.");
+		return;
+	}
+	if (ui_is_replay(ui) || ui->session.timeline->player ||
+	    ui->session.monitor->machine->origin != ORIGIN_HOST) {
+		ui_message(ui, "Only the live screen of a real machine can follow a process.");
+		return;
+	}
+	if (ui->options.open_target(ui->options.context, selected.target, &monitor, &narrow.extra,
+				    &ui->warnings, &err) < 0)
+		ui_message(ui, "%s", err.text);
+	else
+		ui_message(ui, "Every screen now counts only %s. %s counts everything again.",
+			   selected.name, key_label(keys_first(ACTION_FOLLOW, 0)).text);
+	if (!monitor)
+		return;
+	session_open(&narrow, monitor, &ui->warnings);
+	session_close(&ui->parked);
+	ui->parked = narrow;
+	ui->narrowed = true;
+	swap_session(ui, &ui->parked);
+	ui_switch_view(ui, ui->panes);
 }

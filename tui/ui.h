@@ -7,7 +7,7 @@
  * their callbacks. actions.c, rewind.c, service_history.c and probing.c handle keys.
  * counting.c tells the monitor what
  * to count, including the user's choices from user_metrics.c. settings.c and named_sets.c read and
- * write the config. overlays/ holds the help, the event picker and the setup screen.
+ * write the config. overlays/ holds the help, the event picker, and the setup and Blame screens.
  */
 #pragma once
 
@@ -57,7 +57,10 @@ struct ui {
 	struct screen_options options;
 	struct settings settings;
 	struct session session;
-	struct session other;	    /* the hidden session; zeroed until the demo key is pressed */
+	struct session other;  /* the hidden session; zeroed until the demo key is pressed */
+	struct session parked; /* the whole machine's session while `narrowed`, or else the last
+				  narrow one */
+	bool narrowed; /* true while `session` counts only the process that the user chose */
 	const char *history_folder; /* where the service records */
 	int64_t interval_ns;
 	unsigned int sets_off;	       /* one bit per entry of event_sets[] that is switched off */
@@ -164,6 +167,9 @@ void ui_narrow(struct ui *ui, const struct place *socket);
 
 /* Switches between the real machine and the demo, or shows why it cannot. */
 void ui_switch_source(struct ui *ui);
+
+/* Narrows every view to the selected process or cgroup, or returns to the whole machine. */
+void ui_toggle_target(struct ui *ui);
 
 /* Handles an action that pauses, rewinds or saves the history. Returns false for any other. */
 bool rewind_act(struct ui *ui, struct input input);

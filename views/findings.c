@@ -13,10 +13,11 @@
 
 #include "backend/base/clock.h"
 #include "backend/base/format.h"
+#include "backend/procs/culprit.h"
 #include "views/draw/frame.h"
 #include "views/widgets/columns.h"
 
-enum { CURSOR_WIDTH = 2, ID_WIDTH = 24, AGE_WIDTH = 8, DETAIL_HEIGHT = 3, DETAIL_SIZE = 600 };
+enum { CURSOR_WIDTH = 2, ID_WIDTH = 24, AGE_WIDTH = 8, DETAIL_HEIGHT = 4, DETAIL_SIZE = 600 };
 
 enum { RULE_WIDTH = 21, PLACE_WIDTH = 13, WIDE_PLACE_WIDTH = 32, PEAK_WIDTH = 9, WIDE_ROW = 110 };
 
@@ -58,6 +59,25 @@ int leading_finding(const struct view_context *context)
 		leader = leader < 0 ? i : leader;
 	}
 	return leader;
+}
+
+void line_culprit(struct line *line, const struct view_context *context,
+		  const struct finding *finding)
+{
+	const struct process_table *processes = context->processes;
+	const struct interval *interval = model_interval(context->model);
+	struct leading_process leader;
+
+	/* The last table stays when scanning stops, and must not speak for a later time. */
+	if (!processes || context->past ||
+	    (double)(interval->end_monotonic_ns - processes->monotonic_ns) / NS_PER_S >
+		    2 * interval->seconds)
+		return;
+	leader = culprit_find(processes, finding->metric, finding->place);
+	if (leader.row)
+		line_printf(line, ROLE_NUMBER, "%s (pid %d) has %.0f%% of the %s",
+			    process_table_text(processes, leader.row->name), leader.row->pid,
+			    100 * leader.share, leader.of);
 }
 
 static void go_to(const struct view_context *context, const struct rule *rule, const char *metric,
@@ -233,6 +253,7 @@ static void draw_detail(struct canvas frame, struct canvas inside, const struct 
 	char text[DETAIL_SIZE] = "This rule is checked every interval, and is not met.";
 	struct line title = { 0 };
 	struct line id = { 0 };
+	struct line culprit = { 0 };
 
 	if (!finding && watch == WATCH_UNCOUNTED)
 		snprintf(text, sizeof(text), "It needs %s, which this screen does not count.%s",
@@ -246,6 +267,10 @@ static void draw_detail(struct canvas frame, struct canvas inside, const struct 
 	line_add(&id, ROLE_LABEL, rule->id);
 	draw_rule(frame, inside.y - frame.y, &title, &id);
 	canvas_take_top(&inside, 1);
+	if (finding)
+		line_culprit(&culprit, context, finding);
+	if (culprit.width)
+		canvas_line(canvas_take_top(&inside, 1), 0, 0, &culprit);
 	draw_wrapped(inside, ROLE_TEXT, finding ? finding->text : text);
 }
 
@@ -311,6 +336,35 @@ static bool list_act(void *state, const struct view_context *context, struct inp
 	return true;
 }
 
+static struct focus list_focus(void *state, const struct view_context *context)
+{
+	const struct findings_list *list = state;
+	const struct table *table = &list->table;
+	const struct finding *finding = finding_in(context, table->cursor);
+	const struct episode *episode = episode_in(list, context, table->cursor);
+	const struct rule *rule = table_item(table);
+
+	if (finding)
+		return (struct focus){ finding->metric, finding->place };
+	if (episode)
+		return (struct focus){ episode->metric ? episode->metric->name : NULL,
+				       machine_place(context->machine, episode->place) };
+	return (struct focus){ rule ? rule->metric : NULL, context->whole };
+}
+
+/* The busiest processes are counted while a finding is listed that one of them could explain. */
+static void list_request_scan(void *state, const struct view_context *context,
+			      struct scan_request *request)
+{
+	bool needed = false;
+
+	(void)state;
+	for (int row = 0; finding_in(context, row); row++)
+		needed |= culprit_is_knowable(finding_in(context, row)->metric);
+	request->no_counters |= !needed;
+	request->load_sources = true;
+}
+
 static void list_clear(void *state)
 {
 	table_clear(&((struct findings_list *)state)->table);
@@ -322,10 +376,13 @@ const struct view_ops findings_overlay = {
 	.opened_by = ACTION_FINDINGS,
 	.state_size = sizeof(struct findings_list),
 	.hints = (const struct hint[]){ { ACTION_OPEN, "Go there" },
+					{ ACTION_BLAME, "Blame" },
 					{ ACTION_BACK, "Close" },
 					{ 0 } },
 	.refresh = list_refresh,
 	.draw = list_draw,
 	.act = list_act,
+	.focus = list_focus,
+	.request_scan = list_request_scan,
 	.clear = list_clear,
 };

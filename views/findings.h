@@ -11,3 +11,7 @@ int leading_finding(const struct view_context *context);
 
 /* Opens the screen of the finding at that index, if it still exists, and selects its place. */
 void go_to_finding(const struct view_context *context, int position);
+
+/* Names the process behind a finding, if the process table is current and one process leads. */
+void line_culprit(struct line *line, const struct view_context *context,
+		  const struct finding *finding);

@@ -46,6 +46,12 @@ struct focus {
 	const struct place *place;
 };
 
+/* This is a process or cgroup that a view has selected. Both strings are empty if there is none. */
+struct selected_process {
+	char target[1024]; /* as a place: "pid42" or "cgroup/system.slice" */
+	char name[64];
+};
+
 /* A view changes anything outside its own state only through these callbacks. */
 struct view_controller {
 	/* Switches to the named view and selects `focus` there. Esc then returns to this view. */
@@ -98,6 +104,8 @@ struct view_ops {
 	/* Handles a key or click. Returns false to let the controller handle it instead. */
 	bool (*act)(void *state, const struct view_context *context, struct input input);
 	struct focus (*focus)(void *state, const struct view_context *context);
+	/* Fills in the zeroed `selected` if the selection is a process, a thread or a cgroup. */
+	void (*process)(void *state, struct selected_process *selected);
 	/* Selects `focus`, or the closest row that the view has. */
 	void (*show)(void *state, const struct view_context *context, struct focus focus);
 	void (*clear)(void *state);

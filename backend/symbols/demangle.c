@@ -24,7 +24,8 @@ static void add_piece(const char *piece, size_t length, void *context)
 	size_t room = out->size - 1 - out->length;
 	size_t taken = length < room ? length : room;
 
-	memcpy(out->name + out->length, piece, taken);
+	if (taken > 0)
+		memcpy(out->name + out->length, piece, taken);
 	out->length += taken;
 	out->name[out->length] = '\0';
 	if (length > room)

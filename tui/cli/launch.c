@@ -253,6 +253,15 @@ void launch_close(struct launch *launch)
 	core_groups_remove(&launch->groups);
 }
 
+static int open_for_screen(const struct options *options, struct monitor **monitor,
+			   struct metric_set *extra, struct warnings *warnings, struct error *err)
+{
+	*monitor = open_host(options, &options->scope, warnings, err);
+	if (!*monitor)
+		return error_code(err);
+	return launch_metrics(options, *monitor, NULL, KINDS_ALL & ~KINDS_COSTLY, extra, err);
+}
+
 /* The screen's demo key calls this to open the demo from the real machine, or the reverse. */
 static int open_other(const void *context, struct monitor **monitor, struct metric_set *extra,
 		      struct warnings *warnings, struct error *err)
@@ -260,10 +269,17 @@ static int open_other(const void *context, struct monitor **monitor, struct metr
 	struct options other = *(const struct options *)context;
 
 	other.demo = other.demo ? NULL : "";
-	*monitor = open_host(&other, &other.scope, warnings, err);
-	if (!*monitor)
-		return error_code(err);
-	return launch_metrics(&other, *monitor, NULL, KINDS_ALL & ~KINDS_COSTLY, extra, err);
+	return open_for_screen(&other, monitor, extra, warnings, err);
+}
+
+static int open_target(const void *context, const char *target, struct monitor **monitor,
+		       struct metric_set *extra, struct warnings *warnings, struct error *err)
+{
+	struct options narrowed = *(const struct options *)context;
+
+	narrowed.demo = NULL;
+	narrowed.targets = (char *[]){ (char *)target, NULL };
+	return open_for_screen(&narrowed, monitor, extra, warnings, err);
 }
 
 struct screen_options launch_screen_options(const struct options *options)
@@ -279,6 +295,7 @@ struct screen_options launch_screen_options(const struct options *options)
 		.no_color = options->no_color,
 		.metrics_given = options->events || options->metrics,
 		.open_other = open_other,
+		.open_target = open_target,
 		.context = options,
 	};
 }

@@ -51,16 +51,18 @@ static void line_why_no_value(struct line *line, const struct chrome *chrome)
 }
 
 /*
- * Adds a finding, with its advice if that fits. A click on the row goes to the finding's view, and
- * a click on the count at its end lists all findings.
+ * Adds a finding, with its process or else its advice. A click on the row goes to the finding's
+ * view, and a click on the count at its end lists all findings.
  */
-static void line_finding(struct line *line, const struct findings *findings, int position,
+static void line_finding(struct line *line, const struct view_context *context, int position,
 			 struct canvas row)
 {
+	const struct findings *findings = context->findings;
 	const struct finding *finding = findings_at(findings, position);
 	bool wide = row.width >= WIDE_SCREEN;
 	struct line keys = { 0 };
 	struct line count = { 0 };
+	struct line culprit = { 0 };
 	int room;
 
 	line_printf(&keys, ROLE_KEY, "  %s %s", key_label(keys_first(ACTION_FINDINGS, 0)).text,
@@ -74,8 +76,13 @@ static void line_finding(struct line *line, const struct findings *findings, int
 
 	line_add(line, ROLE_ALERT, "▲ ");
 	line_printf(line, ROLE_NUMBER, "%.*s", finding->evidence_length, finding->text);
-	if (line->width + text_width(finding->text + finding->evidence_length) <= room)
+	line_culprit(&culprit, context, finding);
+	if (culprit.width) {
+		line_add(line, ROLE_LABEL, "; ");
+		line_join(line, &culprit);
+	} else if (line->width + text_width(finding->text + finding->evidence_length) <= room) {
 		line_add(line, ROLE_LABEL, finding->text + finding->evidence_length);
+	}
 	if (line->width > room) {
 		line->width = room - 1;
 		line_add(line, ROLE_NUMBER, "…");
@@ -109,7 +116,7 @@ void draw_status(const struct chrome *chrome, struct canvas row)
 	}
 	/* The note on missing counters outranks findings until the user dismisses it with Esc. */
 	if (line.width == 0 && finding >= 0 && (!chrome->missing || chrome->missing_dismissed))
-		line_finding(&line, context->findings, finding, row);
+		line_finding(&line, context, finding, row);
 	if (line.width == 0 && chrome->missing) {
 		line_add(&line, ROLE_NUMBER, chrome->missing);
 		if (line.width + text_width(advice) < row.width)
@@ -178,6 +185,8 @@ void draw_key_bar(const struct chrome *chrome, struct canvas row)
 	draw_hints(&row, chrome->hints);
 	if (chrome->suggest_demo)
 		draw_hint(&row, ACTION_DEMO, "Demo", false);
+	if (!past && !chrome->recorded)
+		draw_hint(&row, ACTION_BLAME, "Blame", false);
 	draw_hint(&row, ACTION_EXPLAIN, "Explain", false);
 	draw_hint(&row, ACTION_SETUP, "Setup", false);
 	for (const struct binding *binding = bindings; !past && binding->action; binding++)

@@ -19,7 +19,9 @@ const struct binding bindings[] = {
 	{ BIND(ACTION_OPEN, "open the selection", PRESS_ENTER) },
 	{ BIND(ACTION_BACK, "go back", PRESS_ESCAPE) },
 	{ BIND(ACTION_NARROW, "show one socket or all", 's') },
+	{ BIND(ACTION_FOLLOW, "count one process or all", 'F') },
 	{ BIND(ACTION_FINDINGS, "list the findings", 'f') },
+	{ BIND(ACTION_BLAME, "why? blame code and data", 'y') },
 	{ BIND(ACTION_EXPLAIN, "explain a number", 'x') },
 
 	{ BIND(ACTION_UP, "up", PRESS_UP, 'k'), .group = "Moving" },

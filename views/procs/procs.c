@@ -257,6 +257,26 @@ static struct focus procs_focus(void *state, const struct view_context *context)
 	return (struct focus){ proc_list_metric(list), place };
 }
 
+static void procs_process(void *state, struct selected_process *selected)
+{
+	const struct proc_list *list = &((struct procs_screen *)state)->list;
+	const struct process_row *row = table_item(&list->table);
+	const char *name;
+
+	if (!row)
+		return;
+	name = process_table_text(list->processes, row->name);
+	if (row->pid) {
+		snprintf(selected->target, sizeof(selected->target), "pid%d", row->process_id);
+		snprintf(selected->name, sizeof(selected->name), "%s %d",
+			 row->pid == row->process_id ? name : "pid", row->process_id);
+	} else {
+		snprintf(selected->target, sizeof(selected->target), "cgroup%s",
+			 process_table_text(list->processes, row->cgroup));
+		snprintf(selected->name, sizeof(selected->name), "%s", name);
+	}
+}
+
 /* Coming from a core or a CPU, the screen lists the threads that last ran there. */
 static void procs_show(void *state, const struct view_context *context, struct focus focus)
 {
@@ -288,6 +308,7 @@ static const struct hint hints[] = {
 	{ ACTION_PREVIOUS_METRIC, "Prev" },
 	{ ACTION_NEXT_METRIC, "Next" },
 	{ ACTION_OPEN, "Open" },
+	{ ACTION_FOLLOW, "Follow" },
 	{ 0 },
 };
 
@@ -302,6 +323,7 @@ const struct view_ops procs_view = {
 	.draw = procs_draw,
 	.act = procs_act,
 	.focus = procs_focus,
+	.process = procs_process,
 	.show = procs_show,
 	.clear = procs_clear,
 };
