@@ -105,11 +105,14 @@ static int measure_screen(const char *command, char *const *words, int count)
 {
 	double start_ms = now_ms();
 	struct pty *pty = pty_start(command);
+	const char *first_keys = getenv("FIRST_KEYS");
 
 	pty_resize(pty, WIDTH, HEIGHT);
 	pty_expect(pty, words[0]);
 	printf("frame %.3f\n", now_ms() - start_ms);
 	pty->seen = 0;
+	if (first_keys)
+		pty_send(pty, first_keys);
 	pty_expect(pty, words[1]);
 	printf("numbers %.3f\n", now_ms() - start_ms);
 	drain(pty, SETTLE_MS);
@@ -130,7 +133,8 @@ int main(int argc, char **argv)
 	fprintf(stderr,
 		"usage: %s COMMAND [FRAME NUMBERS SECONDS [NAME KEY UNDO]...]\n"
 		"With more arguments, COMMAND runs on a terminal. FRAME is text in its first frame, and\n"
-		"NUMBERS is text in its first values. It idles for SECONDS, and then keys are timed.\n",
+		"NUMBERS is text in its first values. It idles for SECONDS, and then keys are timed.\n"
+		"$FIRST_KEYS is typed at the first frame.\n",
 		argv[0]);
 	return EXIT_FAILURE;
 }
