@@ -48,7 +48,7 @@ _uncoretop() {
 	case $before in
 	-m | --metrics) _uncoretop_names metrics ;;
 	-e | --event) _uncoretop_names events ;;
-	-f | --format) _uncoretop_words text csv json html ;;
+	-f | --format) _uncoretop_words text csv json folded html ;;
 	--per) _uncoretop_words system socket node core cpu cha imc upi stack port device all ;;
 	-v | --view) _uncoretop_words overview cha memory io topdown cores procs links events ;;
 	--theme) _uncoretop_words dark light colorblind mono ;;

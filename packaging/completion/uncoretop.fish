@@ -37,7 +37,7 @@ complete -c uncoretop -f -n '__uncoretop_follows explain events' -a '(__uncoreto
 
 __uncoretop_option interval -s d -x -d 'Seconds, from 0.01 to 3600'
 __uncoretop_option count -s n -x -d 'Stop after this many intervals'
-__uncoretop_option format -s f -x -a 'text csv json html' -d 'Write reports instead of the screen'
+__uncoretop_option format -s f -x -a 'text csv json folded html' -d 'Write reports instead of the screen'
 __uncoretop_option summary -d 'One report for the whole run'
 __uncoretop_option fail-on -x -d 'Exit with 3 on a finding or a formula'
 __uncoretop_option output -s o -r -F -d 'Write to a file'

@@ -25,7 +25,7 @@ case $before in
 -m | --metrics | metrics) kinds=(metrics) ;;
 -e | --event | events) kinds=(events) ;;
 explain) kinds=(metrics events) ;;
--f | --format) compadd text csv json html ;;
+-f | --format) compadd text csv json folded html ;;
 --per) compadd system socket node core cpu cha imc upi stack port device all ;;
 -v | --view) compadd overview cha memory io topdown cores procs links events ;;
 --theme) compadd dark light colorblind mono ;;

@@ -230,7 +230,8 @@ static const struct option_spec {
 	{ "size", 0, "BYTES", set_size, AT(size), "cha-map: how much memory to map" },
 	{ "sparse", 0, NULL, set_flag, AT(sparse), "cha-map: measure only what --solve needs" },
 	{ "solve", 0, "MAP", set_string, AT(solve), "cha-map: infer the hash from a map" },
-	{ "hash", 0, "BASE,MASKS", set_string, AT(hash), "cha-map: predict from these tables" },
+	{ "hash", 0, "BASE,MASKS", set_string, AT(hash),
+	  "cha-map, blame: find slices with these tables" },
 	{ "help", 'h', NULL, set_flag, AT(help), "print this" },
 	{ "version", 'V', NULL, set_flag, AT(version), "print the version" },
 };
