@@ -228,6 +228,39 @@ static int save_history(struct ui *ui, struct error *err)
 	return status;
 }
 
+/* Each press widens the graphs by a step, until they hold the whole history. The next undoes that.
+ */
+static void zoom_out(struct ui *ui)
+{
+	static const struct {
+		int64_t minutes;
+		const char *words;
+	} steps[] = { { 10, "10 minutes" },
+		      { 60, "hour" },
+		      { 6 * 60, "6 hours" },
+		      { 24 * 60, "day" },
+		      { 7 * 24 * 60, "week" } };
+	struct timeline *timeline = ui->session.timeline;
+	int64_t whole_ns = timeline_position_ns(timeline) - timeline->extent.first.monotonic_ns;
+
+	if (timeline->zoom_ns == INT64_MAX) {
+		timeline_zoom(timeline, 0);
+		ui_message(ui, "Graphs show one interval per column.");
+		return;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
+		int64_t span_ns = steps[i].minutes * 60 * NS_PER_S;
+
+		if (span_ns > timeline->zoom_ns && span_ns < whole_ns) {
+			timeline_zoom(timeline, span_ns);
+			ui_message(ui, "Graphs show the %s up to this time.", steps[i].words);
+			return;
+		}
+	}
+	timeline_zoom(timeline, INT64_MAX);
+	ui_message(ui, "Graphs show the whole history up to this time.");
+}
+
 bool rewind_act(struct ui *ui, struct input input)
 {
 	struct timeline *timeline = ui->session.timeline;
@@ -252,6 +285,10 @@ bool rewind_act(struct ui *ui, struct input input)
 	case ACTION_PREVIOUS_MARK:
 	case ACTION_NEXT_MARK:
 		go_to_mark(ui, input.action == ACTION_NEXT_MARK);
+		return true;
+	case ACTION_ZOOM:
+		if (hold(ui))
+			zoom_out(ui);
 		return true;
 	case ACTION_GO_TO_TIME:
 		*ui->time_of_day = '\0';

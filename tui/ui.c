@@ -167,6 +167,7 @@ void ui_free(struct ui *ui)
 struct view_context ui_context(struct ui *ui)
 {
 	const struct player *past = ui->session.timeline->player;
+	const struct player *zoomed = ui->session.timeline->zoomed;
 	struct model *model = past ? past->model : ui->session.monitor->model;
 	const struct machine *machine = model_machine(model);
 	const struct place *socket = machine_place(machine, ui->socket);
@@ -177,7 +178,10 @@ struct view_context ui_context(struct ui *ui)
 		.open_error = ui->session.pending.error,
 		.model = model,
 		.baseline = ui->session.changes ? ui->session.timeline->baseline->model : NULL,
-		.history = past ? past->history : ui->session.history,
+		.zoomed = zoomed != NULL,
+		.history = zoomed ? zoomed->history
+			   : past ? past->history
+				  : ui->session.history,
 		.findings = past ? past->findings : ui->session.monitor->findings,
 		.log = &ui->session.timeline->log,
 		.machine = machine,

@@ -37,7 +37,8 @@ struct view_context {
 	struct drawn_values *drawn; /* a list that records each value drawn, or NULL */
 	int height; /* the rows that draw() will get, so a view can count only what fits */
 	bool hold_scale;
-	bool past; /* true while paused, rewound or replaying a file */
+	bool zoomed; /* true if graphs should show all of `history`, whatever their width */
+	bool past;   /* true while paused, rewound or replaying a file */
 };
 
 /* A focus names the selected value by its metric and its place. Either may be NULL. */

@@ -131,6 +131,12 @@ void history_add(struct history *history, struct model *model, const struct metr
 	}
 }
 
+void history_add_gap(struct history *history, double seconds)
+{
+	next_frame(history, seconds);
+	history->end_ns += (int64_t)(seconds * NS_PER_S);
+}
+
 static int compare_id_with_row(const void *id, const void *row)
 {
 	size_t key = *(const size_t *)id;

@@ -16,6 +16,9 @@ void history_free(struct history *history);
  */
 void history_add(struct history *history, struct model *model, const struct metric_set *requested);
 
+/* Stores a gap of this length, as an interval that has no values. */
+void history_add_gap(struct history *history, double seconds);
+
 /* Returns how many intervals are stored, up to HISTORY_LENGTH. */
 size_t history_count(const struct history *history);
 

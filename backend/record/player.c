@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "backend/base/clock.h"
+
 static void free_model(struct player *player)
 {
 	findings_free(player->findings);
@@ -90,6 +92,21 @@ int player_seek(struct player *player, int64_t number, int64_t warm_up, struct e
 			break;
 	}
 	return status == SOURCE_END && player->timestamp.number >= 0 ? 1 : status;
+}
+
+int player_skip(struct player *player, int64_t monotonic_ns, struct error *err)
+{
+	int64_t from_ns = player->snapshot.plan ? player->snapshot.monotonic_ns : INT64_MIN;
+	int status;
+
+	if (monotonic_ns <= from_ns)
+		return 1;
+	reader_seek(player->reader, BY_MONOTONIC_NS, monotonic_ns);
+	status = reader_next(player->reader, &player->snapshot, err);
+	if (status > 0 && !add_snapshot(player) && from_ns != INT64_MIN)
+		history_add_gap(player->history,
+				(double)(player->snapshot.monotonic_ns - from_ns) / NS_PER_S);
+	return status;
 }
 
 struct timestamp player_find(struct player *player, enum axis axis, int64_t value)

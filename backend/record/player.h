@@ -37,5 +37,12 @@ int player_step(struct player *player, struct error *err);
  */
 int player_seek(struct player *player, int64_t number, int64_t warm_up, struct error *err);
 
+/*
+ * Skips to the first snapshot at or after a time. The counts are cumulative, so all that lies
+ * between becomes one interval, or a gap in the history if the plan has changed. Returns as
+ * player_step() does.
+ */
+int player_skip(struct player *player, int64_t monotonic_ns, struct error *err);
+
 /* Returns the first timestamp at or after `value`, or else the last. The model does not move. */
 struct timestamp player_find(struct player *player, enum axis axis, int64_t value);

@@ -14,6 +14,8 @@ enum {
 	REFILL_WORDS = 6 * SEEK_WORDS,
 	TICK_WORDS = 400000,
 	SNAPSHOT_WORDS = 1000, /* the fixed cost of a snapshot, on top of its words */
+	ZOOM_POINTS = 120,
+	ZOOM_POINTS_PER_TICK = 8,
 	MIN_WARM_UP = 8,
 	FULL_WARM_UP = HISTORY_LENGTH + 1
 };
@@ -78,6 +80,7 @@ void timeline_free(struct timeline *timeline)
 	player_free(timeline->player);
 	player_free(timeline->baseline);
 	player_free(timeline->indexer);
+	player_free(timeline->zoomed);
 	store_free(timeline->store);
 	metric_set_clear(&timeline->counted);
 	free(timeline->marks_ns);
@@ -174,8 +177,36 @@ static int seek(struct timeline *timeline, int64_t number, struct error *err)
 	return player_seek(timeline->player, number, MIN(warm_up, FULL_WARM_UP), err);
 }
 
+void timeline_zoom(struct timeline *timeline, int64_t span_ns)
+{
+	struct error ignored;
+
+	player_free(timeline->zoomed);
+	timeline->zoomed = span_ns ? open_player(timeline, &timeline->counted, &ignored) : NULL;
+	timeline->zoom_ns = timeline->zoomed ? span_ns : 0;
+	timeline->zoom_points_left = timeline->zoomed ? ZOOM_POINTS + 1 : 0;
+}
+
+/* Each point takes a seek, so a tick reads only a few, and keys are not held up. */
+static int zoom_some(struct timeline *timeline, struct error *err)
+{
+	int64_t end_ns = timeline->player->timestamp.monotonic_ns;
+	int64_t step_ns =
+		MIN(timeline->zoom_ns, end_ns - timeline->extent.first.monotonic_ns) / ZOOM_POINTS;
+	int status = 1;
+
+	for (int i = 0; i < ZOOM_POINTS_PER_TICK && timeline->zoom_points_left > 0 && status > 0;
+	     i++)
+		status = player_skip(timeline->zoomed,
+				     end_ns - --timeline->zoom_points_left * step_ns, err);
+	if (status < 0)
+		timeline->zoom_points_left = 0;
+	return status;
+}
+
 static void go_live(struct timeline *timeline)
 {
+	timeline_zoom(timeline, 0);
 	player_free(timeline->player);
 	timeline->player = NULL;
 	timeline->playing = timeline->moved = false;
@@ -238,6 +269,7 @@ int64_t timeline_position_ns(struct timeline *timeline)
 
 void timeline_play(struct timeline *timeline, double speed)
 {
+	timeline_zoom(timeline, 0);
 	timeline->playing = timeline->moved = true;
 	timeline->speed = speed;
 	timeline->shown_ns = FROM_NEXT_TICK;
@@ -282,7 +314,7 @@ int64_t timeline_due_ns(const struct timeline *timeline)
 {
 	int64_t due_ns = timeline->refill_ns ? timeline->refill_ns : INT64_MAX;
 
-	if (timeline->goal >= 0 || timeline->indexer ||
+	if (timeline->goal >= 0 || timeline->indexer || timeline->zoom_points_left > 0 ||
 	    (timeline->playing && timeline->shown_ns == FROM_NEXT_TICK))
 		return 0;
 	return timeline->playing
@@ -300,6 +332,7 @@ static int reach_goal(struct timeline *timeline, struct error *err)
 
 	timeline->goal = -1;
 	timeline->shown_ns = FROM_NEXT_TICK;
+	timeline_zoom(timeline, timeline->zoom_ns);
 	if (ahead < 0 || ahead > snapshots_in(timeline, player, TICK_WORDS))
 		return seek(timeline, goal, err);
 	while (status > 0 && player->timestamp.number < goal)
@@ -366,6 +399,8 @@ static int move(struct timeline *timeline, int64_t now_ns, struct error *err)
 		status = player_seek(timeline->player, timeline->player->timestamp.number, warm_up,
 				     err);
 	}
+	if (status == 0 && timeline->zoom_points_left > 0)
+		status = zoom_some(timeline, err);
 	if (status == 0 && timeline->playing)
 		status = play_on(timeline, now_ns, err);
 	return status;

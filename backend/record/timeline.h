@@ -16,6 +16,8 @@ struct timeline {
 	struct player *player;	 /* the interval on screen; NULL while the screen is live */
 	struct player *baseline; /* the interval to compare with, or NULL */
 	struct player *indexer;	 /* scans a file for findings to mark; NULL when it is done */
+	struct player *zoomed;	 /* has the history for zoomed-out graphs, or is NULL */
+	int64_t zoom_ns;	 /* the time that those graphs span, or 0 */
 	struct store *store;	 /* NULL when replaying a file */
 	struct extent extent;	 /* valid while `player` is set */
 	bool playing;
@@ -29,9 +31,10 @@ struct timeline {
 	const struct stream *file;
 	struct metric_set counted; /* every metric counted so far, for graphs and saving */
 	bool new_plan;
-	int64_t goal;	   /* the number of the snapshot to be shown, or -1 */
-	int64_t shown_ns;  /* when the current interval appeared on screen */
-	int64_t refill_ns; /* when to complete the graphs after a quick seek, or 0 */
+	int zoom_points_left; /* how many points of the zoomed history are still to be read */
+	int64_t goal;	      /* the number of the snapshot to be shown, or -1 */
+	int64_t shown_ns;     /* when the current interval appeared on screen */
+	int64_t refill_ns;    /* when to complete the graphs after a quick seek, or 0 */
 };
 
 /* `monitor` must outlive the timeline. A file starts playing, with a warning if it is truncated. */
@@ -70,6 +73,12 @@ void timeline_play(struct timeline *timeline, double speed);
 
 /* Goes back to live values, or to the end of a file. */
 void timeline_go_latest(struct timeline *timeline);
+
+/*
+ * Makes the graphs span this much time before the interval on screen, or with 0 one interval per
+ * column again. Playing also ends the zoom.
+ */
+void timeline_zoom(struct timeline *timeline, int64_t span_ns);
 
 /* Makes the interval on screen the baseline. Returns 0 or -errno. */
 int timeline_set_baseline(struct timeline *timeline, struct error *err);

@@ -373,9 +373,43 @@ static void rewinds_into_the_services_history(void **state)
 	screen_free(screen);
 }
 
+static void zooming_out_shows_the_exact_mean_of_a_long_time(void **state)
+{
+	struct screen *screen = screen_new("snb", 120, 40);
+	struct view_context context;
+	float points[HISTORY_LENGTH];
+	double sum = 0, truth = 0, seconds;
+	size_t count;
+
+	(void)state;
+	screen_wait(screen, 41);
+	for (int i = 0; i < 600; i++) {
+		screen_wait(screen, 1);
+		truth += sim_truth(screen->simulated->kernel, "mem.read", "system") / 600;
+	}
+	press(screen->ui, "z");
+	for (int i = 0; i < 20; i++)
+		tick(screen->ui, START_NS);
+	context = ui_context(screen->ui);
+	count = history_count(context.history);
+	seconds = history_series(context.history,
+				 catalog_metric(model_catalog(context.model), "mem.read"),
+				 context.whole, points, count);
+	for (size_t i = 0; i < count; i++)
+		sum += points[i];
+	assert_near(seconds, 600, 1);
+	assert_near(sum / (double)count, truth, 0.002 * truth);
+	screen_keys(screen, "z");
+	assert_shows(screen, "the whole history");
+	screen_keys(screen, "z");
+	assert_false(ui_context(screen->ui).zoomed);
+	screen_free(screen);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(zooming_out_shows_the_exact_mean_of_a_long_time),
 		cmocka_unit_test(a_past_interval_looks_as_it_did),
 		cmocka_unit_test(a_pause_ends_in_the_present_and_a_rewind_plays_up_to_it),
 		cmocka_unit_test(what_was_not_counted_is_off),

@@ -77,6 +77,7 @@ const struct binding bindings[] = {
 	{ BIND(ACTION_PREVIOUS_MARK, "previous finding", '(') },
 	{ BIND(ACTION_NEXT_MARK, "next finding", ')') },
 	{ BIND(ACTION_GO_TO_TIME, "go to a time of day", '@') },
+	{ BIND(ACTION_ZOOM, "zoom the graphs out", 'z') },
 	{ BIND(ACTION_SEEK, "go to the start", '^') },
 	{ BIND(ACTION_LATEST, "go live, or to the end", 'L', '$') },
 

@@ -86,6 +86,7 @@ enum action {
 	ACTION_SEEK, /* `argument` is a position on the timeline */
 	ACTION_GO_TO_TIME,
 	ACTION_LATEST,
+	ACTION_ZOOM,
 	ACTION_BASELINE,
 	ACTION_CHANGES,
 	ACTION_SAVE,

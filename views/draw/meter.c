@@ -81,21 +81,6 @@ static double graph_at(const struct graph *graph, int i)
 	return graph->points[i] + (graph->writes ? graph->writes[i] : 0);
 }
 
-void draw_graph(struct canvas canvas, const struct graph *graph)
-{
-	int shown = int_min(graph->count, canvas.width);
-
-	for (int x = 0; shown > 0 && x < canvas.width; x++) {
-		int i = graph->count - shown + x * shown / canvas.width;
-		double share = graph_at(graph, i) / graph->top;
-
-		if (graph->writes && share > 0)
-			draw_stacked_column(canvas, x, graph->points[i] / graph->top, share);
-		else
-			draw_column(canvas, x, graph->style, share);
-	}
-}
-
 double graph_mean(const struct graph *graph)
 {
 	double sum = 0;
@@ -108,6 +93,25 @@ double graph_mean(const struct graph *graph)
 		}
 	}
 	return count > 0 ? sum / count : NAN;
+}
+
+void draw_graph(struct canvas canvas, const struct graph *graph)
+{
+	for (int x = 0; graph->count > 0 && x < canvas.width; x++) {
+		int first = x * graph->count / canvas.width;
+		struct graph column = {
+			.points = graph->points + first,
+			.writes = graph->writes ? graph->writes + first : NULL,
+			.count = int_max((x + 1) * graph->count / canvas.width - first, 1),
+		};
+		double share = graph_mean(&column) / graph->top;
+
+		column.writes = NULL;
+		if (graph->writes && share > 0)
+			draw_stacked_column(canvas, x, graph_mean(&column) / graph->top, share);
+		else
+			draw_column(canvas, x, graph->style, share);
+	}
 }
 
 double graph_peak(const struct graph *graph)

@@ -24,7 +24,8 @@ void draw_column(struct canvas canvas, int x, unsigned int style, double share);
 
 /*
  * A graph has the newest point at the right. If it has fewer points than the canvas has columns,
- * they are stretched to fill it. One row makes a sparkline.
+ * they are stretched to fill it, and if it has more, each column is the mean of several. One row
+ * makes a sparkline.
  */
 struct graph {
 	const float *points;

@@ -105,9 +105,10 @@ static void draw_history(struct canvas canvas, const struct view_context *contex
 			 const struct meter *meter, const struct place *place, double top,
 			 struct graph_points *history)
 {
+	int count = context->zoomed ? HISTORY_LENGTH : canvas.width;
 	int missing = 0;
 
-	load_points(history, context, meter, place, canvas_visible(canvas) ? canvas.width : 0);
+	load_points(history, context, meter, place, canvas_visible(canvas) ? count : 0);
 	/* A graph starts where its metric began to be counted. Sparklines stay aligned in time. */
 	while (canvas.height > 1 && missing < history->graph.count &&
 	       isnan(history->points[missing]))

@@ -123,13 +123,13 @@ static void meters_tell_zero_from_not_measured(void **state)
 			    "··········\n▪·········\n■■■▪······\n■■■■■■■■■■\n\n\n■■■□□·····\n");
 }
 
-static void graphs_keep_the_newest_points_and_leave_gaps(void **state)
+static void graphs_fit_their_width_and_leave_gaps(void **state)
 {
 	const float points[] = { 0, 1, NAN, 8, 12, 99 };
 	struct graph graph = { .points = points, .count = 6, .top = 16 };
 
-	draw_graph(blank(*state, 5, 2), &graph);
-	assert_string_equal(drawn(*state), "   ▄█\n▁ ███\n");
+	draw_graph(blank(*state, 3, 2), &graph);
+	assert_string_equal(drawn(*state), "  █\n▁██\n");
 	draw_graph(blank(*state, 12, 2), &graph);
 	assert_string_equal(drawn(*state), "        ▄▄██\n··▁▁  ██████\n");
 	assert_near(graph_mean(&graph), 24, 1e-9);
@@ -199,7 +199,7 @@ int main(void)
 		sheet_test(a_frame_drops_whole_items_of_its_note),
 		sheet_test(meters_tell_zero_from_not_measured),
 		sheet_test(stacked_graphs_split_a_cell_between_reads_and_writes),
-		sheet_test(graphs_keep_the_newest_points_and_leave_gaps),
+		sheet_test(graphs_fit_their_width_and_leave_gaps),
 		sheet_test(scales_rise_at_once_and_fall_slowly),
 		sheet_test(every_tile_has_a_place_of_its_own),
 	};
