@@ -5,10 +5,10 @@
  * A recording is a series of segments, each of which can be read without the others. From the
  * bottom up: stream.c stores bytes in a file, pipe or ring; frames.c compresses each record and
  * finds segments; wire.c, records.c, readings.c and the *_record.c files encode the fields;
- * writer.c (with syncer.c) and reader.c convert between records and snapshots. replay.c uses a
- * reader in place of the sampler. For rewinding, store.c records into memory, player.c seeks a
- * model to any interval, and timeline.c tracks which interval the screen shows. range.c applies
- * --from and --to.
+ * writer.c (with syncer.c) and reader.c (with decoder.c) convert between records and snapshots.
+ * replay.c uses a reader in place of the sampler. For rewinding, store.c records into memory,
+ * player.c seeks a model to any interval, and timeline.c tracks which interval the screen shows.
+ * range.c applies --from and --to.
  *
  * For `record DIR/`, archive.c writes a series of files, in which marks.c flags the intervals worth
  * keeping. retention.c deletes old files or has thin.c rewrite them, and folder.c lets a reader

@@ -15,7 +15,6 @@ struct options {
 	uint64_t count;
 	const char *format;
 	const char *output;
-	bool summary;
 	char *fail_on;	  /* every --fail-on, joined by commas */
 	char *metrics;	  /* every -m, joined by commas */
 	char *events;	  /* every -e, joined by commas */
@@ -31,10 +30,11 @@ struct options {
 	bool no_color;
 	bool force;
 	bool mbm_groups;
+	bool summary;
+	bool command_lines;
 	const char *listen;
 	int64_t keep_ns;
 	uint64_t max_size;
-	bool command_lines;
 	const char *from;
 	const char *to;
 	uint64_t size;
