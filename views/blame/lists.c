@@ -26,7 +26,7 @@ enum {
 
 #define SHARE_AND_BAR \
 	[CELL_SHARE] = { "share", 7 }, [CELL_BAR] = { "", 6, .stretch = 1, .most = 20, .rank = 5 }
-#define PROCESS [CELL_PROCESS] = { "process", 15, .stretch = 1, .most = 24, .rank = 1 }
+#define PROCESS [CELL_PROCESS] = { "process", 15, .stretch = 2, .most = 23, .rank = 1 }
 #define LATENCY [CELL_LATENCY] = { "latency", 8, .rank = 1 }
 #define THREAD_NODE [CELL_THREAD_NODE] = { "runs on", 7, .rank = 3 }
 
