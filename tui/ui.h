@@ -60,13 +60,13 @@ struct ui {
 	struct session other;  /* the hidden session; zeroed until the demo key is pressed */
 	struct session parked; /* the whole machine's session while `narrowed`, or else the last
 				  narrow one */
-	bool narrowed; /* true while `session` counts only the process that the user chose */
 	const char *history_folder; /* where the service records */
 	int64_t interval_ns;
 	unsigned int sets_off;	       /* one bit per entry of event_sets[] that is switched off */
 	uint64_t intervals;	       /* the number of intervals received so far */
 	const struct machine *machine; /* the machine as of the last monitor event */
 	bool rows_stale;	       /* true if a monitor event has outdated the panes' rows */
+	bool narrowed; /* true while `session` counts only the process that the user chose */
 
 	struct pane *panes;	/* one per entry of views[], followed by a zeroed one */
 	struct pane *pane;	/* the current view */
