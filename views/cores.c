@@ -1,6 +1,7 @@
 /* The Cores screen shows how busy each physical core is, and the traffic that it causes. */
 #include <string.h>
 
+#include "backend/base/text.h"
 #include "views/draw/frame.h"
 #include "views/widgets/choices.h"
 #include "views/widgets/distribution.h"
@@ -37,6 +38,25 @@ static const struct column traffic_columns[] = {
 	{ "its error", 10, .metric = "mbm.error", .form = FORM_PERCENT },
 };
 
+static const struct column power_columns[] = {
+	{ "core, CPUs", 19, .left = true },
+	{ "", 10, .stretch = 1, .rank = 5 },
+	{ "GHz", 4, .metric = "cpu.freq", .form = FORM_GIGA },
+	{ "C1", 4, .rank = 4, .metric = "cstate.core.c1", .form = FORM_PERCENT },
+	{ "C6", 4, .metric = "cstate.core.c6", .form = FORM_PERCENT },
+	{ "pkg C6", 6, .rank = 2, .metric = "cstate.package.c6", .form = FORM_PERCENT },
+	{ "package", 7, .metric = "power.package" },
+	{ "limit", 6, .metric = "power.limit" },
+	{ "DRAM", 6, .rank = 2, .metric = "power.dram" },
+	{ "power", 6, .metric = "throttle.power", .form = FORM_PERCENT },
+	{ "heat", 5, .metric = "throttle.thermal", .form = FORM_PERCENT },
+	{ "PROCHOT", 7, .metric = "throttle.prochot", .form = FORM_PERCENT },
+	{ "margin", 7, .rank = 1, .metric = "thermal.margin" },
+	{ "uncore", 6, .rank = 3, .metric = "uncore.freq", .form = FORM_GIGA },
+	{ "its limit", 9, .rank = 3, .metric = "uncore.limit", .form = FORM_GIGA },
+	{ "SMIs", 7, .rank = 3, .metric = "firmware.smis" },
+};
+
 static const struct column kernel_columns[] = {
 	{ "core, CPUs", 19, .left = true },
 	{ "", 10, .stretch = 1, .rank = 1 },
@@ -57,10 +77,12 @@ static const struct page {
 	  ARRAY_SIZE(load_columns) },
 	{ "Traffic", "read and write share out the memory controllers' count", traffic_columns,
 	  ARRAY_SIZE(traffic_columns) },
+	{ "Power", "power, heat and PROCHOT are the time that each held the clock down",
+	  power_columns, ARRAY_SIZE(power_columns) },
 	{ "Kernel", "its own software events", kernel_columns, ARRAY_SIZE(kernel_columns) },
 };
 
-enum { PAGE_LOAD, PAGE_TRAFFIC, PAGE_KERNEL };
+enum { PAGE_LOAD, PAGE_TRAFFIC, PAGE_POWER, PAGE_KERNEL };
 
 static const struct core_choice {
 	const char *label;
@@ -72,7 +94,7 @@ static const struct core_choice {
 	{ "both", "core.both_active", PAGE_LOAD },
 	{ "pipeline", "core.slots_used", PAGE_LOAD },
 	{ "IPC", "cpu.ipc", PAGE_LOAD },
-	{ "GHz", "cpu.freq", PAGE_LOAD },
+	{ "GHz, power", "cpu.freq", PAGE_POWER },
 	{ "L2", "l2.hit", PAGE_LOAD },
 	{ "L3", "l3.hit", PAGE_LOAD },
 	{ "memory", "core.mem.read", PAGE_TRAFFIC },
@@ -229,7 +251,9 @@ static void cores_show(void *state, const struct view_context *context, struct f
 
 	(void)context;
 	for (int i = 0; focus.metric && i < cores->choice_count; i++) {
-		if (strcmp(cores->choices[i]->metric, focus.metric) == 0) {
+		if (strcmp(cores->choices[i]->metric, focus.metric) == 0 ||
+		    (cores->choices[i]->page == PAGE_POWER &&
+		     after_prefix(focus.metric, "throttle."))) {
 			cores->choice = i;
 			cores->scale = (struct scale){ 0 };
 		}

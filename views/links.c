@@ -1,16 +1,17 @@
-/* The Links screen shows socket links and remote reads, above NUMA nodes and socket power. */
+/* The Links screen shows socket links and remote reads, above the NUMA nodes. */
 #include "views/widgets/place_table.h"
 
 enum { GRAPH_FRAME_HEIGHT = 5 };
 
 static const struct column link_columns[] = {
 	{ "", 11, .left = true },
-	{ "", 12, .stretch = 1 },
+	{ "", 12, .stretch = 1, .rank = 3 },
 	{ "of link", 8, .metric = "upi.util", .form = FORM_PERCENT },
 	{ "transmit", 10, .metric = "upi.tx" },
 	{ "receive", 10, .metric = "upi.rx" },
 	{ "remote reads", 13, .metric = "numa.remote", .form = FORM_PERCENT },
-	{ "miss latency", 13, .rank = 1, .metric = "cha.miss_latency" },
+	{ "local miss", 10, .rank = 2, .metric = "cha.miss_latency.local" },
+	{ "remote miss", 11, .rank = 1, .metric = "cha.miss_latency.remote" },
 };
 
 static const struct column node_columns[] = {
@@ -19,8 +20,6 @@ static const struct column node_columns[] = {
 	{ "busy", 5, .metric = "cpu.busy", .form = FORM_PERCENT },
 	{ "memory", 8, .metric = "numa.memory.used" },
 	{ "of", 8, .metric = "numa.memory.total" },
-	{ "package", 8, .metric = "power.package" },
-	{ "DRAM", 7, .metric = "power.dram" },
 	{ "uncore", 9, .rank = 1, .metric = "uncore.freq" },
 };
 
@@ -30,7 +29,7 @@ static const struct meter node_meters[] = { { .metric = "cpu.busy" }, { 0 } };
 static const struct meter socket_meters[] = {
 	{ .metric = "upi.tx" },
 	{ .metric = "numa.remote" },
-	{ .metric = "power.package", .title = "Package power" },
+	{ .metric = "cha.miss_latency.remote", .title = "Remote miss latency" },
 	{ .metric = "cpu.busy" },
 	{ 0 },
 };
@@ -117,7 +116,7 @@ static void draw_lists(struct canvas *canvas, struct links *links,
 	else
 		canvas_line(canvas_take_top(canvas, 1), 1, 0, &title);
 	title.width = 0;
-	line_add(&title, ROLE_TITLE, "NUMA nodes and power");
+	line_add(&title, ROLE_TITLE, "NUMA nodes");
 	draw_place_table(canvas_take_top(canvas, node_rows), &links->nodes, context, &title,
 			 node_meters, 1);
 }

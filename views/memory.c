@@ -1,11 +1,15 @@
-/* The Memory screen shows each channel against its peak, or NUMA nodes if there is no IMC PMU. */
+/*
+ * The Memory screen shows each channel against its peak, or NUMA nodes if there is no IMC PMU.
+ * Below them are the other kinds of memory and the DIMMs' errors, if the machine has any.
+ */
 #include <math.h>
 
 #include "views/draw/frame.h"
 #include "views/widgets/columns.h"
-#include "views/widgets/meter.h"
+#include "views/widgets/dimm_errors.h"
+#include "views/widgets/memory_kinds.h"
 
-enum { GRAPH_FRAME_HEIGHT = 4, COLUMN_NAME = 0, COLUMN_METER = 1 };
+enum { GRAPH_FRAME_HEIGHT = 4, SOCKET_NAME_WIDTH = 9, COLUMN_NAME = 0, COLUMN_METER = 1 };
 
 /* Describes one of the two lists: channels or nodes. The last column must be the history. */
 struct memory_list {
@@ -23,6 +27,7 @@ static const struct column channel_columns[] = {
 	{ "of peak", 8, .rank = 1, .metric = "mem.util", .form = FORM_PERCENT },
 	{ "page hit", 9, .rank = 2, .metric = "mem.page_hit", .form = FORM_PERCENT },
 	{ "queue", 9, .rank = 2, .metric = "mem.latency" },
+	{ "throttled", 10, .rank = 3, .metric = "mem.throttled", .form = FORM_PERCENT },
 	{ "history", 34, .stretch = 1, .rank = 3 },
 };
 
@@ -71,6 +76,28 @@ static void add_place(struct memory *memory, const struct view_context *context,
 			  place->name);
 }
 
+/* Under sub-NUMA clustering, each node has a row of its own above its channels. */
+static void add_socket(struct memory *memory, const struct view_context *context,
+		       const struct place *socket)
+{
+	struct place_range parts = places_in(context->machine, socket, memory->list->kind);
+
+	add_place(memory, context, socket, 0);
+	FOR_EACH_PLACE(part, parts)
+		if (!part->node)
+			add_place(memory, context, part, 1);
+	if (!places_have_nodes(context->machine, memory->list->kind))
+		return;
+	FOR_EACH_PLACE(node, places_in(context->machine, socket, PLACE_NODE)) {
+		if (context->machine->nodes[node->item].cpuless)
+			continue;
+		add_place(memory, context, node, 1);
+		FOR_EACH_PLACE(part, parts)
+			if (part->node == node)
+				add_place(memory, context, part, 2);
+	}
+}
+
 static bool memory_refresh(void *state, const struct view_context *context)
 {
 	struct memory *memory = state;
@@ -81,12 +108,9 @@ static bool memory_refresh(void *state, const struct view_context *context)
 	memory->columns = (struct columns){ .items = list->columns, .count = list->column_count };
 	memory->table.sortable = columns_sortable(&memory->columns, context);
 	table_begin(&memory->table, context->query);
-	FOR_EACH_PLACE(socket, view_sockets(context)) {
-		add_place(memory, context, socket, 0);
-		FOR_EACH_PLACE(place, places_in(context->machine, socket, list->kind))
-			add_place(memory, context, place, 1);
-	}
-	/* A node without CPUs, such as CXL memory, belongs to no socket. */
+	FOR_EACH_PLACE(socket, view_sockets(context))
+		add_socket(memory, context, socket);
+	/* A node that is equally near to several sockets belongs to none. */
 	FOR_EACH_PLACE(place, places_in(context->machine, context->whole, list->kind))
 		if (!place->socket)
 			add_place(memory, context, place, 0);
@@ -102,6 +126,7 @@ static void memory_add_metrics(void *state, const struct view_context *context,
 	for (int i = 0; i < list->column_count; i++)
 		view_add_metrics(context, metrics, list->columns[i].metric, KINDS_FREE);
 	view_add_metrics(context, metrics, list->meters->ceiling, KINDS_FREE);
+	view_add_metrics(context, metrics, MEMORY_KIND_METRICS "," DIMM_ERROR_METRICS, KINDS_FREE);
 }
 
 /* Draws a socket, or a node outside the sockets, as a rule across the frame with its totals. */
@@ -157,8 +182,8 @@ static void draw_place(struct canvas row, const struct memory *memory,
 	bool empty = value.cause == CAUSE_EMPTY;
 	int x = columns->x[COLUMN_METER];
 
-	canvas_text(columns_cell(columns, row, COLUMN_NAME), 1, 0, empty ? ROLE_TRACK : ROLE_TEXT,
-		    place_short_name(place));
+	canvas_text(columns_cell(columns, row, COLUMN_NAME), place->node ? 2 : 1, 0,
+		    empty ? ROLE_TRACK : ROLE_TEXT, place_short_name(place));
 	if (empty) {
 		canvas_text(row, x, 0, ROLE_TRACK, "empty: no traffic has been seen");
 	} else if (value.state == VALUE_UNAVAILABLE) {
@@ -229,17 +254,56 @@ static void draw_list(struct canvas canvas, struct memory *memory,
 	draw_table_footer(canvas, table, context, "mem.read mem.page_hit mem.latency");
 }
 
+static int other_memory_rows(const struct view_context *context)
+{
+	int rows = memory_kind_rows(context) * (int)view_sockets(context).count;
+
+	return rows ? rows + 2 : 0;
+}
+
+static void draw_other_memory(struct canvas canvas, const struct view_context *context)
+{
+	struct line title = { 0 };
+	struct line note = { 0 };
+
+	line_add(&title, ROLE_TITLE, "Memory other than DDR");
+	line_add(&note, ROLE_LABEL, "read and write, GB/s");
+	canvas = draw_frame(canvas, &title, &note);
+	FOR_EACH_PLACE(socket, view_sockets(context)) {
+		struct canvas rows = canvas_take_top(&canvas, memory_kind_rows(context));
+
+		canvas_text(canvas_take_left(&rows, SOCKET_NAME_WIDTH), 0, 0, ROLE_TEXT,
+			    socket->name);
+		draw_memory_kinds(&rows, context, socket, 0);
+	}
+}
+
+/* Draws the list, and the panels below it. Those get up to a third of the height each. */
+static void draw_lists(struct canvas *canvas, struct memory *memory,
+		       const struct view_context *context)
+{
+	int other_rows = int_min(other_memory_rows(context), canvas->height / 3);
+	int error_rows = int_min(dimm_error_rows(context), canvas->height / 3);
+	int room = canvas->height - other_rows - error_rows;
+	int rows = memory->table.count + 2;
+
+	if (memory->table.count == 0 || room - rows < GRAPH_FRAME_HEIGHT)
+		rows = room;
+	draw_list(canvas_take_top(canvas, rows), memory, context);
+	if (other_rows > 0)
+		draw_other_memory(canvas_take_top(canvas, other_rows), context);
+	if (error_rows > 0)
+		draw_dimm_errors(canvas_take_top(canvas, error_rows), context);
+}
+
 static void memory_draw(void *state, const struct view_context *context, struct canvas canvas)
 {
 	struct memory *memory = state;
 	const struct place *selected = table_item(&memory->table);
 	const struct meter *meters = memory->list->meters;
-	int rows = memory->table.count + 2;
 
-	if (!selected || canvas.height - rows < GRAPH_FRAME_HEIGHT)
-		rows = canvas.height;
 	if (!selected || !memory->opened)
-		draw_list(canvas_take_top(&canvas, rows), memory, context);
+		draw_lists(&canvas, memory, context);
 	if (!selected || canvas.height == 0)
 		return;
 	if (memory->opened || canvas.height >= 4 * GRAPH_FRAME_HEIGHT)

@@ -17,6 +17,7 @@
 #include "backend/kernel/iio_map_check.h"
 #include "backend/kernel/iio_pairing.h"
 #include "backend/kernel/raw_counter.h"
+#include "backend/machine/clusters.h"
 #include "backend/machine/host.h"
 #include "backend/machine/stacks.h"
 #include "backend/machine/tiles.h"
@@ -197,6 +198,7 @@ static struct machine *describe(struct kernel *kernel, struct error *err)
 	host->machine = machine_ref(machine);
 	platform = platform_for(machine);
 	machine_classify_pmus(machine, &platform->ini);
+	clusters_assign(machine, &platform->ini);
 	tiles_read(machine, host->fs.root, &platform->ini);
 	probe_machine(host, machine, &platform->ini);
 	platform_free(platform);

@@ -1,4 +1,4 @@
-/* This file reads the host's CPUs and NUMA nodes, and calls host_*.c for the rest. */
+/* This file reads the host's CPUs, and calls host_*.c for the rest. */
 #include "backend/machine/host.h"
 
 #include <errno.h>
@@ -108,52 +108,6 @@ int host_socket_of(const struct machine *machine, const struct idset *cpus)
 	return socket;
 }
 
-/* libnuma is not used because it caches the list of CPUs, and would be wrong after a hotplug. */
-static void add_nodes(struct machine *machine, struct sysfs *fs)
-{
-	struct idset online = sysfs_ids(fs, SYSFS_NODES "/online");
-	struct idset with_memory = sysfs_ids(fs, SYSFS_NODES "/has_memory");
-
-	FOR_EACH_ID(id, &online) {
-		struct idset cpus = sysfs_ids(fs, SYSFS_NODES "/node%d/cpulist", id);
-
-		*APPEND(machine->nodes, machine->node_count) = (struct node){
-			.id = id,
-			.socket = host_socket_of(machine, &cpus),
-			.memoryless = !idset_is_empty(&with_memory) && !idset_has(&with_memory, id),
-		};
-		for (size_t i = 0; i < machine->cpu_count; i++)
-			if (idset_has(&cpus, machine->cpus[i].id))
-				machine->cpus[i].node = id;
-	}
-	if (machine->node_count > 0)
-		return;
-
-	/* A kernel built without NUMA has one node, which sysfs does not list. */
-	online = sysfs_ids(fs, SYSFS_CPUS "/online");
-	APPEND(machine->nodes, machine->node_count)->socket = host_socket_of(machine, &online);
-}
-
-/*
- * HBM, CXL and Optane appear as nodes without CPUs or as a cache in front of a node. In their other
- * modes only a device or a PMU shows them; older kernels call HBM's PMU type 14.
- */
-static bool has_non_ddr_memory(const struct machine *machine, struct sysfs *fs)
-{
-	struct idset with_memory = sysfs_ids(fs, SYSFS_NODES "/has_memory");
-
-	FOR_EACH_ID(id, &with_memory) {
-		struct idset cpus = sysfs_ids(fs, SYSFS_NODES "/node%d/cpulist", id);
-
-		if (idset_is_empty(&cpus) ||
-		    sysfs_exists(fs, SYSFS_NODES "/node%d/memory_side_cache", id))
-			return true;
-	}
-	return machine_family(machine, "uncore_hbm") || machine_family(machine, "uncore_type_14") ||
-	       sysfs_exists(fs, "/sys/bus/nd/devices/nmem0") ||
-	       sysfs_exists(fs, "/sys/bus/cxl/devices/mem0");
-}
-
 bool host_cpus_are_listed(struct sysfs *fs)
 {
 	struct idset online = sysfs_ids(fs, SYSFS_CPUS "/online");
@@ -199,12 +153,14 @@ struct machine *host_describe(const char *root, struct error *err)
 	number_cores_by_package(machine);
 	renumber_dies(machine);
 	add_identity(machine, &fs);
-	add_nodes(machine, &fs);
+	host_add_nodes(machine, &fs);
 	host_add_dimms(machine, &fs);
 	host_add_pmus(machine, &fs);
-	machine->non_ddr_memory = has_non_ddr_memory(machine, &fs);
+	host_find_memory_kinds(machine, &fs);
 	host_add_pci(machine, &fs);
 	host_add_os_counters(machine, &fs);
+	host_add_power(machine, &fs);
+	host_add_edac(machine, &fs);
 	sysfs_clear(&fs);
 	return machine;
 }

@@ -21,11 +21,19 @@ struct machine *host_describe(const char *root, struct error *err);
 /* Returns false while some CPU is online but its topology or its node is not yet in sysfs. */
 bool host_cpus_are_listed(struct sysfs *fs);
 
-/* host_describe() calls these in order, after it has read the CPUs and nodes. */
+/* host_describe() calls these in order, after it has read the CPUs. */
+void host_add_nodes(struct machine *machine, struct sysfs *fs);
 void host_add_dimms(struct machine *machine, struct sysfs *fs);
 void host_add_pmus(struct machine *machine, struct sysfs *fs);
+void host_find_memory_kinds(struct machine *machine, struct sysfs *fs);
 void host_add_pci(struct machine *machine, struct sysfs *fs);
 void host_add_os_counters(struct machine *machine, struct sysfs *fs);
+void host_add_power(struct machine *machine, struct sysfs *fs);
+void host_add_edac(struct machine *machine, struct sysfs *fs);
+
+/* Calls `add_one` with each name in a folder. */
+void host_add_each(struct machine *machine, struct sysfs *fs, const char *folder,
+		   void (*add_one)(struct machine *, struct sysfs *, const char *));
 
 /* Returns the socket of the online CPUs in the set, or -1 if they are not in exactly one. */
 int host_socket_of(const struct machine *machine, const struct idset *cpus);

@@ -6,7 +6,6 @@
 #include "backend/machine/host.h"
 
 #define FIELD(number) (1U << (number))
-#define SYSFS_POWERCAP "/sys/class/powercap"
 
 /* These are fields of /proc/stat. The guest times after the first eight are part of user time. */
 enum { STAT_IDLE = FIELD(3) | FIELD(4), STAT_ALL = FIELD(8) - 1 };
@@ -15,23 +14,6 @@ enum { STAT_IDLE = FIELD(3) | FIELD(4), STAT_ALL = FIELD(8) - 1 };
 enum { SECTORS_READ = FIELD(2), SECTORS_WRITTEN = FIELD(6), SECTOR_BYTES = 512 };
 
 enum { PLACE_SIZE = 64 };
-
-/* Adds a counter that reads the first number after `key`, and takes ownership of `path`. */
-static struct os_counter *add(struct machine *machine, const char *name, const char *place,
-			      char *path, const char *key)
-{
-	struct os_counter *counter = APPEND(machine->os_counters, machine->os_counter_count);
-
-	*counter = (struct os_counter){
-		.name = xstrdup(name),
-		.place = xstrdup(place),
-		.path = path,
-		.key = xstrdup(key),
-		.fields = FIELD(0),
-		.scale = 1,
-	};
-	return counter;
-}
 
 static void add_memory(struct machine *machine, struct sysfs *fs, int node, const char *name,
 		       const char *key)
@@ -43,7 +25,7 @@ static void add_memory(struct machine *machine, struct sysfs *fs, int node, cons
 	struct os_counter *counter;
 
 	snprintf(place, sizeof(place), "node%d", node);
-	counter = add(machine, name, place, path, key);
+	counter = machine_add_counter(machine, name, place, path, key);
 	counter->scale = 1024;
 	counter->is_gauge = true;
 }
@@ -87,7 +69,7 @@ static void add_for_device(struct machine *machine, const struct device *device,
 	struct os_counter *counter;
 
 	snprintf(place, sizeof(place), "device/%s", device->address);
-	counter = add(machine, name, place, path, "");
+	counter = machine_add_counter(machine, name, place, path, "");
 	counter->fields = field;
 	counter->scale = scale;
 }
@@ -127,31 +109,6 @@ static void add_disk(struct machine *machine, struct sysfs *fs, const char *name
 		       sysfs_path(fs, "/sys/block/%s/stat", name), SECTORS_WRITTEN, SECTOR_BYTES);
 }
 
-/* Zone intel-rapl:1 is named "package-1" or "package-0-die-1", and intel-rapl:1:0 "dram". */
-static void add_power_zone(struct machine *machine, struct sysfs *fs, const char *zone)
-{
-	const char *numbers = after_prefix(zone, "intel-rapl:");
-	const char *package;
-	char place[PLACE_SIZE];
-	bool inner;
-
-	if (!numbers)
-		return;
-	inner = strchr(numbers, ':');
-	if (inner && strcmp(sysfs_text(fs, SYSFS_POWERCAP "/%s/name", zone), "dram") != 0)
-		return;
-	package = after_prefix(
-		sysfs_text(fs, SYSFS_POWERCAP "/intel-rapl:%ld/name", strtol(numbers, NULL, 10)),
-		"package-");
-	if (!package)
-		return;
-	snprintf(place, sizeof(place), "socket%ld", strtol(package, NULL, 10));
-	add(machine, inner ? "os.energy_dram" : "os.energy_package", place,
-	    sysfs_path(fs, SYSFS_POWERCAP "/%s/energy_uj", zone), "")
-		->wrap =
-		(uint64_t)sysfs_number(fs, 0, SYSFS_POWERCAP "/%s/max_energy_range_uj", zone);
-}
-
 /* resctrl counts per L3 cache, which it calls a domain. */
 struct l3_domain {
 	int id;
@@ -181,9 +138,11 @@ static void add_group(struct resctrl *resctrl, const char *folder, char *place, 
 
 		snprintf(socket, sizeof(socket), "socket%d", domain->socket);
 		if (exists && place)
-			add(machine, kind[0], place, sysfs_path(resctrl->fs, "%s", file), "");
+			machine_add_counter(machine, kind[0], place,
+					    sysfs_path(resctrl->fs, "%s", file), "");
 		if (exists && is_control)
-			add(machine, kind[0], socket, sysfs_path(resctrl->fs, "%s", file), "");
+			machine_add_counter(machine, kind[0], socket,
+					    sysfs_path(resctrl->fs, "%s", file), "");
 		free(file);
 	}
 	if (place)
@@ -238,8 +197,8 @@ static void add_resctrl(struct machine *machine, struct sysfs *fs)
 	free(resctrl.domains);
 }
 
-static void add_each(struct machine *machine, struct sysfs *fs, const char *folder,
-		     void (*add_one)(struct machine *, struct sysfs *, const char *))
+void host_add_each(struct machine *machine, struct sysfs *fs, const char *folder,
+		   void (*add_one)(struct machine *, struct sysfs *, const char *))
 {
 	struct listing names = sysfs_list(fs, "%s", folder);
 
@@ -255,17 +214,18 @@ void host_add_os_counters(struct machine *machine, struct sysfs *fs)
 
 		snprintf(place, sizeof(place), "cpu%d", machine->cpus[i].id);
 		snprintf(key, sizeof(key), "\ncpu%d ", machine->cpus[i].id);
-		add(machine, "os.cpu_busy", place, sysfs_path(fs, "/proc/stat"), key)->fields =
-			STAT_ALL & ~STAT_IDLE;
-		add(machine, "os.cpu_time", place, sysfs_path(fs, "/proc/stat"), key)->fields =
-			STAT_ALL;
+		machine_add_counter(machine, "os.cpu_busy", place, sysfs_path(fs, "/proc/stat"),
+				    key)
+			->fields = STAT_ALL & ~STAT_IDLE;
+		machine_add_counter(machine, "os.cpu_time", place, sysfs_path(fs, "/proc/stat"),
+				    key)
+			->fields = STAT_ALL;
 	}
 	for (size_t i = 0; i < machine->node_count; i++) {
 		add_memory(machine, fs, machine->nodes[i].id, "os.memory_total", "MemTotal:");
 		add_memory(machine, fs, machine->nodes[i].id, "os.memory_free", "MemFree:");
 	}
-	add_each(machine, fs, "/sys/class/net", add_interface);
-	add_each(machine, fs, "/sys/block", add_disk);
-	add_each(machine, fs, SYSFS_POWERCAP, add_power_zone);
+	host_add_each(machine, fs, "/sys/class/net", add_interface);
+	host_add_each(machine, fs, "/sys/block", add_disk);
 	add_resctrl(machine, fs);
 }

@@ -60,6 +60,13 @@ static const struct field node_fields[] = {
 	RANGE("id", node, id, INTEGER, 0, LAST_ID),
 	RANGE("socket", node, socket, INTEGER, -1, INT_MAX),
 	{ NAMED("memoryless", node, memoryless, BOOLEAN), .optional = true },
+	{ NAMED("cpuless", node, cpuless, BOOLEAN), .optional = true },
+	{ 0 },
+};
+
+static const struct field dimm_fields[] = {
+	RANGE("socket", dimm, socket, INTEGER, -1, INT_MAX),
+	FIELD("place", dimm, place, STRING),
 	{ 0 },
 };
 
@@ -84,6 +91,7 @@ static const struct field pmu_fields[] = {
 	RANGE("number", pmu, number, INTEGER, -1, INT_MAX),
 	RANGE("type", pmu, type, UINT32, 0, UINT32_MAX),
 	ITEMS("cpus", pmu, cpus, cpu_count, cpu_id_fields),
+	{ NAMED("cluster", pmu, cluster, INTEGER), .most = LAST_ID, .optional = true },
 	{ 0 },
 };
 
@@ -170,10 +178,17 @@ static const struct field machine_fields[] = {
 	RANGE("dimm_mts", machine, dimm_mts, INTEGER, 0, UINT16_MAX),
 	FIELD("dimm_type", machine, dimm_type, STRING),
 	{ NAMED("non_ddr_memory", machine, non_ddr_memory, BOOLEAN), .optional = true },
+	{ NAMED("has_hbm", machine, has_hbm, BOOLEAN), .optional = true },
+	{ NAMED("has_pmem", machine, has_pmem, BOOLEAN), .optional = true },
+	{ NAMED("has_cxl", machine, has_cxl, BOOLEAN), .optional = true },
+	{ NAMED("has_memory_cache", machine, has_memory_cache, BOOLEAN), .optional = true },
 	{ NAMED("lacks_peer_events", machine, lacks_peer_events, BOOLEAN), .optional = true },
 	{ NAMED("merges_dies", machine, merges_dies, BOOLEAN), .optional = true },
 	ITEMS("cpus", machine, cpus, cpu_count, cpu_fields),
 	ITEMS("nodes", machine, nodes, node_count, node_fields),
+	{ NAMED("dimms", machine, dimms, LIST), .optional = true,
+	  .count_offset = offsetof(struct machine, dimm_count), .item_size = sizeof(struct dimm),
+	  .item = dimm_fields },
 	ITEMS("families", machine, families, family_count, family_fields),
 	ITEMS("stacks", machine, stacks, stack_count, stack_fields),
 	ITEMS("ports", machine, ports, port_count, port_fields),

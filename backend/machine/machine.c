@@ -80,6 +80,9 @@ static void free_description(struct machine *machine)
 		free(machine->devices[i].label);
 		free(machine->devices[i].driver);
 	}
+	for (size_t i = 0; i < machine->dimm_count; i++)
+		free(machine->dimms[i].place);
+	free(machine->dimms);
 	free_strings(machine->resctrl_groups, machine->resctrl_group_count);
 	free(machine->host_name);
 	free(machine->kernel_release);
@@ -186,6 +189,22 @@ int machine_pmu_cpu(const struct machine *machine, const struct pmu *pmu, int so
 			return cpu->id;
 	}
 	return -1;
+}
+
+struct os_counter *machine_add_counter(struct machine *machine, const char *name, const char *place,
+				       char *path, const char *key)
+{
+	struct os_counter *counter = APPEND(machine->os_counters, machine->os_counter_count);
+
+	*counter = (struct os_counter){
+		.name = xstrdup(name),
+		.place = xstrdup(place),
+		.path = path,
+		.key = xstrdup(key),
+		.fields = 1,
+		.scale = 1,
+	};
+	return counter;
 }
 
 const char *os_counter_parse(const struct os_counter *counter, const char *text, uint64_t *number)

@@ -2,8 +2,9 @@
  * This folder describes a machine: its CPUs, PMUs, PCI devices and the counters in /proc and /sys.
  *
  * host*.c read the description from Linux, with the help of sysfs.c and pci.c. stacks.c maps IIO
- * boxes to PCI root buses, and tiles.c finds where each CHA is on its die. place.c names the parts
- * that metrics are reported for, and json.c stores the description in recordings and bug reports.
+ * boxes to PCI root buses, clusters.c maps channels and slices to NUMA nodes, and tiles.c finds
+ * where each CHA is on its die. place.c names the parts that metrics are reported for, and json.c
+ * stores the description in recordings and bug reports.
  *
  * A description is plain data, whether it is read, simulated or replayed. It never changes after
  * machine_index_places(), so threads can share it. A hotplug event produces a new description.
@@ -30,8 +31,15 @@ struct cpu {
 
 struct node {
 	int id;
-	int socket; /* -1 for a node with no CPU, or with those of several sockets */
+	int socket; /* that of its CPUs or of the nearest CPUs, or -1 if that is not one socket */
 	bool memoryless;
+	bool cpuless; /* it has no CPU, not even an offline one, as with HBM and CXL */
+};
+
+/* A DIMM is a memory module for which EDAC counts errors. */
+struct dimm {
+	int socket;  /* -1 if the driver does not give it */
+	char *place; /* "socket0/CPU_SrcID#0_MC#1_Chan#0_DIMM#0" */
 };
 
 struct pmu_format {
@@ -54,6 +62,7 @@ struct pmu {
 	uint32_t type;
 	int *cpus; /* from its cpumask or cpus file; empty if it counts on every CPU */
 	size_t cpu_count;
+	int cluster; /* which of its socket's nodes it serves, counting from 1, or 0 if unknown */
 };
 
 /* A family holds the PMUs of one type. Core PMUs form the family "cpu", whatever their names. */
@@ -129,6 +138,11 @@ struct device {
  *   os.device_read, os.device_write    bytes read from and written to memory, per device
  *   os.energy_package, os.energy_dram  microjoules, per socket
  *   os.mbm_local, os.mbm_total         bytes, per socket and per resctrl group
+ *   os.power_limit                     microwatts (a gauge), per socket
+ *   os.temperature, os.temperature_limit  thousandths of a degree (gauges), per socket
+ *   os.uncore_limit, os.uncore_max     kHz (gauges), per socket
+ *   os.dimm_errors                     corrected errors, per DIMM
+ *   os.dimm_corrected, os.dimm_uncorrected  errors since boot (gauges), per DIMM
  */
 struct os_counter {
 	char *name;
@@ -169,6 +183,10 @@ struct machine {
 	int dimm_mts;	     /* the configured speed, or 0 */
 	char *dimm_type;     /* "DDR4", or "" */
 	bool non_ddr_memory; /* it has memory that uncore_imc does not count: HBM, CXL or Optane */
+	bool has_hbm;
+	bool has_pmem;
+	bool has_cxl;
+	bool has_memory_cache;	/* one kind of memory is a cache in front of another */
 	bool lacks_peer_events; /* set in recordings of 0.1.0, which counted no peer-to-peer IO */
 	bool merges_dies; /* set in older recordings, where one place holds cha0 of every die */
 
@@ -176,6 +194,8 @@ struct machine {
 	size_t cpu_count;
 	struct node *nodes;
 	size_t node_count;
+	struct dimm *dimms;
+	size_t dimm_count;
 	struct pmu_family *families;
 	size_t family_count;
 	struct stack *stacks;
@@ -222,6 +242,10 @@ const struct pmu_alias *family_alias(const struct pmu_family *family, const char
 
 /* Returns the CPU in a PMU's cpumask that is on the given die, or -1. */
 int machine_pmu_cpu(const struct machine *machine, const struct pmu *pmu, int socket, int die);
+
+/* Adds an OS counter that reads the first number after `key`, and takes ownership of `path`. */
+struct os_counter *machine_add_counter(struct machine *machine, const char *name, const char *place,
+				       char *path, const char *key);
 
 /*
  * Reads a counter's unscaled value from the text of its file. Returns the position of its key,

@@ -180,6 +180,11 @@ struct place_range places_in(const struct machine *machine, const struct place *
 	return inside;
 }
 
+bool places_have_nodes(const struct machine *machine, enum place_kind kind)
+{
+	return machine->kinds[kind].count > 0 && machine->kinds[kind].first->node;
+}
+
 /* Appends a place. finish_kind() later sorts the places of its kind and removes duplicates. */
 static struct place *add(struct machine *machine, const struct place *parent, size_t item,
 			 int number, char *name)
@@ -261,20 +266,32 @@ static void add_for_cpu(struct machine *machine, enum place_kind kind, size_t it
 	place->node = numbered(machine, PLACE_NODE, cpu->node);
 }
 
+/* Returns a socket's node number `cluster`, counting from 1 among those that have CPUs. */
+static const struct place *node_of_cluster(const struct machine *machine, int socket, int cluster)
+{
+	for (const struct node *node = machine->nodes; node < machine->nodes + machine->node_count;
+	     node++)
+		if (node->socket == socket && !node->cpuless && --cluster == 0)
+			return numbered(machine, PLACE_NODE, node->id);
+	return NULL;
+}
+
 static void add_boxes(struct machine *machine, const struct pmu_family *family)
 {
 	for (const struct pmu *pmu = family->pmus; pmu < family->pmus + family->pmu_count; pmu++) {
 		for (size_t i = 0; i < pmu->cpu_count; i++) {
 			const struct cpu *cpu = machine_cpu(machine, pmu->cpus[i]);
 			char name[NAME_SIZE];
+			struct place *box;
 			int number;
 
 			if (!cpu)
 				continue;
 			number = name_box(name, machine, family, pmu, cpu);
-			add(machine, socket_or_system(machine, cpu->socket), 0, number,
-			    xstrdup(name))
-				->die = machine->merges_dies ? 0 : cpu->die;
+			box = add(machine, socket_or_system(machine, cpu->socket), 0, number,
+				  xstrdup(name));
+			box->die = machine->merges_dies ? 0 : cpu->die;
+			box->node = node_of_cluster(machine, cpu->socket, pmu->cluster);
 		}
 	}
 }
@@ -356,6 +373,9 @@ static void add_kind(struct machine *machine, enum place_kind kind)
 		for (size_t i = 0; i < machine->family_count; i++)
 			if (place_kind_of_family(&machine->families[i]) == kind)
 				add_boxes(machine, &machine->families[i]);
+		for (size_t i = 0; kind == PLACE_BOX && i < machine->dimm_count; i++)
+			add(machine, socket_or_system(machine, machine->dimms[i].socket), i, -1,
+			    xstrdup(machine->dimms[i].place));
 	}
 }
 
@@ -363,7 +383,7 @@ void machine_index_places(struct machine *machine)
 {
 	size_t most = 1 + 3 * machine->cpu_count + machine->node_count + machine->stack_count +
 		      machine->port_count + machine->device_count + machine->resctrl_group_count +
-		      machine->target_count;
+		      machine->target_count + machine->dimm_count;
 
 	for (size_t i = 0; i < machine->family_count; i++)
 		for (size_t j = 0; j < machine->families[i].pmu_count; j++)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct ini;
@@ -21,7 +22,7 @@ enum place_kind {
 	PLACE_CHA,
 	PLACE_IMC,
 	PLACE_UPI,
-	PLACE_BOX, /* any other part of a socket that has a PMU: "hbm5", "cxl2", "die1" */
+	PLACE_BOX, /* any other part that has counters: "hbm5", "cxl2", "die1", or a DIMM */
 	PLACE_STACK,
 	PLACE_PORT,
 	PLACE_DEVICE,
@@ -44,7 +45,7 @@ struct place {
 	size_t item;  /* index in the machine's array for this kind, such as `cpus` or `ports` */
 	const struct place *parent; /* NULL for the system, a resctrl group or a target */
 	const struct place *socket; /* the socket that is or contains this place, or NULL */
-	const struct place *node;   /* the NUMA node of a core or CPU, or NULL */
+	const struct place *node;   /* the NUMA node of a core, CPU, slice or channel, or NULL */
 };
 
 /* A range holds places of one kind, ordered by socket, then parent, then number or address. */
@@ -72,6 +73,9 @@ const struct place *machine_place(const struct machine *machine, const char *nam
 /* Returns the places of one kind inside `whole`, which may be a socket, a stack and so on. */
 struct place_range places_in(const struct machine *machine, const struct place *whole,
 			     enum place_kind kind);
+
+/* Returns whether the places of this kind belong to NUMA nodes, so that they add up by node. */
+bool places_have_nodes(const struct machine *machine, enum place_kind kind);
 
 /* Returns the place that `pmu` counts when it is opened on `cpu`, or NULL if there is none. */
 const struct place *place_of_pmu(const struct machine *machine, const struct pmu_family *family,

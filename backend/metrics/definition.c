@@ -29,9 +29,11 @@ static const char *find_term(void *context, const char *name)
 	return hashmap_get(&compiler->catalog->terms, name);
 }
 
-static const char *const constants[] = { "smt",		"sockets",
-					 "dimm_mts",	"non_ddr_memory",
-					 "peer_events", "timed_targets" };
+static const char *const constants[] = {
+	"smt",	       "sockets",	"dimm_mts",	"non_ddr_memory",
+	"peer_events", "timed_targets", "hbm_memory",	"pmem_memory",
+	"cxl_memory",  "memory_cache",	"node_channels"
+};
 
 /* The root cgroup includes the idle tasks, so its task-clock is not CPU time. */
 static bool has_timed_targets(const struct machine *machine)
@@ -44,11 +46,17 @@ static bool has_timed_targets(const struct machine *machine)
 
 static double constant_of(const struct machine *machine, size_t index)
 {
-	const double values[ARRAY_SIZE(constants)] = {
-		machine_has_smt(machine),    (double)machine->kinds[PLACE_SOCKET].count,
-		machine->dimm_mts,	     machine->non_ddr_memory,
-		!machine->lacks_peer_events, has_timed_targets(machine)
-	};
+	const double values[ARRAY_SIZE(constants)] = { machine_has_smt(machine),
+						       (double)machine->kinds[PLACE_SOCKET].count,
+						       machine->dimm_mts,
+						       machine->non_ddr_memory,
+						       !machine->lacks_peer_events,
+						       has_timed_targets(machine),
+						       machine->has_hbm,
+						       machine->has_pmem,
+						       machine->has_cxl,
+						       machine->has_memory_cache,
+						       places_have_nodes(machine, PLACE_IMC) };
 
 	return values[index];
 }
@@ -165,7 +173,9 @@ static int unknown_name(const struct compiler *compiler, const char *name, struc
 		    catalog->definitions[id] != compiler->definition)
 			suggest_add_candidate(&suggestion, catalog_at(catalog, id)->name);
 	events_suggest(catalog->events, &suggestion);
-	return suggest_error(&suggestion, "name", err);
+	suggest_error(&suggestion, "name", err);
+	events_add_advice(catalog->events, err);
+	return ERROR_USAGE;
 }
 
 static int resolve(const struct compiler *compiler, const char *name, struct operand *operand,
@@ -207,6 +217,18 @@ static unsigned int kinds_of_os_counter(const struct machine *machine, const cha
 	return kinds;
 }
 
+/* Returns a mask of `kind` and the kinds of place that contain it. */
+static unsigned int kinds_from(const struct machine *machine, enum place_kind kind)
+{
+	unsigned int chain = KINDS_OF_CPUS & KIND(kind)	   ? KINDS_OF_CPUS
+			     : KINDS_OF_LINKS & KIND(kind) ? KINDS_OF_LINKS
+							   : KINDS_COARSE;
+
+	if (places_have_nodes(machine, kind))
+		chain |= KIND(PLACE_NODE);
+	return KIND(kind) | (chain & (KIND(kind) - 1));
+}
+
 static unsigned int kinds_of_event(const struct catalog *catalog, const struct encoding *encoding)
 {
 	const struct pmu_family *family = machine_family(catalog->machine, encoding->family);
@@ -219,7 +241,7 @@ static unsigned int kinds_of_event(const struct catalog *catalog, const struct e
 		return KINDS_OF_CPUS | KIND(PLACE_TARGET);
 	if (kind == PLACE_CORE)
 		return KINDS_OF_CPUS & ~KIND(PLACE_CPU);
-	return KINDS_COARSE | KIND(kind) |
+	return KINDS_COARSE | kinds_from(catalog->machine, kind) |
 	       encoding_splits(platform_pmu_limits(catalog->platform, family), family, encoding);
 }
 
@@ -265,25 +287,17 @@ static int compile_text(const struct compiler *compiler, const char *text, struc
 	return 0;
 }
 
-/* Returns a mask of `kind` and the kinds of place that contain it. */
-static unsigned int kinds_from(enum place_kind kind)
-{
-	unsigned int chain = KINDS_OF_CPUS & KIND(kind)	   ? KINDS_OF_CPUS
-			     : KINDS_OF_LINKS & KIND(kind) ? KINDS_OF_LINKS
-							   : KINDS_COARSE;
-
-	return KIND(kind) | (chain & (KIND(kind) - 1));
-}
-
-static int restrict_kinds(struct definition *definition, bool smt, struct error *err)
+static int restrict_kinds(struct definition *definition, const struct machine *machine,
+			  struct error *err)
 {
 	struct metric *metric = &definition->metric;
+	bool smt = machine_has_smt(machine);
 
 	if (metric->add_up != PLACE_SYSTEM && !(metric->kinds & KIND(metric->add_up)))
 		return error_set(err, ERROR_USAGE, "it has no value at a %s to add up",
 				 place_kind_name(metric->add_up));
 	if (metric->add_up != PLACE_SYSTEM)
-		metric->kinds = kinds_from(metric->add_up);
+		metric->kinds = kinds_from(machine, metric->add_up);
 	else if (metric->kinds == KINDS_ALL && definition->places == KINDS_ALL)
 		metric->kinds = KINDS_COARSE;
 	if (!metric->kinds)
@@ -334,8 +348,7 @@ static int compile_formula(const struct compiler *compiler, struct error *err)
 	replace_string(&metric->text, formula_of_entry(definition->formula));
 	status = compile_text(compiler, metric->text, metric, err);
 	if (status == 0)
-		status = restrict_kinds(definition, machine_has_smt(compiler->catalog->machine),
-					err);
+		status = restrict_kinds(definition, compiler->catalog->machine, err);
 	if (status < 0 || !definition->valid)
 		return status;
 	metric->check = compile_part(compiler, metric, definition->valid_part);

@@ -30,7 +30,7 @@ struct metric_ref *metric_set_add(struct metric_set *metrics, const struct metri
 }
 
 static int add_glob(struct metric_set *metrics, const struct catalog *catalog, const char *glob,
-		    unsigned int kinds, struct error *err)
+		    bool if_present, unsigned int kinds, struct error *err)
 {
 	struct suggestion suggestion = { .typed = glob };
 	bool only_wildcards = !glob[strspn(glob, "*?.")];
@@ -45,7 +45,8 @@ static int add_glob(struct metric_set *metrics, const struct catalog *catalog, c
 		    (only_wildcards && metric->origin == METRIC_INTEL) ||
 		    fnmatch(glob, metric->name, FNM_CASEFOLD) != 0)
 			continue;
-		metric_set_add(metrics, metric, kinds);
+		if (!if_present || !metric->unavailable)
+			metric_set_add(metrics, metric, kinds);
 		found = true;
 	}
 	if (found)
@@ -61,9 +62,12 @@ int metric_set_add_globs(struct metric_set *metrics, const struct catalog *catal
 {
 	char glob[256];
 
-	while (next_word(&globs, glob, sizeof(glob)))
-		if (add_glob(metrics, catalog, glob, kinds, err) < 0)
+	while (next_word(&globs, glob, sizeof(glob))) {
+		bool if_present = *glob == '+';
+
+		if (add_glob(metrics, catalog, glob + if_present, if_present, kinds, err) < 0)
 			return ERROR_USAGE;
+	}
 	return 0;
 }
 

@@ -11,7 +11,8 @@
 #define DEFAULT_METRICS                                                                        \
 	"cpu.busy,cpu.freq,cpu.ipc,tma.frontend,tma.bad_speculation,tma.backend,tma.retiring," \
 	"cha.requests,cha.misses,cha.miss_latency,numa.remote,mem.read,mem.write,mem.util,"    \
-	"pcie.in.*,iommu.iotlb_hit,upi.tx,upi.util,power.package"
+	"pcie.in.*,iommu.iotlb_hit,upi.tx,upi.util,power.package,"                             \
+	"+hbm.*,+pmem.*,+cxl.*,+throttle.*,+errors.mem"
 
 struct metric_ref {
 	const struct metric *metric;
@@ -32,7 +33,8 @@ struct metric_ref *metric_set_add(struct metric_set *metrics, const struct metri
 
 /*
  * Adds the metrics that match any of a list of globs, in any letter case. A glob that matches
- * nothing is an error, which suggests the nearest name. A bare "*" leaves out Intel's metrics.
+ * nothing is an error, which suggests the nearest name. A bare "*" leaves out Intel's metrics. A
+ * glob that starts with '+' adds only the metrics that this machine has.
  */
 int metric_set_add_globs(struct metric_set *metrics, const struct catalog *catalog,
 			 const char *globs, unsigned int kinds, struct error *err);

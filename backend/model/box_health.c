@@ -240,7 +240,7 @@ static bool is_memoryless(const struct machine *machine, const struct place *soc
 	bool has_nodes = false;
 
 	for (size_t i = 0; i < machine->node_count; i++) {
-		if (machine->nodes[i].socket != socket->number)
+		if (machine->nodes[i].socket != socket->number || machine->nodes[i].cpuless)
 			continue;
 		if (!machine->nodes[i].memoryless)
 			return false;

@@ -488,7 +488,8 @@ struct value model_value(struct model *model, const struct metric *metric,
 	if (!(metric->kinds & KIND(place->kind)))
 		return value_none(VALUE_ABSENT, CAUSE_NONE);
 	make_room(model);
-	if (place->kind == PLACE_CHA && bind(model, metric)->sums_only)
+	if ((place->kind == PLACE_CHA || place->kind == PLACE_NODE) &&
+	    bind(model, metric)->sums_only)
 		return value_none(VALUE_OFF, CAUSE_NONE);
 	return evaluate(model, metric)[place->index];
 }

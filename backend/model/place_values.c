@@ -89,19 +89,29 @@ void place_values_fill_fact(const struct machine *machine, struct value *values,
 	}
 }
 
+/* Under sub-NUMA clustering each node has its own load, so a channel's peers are in its node. */
+static bool are_peers(const struct place *a, const struct place *b)
+{
+	return a->kind != PLACE_IMC || a->node == b->node;
+}
+
 /* Absent and idle peers are ignored. If a peer was not measured, the result has no value. */
-static struct value peer_statistic(const struct value *peers, size_t peer_count,
-				   enum input_function function)
+static struct value peer_statistic(const struct value *values, struct place_range siblings,
+				   const struct place *place, enum input_function function)
 {
 	double numbers[PEER_LIMIT];
 	struct value result = { 0 };
 	size_t count = 0;
 
-	for (size_t i = 0; i < peer_count && count < PEER_LIMIT; i++) {
-		if (peers[i].state != VALUE_IDLE)
-			value_add(&result, peers[i]);
-		if (value_ok(peers[i]))
-			numbers[count++] = peers[i].number;
+	FOR_EACH_PLACE(peer, siblings) {
+		struct value value = values[peer->index];
+
+		if (!are_peers(place, peer))
+			continue;
+		if (value.state != VALUE_IDLE)
+			value_add(&result, value);
+		if (value_ok(value) && count < PEER_LIMIT)
+			numbers[count++] = value.number;
 	}
 	if (count == 0)
 		return result;
@@ -129,14 +139,21 @@ void place_values_apply(const struct machine *machine, struct value *values,
 	}
 	/* Peers are the places of one kind under one parent, and they are adjacent. */
 	for (size_t first = 0, end = 0; first < machine->place_count; first = end) {
-		struct value result;
+		struct place_range siblings;
 
 		while (end < machine->place_count && places[end].kind == places[first].kind &&
 		       places[end].parent == places[first].parent)
 			end++;
-		result = peer_statistic(values + first, end - first, function);
-		for (size_t i = first; i < end; i++)
-			values[i] = result;
+		siblings = (struct place_range){ places + first, end - first };
+		FOR_EACH_PLACE(place, siblings) {
+			const struct place *earlier = siblings.first;
+
+			while (!are_peers(earlier, place))
+				earlier++;
+			values[place->index] =
+				earlier < place ? values[earlier->index]
+						: peer_statistic(values, siblings, place, function);
+		}
 	}
 }
 

@@ -127,6 +127,9 @@ static void add_variant(struct compiled_rule *rule, const struct rule_section *s
 	variant->kind = rule->kind;
 	if (rule->kind == PLACE_PORT && read_kind(source, rule->kind) == PLACE_DEVICE)
 		variant->kind = PLACE_DEVICE;
+	if (rule->kind == PLACE_SOCKET && rule->variant_count > 1 &&
+	    read_kind(source, rule->kind) == PLACE_NODE)
+		variant->kind = PLACE_NODE;
 	variant->seconds = DEFAULT_SECONDS;
 	if (seconds &&
 	    (!parse_double(ini_plain(seconds), &variant->seconds) || variant->seconds < 0))
@@ -260,7 +263,7 @@ static const char *placeholder_text(const char *name, struct model *model,
 	struct value value;
 
 	if (strcasecmp(name, "place") == 0)
-		return place->name;
+		return (source->kind == PLACE_NODE ? source : place)->name;
 	if (strcasecmp(name, "device") == 0)
 		return device_name(model_machine(model),
 				   source->kind == PLACE_DEVICE ? source : place, buffer);

@@ -59,11 +59,6 @@ static double drift(const struct workload *workload, const struct place *place, 
 	       size * (0.6 * sin(seconds / 2.3) + 0.4 * sin(seconds / 7.1));
 }
 
-static double *rates_at(const struct workload *workload, const struct place *place)
-{
-	return workload->rates + workload->rows[place->index];
-}
-
 static double part_of(double part, double whole)
 {
 	return whole > 0 ? part / whole : 0;
@@ -271,9 +266,13 @@ static double io_read_miss(const struct socket_load *traffic)
 static double channel_weight(const struct workload *workload, const struct socket_load *traffic,
 			     const struct place *channel)
 {
+	double extra = 0;
+
 	if (!idset_has(&workload->hardware.channels, channel->number))
 		return 0;
-	return vary(workload, channel, 0.012, 0.006) +
+	if (channel->node == places_in(workload->machine, traffic->socket, PLACE_NODE).first)
+		extra = traffic->knobs[KNOB_HOT_NODE];
+	return vary(workload, channel, 0.012, 0.006) + extra +
 	       (channel->number == HOT_CHANNEL ? traffic->knobs[KNOB_HOT_CHANNEL] : 0);
 }
 
@@ -287,8 +286,13 @@ static double run_channels(struct workload *workload, struct socket_load *own,
 		       own->io_reads * io_read_miss(own);
 	double writes = own->writes - remote(own, own->writes) + remote(other, other->writes) +
 			own->io_writes * own->knobs[KNOB_DDIO_MISS];
+	double *far = rates_at(workload, own->socket);
 	double weights = 0;
 
+	far[Q_FAR_READS] = reads * workload->hardware.far_share;
+	far[Q_FAR_WRITES] = writes * workload->hardware.far_share;
+	reads -= far[Q_FAR_READS];
+	writes -= far[Q_FAR_WRITES];
 	FOR_EACH_PLACE(channel, channels)
 		weights += channel_weight(workload, own, channel);
 	FOR_EACH_PLACE(channel, channels) {
@@ -386,6 +390,8 @@ static void run_cpus(struct workload *workload, const struct socket_load *traffi
 	double to_share = part_of(1, traffic->busy * (double)cpus.count);
 	int contending[2];
 
+	hz *= 1 - 0.35 * (traffic->knobs[KNOB_POWER_HELD] + traffic->knobs[KNOB_HEAT_HELD]) -
+	      0.7 * traffic->knobs[KNOB_BOARD_HELD];
 	contending_cpus(workload->machine, contending);
 	FOR_EACH_PLACE(cpu, cpus) {
 		double *rate = rates_at(workload, cpu);
@@ -410,27 +416,6 @@ static void run_cpus(struct workload *workload, const struct socket_load *traffi
 	}
 }
 
-static void run_package(struct workload *workload, const struct socket_load *traffic,
-			double memory_use)
-{
-	const struct hardware *hardware = &workload->hardware;
-	double *rate = rates_at(workload, traffic->socket);
-	struct place_range nodes = places_in(workload->machine, traffic->socket, PLACE_NODE);
-	double node_bytes = hardware->memory_bytes / (double)nodes.count;
-	/* The uncore clock follows the load, from half speed up, in steps of 100 MHz. */
-	double speed = at_most(0.5 + 1.7 * traffic->knobs[KNOB_BUSY], 1);
-
-	rate[Q_UNCORE_CLOCK] = round(hardware->uncore_hz * speed / 1e8) * 1e8;
-	rate[Q_PACKAGE_JOULES] =
-		hardware->tdp_watts * (0.25 + 0.55 * sqrt(traffic->busy) + 0.2 * memory_use);
-	rate[Q_DRAM_JOULES] = hardware->channel_count * (1.4 + 4.5 * memory_use);
-	FOR_EACH_PLACE(node, nodes) {
-		rate = rates_at(workload, node);
-		rate[Q_MEMORY_BYTES] = node_bytes;
-		rate[Q_FREE_BYTES] = node_bytes * (0.9 - 0.75 * sqrt(memory_use));
-	}
-}
-
 void workload_set_rates(struct workload *workload)
 {
 	struct place_range sockets = workload->machine->kinds[PLACE_SOCKET];
@@ -444,8 +429,8 @@ void workload_set_rates(struct workload *workload)
 		demand(workload, &pair[1]);
 		throttle(workload, pair);
 		for (int i = 0; i < 2; i++)
-			run_package(workload, &pair[i],
-				    run_channels(workload, &pair[i], &pair[!i]));
+			workload_set_package(workload, pair[i].socket, pair[i].knobs, pair[i].busy,
+					     run_channels(workload, &pair[i], &pair[!i]));
 		for (int i = 0; i < 2; i++) {
 			run_cpus(workload, &pair[i]);
 			run_slices(workload, &pair[i], &pair[!i]);

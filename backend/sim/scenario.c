@@ -23,6 +23,11 @@ static const char *const knob_names[KNOBS] = {
 	[KNOB_HOT_SLICE] = "hot_slice",
 	[KNOB_SF_EVICTIONS] = "sf_evictions",
 	[KNOB_HOT_CHANNEL] = "hot_channel",
+	[KNOB_HOT_NODE] = "hot_node",
+	[KNOB_POWER_HELD] = "power_held",
+	[KNOB_HEAT_HELD] = "heat_held",
+	[KNOB_BOARD_HELD] = "board_held",
+	[KNOB_DIMM_ERRORS] = "dimm_errors",
 	[KNOB_NIC] = "nic",
 	[KNOB_DISK] = "disk",
 	[KNOB_GPU] = "gpu",
@@ -79,6 +84,7 @@ int scenario_load(struct scenario *scenario, const char *name, struct error *err
 		.setup.iommu_mode = has_word(ini_get(&ini, section, "iommu"), "strict")
 					    ? IOMMU_STRICT
 					    : IOMMU_LAZY,
+		.setup.edac = number_of(&ini, section, "edac") > 0,
 		.setup.gpu_lanes = (int)number_of(&ini, section, "gpu_lanes"),
 		.setup.gpu_gts = number_of(&ini, section, "gpu_gts"),
 	};

@@ -18,6 +18,11 @@ enum knob {
 	KNOB_HOT_SLICE,
 	KNOB_SF_EVICTIONS,
 	KNOB_HOT_CHANNEL,
+	KNOB_HOT_NODE,
+	KNOB_POWER_HELD,
+	KNOB_HEAT_HELD,
+	KNOB_BOARD_HELD,
+	KNOB_DIMM_ERRORS,
 	KNOB_NIC, /* This and the next two follow the order of enum device_role. */
 	KNOB_DISK,
 	KNOB_GPU,

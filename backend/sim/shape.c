@@ -9,6 +9,7 @@
 #include "backend/base/embedded.h"
 #include "backend/base/suggest.h"
 #include "backend/base/text.h"
+#include "backend/machine/clusters.h"
 #include "backend/machine/tiles.h"
 #include "backend/platforms/platform.h"
 
@@ -127,6 +128,21 @@ static void add_cpus(struct machine *machine, const struct ini *shape, const str
 	}
 }
 
+static void add_far_memory(struct machine *machine, const struct ini *shape)
+{
+	const char *kind = shape_text(shape, "far_memory");
+
+	machine->has_hbm = strcmp(kind, "hbm") == 0;
+	machine->has_cxl = strcmp(kind, "cxl") == 0;
+	machine->non_ddr_memory = *kind;
+	for (int socket = 0; *kind && socket < (int)shape_number(shape, "sockets"); socket++) {
+		int id = (int)machine->node_count;
+
+		*APPEND(machine->nodes, machine->node_count) =
+			(struct node){ .id = id, .socket = socket, .cpuless = true };
+	}
+}
+
 /* Parses a list such as "event:0-7 umask:8-15,32-57". */
 static void add_formats(struct pmu_family *family, int word, const char *list)
 {
@@ -177,6 +193,19 @@ static void add_cpumask(struct pmu *pmu, const struct machine *machine, const st
 	}
 }
 
+static void add_core_mask(struct pmu *pmu, const struct machine *machine)
+{
+	for (const struct cpu *cpu = machine->cpus; cpu < machine->cpus + machine->cpu_count;
+	     cpu++) {
+		const struct cpu *first = machine->cpus;
+
+		while (first->socket != cpu->socket || first->core != cpu->core)
+			first++;
+		if (first == cpu)
+			*APPEND(pmu->cpus, pmu->cpu_count) = cpu->id;
+	}
+}
+
 static void add_pmus(struct pmu_family *family, const struct machine *machine, const char *boxes,
 		     uint32_t *next_type)
 {
@@ -195,7 +224,9 @@ static void add_pmus(struct pmu_family *family, const struct machine *machine, c
 		pmu->type = strcmp(pmu->name, "cpu") == 0	 ? PERF_TYPE_RAW
 			    : strcmp(pmu->name, "software") == 0 ? PERF_TYPE_SOFTWARE
 								 : (*next_type)++;
-		if (strcmp(boxes, "each cpu") != 0)
+		if (strcmp(boxes, "each core") == 0)
+			add_core_mask(pmu, machine);
+		else if (strcmp(boxes, "each cpu") != 0)
 			add_cpumask(pmu, machine, family->pmus);
 	}
 }
@@ -224,6 +255,7 @@ static void apply_platform(struct machine *machine, uint32_t capid6)
 	struct platform *platform = platform_for(machine);
 
 	machine_classify_pmus(machine, &platform->ini);
+	clusters_assign(machine, &platform->ini);
 	for (size_t i = 0; capid6 && i < machine->cpu_count; i++)
 		idset_add(&sockets, machine->cpus[i].socket);
 	FOR_EACH_ID(socket, &sockets)
@@ -249,12 +281,14 @@ struct machine *shape_describe(const struct ini *shape, const struct device_setu
 	machine->dimm_mts = (int)shape_number(shape, "dimm_mts");
 	machine->dimm_type = xstrdup(shape_text(shape, "dimm_type"));
 	add_cpus(machine, shape, &changes->offline);
+	add_far_memory(machine, shape);
 	for (const struct ini_entry *at = shape->entries; at < shape->entries + shape->count; at++)
 		if (strcmp(at->key, "boxes") == 0 && *at->value &&
 		    ini_find(shape, at->section, at->key) == at)
 			add_family(machine, shape, at, &next_type);
 	apply_platform(machine, (uint32_t)shape_number(shape, "capid6"));
 	shape_add_pci(machine, shape, setup, changes);
+	shape_add_health(machine, shape, setup->edac);
 	shape_add_files(machine, shape);
 	return machine;
 }

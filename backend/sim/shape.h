@@ -11,6 +11,7 @@ struct device_setup {
 	enum iommu_mode iommu_mode; /* for NICs and disks; the GPU is passed through */
 	int gpu_lanes;	/* the width at which the GPU's link trained, or 0 for its best */
 	double gpu_gts; /* the speed at which it trained, or 0 for its best */
+	bool edac;	/* an EDAC driver lists the DIMMs */
 };
 
 /* Tests make these changes while the machine runs. */
@@ -37,6 +38,9 @@ struct machine *shape_describe(const struct ini *shape, const struct device_setu
 /* Adds the PCIe stacks, root ports and devices to a description. */
 void shape_add_pci(struct machine *machine, const struct ini *shape,
 		   const struct device_setup *setup, const struct machine_changes *changes);
+
+/* Adds the files that give the power limits and temperatures, and with `edac` the DIMMs. */
+void shape_add_health(struct machine *machine, const struct ini *shape, bool edac);
 
 /* Adds the counts that the kernel keeps in text files. Call it last. */
 void shape_add_files(struct machine *machine, const struct ini *shape);

@@ -164,20 +164,6 @@ void shape_add_pci(struct machine *machine, const struct ini *shape,
 }
 
 /* The new counter reads the file's first number, unless the caller changes `fields`. */
-static struct os_counter *add_count(struct machine *machine, const char *name, const char *place,
-				    char *path, const char *key)
-{
-	struct os_counter *counter = APPEND(machine->os_counters, machine->os_counter_count);
-
-	*counter = (struct os_counter){ .name = xstrdup(name),
-					.place = xstrdup(place),
-					.path = path,
-					.key = xstrdup(key),
-					.fields = 1,
-					.scale = 1 };
-	return counter;
-}
-
 static void add_cpu_counts(struct machine *machine, int id)
 {
 	char place[NAME_SIZE];
@@ -185,8 +171,9 @@ static void add_cpu_counts(struct machine *machine, int id)
 
 	snprintf(place, sizeof(place), "cpu%d", id);
 	snprintf(key, sizeof(key), "\ncpu%d ", id);
-	add_count(machine, "os.cpu_busy", place, xstrdup("/proc/stat"), key);
-	add_count(machine, "os.cpu_time", place, xstrdup("/proc/stat"), key)->fields |= 1 << 3;
+	machine_add_counter(machine, "os.cpu_busy", place, xstrdup("/proc/stat"), key);
+	machine_add_counter(machine, "os.cpu_time", place, xstrdup("/proc/stat"), key)->fields |=
+		1 << 3;
 }
 
 static void add_memory_gauge(struct machine *machine, int node, const char *name, const char *key)
@@ -196,7 +183,7 @@ static void add_memory_gauge(struct machine *machine, int node, const char *name
 	char place[NAME_SIZE];
 
 	snprintf(place, sizeof(place), "node%d", node);
-	counter = add_count(machine, name, place, path, key);
+	counter = machine_add_counter(machine, name, place, path, key);
 	counter->scale = 1024;
 	counter->is_gauge = true;
 }
@@ -208,18 +195,18 @@ static void add_socket_counts(struct machine *machine, int socket, bool mbm)
 	char place[NAME_SIZE];
 
 	snprintf(place, sizeof(place), "socket%d", socket);
-	add_count(machine, "os.energy_package", place, xasprintf("%s:%d/energy_uj", rapl, socket),
-		  "")
+	machine_add_counter(machine, "os.energy_package", place,
+			    xasprintf("%s:%d/energy_uj", rapl, socket), "")
 		->wrap = 262143328850;
-	add_count(machine, "os.energy_dram", place, xasprintf("%s:%d:0/energy_uj", rapl, socket),
-		  "")
+	machine_add_counter(machine, "os.energy_dram", place,
+			    xasprintf("%s:%d:0/energy_uj", rapl, socket), "")
 		->wrap = 65712999613;
 	if (!mbm)
 		return;
-	add_count(machine, "os.mbm_local", place, xasprintf("%s_%02d/mbm_local_bytes", l3, socket),
-		  "");
-	add_count(machine, "os.mbm_total", place, xasprintf("%s_%02d/mbm_total_bytes", l3, socket),
-		  "");
+	machine_add_counter(machine, "os.mbm_local", place,
+			    xasprintf("%s_%02d/mbm_local_bytes", l3, socket), "");
+	machine_add_counter(machine, "os.mbm_total", place,
+			    xasprintf("%s_%02d/mbm_total_bytes", l3, socket), "");
 }
 
 /* A device writes memory when a NIC receives or a disk is read. */
@@ -231,13 +218,13 @@ static void add_device_count(struct machine *machine, const struct device *devic
 
 	snprintf(place, sizeof(place), "device/%s", device->address);
 	if (device_role(device) == DEVICE_NIC) {
-		add_count(machine, name, place,
-			  xasprintf("/sys/class/net/%s/statistics/%s_bytes", device->label,
-				    writes ? "rx" : "tx"),
-			  "");
+		machine_add_counter(machine, name, place,
+				    xasprintf("/sys/class/net/%s/statistics/%s_bytes",
+					      device->label, writes ? "rx" : "tx"),
+				    "");
 	} else if (device_role(device) == DEVICE_DISK) {
-		counter = add_count(machine, name, place,
-				    xasprintf("/sys/block/%s/stat", device->label), "");
+		counter = machine_add_counter(machine, name, place,
+					      xasprintf("/sys/block/%s/stat", device->label), "");
 		counter->fields = writes ? 1 << 2 : 1 << 6;
 		counter->scale = SECTOR_BYTES;
 	}

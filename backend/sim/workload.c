@@ -42,6 +42,8 @@ static void read_hardware(struct hardware *hardware, const struct ini *shape)
 		.width = shape_number(shape, "width"),
 		.tdp_watts = shape_number(shape, "tdp_watts"),
 		.memory_bytes = shape_number(shape, "memory_gib") * (1 << 30),
+		.far_bytes = shape_number(shape, "far_gib") * (1 << 30),
+		.far_share = shape_number(shape, "far_share"),
 		.dram_hz = shape_number(shape, "dimm_mts") * 1e6 / 2,
 		.link_hz =
 			shape_number(shape, "link_gts") * 1e9 / shape_number(shape, "link_divider"),

@@ -12,6 +12,8 @@ struct hardware {
 	double width;
 	double tdp_watts;
 	double memory_bytes;
+	double far_bytes; /* of HBM or CXL memory, per socket */
+	double far_share; /* of the cores' traffic */
 	double dram_hz;
 	double link_hz;
 	double link_slots;
@@ -55,6 +57,16 @@ void workload_set_rates(struct workload *workload);
 
 /* Sets the ids of the two CPUs whose threads contend under a hot slice. They may be -1. */
 void contending_cpus(const struct machine *machine, int ids[2]);
+
+/* Sets a socket's power, heat and memory size, given the share of its CPUs and DRAM in use. */
+void workload_set_package(struct workload *workload, const struct place *socket,
+			  const double knobs[KNOBS], double busy, double memory_use);
+
+/* Returns a place's rates, indexed by quantity. */
+static inline double *rates_at(const struct workload *workload, const struct place *place)
+{
+	return workload->rates + workload->rows[place->index];
+}
 
 enum place_kind quantity_kind(enum quantity quantity);
 

@@ -122,6 +122,10 @@ static size_t count_unconfirmed(const struct generation *generation, void *conte
 
 		if (event->origin != EVENT_BUILT_IN)
 			continue;
+		/* Emerald Rapids inherits HBM's events, but no model of it has HBM. */
+		if (after_prefix(event->name, "UNC_MCHBM_") &&
+		    strcmp(generation->platform->id, "emr") == 0)
+			continue;
 		if (event->unavailable) {
 			print_error("%s: %s cannot be checked on the simulated machine: %s\n",
 				    platform, event->name, event->unavailable);

@@ -216,7 +216,9 @@ size_t check_each_platform(size_t (*check)(const struct generation *generation, 
 	for (const char *rest = ids; next_word(&rest, id, sizeof(id));) {
 		for (int model = generation_next_model(id, 0); model >= 0;
 		     model = generation_next_model(id, model + 1)) {
-			struct generation generation = generation_open_model(id, model);
+			/* Only the Xeon Max has every PMU that Sapphire Rapids' file names. */
+			struct generation generation =
+				generation_open_model(strcmp(id, "spr") == 0 ? "max" : id, model);
 
 			if (strcmp(generation.platform->name, last_name) != 0)
 				sum += check(&generation, context);

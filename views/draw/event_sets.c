@@ -6,13 +6,13 @@
 
 const struct event_set event_sets[SETS] = {
 	[SET_CHA] = { "CHA", "cha. numa.remote ddio. uncore." },
-	[SET_MEMORY] = { "memory", "mem. core.mem. mbm." },
+	[SET_MEMORY] = { "memory", "mem. core.mem. mbm. hbm. pmem. cxl. errors.mem" },
 	[SET_PCIE] = { "PCIe", "pcie. iommu.misses_per_page" },
 	[SET_IOMMU] = { "IOMMU", "iommu." },
 	[SET_CORES] = { "cores",
 			"cpu.active cpu.freq cpu.instructions cpu.ipc core. l2. l3. tma. stall." },
 	[SET_LINKS] = { "links", "upi." },
-	[SET_POWER] = { "power", "power." },
+	[SET_POWER] = { "power", "power. throttle. thermal. cstate. firmware." },
 };
 
 static bool set_holds(int set, const struct metric *metric)

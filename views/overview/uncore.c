@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "views/overview/section.h"
+#include "views/widgets/memory_kinds.h"
 
 enum { NAME_WIDTH = 5 };
 
@@ -87,9 +88,10 @@ static int channel_rows(const struct panel *panel)
 
 static struct demand dram_measure(const struct panel *panel)
 {
-	int full = 2 + channel_rows(panel);
+	int least = 2 + memory_kind_rows(panel->context);
+	int full = least + channel_rows(panel);
 
-	return (struct demand){ 2, panel->alone ? full : 2 + GRAPH_HEIGHT, full, 2 };
+	return (struct demand){ least, panel->alone ? full : least + GRAPH_HEIGHT, full, 2 };
 }
 
 static void draw_channels(struct canvas *canvas, const struct panel *panel)
@@ -127,6 +129,7 @@ static void dram_draw(const struct panel *panel)
 	struct line remote = { 0 };
 	struct canvas row;
 
+	line_add(panel->note, ROLE_LABEL, memory_kind_rows(context) > 0 ? "DDR " : "");
 	line_add(panel->note, ROLE_LABEL, has_peak ? "peak " : "scale ");
 	line_printf(panel->note, ROLE_LABEL, "%.4g GB/s", top / 1e9);
 	if (has_peak)
@@ -143,6 +146,7 @@ static void dram_draw(const struct panel *panel)
 		  panel->socket, FORM_PERCENT);
 	if (legend.width + remote.width < row.width)
 		canvas_line_right(row, 0, &remote);
+	draw_memory_kinds(&canvas, context, panel->socket, top);
 	if (canvas.height >= channel_rows(panel))
 		draw_channels(&canvas, panel);
 	if (canvas.height > 1)
@@ -153,7 +157,7 @@ const struct section dram_section = {
 	.title = "Memory",
 	.view = "memory",
 	.metric = "mem.read",
-	.globs = "mem.peak",
+	.globs = "mem.peak," MEMORY_KIND_METRICS,
 	.right = true,
 	.measure = dram_measure,
 	.draw = dram_draw,

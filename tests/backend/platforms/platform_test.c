@@ -7,8 +7,9 @@
 #include "tests/support/test.h"
 
 /* These metrics depend on a kernel file or PMU, and not on the generation. */
-#define NOT_BY_GENERATION \
-	"cpu.busy os.* power.* mbm.* device.* numa.memory.* pcie.capacity iommu.device.*"
+#define NOT_BY_GENERATION                                                                  \
+	"cpu.busy os.* power.* mbm.* device.* numa.memory.* pcie.capacity iommu.device.* " \
+	"hbm.* pmem.* cxl.* mem.near_hit errors.* cstate.* thermal.* firmware.* uncore.limit uncore.max"
 
 /* The model numbers are from Linux's intel-family.h. */
 static const struct cpu_model {

@@ -8,7 +8,7 @@
 enum { CPU_LIMIT = 256, FD_LIMIT = 1 << 14 };
 
 #define CORE_SET "cpu.ipc,cpu.freq,tma.frontend,tma.bad_speculation,tma.backend,tma.retiring"
-#define CHA_SET "cha.*,numa.remote"
+#define CHA_SET "cha.requests,cha.lookups,cha.misses,cha.miss_latency,cha.sf_evictions,numa.remote"
 
 /* This wraps the simulator, and counts interrupts as Linux would send them. */
 static struct spy {

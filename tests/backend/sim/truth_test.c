@@ -88,7 +88,7 @@ static void every_built_in_event_has_a_signal(void **state)
 
 	(void)state;
 	while (next_word(&rest, id, sizeof(id))) {
-		struct simulated *simulated = simulated_new(id);
+		struct simulated *simulated = simulated_new(strcmp(id, "spr") == 0 ? "max" : id);
 		struct decoder decoder;
 		struct quantity_sum sum;
 
@@ -96,6 +96,9 @@ static void every_built_in_event_has_a_signal(void **state)
 		for (size_t i = 0; i < events_count(decoder.events); i++) {
 			const struct event *event = events_at(decoder.events, i);
 
+			/* Emerald Rapids inherits HBM's events, but no model of it has HBM. */
+			if (strcmp(id, "emr") == 0 && after_prefix(event->name, "UNC_MCHBM_"))
+				continue;
 			if (event->origin != EVENT_BUILT_IN ||
 			    (!event->unavailable && decoder_find(&decoder, event->name, &sum)))
 				continue;
