@@ -5,13 +5,13 @@ enum { GRAPH_FRAME_HEIGHT = 5 };
 
 static const struct column link_columns[] = {
 	{ "", 11, .left = true },
-	{ "", 12, .stretch = 1, .rank = 3 },
-	{ "of link", 8, .metric = "upi.util", .form = FORM_PERCENT },
-	{ "transmit", 10, .metric = "upi.tx" },
-	{ "receive", 10, .metric = "upi.rx" },
-	{ "remote reads", 13, .metric = "numa.remote", .form = FORM_PERCENT },
-	{ "local miss", 10, .rank = 2, .metric = "cha.miss_latency.local" },
-	{ "remote miss", 11, .rank = 1, .metric = "cha.miss_latency.remote" },
+	{ "", 6, .stretch = 1 },
+	{ "of link", 7, .metric = "upi.util", .form = FORM_PERCENT },
+	{ "transmit", 9, .metric = "upi.tx" },
+	{ "receive", 9, .metric = "upi.rx" },
+	{ "% remote", 9, .metric = "numa.remote", .form = FORM_PERCENT },
+	{ "local ns", 9, .rank = 1, .metric = "cha.miss_latency.local", .form = FORM_UNITS },
+	{ "remote ns", 10, .rank = 1, .metric = "cha.miss_latency.remote", .form = FORM_UNITS },
 };
 
 static const struct column node_columns[] = {

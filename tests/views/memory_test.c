@@ -51,7 +51,7 @@ static void only_the_failing_dimm_is_listed(void **state)
 	struct screen *screen = visit("icx:mem-errors", "3");
 
 	(void)state;
-	assert_contains(screen_row(screen, "│socket0/CPU0_DIMM"), "40.0 /s");
+	assert_contains(screen_row(screen, "  socket0/CPU0_DIMM"), "40.0 /s");
 	assert_hides(screen, "CPU1_DIMM");
 	screen_free(screen);
 }

@@ -6,7 +6,8 @@
 #include "tests/support/simulated.h"
 #include "tests/support/test.h"
 
-#define EVERY_RULE DEFAULT_METRICS ",cha.sf_evictions,ddio.write_miss,core.active"
+#define EVERY_RULE \
+	DEFAULT_METRICS ",cha.sf_evictions,ddio.write_miss,core.active,throttle.*,errors.mem"
 #define GPU_PORT "socket1/pci0000:96/0000:96:02.0"
 
 struct fixture {
@@ -25,6 +26,9 @@ static const struct scenario {
 	{ "sf-conflicts", "socket0", "", "snb ivb hsx bdx spr emr" },
 	{ "mem-saturated", "socket0", "tma-bottleneck", "" },
 	{ "mem-imbalance", "socket0/imc1", "", "" },
+	{ "power-throttled", "socket0", "", "" },
+	{ "thermal-throttled", "socket0", "", "" },
+	{ "mem-errors", "socket0/CPU0_DIMM_E1", "", "" },
 	{ "numa-remote", "socket1", "", "snb" },
 	{ "upi-saturated", "socket0/upi0", "numa-remote", "" },
 	{ "pcie-saturated", GPU_PORT, "", "snb ivb hsx bdx" },
