@@ -5,7 +5,7 @@ enum { GRAPH_FRAME_HEIGHT = 5 };
 
 static const struct column link_columns[] = {
 	{ "", 11, .left = true },
-	{ "", 6, .stretch = 1 },
+	{ "", 4, .stretch = 1 },
 	{ "of link", 7, .metric = "upi.util", .form = FORM_PERCENT },
 	{ "transmit", 9, .metric = "upi.tx" },
 	{ "receive", 9, .metric = "upi.rx" },
