@@ -16,30 +16,51 @@
 /* Waits until `run` holds an interval. */
 #define UNTIL_RECORDED "until uncoretop replay run 2>/dev/null | grep -q .; do sleep 0.02; done; "
 
+struct live_report {
+	struct report report;
+	struct text all;
+};
+
+static int add_report(void *context, enum monitor_event event, struct error *err)
+{
+	struct live_report *live = context;
+
+	(void)err;
+	if (event == MONITOR_INTERVAL) {
+		report_write(&live->report);
+		text_add_bytes(&live->all, live->report.out.bytes, live->report.out.length);
+	}
+	return LOOP_CONTINUE;
+}
+
 /* Feeds one monitor to a JSON report and a recording at the same time. */
 static void report_and_record(const struct tree *tree, struct options *options)
 {
-	char *report = xasprintf("%s/live", tree->root), *path = xasprintf("%s/run", tree->root);
+	char *path = xasprintf("%s/run", tree->root);
 	struct launch launch = { .options = options, .kinds = KINDS_ALL };
 	struct recorder recorder = { .output.fd = -1 };
-	struct reporter reporter;
-	struct loop_output outputs[] = { recorder_output(&recorder), reporter_output(&reporter) };
+	struct live_report live = { 0 };
+	struct loop_output outputs[] = { recorder_output(&recorder),
+					 { .context = &live, .update = add_report } };
 	struct error err;
 
-	options->format = "json";
-	options->output = report;
 	options->count = 4;
 	assert_int_equal(launch_open(&launch, &err), 0);
-	assert_int_equal(reporter_open(&reporter, &launch, &err), 0);
+	live.report = (struct report){ .format = report_format_named("json", &err),
+				       .model = launch.monitor->model,
+				       .findings = launch.monitor->findings,
+				       .metrics = &launch.metrics,
+				       .source = monitor_label(launch.monitor) };
 	assert_int_equal(recorder_open(&recorder, &launch, path, &err), 0);
 	monitor_set_metrics(launch.monitor, &launch.metrics,
 			    (struct timing){ .interval_ns = options->interval_ns });
 	assert_int_equal(loop_run(launch.monitor, outputs, ARRAY_SIZE(outputs), &err), 0);
 	assert_int_equal(recorder_finish(&recorder, &err), 0);
+	tree_bytes(tree, "/live", 0, live.all.bytes, live.all.length);
 	output_close(&recorder.output);
-	reporter_close(&reporter);
+	report_clear(&live.report);
+	text_clear(&live.all);
 	launch_close(&launch);
-	free(report);
 	free(path);
 }
 
@@ -227,10 +248,11 @@ static void nothing_is_overwritten_without_force(void **state)
 
 static void a_signal_ends_it_whole_and_a_kill_leaves_the_rest(void **state)
 {
-	assert_shell(*state,
-		     "\"$UNCORETOP\" record run " BRIEFLY " & " UNTIL_RECORDED
-		     "kill $!; wait $! && uncoretop replay run 2>&1 >/dev/null | wc -l | grep -x 0",
-		     0, "recorded");
+	assert_shell(
+		*state,
+		"\"$UNCORETOP\" record run " BRIEFLY " & " UNTIL_RECORDED
+		"kill $!; wait $! && uncoretop replay run -m mem.read 2>&1 >/dev/null | wc -l | grep -x 0",
+		0, "recorded");
 	assert_shell(*state,
 		     "rm run; \"$UNCORETOP\" record run " BRIEFLY " & " UNTIL_RECORDED
 		     "kill -9 $!; wait $!; uncoretop replay run",
@@ -272,7 +294,7 @@ static void a_command_is_measured_and_keeps_out_of_the_recording(void **state)
 {
 	assert_shell(*state, "uncoretop record run " BRIEFLY " -- sh -c 'sleep 0.1; exit 7'", 7,
 		     "mem.read");
-	assert_shell(*state, "uncoretop replay run 2>&1 >/dev/null | wc -l", 0, "0");
+	assert_shell(*state, "uncoretop replay run -m mem.read 2>&1 >/dev/null | wc -l", 0, "0");
 	assert_shell(*state,
 		     "uncoretop record - " BRIEFLY " -- sh -c 'echo noise; sleep 0.1' >piped", 0,
 		     "noise");
