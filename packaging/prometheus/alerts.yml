@@ -47,6 +47,15 @@ groups:
           summary: "{{ $labels.device }} on {{ $labels.instance }} has a slow or narrow link"
           description: "Reseat the card at {{ $labels.place }}, and check the slot."
 
+      - alert: UncoretopHardwareFault
+        expr: uncoretop_finding{id=~"thermal-throttled|mem-errors", demo=""}
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.id }} at {{ $labels.place }} on {{ $labels.instance }}"
+          description: "Check the server's cooling, power supplies and DIMMs in the BMC's event log."
+
       - alert: UncoretopWaste
         expr: >-
           uncoretop_finding{demo="",
