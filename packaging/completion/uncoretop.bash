@@ -52,9 +52,9 @@ _uncoretop() {
 	--per) _uncoretop_words system socket node core cpu cha imc upi stack port device all ;;
 	-v | --view) _uncoretop_words overview cha memory io topdown cores procs links events ;;
 	--theme) _uncoretop_words dark light colorblind mono ;;
-	--demo) _uncoretop_words snb ivb hsx bdx skx clx icx spr emr gnr srf ;;
+	--demo) _uncoretop_words snb ivb hsx bdx skx clx icx spr emr gnr srf max cxl ;;
 	-[dnoCSpG] | --interval | --count | --output | --cpu | --socket | --pid | --cgroup) ;;
-	--events-dir | --listen | --keep | --max-size | --from | --to | --size | --solve | --hash) ;;
+	--events-dir | --listen | --keep | --max-size | --from | --to | --fail-on | --size | --solve | --hash) ;;
 	blame) _uncoretop_words cycles misses remote contention faults ;;
 	list) _uncoretop_words metrics events ;;
 	metrics | events) _uncoretop_names "$before" ;;

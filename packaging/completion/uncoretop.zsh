@@ -29,10 +29,10 @@ explain) kinds=(metrics events) ;;
 --per) compadd system socket node core cpu cha imc upi stack port device all ;;
 -v | --view) compadd overview cha memory io topdown cores procs links events ;;
 --theme) compadd dark light colorblind mono ;;
---demo) compadd snb ivb hsx bdx skx clx icx spr emr gnr srf ;;
+--demo) compadd snb ivb hsx bdx skx clx icx spr emr gnr srf max cxl ;;
 -p | --pid) _pids ;;
 -o | --output | --events-dir | --solve | --hash) _files ;;
--[dnCSG] | --interval | --count | --cpu | --socket | --cgroup | --listen | --keep | --max-size | --from | --to | --size) _message value ;;
+-[dnCSG] | --interval | --count | --cpu | --socket | --cgroup | --listen | --keep | --max-size | --from | --to | --fail-on | --size) _message value ;;
 blame) compadd cycles misses remote contention faults ;;
 list) compadd metrics events ;;
 *)
