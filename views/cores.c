@@ -14,9 +14,9 @@ static const struct column load_columns[] = {
 	{ "", 10, .stretch = 1, .rank = 4 },
 	{ "busy", 5, .metric = "cpu.busy", .form = FORM_PERCENT },
 	{ "active", 7, .metric = "core.active", .form = FORM_PERCENT },
-	{ "both", 5, .metric = "core.both_active", .form = FORM_PERCENT },
+	{ "2 busy", 6, .metric = "core.both_active", .form = FORM_PERCENT },
 	{ "pipeline", 9, .metric = "core.slots_used", .form = FORM_PERCENT },
-	{ "IPC", 5, .metric = "cpu.ipc" },
+	{ "IPC", 4, .metric = "cpu.ipc" },
 	{ "GHz", 4, .rank = 1, .metric = "cpu.freq", .form = FORM_GIGA },
 	{ "L2 hit", 7, .rank = 2, .metric = "l2.hit", .form = FORM_PERCENT },
 	{ "L3 hit", 7, .rank = 2, .metric = "l3.hit", .form = FORM_PERCENT },
@@ -57,6 +57,28 @@ static const struct column power_columns[] = {
 	{ "SMIs", 7, .rank = 3, .metric = "firmware.smis" },
 };
 
+static const struct column time_columns[] = {
+	{ "core, CPUs", 19, .left = true },
+	{ "", 10, .stretch = 1, .rank = 1 },
+	{ "busy", 5, .metric = "cpu.busy", .form = FORM_PERCENT },
+	{ "user", 5, .metric = "cpu.user", .form = FORM_PERCENT },
+	{ "system", 6, .metric = "cpu.system", .form = FORM_PERCENT },
+	{ "irq", 4, .metric = "cpu.irq", .form = FORM_PERCENT },
+	{ "softirq", 7, .metric = "cpu.softirq", .form = FORM_PERCENT },
+	{ "iowait", 6, .metric = "cpu.iowait", .form = FORM_PERCENT },
+	{ "steal", 5, .metric = "cpu.steal", .form = FORM_PERCENT },
+};
+
+static const struct column work_columns[] = {
+	{ "core, CPUs", 19, .left = true },
+	{ "", 10, .stretch = 1, .rank = 1 },
+	{ "data TLB", 9, .metric = "tlb.data_mpki" },
+	{ "code TLB", 9, .metric = "tlb.code_mpki" },
+	{ "FLOPS", 10, .metric = "fp.flops" },
+	{ "AMX busy", 9, .metric = "fp.amx", .form = FORM_PERCENT },
+	{ "split locks", 12, .metric = "cpu.split_locks" },
+};
+
 static const struct column kernel_columns[] = {
 	{ "core, CPUs", 19, .left = true },
 	{ "", 10, .stretch = 1, .rank = 1 },
@@ -73,16 +95,19 @@ static const struct page {
 	const struct column *columns;
 	int column_count;
 } pages[] = {
-	{ "Load", "busy is as in top; active means either sibling runs", load_columns,
+	{ "Load", "busy is as in top; active is either sibling, 2 busy is both", load_columns,
 	  ARRAY_SIZE(load_columns) },
 	{ "Traffic", "read and write share out the memory controllers' count", traffic_columns,
 	  ARRAY_SIZE(traffic_columns) },
 	{ "Power", "power, heat and PROCHOT are the time that each held the clock down",
 	  power_columns, ARRAY_SIZE(power_columns) },
 	{ "Kernel", "its own software events", kernel_columns, ARRAY_SIZE(kernel_columns) },
+	{ "Time", "shares of the CPUs' time, as in top", time_columns, ARRAY_SIZE(time_columns) },
+	{ "Work", "TLB columns are page walks per 1000 instructions", work_columns,
+	  ARRAY_SIZE(work_columns) },
 };
 
-enum { PAGE_LOAD, PAGE_TRAFFIC, PAGE_POWER, PAGE_KERNEL };
+enum { PAGE_LOAD, PAGE_TRAFFIC, PAGE_POWER, PAGE_KERNEL, PAGE_TIME, PAGE_WORK };
 
 static const struct core_choice {
 	const char *label;
@@ -91,7 +116,7 @@ static const struct core_choice {
 } choices[] = {
 	{ "busy", "cpu.busy", PAGE_LOAD },
 	{ "active", "core.active", PAGE_LOAD },
-	{ "both", "core.both_active", PAGE_LOAD },
+	{ "2 busy", "core.both_active", PAGE_LOAD },
 	{ "pipeline", "core.slots_used", PAGE_LOAD },
 	{ "IPC", "cpu.ipc", PAGE_LOAD },
 	{ "GHz, power", "cpu.freq", PAGE_POWER },
@@ -99,6 +124,11 @@ static const struct core_choice {
 	{ "L3", "l3.hit", PAGE_LOAD },
 	{ "memory", "core.mem.read", PAGE_TRAFFIC },
 	{ "into L2", "core.l2.in", PAGE_TRAFFIC },
+	{ "TLB", "tlb.data_mpki", PAGE_WORK },
+	{ "FLOPS", "fp.flops", PAGE_WORK },
+	{ "system", "cpu.system", PAGE_TIME },
+	{ "softirq", "cpu.softirq", PAGE_TIME },
+	{ "steal", "cpu.steal", PAGE_TIME },
 	{ "switches", "os.context_switches", PAGE_KERNEL },
 };
 
@@ -138,8 +168,10 @@ static bool cores_refresh(void *state, const struct view_context *context)
 		cores->choices[cores->choice_count++] = &choices[i];
 	}
 	cores->choice = int_min(cores->choice, cores->choice_count - 1);
-	cores->page = &pages[view_has(context, "cpu.ipc") ? cores->choices[cores->choice]->page
-							  : PAGE_KERNEL];
+	cores->page = &pages[cores->choices[cores->choice]->page];
+	/* Without a core PMU, as in most guests, only the kernel's figures are left. */
+	if (cores->page == &pages[PAGE_LOAD] && !view_has(context, "cpu.ipc"))
+		cores->page = &pages[view_has(context, "cpu.user") ? PAGE_TIME : PAGE_KERNEL];
 	place_table_begin(list, context, cores->page->columns, cores->page->column_count);
 	cores->partial = false;
 	if (cores->page == &pages[PAGE_TRAFFIC]) {

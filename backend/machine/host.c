@@ -159,6 +159,7 @@ struct machine *host_describe(const char *root, struct error *err)
 	host_find_memory_kinds(machine, &fs);
 	host_add_pci(machine, &fs);
 	host_add_os_counters(machine, &fs);
+	host_add_device_counters(machine, &fs);
 	host_add_power(machine, &fs);
 	host_add_edac(machine, &fs);
 	sysfs_clear(&fs);

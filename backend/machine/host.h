@@ -28,6 +28,7 @@ void host_add_pmus(struct machine *machine, struct sysfs *fs);
 void host_find_memory_kinds(struct machine *machine, struct sysfs *fs);
 void host_add_pci(struct machine *machine, struct sysfs *fs);
 void host_add_os_counters(struct machine *machine, struct sysfs *fs);
+void host_add_device_counters(struct machine *machine, struct sysfs *fs);
 void host_add_power(struct machine *machine, struct sysfs *fs);
 void host_add_edac(struct machine *machine, struct sysfs *fs);
 

@@ -1,5 +1,4 @@
-/* This file finds the counters in /proc and /sys, and the interface or disk of each device. */
-#include <fnmatch.h>
+/* This file finds the counters of CPU time, of memory and of resctrl in /proc and /sys. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,8 +9,19 @@
 /* These are fields of /proc/stat. The guest times after the first eight are part of user time. */
 enum { STAT_IDLE = FIELD(3) | FIELD(4), STAT_ALL = FIELD(8) - 1 };
 
-/* These are fields of a disk's stat file, where a sector is always 512 bytes. */
-enum { SECTORS_READ = FIELD(2), SECTORS_WRITTEN = FIELD(6), SECTOR_BYTES = 512 };
+static const struct {
+	const char *name;
+	uint32_t fields;
+} cpu_times[] = {
+	{ "os.cpu_busy", STAT_ALL & ~STAT_IDLE },
+	{ "os.cpu_time", STAT_ALL },
+	{ "os.cpu_user", FIELD(0) | FIELD(1) },
+	{ "os.cpu_system", FIELD(2) },
+	{ "os.cpu_iowait", FIELD(4) },
+	{ "os.cpu_irq", FIELD(5) },
+	{ "os.cpu_softirq", FIELD(6) },
+	{ "os.cpu_steal", FIELD(7) },
+};
 
 enum { PLACE_SIZE = 64 };
 
@@ -28,85 +38,6 @@ static void add_memory(struct machine *machine, struct sysfs *fs, int node, cons
 	counter = machine_add_counter(machine, name, place, path, key);
 	counter->scale = 1024;
 	counter->is_gauge = true;
-}
-
-/* Returns the nearest PCI device above a sysfs path. Bonds, bridges and RAID sets have none. */
-static struct device *device_above(const struct machine *machine, const char *path)
-{
-	struct device *nearest = NULL;
-	const char *deepest = path;
-
-	for (size_t i = 0; i < machine->device_count; i++) {
-		const char *found = strstr(deepest, machine->devices[i].address);
-
-		if (found && found > path && found[-1] == '/') {
-			nearest = &machine->devices[i];
-			deepest = found;
-		}
-	}
-	return nearest;
-}
-
-/* A label is the device's first name, and the number of further names: "sda+3". */
-static void add_label(struct device *device, const char *name)
-{
-	char *label = device->label;
-	char *plus = strrchr(label, '+');
-	int more = plus ? number_after(plus, "+") : -1;
-
-	if (strcmp(label, name) == 0)
-		return;
-	if (more > 0)
-		*plus = '\0';
-	device->label = *label ? xasprintf("%s+%d", label, more > 0 ? more + 1 : 1) : xstrdup(name);
-	free(label);
-}
-
-static void add_for_device(struct machine *machine, const struct device *device, const char *name,
-			   char *path, uint32_t field, uint64_t scale)
-{
-	char place[PLACE_SIZE];
-	struct os_counter *counter;
-
-	snprintf(place, sizeof(place), "device/%s", device->address);
-	counter = machine_add_counter(machine, name, place, path, "");
-	counter->fields = field;
-	counter->scale = scale;
-}
-
-static void add_interface(struct machine *machine, struct sysfs *fs, const char *name)
-{
-	struct device *device = device_above(machine, sysfs_link(fs, "/sys/class/net/%s", name));
-
-	/* A switchdev representor is skipped, because it repeats its virtual function's counts. */
-	if (!device ||
-	    !fnmatch("*pf[0-9]*", sysfs_text(fs, "/sys/class/net/%s/phys_port_name", name), 0))
-		return;
-	add_label(device, name);
-	add_for_device(machine, device, "os.device_read",
-		       sysfs_path(fs, "/sys/class/net/%s/statistics/tx_bytes", name), FIELD(0), 1);
-	add_for_device(machine, device, "os.device_write",
-		       sysfs_path(fs, "/sys/class/net/%s/statistics/rx_bytes", name), FIELD(0), 1);
-}
-
-/* Reading from a disk makes the device write to memory, so the directions are swapped. */
-static void add_disk(struct machine *machine, struct sysfs *fs, const char *name)
-{
-	const char *path = sysfs_link(fs, "/sys/block/%s", name);
-	struct device *device = device_above(machine, path);
-	const char *nvme = strstr(path, "/nvme/");
-	const char *label = nvme ? nvme + strlen("/nvme/") : name; /* nvme0, and not nvme0n1 */
-	char *copy;
-
-	if (!device)
-		return;
-	copy = xstrndup(label, strcspn(label, "/"));
-	add_label(device, copy);
-	free(copy);
-	add_for_device(machine, device, "os.device_write",
-		       sysfs_path(fs, "/sys/block/%s/stat", name), SECTORS_READ, SECTOR_BYTES);
-	add_for_device(machine, device, "os.device_read",
-		       sysfs_path(fs, "/sys/block/%s/stat", name), SECTORS_WRITTEN, SECTOR_BYTES);
 }
 
 /* resctrl counts per L3 cache, which it calls a domain. */
@@ -214,18 +145,14 @@ void host_add_os_counters(struct machine *machine, struct sysfs *fs)
 
 		snprintf(place, sizeof(place), "cpu%d", machine->cpus[i].id);
 		snprintf(key, sizeof(key), "\ncpu%d ", machine->cpus[i].id);
-		machine_add_counter(machine, "os.cpu_busy", place, sysfs_path(fs, "/proc/stat"),
-				    key)
-			->fields = STAT_ALL & ~STAT_IDLE;
-		machine_add_counter(machine, "os.cpu_time", place, sysfs_path(fs, "/proc/stat"),
-				    key)
-			->fields = STAT_ALL;
+		for (size_t j = 0; j < ARRAY_SIZE(cpu_times); j++)
+			machine_add_counter(machine, cpu_times[j].name, place,
+					    sysfs_path(fs, "/proc/stat"), key)
+				->fields = cpu_times[j].fields;
 	}
 	for (size_t i = 0; i < machine->node_count; i++) {
 		add_memory(machine, fs, machine->nodes[i].id, "os.memory_total", "MemTotal:");
 		add_memory(machine, fs, machine->nodes[i].id, "os.memory_free", "MemFree:");
 	}
-	host_add_each(machine, fs, "/sys/class/net", add_interface);
-	host_add_each(machine, fs, "/sys/block", add_disk);
 	add_resctrl(machine, fs);
 }

@@ -1,5 +1,6 @@
 /* This file reads the PCI tree: root buses, root ports that are in use, and endpoints. */
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -189,6 +190,8 @@ static void add_function(struct machine *machine, struct sysfs *fs, struct pci_a
 	device->class_code = class_code;
 	device->label = xstrdup("");
 	device->driver = xstrdup(link_name(fs, address, "driver"));
+	if (sysfs_exists(fs, SYSFS_PCI "/%s/physfn", address))
+		device->physical = xstrdup(link_name(fs, address, "physfn"));
 	device->stack = (size_t)(machine_stack(machine, route.bus) - machine->stacks);
 	device->port = *route.port ? port_for(machine, fs, &route, device->stack) : -1;
 	device->link = host_link(fs, address, "current");
@@ -199,6 +202,27 @@ static void add_function(struct machine *machine, struct sysfs *fs, struct pci_a
 			(int)sysfs_number(fs, 0, SYSFS_PCI "/%s/device", address));
 }
 
+/* A device's errors are its own, and those of a root port or a switch are the root port's. */
+static void add_errors(struct machine *machine, struct sysfs *fs, const char *address)
+{
+	char place[sizeof("device/") + PCI_NAME_SIZE] = "";
+	struct pci_route route;
+
+	if (!sysfs_exists(fs, SYSFS_PCI "/%s/aer_dev_correctable", address))
+		return;
+	route = route_of(sysfs_link(fs, SYSFS_PCI "/%s", address));
+	for (size_t i = 0; i < machine->port_count; i++)
+		if (strcmp(machine->ports[i].address, *route.port ? route.port : address) == 0)
+			snprintf(place, sizeof(place), "%s", machine->ports[i].address);
+	for (size_t i = 0; i < machine->device_count; i++)
+		if (strcmp(machine->devices[i].address, address) == 0)
+			snprintf(place, sizeof(place), "device/%s", address);
+	if (*place)
+		machine_add_counter(machine, "os.pcie_errors", place,
+				    sysfs_path(fs, SYSFS_PCI "/%s/aer_dev_correctable", address),
+				    "TOTAL_ERR_COR");
+}
+
 void host_add_pci(struct machine *machine, struct sysfs *fs)
 {
 	struct listing addresses = sysfs_list(fs, SYSFS_PCI);
@@ -206,6 +230,8 @@ void host_add_pci(struct machine *machine, struct sysfs *fs)
 
 	for (size_t i = 0; i < addresses.count; i++)
 		add_function(machine, fs, names, listing_name(&addresses, i));
+	for (size_t i = 0; i < addresses.count; i++)
+		add_errors(machine, fs, listing_name(&addresses, i));
 	pci_close(names);
 	listing_clear(&addresses);
 }

@@ -141,6 +141,8 @@ static const struct field device_fields[] = {
 	  .optional = true },
 	RANGE("iommu_mode", device, iommu_mode, INTEGER, 0, IOMMU_UNMANAGED),
 	RANGE("iommu", device, iommu, INTEGER, -1, INT_MAX),
+	{ NAMED("physical", device, physical, STRING), .optional = true },
+	{ NAMED("irq_cpus", device, irq_cpus, STRING), .optional = true },
 	{ 0 },
 };
 

@@ -79,6 +79,8 @@ static void free_description(struct machine *machine)
 		free(machine->devices[i].model);
 		free(machine->devices[i].label);
 		free(machine->devices[i].driver);
+		free(machine->devices[i].physical);
+		free(machine->devices[i].irq_cpus);
 	}
 	for (size_t i = 0; i < machine->dimm_count; i++)
 		free(machine->dimms[i].place);

@@ -112,7 +112,7 @@ struct port {
 	struct pci_link best; /* the fastest and widest link that both ends support */
 };
 
-/* A device is a PCI endpoint. Its strings may be empty, but are never NULL. */
+/* A device is a PCI endpoint. Its strings may be empty, and only the last two may be NULL. */
 struct device {
 	char *address;
 	char *vendor; /* "Mellanox" */
@@ -126,7 +126,9 @@ struct device {
 	int switch_lanes;      /* the width of a link below a switch that trained narrow, or 0 */
 	int switch_best_lanes; /* the width that both ends of that link support */
 	enum iommu_mode iommu_mode;
-	int iommu; /* N of dmarN, or -1 */
+	int iommu;	/* N of dmarN, or -1 */
+	char *physical; /* the address of a virtual function's physical function, or NULL */
+	char *irq_cpus; /* the list of CPUs that took a NIC's interrupts when described, or NULL */
 };
 
 /*
@@ -134,8 +136,12 @@ struct device {
  * numbers after `key`, times `scale`. Counters that have the same name and place add up.
  *
  *   os.cpu_busy, os.cpu_time           ticks, per CPU
+ *   os.cpu_user, os.cpu_system, os.cpu_irq, os.cpu_softirq, os.cpu_iowait, os.cpu_steal  the same
  *   os.memory_total, os.memory_free    bytes (gauges), per node
  *   os.device_read, os.device_write    bytes read from and written to memory, per device
+ *   os.device_packets, os.device_drops packets, per NIC
+ *   os.line_rate                       bytes per second (a gauge), per NIC
+ *   os.pcie_errors                     corrected errors, per device and per root port
  *   os.energy_package, os.energy_dram  microjoules, per socket
  *   os.mbm_local, os.mbm_total         bytes, per socket and per resctrl group
  *   os.power_limit                     microwatts (a gauge), per socket

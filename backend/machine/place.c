@@ -244,6 +244,11 @@ static void finish_kind(struct machine *machine, enum place_kind kind, size_t fi
 		else if (place->parent)
 			place->socket = place->parent->socket;
 		hashmap_put(&machine->place_names, place->name, place);
+		/* A port's counters are found before its stack has a name, so they use its address.
+		 */
+		if (kind == PLACE_PORT && strchr(machine->ports[place->item].address, ':'))
+			hashmap_put(&machine->place_names, machine->ports[place->item].address,
+				    place);
 	}
 	machine->kinds[kind] = (struct place_range){ places + first, machine->place_count - first };
 }

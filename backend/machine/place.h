@@ -67,7 +67,7 @@ void machine_classify_pmus(struct machine *machine, const struct ini *platform);
 /* Builds the places from the rest of the description, which must not change afterwards. */
 void machine_index_places(struct machine *machine);
 
-/* Returns the place with this name, in any letter case, or NULL. */
+/* Returns the place with this name, in any letter case, or NULL. A port's address is a name too. */
 const struct place *machine_place(const struct machine *machine, const char *name);
 
 /* Returns the places of one kind inside `whole`, which may be a socket, a stack and so on. */

@@ -22,6 +22,7 @@
 	X(FREE_BYTES, NODE)                                                                \
 	X(CPU_SECONDS, CPU)                                                                \
 	X(BUSY_SECONDS, CPU)                                                               \
+	X(SOFTIRQ_SECONDS, CPU)                                                            \
 	X(ALONE_SECONDS, CPU) /* busy while the sibling is not */                          \
 	X(CORE_SECONDS, CPU)  /* time with either sibling busy */                          \
 	X(SPLIT_SECONDS, CPU) /* that time, divided among the busy siblings */             \
@@ -64,6 +65,10 @@
 	X(IO_READS, CHA)                                                                   \
 	X(IO_READ_MISSES, CHA)                                                             \
 	X(IO_WRITES, CHA)                                                                  \
+	X(IO_REMOTE_READS, CHA)                                                            \
+	X(IO_REMOTE_WRITES, CHA)                                                           \
+	X(IO_WRITE_WAIT, CHA)                                                              \
+	X(IO_READ_WAIT, CHA) /* clocks that devices' reads spend in flight */              \
 	X(IO_WRITE_MISSES, CHA)                                                            \
 	X(DRAM_CLOCK, IMC)                                                                 \
 	X(CAS_READS, IMC)                                                                  \
@@ -87,6 +92,10 @@
 	X(READ_BY_PEERS, DEVICE)                                                           \
 	X(WRITTEN_BY_PEERS, DEVICE)                                                        \
 	X(IOTLB_HITS, DEVICE)                                                              \
+	X(INVALIDATIONS, DEVICE)                                                           \
+	X(LINE_RATE, DEVICE) /* a gauge, in bytes per second */                            \
+	X(DROPS, DEVICE)                                                                   \
+	X(LINK_ERRORS, DEVICE)                                                             \
 	X(IOTLB_MISSES, DEVICE)
 
 /* The quantities of one kind of place must be next to each other. */

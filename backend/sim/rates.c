@@ -17,6 +17,7 @@ enum { LINE_BYTES = 64, PAGE_BYTES = 4096, HOT_SLICE = 17, HOT_CHANNEL = 1 };
 #define LOOKUPS_PER_PAGE 10.3 /* xlab-uiuc measured this many IOTLB lookups per page on a NIC. */
 #define IDLE_LINK_SLOTS 3e5   /* An idle link sends this per second in Intel's pcm-raw sample. */
 #define HOP_NS 62
+#define IO_HIT_NS 35
 
 /* One socket's traffic, in cache lines per second. */
 struct socket_load {
@@ -29,6 +30,7 @@ struct socket_load {
 	double contended; /* hits that all go to one slice */
 	double io_reads;
 	double io_writes;
+	double nic_use; /* share of the busiest NIC's line rate */
 	double queue_ns;
 };
 
@@ -90,6 +92,13 @@ static void run_device(struct workload *workload, struct socket_load *traffic,
 		pages = 0;
 	rate[Q_IOTLB_MISSES] = pages * traffic->knobs[KNOB_IOTLB_MISSES];
 	rate[Q_IOTLB_HITS] = pages * LOOKUPS_PER_PAGE - rate[Q_IOTLB_MISSES];
+	/* Strict mode invalidates each buffer, and lazy mode a batch of 256. */
+	rate[Q_INVALIDATIONS] = device->iommu_mode == IOMMU_STRICT ? pages : pages / 256;
+	if (role == DEVICE_NIC) {
+		/* A NIC is as fast as its link allows, in steps of 50 Gb/s. */
+		rate[Q_LINE_RATE] = round(pci_link_capacity(device->link) / 7.9e9) * 50e9 / 8;
+		traffic->nic_use = fmax(traffic->nic_use, part_of(busier, rate[Q_LINE_RATE]));
+	}
 	traffic->io_reads += rate[Q_DMA_READ] / LINE_BYTES;
 	traffic->io_writes += rate[Q_DMA_WRITE] / LINE_BYTES;
 }
@@ -109,18 +118,27 @@ static void run_peers(struct workload *workload, const struct place *disk, const
 	at_disk[Q_READ_BY_PEERS] = at_gpu[Q_PEER_READ] = 0.25 * bytes;
 }
 
-/* The first device of each kind takes the load, and the others a little. */
+/* The GPUs and the first NIC and disk take the load, and the others a little. */
 static void run_devices(struct workload *workload, struct socket_load *traffic)
 {
 	const struct place *first[DEVICE_ROLES] = { NULL };
 
 	FOR_EACH_PLACE(place, places_in(workload->machine, traffic->socket, PLACE_DEVICE)) {
-		enum device_role role = device_role(&workload->machine->devices[place->item]);
+		const struct device *device = &workload->machine->devices[place->item];
+		enum device_role role = device_role(device);
+		double share = first[role] && role != DEVICE_GPU ? 0.06 : 1;
 
-		run_device(workload, traffic, place,
-			   traffic->knobs[KNOB_NIC + role] * (first[role] ? 0.06 : 1));
+		if (device->physical)
+			continue;
+		run_device(workload, traffic, place, traffic->knobs[KNOB_NIC + role] * share);
 		if (!first[role])
 			first[role] = place;
+	}
+	if (first[DEVICE_NIC]) {
+		double *rate = rates_at(workload, first[DEVICE_NIC]);
+
+		rate[Q_DROPS] = traffic->knobs[KNOB_DROPS] * drift(workload, traffic->socket, 0.2);
+		rate[Q_LINK_ERRORS] = traffic->knobs[KNOB_LINK_ERRORS];
 	}
 	if (first[DEVICE_DISK] && first[DEVICE_GPU])
 		run_peers(workload, first[DEVICE_DISK], first[DEVICE_GPU],
@@ -193,9 +211,15 @@ static double remote(const struct socket_load *traffic, double lines)
 	return lines * traffic->knobs[KNOB_REMOTE];
 }
 
+static double remote_dma(const struct socket_load *traffic, double lines)
+{
+	return lines * traffic->knobs[KNOB_DMA_REMOTE];
+}
+
 static double lines_sent(const struct socket_load *from, const struct socket_load *to)
 {
-	return remote(from, from->writes) + remote(to, to->reads);
+	return remote(from, from->writes) + remote(to, to->reads) +
+	       remote_dma(from, from->io_writes) + remote_dma(to, to->io_reads);
 }
 
 static double protocol_slots(const struct socket_load *a, const struct socket_load *b)
@@ -283,9 +307,12 @@ static double run_channels(struct workload *workload, struct socket_load *own,
 	struct place_range channels = places_in(workload->machine, own->socket, PLACE_IMC);
 	double hz = workload->hardware.dram_hz;
 	double reads = own->reads - remote(own, own->reads) + remote(other, other->reads) +
-		       own->io_reads * io_read_miss(own);
-	double writes = own->writes - remote(own, own->writes) + remote(other, other->writes) +
-			own->io_writes * own->knobs[KNOB_DDIO_MISS];
+		       (own->io_reads - remote_dma(own, own->io_reads)) * io_read_miss(own) +
+		       remote_dma(other, other->io_reads);
+	double writes =
+		own->writes - remote(own, own->writes) + remote(other, other->writes) +
+		(own->io_writes - remote_dma(own, own->io_writes)) * own->knobs[KNOB_DDIO_MISS] +
+		remote_dma(other, other->io_writes);
 	double *far = rates_at(workload, own->socket);
 	double weights = 0;
 
@@ -316,6 +343,27 @@ static double run_channels(struct workload *workload, struct socket_load *own,
 static double slice_weight(const struct workload *workload, const struct place *slice)
 {
 	return vary(workload, slice, 0.04, 0.02) - (slice->number % 11 == 9 ? 0.17 : 0);
+}
+
+/* DMA to the other socket's memory always misses this socket's cache. */
+static void run_slice_dma(double *rate, const struct socket_load *own, double share,
+			  double local_ns, double remote_ns)
+{
+	double far = own->knobs[KNOB_DMA_REMOTE];
+	double read_miss = (1 - far) * io_read_miss(own);
+	double write_miss = (1 - far) * own->knobs[KNOB_DDIO_MISS];
+	double clocks_per_ns = rate[Q_CHA_CLOCK] / 1e9;
+
+	rate[Q_IO_READS] = own->io_reads * share;
+	rate[Q_IO_REMOTE_READS] = rate[Q_IO_READS] * far;
+	rate[Q_IO_READ_MISSES] = rate[Q_IO_READS] * (far + read_miss);
+	rate[Q_IO_READ_WAIT] = rate[Q_IO_READS] * clocks_per_ns *
+			       (IO_HIT_NS + read_miss * local_ns + far * remote_ns);
+	rate[Q_IO_WRITES] = own->io_writes * share;
+	rate[Q_IO_REMOTE_WRITES] = rate[Q_IO_WRITES] * far;
+	rate[Q_IO_WRITE_MISSES] = rate[Q_IO_WRITES] * (far + write_miss);
+	rate[Q_IO_WRITE_WAIT] = rate[Q_IO_WRITES] * clocks_per_ns *
+				(IO_HIT_NS + write_miss * local_ns + far * remote_ns);
 }
 
 static void run_slices(struct workload *workload, const struct socket_load *own,
@@ -349,10 +397,7 @@ static void run_slices(struct workload *workload, const struct socket_load *own,
 		rate[Q_VISITING_READS] = remote(other, other->reads) * share;
 		rate[Q_HOME_WRITES] = (own->writes - remote(own, own->writes)) * share;
 		rate[Q_VISITING_WRITES] = remote(other, other->writes) * share;
-		rate[Q_IO_READS] = own->io_reads * share;
-		rate[Q_IO_READ_MISSES] = rate[Q_IO_READS] * io_read_miss(own);
-		rate[Q_IO_WRITES] = own->io_writes * share;
-		rate[Q_IO_WRITE_MISSES] = rate[Q_IO_WRITES] * own->knobs[KNOB_DDIO_MISS];
+		run_slice_dma(rate, own, share, local_ns, remote_ns);
 	}
 }
 
@@ -397,6 +442,9 @@ static void run_cpus(struct workload *workload, const struct socket_load *traffi
 		double *rate = rates_at(workload, cpu);
 		double share = rate[Q_BUSY_SECONDS] * to_share;
 
+		if (cpu->number < cpus.first->number + IRQ_CPUS)
+			rate[Q_SOFTIRQ_SECONDS] =
+				rate[Q_BUSY_SECONDS] * 0.9 * at_most(traffic->nic_use, 1);
 		rate[Q_TSC] = rate[Q_CPU_SECONDS] * hardware->tsc_hz;
 		rate[Q_REF_CYCLES] = rate[Q_BUSY_SECONDS] * hardware->tsc_hz;
 		rate[Q_CORE_REF_CYCLES] = rate[Q_CORE_SECONDS] * hardware->tsc_hz;

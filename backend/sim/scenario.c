@@ -33,6 +33,9 @@ static const char *const knob_names[KNOBS] = {
 	[KNOB_GPU] = "gpu",
 	[KNOB_PEER] = "peer",
 	[KNOB_DDIO_MISS] = "ddio_miss",
+	[KNOB_DMA_REMOTE] = "dma_remote",
+	[KNOB_DROPS] = "drops",
+	[KNOB_LINK_ERRORS] = "link_errors",
 	[KNOB_IOTLB_MISSES] = "iotlb_misses",
 };
 

@@ -6,6 +6,9 @@
 
 enum device_role { DEVICE_NIC, DEVICE_DISK, DEVICE_GPU, DEVICE_ROLES };
 
+/* A NIC interrupts this many CPUs, from the first of its socket on. */
+enum { IRQ_CPUS = 8 };
+
 /* A scenario can configure these parts of the machine. */
 struct device_setup {
 	enum iommu_mode iommu_mode; /* for NICs and disks; the GPU is passed through */

@@ -7,7 +7,7 @@
 #include "backend/base/text.h"
 #include "backend/sim/shape.h"
 
-enum { NAME_SIZE = 96, SECTOR_BYTES = 512, BUSES_PER_SOCKET = 0x80 };
+enum { NAME_SIZE = 96, SECTOR_BYTES = 512, BYTES_PER_MEGABIT = 125000, BUSES_PER_SOCKET = 0x80 };
 
 static const struct {
 	const char *name;
@@ -103,6 +103,37 @@ static const struct port *add_port(struct pci_builder *builder, const char *card
 	return port;
 }
 
+static char *irq_cpus(const struct pci_builder *builder)
+{
+	const struct machine *machine = builder->machine;
+
+	for (const struct cpu *cpu = machine->cpus; cpu < machine->cpus + machine->cpu_count; cpu++)
+		if (cpu->socket == builder->socket)
+			return xasprintf("%d-%d", cpu->id, cpu->id + IRQ_CPUS - 1);
+	return NULL;
+}
+
+/* The functions follow the last device on its bus, and belong to guests. */
+static void add_virtual_functions(struct machine *machine, int count)
+{
+	const struct device physical = machine->devices[machine->device_count - 1];
+
+	for (int i = 1; i <= count; i++)
+		*APPEND(machine->devices, machine->device_count) = (struct device){
+			.address = xasprintf("%.8s%02x.%d", physical.address, i / 8, i % 8),
+			.vendor = xstrdup(physical.vendor),
+			.model = xstrdup("Virtual Function"),
+			.label = xstrdup(""),
+			.driver = xstrdup("vfio-pci"),
+			.class_code = physical.class_code,
+			.stack = physical.stack,
+			.port = physical.port,
+			.iommu_mode = IOMMU_UNMANAGED,
+			.iommu = physical.iommu,
+			.physical = xstrdup(physical.address),
+		};
+}
+
 static void add_card(struct pci_builder *builder, const char *card, enum device_role role)
 {
 	struct machine *machine = builder->machine;
@@ -130,7 +161,10 @@ static void add_card(struct pci_builder *builder, const char *card, enum device_
 		.link = port->link,
 		.iommu_mode = role == DEVICE_GPU ? IOMMU_PASS_THROUGH : builder->setup->iommu_mode,
 		.iommu = (int)stack,
+		.irq_cpus = role == DEVICE_NIC ? irq_cpus(builder) : NULL,
 	};
+	if (ini_get(builder->shape, card, "functions"))
+		add_virtual_functions(machine, card_number(builder, card, "functions"));
 }
 
 static void add_cards(struct pci_builder *builder)
@@ -164,8 +198,11 @@ void shape_add_pci(struct machine *machine, const struct ini *shape,
 }
 
 /* The new counter reads the file's first number, unless the caller changes `fields`. */
+/* Each kind of time has a field of its own, after those of busy and idle time. */
 static void add_cpu_counts(struct machine *machine, int id)
 {
+	static const char *const times[] = { "os.cpu_user", "os.cpu_system",  "os.cpu_iowait",
+					     "os.cpu_irq",  "os.cpu_softirq", "os.cpu_steal" };
 	char place[NAME_SIZE];
 	char key[NAME_SIZE];
 
@@ -174,6 +211,9 @@ static void add_cpu_counts(struct machine *machine, int id)
 	machine_add_counter(machine, "os.cpu_busy", place, xstrdup("/proc/stat"), key);
 	machine_add_counter(machine, "os.cpu_time", place, xstrdup("/proc/stat"), key)->fields |=
 		1 << 3;
+	for (size_t i = 0; i < ARRAY_SIZE(times); i++)
+		machine_add_counter(machine, times[i], place, xstrdup("/proc/stat"), key)->fields =
+			1U << (4 + i);
 }
 
 static void add_memory_gauge(struct machine *machine, int node, const char *name, const char *key)
@@ -230,6 +270,29 @@ static void add_device_count(struct machine *machine, const struct device *devic
 	}
 }
 
+static void add_device_health(struct machine *machine, const struct device *device)
+{
+	const char *net = "/sys/class/net";
+	struct os_counter *speed;
+	char place[NAME_SIZE];
+
+	snprintf(place, sizeof(place), "device/%s", device->address);
+	machine_add_counter(
+		machine, "os.pcie_errors", place,
+		xasprintf("/sys/bus/pci/devices/%s/aer_dev_correctable", device->address),
+		"TOTAL_ERR_COR");
+	if (device_role(device) != DEVICE_NIC)
+		return;
+	machine_add_counter(machine, "os.device_packets", place,
+			    xasprintf("%s/%s/statistics/rx_packets", net, device->label), "");
+	machine_add_counter(machine, "os.device_drops", place,
+			    xasprintf("%s/%s/statistics/rx_missed_errors", net, device->label), "");
+	speed = machine_add_counter(machine, "os.line_rate", place,
+				    xasprintf("%s/%s/speed", net, device->label), "");
+	speed->scale = BYTES_PER_MEGABIT;
+	speed->is_gauge = true;
+}
+
 void shape_add_files(struct machine *machine, const struct ini *shape)
 {
 	struct idset sockets = { 0 };
@@ -247,6 +310,9 @@ void shape_add_files(struct machine *machine, const struct ini *shape)
 	FOR_EACH_ID(socket, &sockets)
 		add_socket_counts(machine, socket, shape_number(shape, "mbm") > 0);
 	for (size_t i = 0; i < machine->device_count; i++) {
+		if (machine->devices[i].physical)
+			continue;
+		add_device_health(machine, &machine->devices[i]);
 		add_device_count(machine, &machine->devices[i], true);
 		add_device_count(machine, &machine->devices[i], false);
 	}

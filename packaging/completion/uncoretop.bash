@@ -52,7 +52,7 @@ _uncoretop() {
 	--per) _uncoretop_words system socket node core cpu cha imc upi stack port device all ;;
 	-v | --view) _uncoretop_words overview cha memory io topdown cores procs links events ;;
 	--theme) _uncoretop_words dark light colorblind mono ;;
-	--demo) _uncoretop_words snb ivb hsx bdx skx clx icx spr emr gnr srf max cxl ;;
+	--demo) _uncoretop_words snb ivb hsx bdx skx clx icx spr emr gnr srf max cxl gpu ;;
 	-[dnoCSpG] | --interval | --count | --output | --cpu | --socket | --pid | --cgroup) ;;
 	--events-dir | --listen | --keep | --max-size | --from | --to | --fail-on | --size | --solve | --hash) ;;
 	blame) _uncoretop_words cycles misses remote contention faults ;;

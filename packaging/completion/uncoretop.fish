@@ -50,7 +50,7 @@ __uncoretop_option socket -s S -x -d 'These sockets only'
 __uncoretop_option pid -s p -x -a '(__fish_complete_pids)' -d 'Core counters for these processes only'
 __uncoretop_option cgroup -s G -x -d 'Core counters for this cgroup only'
 __uncoretop_option view -s v -x -a 'overview cha memory io topdown cores procs links events' -d 'The first screen'
-__uncoretop_option demo -f -a 'snb ivb hsx bdx skx clx icx spr emr gnr srf max cxl' -d 'A simulated server'
+__uncoretop_option demo -f -a 'snb ivb hsx bdx skx clx icx spr emr gnr srf max cxl gpu' -d 'A simulated server'
 __uncoretop_option events-dir -r -F -d "A checkout of Intel's perfmon repository"
 __uncoretop_option theme -x -a 'dark light colorblind mono' -d 'The colours'
 __uncoretop_option ascii -d 'Draw with ASCII only'

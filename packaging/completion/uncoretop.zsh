@@ -29,7 +29,7 @@ explain) kinds=(metrics events) ;;
 --per) compadd system socket node core cpu cha imc upi stack port device all ;;
 -v | --view) compadd overview cha memory io topdown cores procs links events ;;
 --theme) compadd dark light colorblind mono ;;
---demo) compadd snb ivb hsx bdx skx clx icx spr emr gnr srf max cxl ;;
+--demo) compadd snb ivb hsx bdx skx clx icx spr emr gnr srf max cxl gpu ;;
 -p | --pid) _pids ;;
 -o | --output | --events-dir | --solve | --hash) _files ;;
 -[dnCSG] | --interval | --count | --cpu | --socket | --cgroup | --listen | --keep | --max-size | --from | --to | --fail-on | --size) _message value ;;

@@ -239,8 +239,8 @@ static void a_baseline_turns_values_into_changes(void **state)
 	assert_contains(screen_row(screen, "read"), change);
 	assert_shows(screen, " Δ ");
 	screen_resize(screen, 160, HEIGHT);
-	press(ui, "4");
-	assert_contains(screen_row(screen, "pci0000:30"), " 31.5 ");
+	screen_keys(screen, "4 Enter");
+	assert_contains(screen_row(screen, "─ pci0000:30"), " 31.5 ");
 	press(ui, "1B");
 	assert_null(strstr(screen_row(screen, "read"), change));
 	assert_hides(screen, "Δ");

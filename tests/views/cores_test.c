@@ -4,6 +4,8 @@
 #include "tests/support/screen.h"
 #include "tests/support/test.h"
 
+#define TO_TRAFFIC "6 F8 F8 F8 F8 F8 F8 F8 F8"
+
 static struct screen *visit(const char *spec, int width, int height, const char *keys)
 {
 	struct screen *screen = screen_new(spec, width, height);
@@ -24,7 +26,7 @@ static void screens_are_as_expected(void **state)
 	} cases[] = {
 		{ "icx:smt-headroom", 80, 24, "6", "icx-80x24-cores" },
 		{ "gnr-480:healthy", 80, 24, "6 F5 F6 End", "gnr-80x24-cores" },
-		{ "skx:healthy", 120, 36, "6 F7 F7 F7", "skx-120x36-traffic" },
+		{ "skx:healthy", 120, 36, TO_TRAFFIC, "skx-120x36-traffic" },
 		{ "icx:upi-saturated", 80, 24, "8", "icx-80x24-links" },
 		{ "gnr-480:healthy", 120, 36, "8 Down", "gnr-120x36-links" },
 	};
@@ -78,7 +80,7 @@ static void isolated_cpus_switch_the_memory_columns_to_fetched(void **state)
 	(void)state;
 	simulated->machine->cpus[5].isolated = true;
 	screen = screen_on(simulated, NULL, 80, 24);
-	screen_keys(screen, "6 F7 F7 F7");
+	screen_keys(screen, TO_TRAFFIC);
 	screen_wait(screen, 3);
 	assert_shows(screen, "some CPUs are not counted");
 	assert_contains(screen_row(screen, "core, CPUs"), "fetched");

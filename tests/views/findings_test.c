@@ -79,7 +79,7 @@ static void the_list_names_what_is_not_watched(void **state)
 	(void)state;
 	assert_hides(screen, "▲");
 	screen_keys(screen, "f");
-	assert_shows(screen, "0 raised · 3 not watched");
+	assert_shows(screen, "0 raised · 6 not watched");
 	assert_contains(screen_row(screen, "smt-headroom"), "not watched: needs core.active");
 	assert_shows(screen, "It needs cha.sf_evictions");
 	screen_keys(screen, "End");
@@ -136,15 +136,14 @@ static void the_list_fits_any_size(void **state)
 	struct screen *screen = after_four_seconds("icx", 80, 24);
 
 	(void)state;
-	/* These steps make up for the three rows of the log. */
-	screen_keys(screen, "f Down Down Down");
+	screen_keys(screen, "f");
 	for (int height = 1; height < 12; height++) {
 		screen_resize(screen, 4 * height - 3, height);
 		screen_keys(screen, "Down");
 		assert_non_null(screen_text(screen));
 	}
 	screen_resize(screen, 80, 24);
-	assert_contains(screen_row(screen, "iotlb-misses"), ">");
+	assert_shows(screen, "│ >");
 	screen_free(screen);
 }
 

@@ -177,7 +177,7 @@ static void link_use_includes_peer_to_peer_dma(void **state)
 	(void)state;
 	screen_keys(screen, "4 End");
 	screen_wait(screen, 4);
-	assert_contains(screen_row(screen, "a7:00.0"), " □□□□□□□··· ");
+	assert_contains(screen_row(screen, "nvme2n1 CM6-R"), " □□□□□□□··· ");
 	screen_keys(screen, "Enter");
 	screen_wait(screen, 4);
 	check_value(screen, "peer write", 0, 1e9, "pcie.peer.write", "socket1/pci0000:a6");
@@ -204,19 +204,18 @@ static void a_stack_shows_its_devices_and_its_funnel(void **state)
 
 	(void)state;
 	screen_keys(screen, "4");
-	screen_click(screen, "eth0");
-	screen_click(screen, "eth0");
+	screen_click(screen, "eth0 ConnectX");
 	screen_wait(screen, 2);
 	assert_shows(screen, "DMA, strict");
 	assert_shows(screen, "mapped by the kernel");
-	check_value(screen, "Gen4 x16", 1, 1e9, "pcie.in.write", stack);
+	check_value(screen, "│ to memory", 0, 1e9, "pcie.in.write", stack);
 	check_value(screen, "│ lookups", 0, 1e6, "iommu.lookups", stack);
 	check_value(screen, "IOTLB miss", 0, 1e6, "iommu.iotlb_misses", stack);
 	assert_contains(screen_row(screen, "misses per 4 KiB"), "~1.");
 	screen_keys(screen, "Enter");
-	assert_hides(screen, "PCIe stacks");
+	assert_hides(screen, "PCIe devices");
 	screen_keys(screen, "Esc F5");
-	assert_hides(screen, stack);
+	assert_hides(screen, "pci0000:4a stack");
 	assert_shows(screen, "eth0");
 	screen_free(screen);
 }
@@ -252,12 +251,12 @@ static void traffic_with_no_known_device_is_not_hidden(void **state)
 	screen_keys(screen, "4");
 	sim_set_online(kernel, "device/0000:31:00.0", false);
 	screen_wait(screen, 3);
-	assert_hides(screen, "socket0/pci0000:30");
+	assert_hides(screen, "pci0000:30");
 	/* It moves data again, and the monitor is not told. */
 	sim_set_online(kernel, "device/0000:31:00.0", true);
 	machine_unref(kernel->ops->describe(kernel, &err));
 	screen_wait(screen, 2);
-	assert_shows(screen, "socket0/pci0000:30 no known device");
+	assert_shows(screen, "pci0000:30 no known device");
 	screen_free(screen);
 }
 

@@ -1,6 +1,8 @@
 /* Draws one PCIe stack in detail: its traffic, and each stage of its IOMMU's translation. */
 #include "views/io/detail.h"
 
+#include <string.h>
+
 #include "views/draw/frame.h"
 #include "views/draw/meter.h"
 #include "views/widgets/devices.h"
@@ -14,17 +16,18 @@ static const struct {
 	const char *label;
 	struct meter meter;
 } pcie_rows[] = {
-	{ "DMA", { 0 } },
 	{ "to device", { "pcie.in.read", .ceiling = "pcie.capacity", .role = ROLE_READ } },
 	{ "to memory", { "pcie.in.write", .ceiling = "pcie.capacity", .role = ROLE_WRITE } },
 	{ "peer read", { "pcie.peer.read", .ceiling = "pcie.capacity", .role = ROLE_READ } },
 	{ "peer write", { "pcie.peer.write", .ceiling = "pcie.capacity", .role = ROLE_WRITE } },
-	{ "MMIO: the CPU", { 0 } },
-	{ "reads", { "pcie.out.read", .ceiling = "pcie.capacity", .role = ROLE_READ } },
-	{ "writes", { "pcie.out.write", .ceiling = "pcie.capacity", .role = ROLE_WRITE } },
-	{ "DDIO misses, whole socket", { 0 } },
-	{ "reads", { "ddio.read_miss", .role = ROLE_READ } },
-	{ "writes", { "ddio.write_miss", .role = ROLE_WRITE } },
+	{ "MMIO read", { "pcie.out.read", .ceiling = "pcie.capacity", .role = ROLE_READ } },
+	{ "MMIO write", { "pcie.out.write", .ceiling = "pcie.capacity", .role = ROLE_WRITE } },
+	{ "The socket's DMA, at its L3", { 0 } },
+	{ "read miss", { "ddio.read_miss", .role = ROLE_READ } },
+	{ "write miss", { "ddio.write_miss", .role = ROLE_WRITE } },
+	{ "remote", { .metric = "pcie.remote" } },
+	{ "read wait", { "pcie.read_latency", .role = ROLE_READ } },
+	{ "write wait", { "pcie.write_latency", .role = ROLE_WRITE } },
 };
 
 /* Page-walk cache levels are named by what an entry spans, as Intel's names vary by generation. */
@@ -78,7 +81,7 @@ static const struct meter driver_graphs[] = {
 };
 
 static void draw_pcie(struct canvas frame, const struct view_context *context,
-		      const struct place *stack, const struct place *port)
+		      const struct place *stack)
 {
 	const struct stack *info = &context->machine->stacks[stack->item];
 	struct line title = { 0 };
@@ -87,32 +90,33 @@ static void draw_pcie(struct canvas frame, const struct view_context *context,
 
 	line_add(&title, ROLE_TITLE, place_short_name(stack));
 	if (view_number(context, "pcie.capacity", stack) > 0)
-		line_item(&note, context, "of ", "pcie.capacity", stack, FORM_FULL);
+		line_item(&note, context, "link ", "pcie.capacity", stack, FORM_FULL);
 	inside = draw_frame(frame, &title, &note);
 	for (size_t i = 0; i < ARRAY_SIZE(pcie_rows); i++) {
 		const struct meter *meter = &pcie_rows[i].meter;
 		const struct place *place =
 			meter->ceiling || !stack->socket ? stack : stack->socket;
-		struct canvas row = canvas_take_top(&inside, 1);
+		struct canvas row;
 
+		if (meter->metric && !view_has(context, meter->metric))
+			continue;
+		row = canvas_take_top(&inside, 1);
 		canvas_text(row, 0, 0, meter->metric ? ROLE_TEXT : ROLE_LABEL, pcie_rows[i].label);
 		if (!meter->metric)
 			continue;
 		canvas_take_left(&row, PCIE_LABEL_WIDTH + 1);
 		draw_metric(canvas_take_right(&row, FIELD_WIDTH), context, meter->metric, place,
 			    FORM_FULL);
-		draw_meter_bar(row, context, meter, place, meter_top(context, meter, place));
+		/* A latency has no ceiling to draw a bar against. */
+		if (strcmp(view_unit(context, meter->metric), "ns") != 0)
+			draw_meter_bar(row, context, meter, place,
+				       meter_top(context, meter, place));
 	}
+	note.width = 0;
 	if (info->box >= 0)
-		canvas_printf(inside, 0, 0, ROLE_LABEL, "iio%d, %s", info->box,
-			      mapping_names[info->mapping]);
-	else
-		canvas_text(inside, 0, 0, ROLE_LABEL, mapping_names[MAPPING_NONE]);
-	if (port) {
-		note.width = 0;
-		line_printf(&note, ROLE_LABEL, "root port %s", place_short_name(port));
-		frame_titles(frame, frame.height - 1, &note, NULL);
-	}
+		line_printf(&note, ROLE_LABEL, "iio%d, ", info->box);
+	line_add(&note, ROLE_LABEL, mapping_names[info->box >= 0 ? info->mapping : MAPPING_NONE]);
+	frame_titles(frame, frame.height - 1, &note, NULL);
 }
 
 /* A cache level's hits go beside its misses, and replace the bar if both do not fit. */
@@ -187,6 +191,8 @@ static void draw_iommu(struct canvas frame, const struct view_context *context,
 	} else if (walks && view_value(context, walks->name, stack).state == VALUE_UNAVAILABLE) {
 		canvas_printf(inside, 0, 0, ROLE_LABEL, "n/a: %s",
 			      model_reason(context->model, walks, stack));
+	} else if (view_has(context, "iommu.invalidations")) {
+		draw_ratio(inside, context, "invalidations", "iommu.invalidations", stack);
 	}
 	note.width = 0;
 	line_coverage(&note, context, "iommu.lookups iommu.iotlb_misses iommu.mem_reads", stack);
@@ -197,20 +203,19 @@ void draw_stack_detail(struct canvas canvas, const struct view_context *context,
 		       const struct place *place)
 {
 	const struct place *stack = place;
-	const struct place *port = NULL;
 	struct canvas panels;
 
 	if (!dma_metrics_of(context).from_iio) {
 		draw_meter_panels(canvas, context, driver_graphs, place);
 		return;
 	}
-	for (; stack->kind != PLACE_STACK; stack = stack->parent)
-		port = stack->kind == PLACE_PORT ? stack : port;
+	while (stack->kind != PLACE_STACK)
+		stack = stack->parent;
 	panels = canvas_take_top(&canvas, canvas.height >= STACK_DETAIL_HEIGHT + GRAPH_FRAME_HEIGHT
 						  ? STACK_DETAIL_HEIGHT
 						  : canvas.height);
 	draw_pcie(canvas_take_left(&panels, int_max(panels.width * 3 / 8, LEAST_PCIE_WIDTH)),
-		  context, stack, port);
+		  context, stack);
 	draw_iommu(panels, context, stack, place);
 	if (canvas.height > 0)
 		draw_meter_panels(canvas, context, iio_graphs, stack);

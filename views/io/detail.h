@@ -1,6 +1,7 @@
 /*
- * The IO screen has two parts. io.c lists the stacks, root ports and devices and handles the keys,
- * and detail.c draws the selected stack's PCIe traffic beside its IOMMU translations.
+ * The IO screen has three parts. io.c lists the stacks, root ports and devices and handles the
+ * keys, device.c describes the selected device, and detail.c draws its stack's PCIe traffic beside
+ * its IOMMU translations.
  */
 #pragma once
 
@@ -9,7 +10,7 @@
 enum { STACK_DETAIL_HEIGHT = 14 };
 
 /* draw_stack_detail() needs these metrics in addition to those of the list. */
-#define STACK_DETAIL_METRICS "ddio.*,iommu.*"
+#define STACK_DETAIL_METRICS "ddio.*,iommu.*,pcie.remote,pcie.*_latency"
 
 /* Draws the stack that is or contains `place`. Rows beyond STACK_DETAIL_HEIGHT hold graphs. */
 void draw_stack_detail(struct canvas canvas, const struct view_context *context,

@@ -1,33 +1,62 @@
 /* The IO screen shows the tree of PCIe stacks, root ports and devices, with their traffic. */
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "views/draw/frame.h"
 #include "views/io/detail.h"
+#include "views/io/device.h"
 #include "views/widgets/devices.h"
 #include "views/widgets/place_table.h"
 
 enum io_detail { DETAIL_IF_ROOM, DETAIL_BELOW, DETAIL_ALONE };
-enum { LIST_FRAME_HEIGHT = 3, LEAST_LIST_HEIGHT = 5, DRIVER_DETAIL_HEIGHT = 10 };
-enum { COLUMN_NAME, COLUMN_LINK, COLUMN_METER, COLUMN_CAPACITY, COLUMN_READ, COLUMN_WRITE };
+enum {
+	HEADLINE_HEIGHT = 1,
+	LIST_FRAME_HEIGHT = 3,
+	LEAST_LIST_HEIGHT = 5,
+	DRIVER_DETAIL_HEIGHT = 10
+};
+enum { ROOMY_NAME = 40 };
+
+/* The columns from COLUMN_LINE to COLUMN_ERRORS come from drivers, and the others from DMA. */
+enum {
+	COLUMN_NAME,
+	COLUMN_SOCKET,
+	COLUMN_ADDRESS,
+	COLUMN_LINK,
+	COLUMN_METER,
+	COLUMN_CAPACITY,
+	COLUMN_READ,
+	COLUMN_WRITE,
+	COLUMN_LINE,
+	COLUMN_DROPS,
+	COLUMN_ERRORS,
+};
+
+#define SHARED_COLUMNS                                                                             \
+	[COLUMN_NAME] = { "device", 26, .stretch = 2, .most = 48 },                                \
+	[COLUMN_SOCKET] = { "socket", 6, .rank = 6 },                                              \
+	[COLUMN_ADDRESS] = { "address", 12, .rank = 9 }, [COLUMN_LINK] = { "link", 9, .rank = 3 }, \
+	[COLUMN_LINE] = { "of line rate", 12, .rank = 2, .metric = "device.util",                  \
+			  .form = FORM_PERCENT },                                                  \
+	[COLUMN_DROPS] = { "drops", 9, .rank = 7, .metric = "device.drops" },                      \
+	[COLUMN_ERRORS] = { "errors", 9, .rank = 8, .metric = "errors.pcie" }
 
 static const struct column iio_columns[] = {
-	[COLUMN_NAME] = { "stack, device", 35, .stretch = 2, .most = 56 },
-	[COLUMN_LINK] = { "link", 9, .rank = 2 },
-	[COLUMN_METER] = { "use", 10, .stretch = 1, .rank = 1 },
-	[COLUMN_CAPACITY] = { "of", 5, .rank = 4, .metric = "pcie.capacity", .form = FORM_GB },
-	[COLUMN_READ] = { "to device", 9, .metric = "pcie.in.read", .form = FORM_GB_FINE },
-	[COLUMN_WRITE] = { "to memory", 9, .metric = "pcie.in.write", .form = FORM_GB_FINE },
-	{ "IOTLB hit", 10, .rank = 3, .metric = "iommu.iotlb_hit" },
-	{ "MMIO read", 11, .rank = 6, .metric = "pcie.out.read" },
-	{ "MMIO write", 11, .rank = 5, .metric = "pcie.out.write" },
+	SHARED_COLUMNS,
+	[COLUMN_METER] = { "PCIe link", 9, .stretch = 1, .rank = 1 },
+	[COLUMN_CAPACITY] = { "used", 5, .rank = 5, .metric = "pcie.util", .form = FORM_PERCENT },
+	[COLUMN_READ] = { "to device", 10, .metric = "pcie.in.read" },
+	[COLUMN_WRITE] = { "to memory", 10, .metric = "pcie.in.write" },
+	[COLUMN_ERRORS + 1] = { "IOTLB hit", 9, .rank = 4, .metric = "iommu.iotlb_hit" },
+	{ "MMIO read", 10, .rank = 11, .metric = "pcie.out.read" },
+	{ "MMIO write", 10, .rank = 10, .metric = "pcie.out.write" },
 };
 
 static const struct column driver_columns[] = {
-	[COLUMN_NAME] = { "bus, device", 36, .stretch = 3, .most = 72 },
-	[COLUMN_LINK] = { "link", 10, .rank = 2 },
-	[COLUMN_METER] = { "traffic", 10, .stretch = 1, .rank = 1 },
-	[COLUMN_CAPACITY] = { "of", 9, .rank = 1 },
+	SHARED_COLUMNS,
+	[COLUMN_METER] = { "traffic", 8, .stretch = 1, .rank = 1 },
+	[COLUMN_CAPACITY] = { "scale", 9, .rank = 1 },
 	[COLUMN_READ] = { "to device", 10, .metric = "device.read" },
 	[COLUMN_WRITE] = { "to memory", 10, .metric = "device.write" },
 };
@@ -50,57 +79,140 @@ struct io {
 	int unused;   /* how many stacks are not listed */
 	enum io_detail detail;
 	bool detail_shown;
+	bool panel_shown;
+	bool has_moved; /* the user has chosen a row, so the selection no longer follows findings */
 };
 
+/* Returns the only device in a stack or behind a port, not counting virtual functions, or NULL. */
+static const struct place *lone_device(const struct view_context *context,
+				       const struct place *place)
+{
+	const struct place *lone = NULL;
+
+	FOR_EACH_PLACE(device, devices_in(context, place)) {
+		if (device_at(context, device)->physical)
+			continue;
+		if (lone)
+			return NULL;
+		lone = device;
+	}
+	return lone;
+}
+
 /*
- * Returns the place whose counts a row shows, or NULL if there is none. The IIO counts ports, so
- * a device has counts only if it is alone behind its root port.
+ * Returns the place whose DMA a row shows, or NULL if there is none. The IIO counts stacks and
+ * ports, so a device has counts only if it is alone behind its root port.
  */
 static const struct place *counted_at(const struct io *io, const struct view_context *context,
 				      const struct place *place)
 {
+	const struct place *port = place->parent;
+
 	if (!io->has_iio || place->kind != PLACE_DEVICE)
 		return place;
-	if (place->parent->kind == PLACE_PORT && devices_in(context, place->parent).count == 1)
-		return place->parent;
-	return NULL;
+	if (port->kind != PLACE_PORT || lone_device(context, port) != place)
+		return NULL;
+	return lone_device(context, port->parent) == place ? port->parent : port;
+}
+
+/* Returns the place whose value a row shows in a column, or NULL if the cell is blank. */
+static const struct place *column_place(const struct io *io, const struct view_context *context,
+					const struct place *place, int column)
+{
+	const char *metric = io->columns.items[column].metric;
+
+	if (column == COLUMN_ERRORS && place->parent->kind == PLACE_PORT &&
+	    lone_device(context, place->parent) == place)
+		place = place->parent;
+	else if (column < COLUMN_LINE || column > COLUMN_ERRORS)
+		place = counted_at(io, context, place);
+	if (!place || !metric || (column > COLUMN_ERRORS && place->kind != PLACE_STACK))
+		return NULL;
+	return view_value(context, metric, place).state == VALUE_ABSENT ? NULL : place;
+}
+
+static bool is_function_of(const struct device *device, const struct device *physical)
+{
+	return device->physical && strcmp(device->physical, physical->address) == 0;
+}
+
+static bool has_finding(const struct io *io, const struct view_context *context,
+			const struct place *place)
+{
+	const struct place *counted = counted_at(io, context, place);
+
+	for (; !findings_about(context->findings, NULL, place); place = place->parent)
+		if (!counted || place == counted)
+			return false;
+	return true;
 }
 
 static void add_row(struct io *io, const struct view_context *context, const struct place *place,
 		    int depth)
 {
 	char text[256];
-	const struct place *counted;
+	const struct place *sorted = column_place(io, context, place, io->table.sort);
 	struct row row = { .key = place->name, .item = place, .order = NAN, .depth = depth };
 
 	if (place->kind == PLACE_DEVICE) {
 		const struct device *device = device_at(context, place);
 
-		snprintf(text, sizeof(text), "%s %s %s %s %s", device->address, device->label,
-			 device->vendor, device->model, device->driver);
+		snprintf(text, sizeof(text), "%s %s %s %s %s %s", device->address, device->label,
+			 device->vendor, device->model, device->driver, place->parent->name);
+		row.folded = true;
 	} else {
 		snprintf(text, sizeof(text), "%s", place->name);
 	}
-	counted = counted_at(io, context, place);
-	if (counted)
-		row.order = columns_row(&io->columns, &io->table, context, counted, depth).order;
+	if (sorted || io->table.sort == COLUMN_NAME)
+		row.order = columns_row(&io->columns, &io->table, context, sorted ? sorted : place,
+					depth)
+				    .order;
 	table_add(&io->table, row, text);
 }
 
+/* Virtual functions are listed below their physical function, whose row starts folded. */
+static void add_devices(struct io *io, const struct view_context *context,
+			const struct place *parent, int depth)
+{
+	struct place_range devices = devices_in(context, parent);
+
+	FOR_EACH_PLACE(device, devices) {
+		if (device->parent != parent || device_at(context, device)->physical)
+			continue;
+		add_row(io, context, device, depth);
+		FOR_EACH_PLACE(other, devices)
+			if (is_function_of(device_at(context, other), device_at(context, device)))
+				add_row(io, context, other, depth + 1);
+	}
+}
+
+/* A stack or port has no row of its own if one device is alone in it. */
 static void add_stack(struct io *io, const struct view_context *context, const struct place *stack)
 {
-	add_row(io, context, stack, 0);
-	FOR_EACH_PLACE(port, places_in(context->machine, stack, PLACE_PORT)) {
-		struct place_range devices = devices_in(context, port);
+	const struct place *lone = lone_device(context, stack);
+	int depth = !lone || !counted_at(io, context, lone);
 
-		if (devices.count != 1)
-			add_row(io, context, port, 1);
-		FOR_EACH_PLACE(device, devices)
-			add_row(io, context, device, 1 + (devices.count != 1));
+	if (depth > 0)
+		add_row(io, context, stack, 0);
+	FOR_EACH_PLACE(port, places_in(context->machine, stack, PLACE_PORT)) {
+		bool is_shared = !lone_device(context, port);
+
+		if (is_shared)
+			add_row(io, context, port, depth);
+		add_devices(io, context, port, depth + is_shared);
 	}
-	FOR_EACH_PLACE(device, devices_in(context, stack))
-		if (device->parent == stack)
-			add_row(io, context, device, 1);
+	add_devices(io, context, stack, depth);
+}
+
+/* Until the user moves, the first row with a finding is selected, so that the headline is its. */
+static void follow_findings(struct io *io, const struct view_context *context)
+{
+	for (int i = 0; i < io->table.count; i++) {
+		if (has_finding(io, context, table_row(&io->table, i)->item)) {
+			table_move(&io->table, i - io->table.cursor);
+			return;
+		}
+	}
 }
 
 static int detail_height(const struct io *io)
@@ -118,12 +230,16 @@ static bool io_refresh(void *state, const struct view_context *context)
 	struct io *io = state;
 	bool had_iio = io->has_iio;
 	bool was_shown = io->detail_shown;
+	bool had_panel = io->panel_shown;
+	int room;
 
 	io->has_iio = dma_metrics_of(context).from_iio;
 	io->columns = (struct columns){
 		.items = io->has_iio ? iio_columns : driver_columns,
 		.count = io->has_iio ? ARRAY_SIZE(iio_columns) : ARRAY_SIZE(driver_columns),
 	};
+	if (io->has_iio != had_iio)
+		io->table.sort = COLUMN_NAME;
 	io->table.sortable = columns_sortable(&io->columns, context);
 	io->unused = 0;
 	table_begin(&io->table, context->query);
@@ -134,16 +250,22 @@ static bool io_refresh(void *state, const struct view_context *context)
 			io->unused++;
 	}
 	table_end(&io->table);
+	if (!io->has_moved && !*context->query->search)
+		follow_findings(io, context);
 	io->sockets.passive = true;
 	place_table_begin(&io->sockets, context, socket_columns, ARRAY_SIZE(socket_columns));
 	if (!io->has_iio && view_has(context, "ddio.read_miss"))
 		FOR_EACH_PLACE(socket, view_sockets(context))
 			place_table_add(&io->sockets, context, socket, 0);
 	table_end(&io->sockets.table);
+	/* The device's panel comes before the stack's detail, unless the user opens that. */
+	room = context->height - HEADLINE_HEIGHT - sockets_height(io) - DEVICE_PANEL_HEIGHT;
 	io->detail_shown = io->detail != DETAIL_IF_ROOM ||
-			   context->height - sockets_height(io) >=
-				   io->table.count + LIST_FRAME_HEIGHT + detail_height(io);
-	return io->has_iio != had_iio || io->detail_shown != was_shown;
+			   room >= io->table.count + LIST_FRAME_HEIGHT + detail_height(io);
+	room -= io->detail_shown ? detail_height(io) : 0;
+	io->panel_shown = room >= (io->detail == DETAIL_ALONE ? 0 : LEAST_LIST_HEIGHT);
+	return io->has_iio != had_iio || io->detail_shown != was_shown ||
+	       io->panel_shown != had_panel;
 }
 
 static void io_add_metrics(void *state, const struct view_context *context,
@@ -151,6 +273,7 @@ static void io_add_metrics(void *state, const struct view_context *context,
 {
 	const struct io *io = state;
 
+	device_add_metrics(context, metrics, io->panel_shown);
 	if (!io->has_iio) {
 		view_add_metrics(context, metrics, "device.read,device.write",
 				 KINDS_FREE | KIND(PLACE_DEVICE));
@@ -165,60 +288,86 @@ static void io_add_metrics(void *state, const struct view_context *context,
 				 KINDS_FREE | KIND(PLACE_DEVICE));
 }
 
-/* A port's row ends after the DMA columns; the later ones are shown only for stacks. */
-static void draw_traffic(struct canvas row, const struct io *io, const struct view_context *context,
-			 const struct place *place)
+/* A bar is drawn against the link. Drivers' counts have a scale instead, which is written. */
+static void draw_traffic_bar(struct canvas row, const struct io *io,
+			     const struct view_context *context, const struct place *place)
 {
-	struct columns columns = io->columns;
 	struct meter meter = link_use_meter(context, place);
-	bool has_link = view_number(context, meter.ceiling, place) > 0;
 	double top = meter_top(context, &meter, place);
 	struct line scale = { 0 };
 
-	if (io->has_iio && !has_link)
-		top = fmax(top, 1e9);
-	if (place->kind != PLACE_STACK)
-		columns.count = COLUMN_WRITE + 1;
-	draw_meter_bar(columns_cell(&columns, row, COLUMN_METER), context, &meter, place, top);
-	if (!has_link || !io->has_iio) {
-		if (io->has_iio)
-			line_printf(&scale, ROLE_LABEL, "%g", top / 1e9);
+	if (io->has_iio && !(view_number(context, meter.ceiling, place) > 0))
+		return;
+	draw_meter_bar(columns_cell(&io->columns, row, COLUMN_METER), context, &meter, place, top);
+	if (io->has_iio)
+		return;
+	line_scale(&scale, top, "B/s");
+	canvas_line_right(columns_cell(&io->columns, row, COLUMN_CAPACITY), 0, &scale);
+}
+
+static void line_name(struct line *name, const struct view_context *context, const struct row *row,
+		      int width)
+{
+	const struct place *place = row->item;
+	const struct device *device =
+		place->kind == PLACE_DEVICE ? device_at(context, place) : NULL;
+	int functions = 0;
+
+	if (!device) {
+		bool is_open = row->branch && !row->folded;
+
+		line_printf(name, ROLE_TITLE, "%s ",
+			    place->kind == PLACE_PORT ? pci_short_name(place)
+						      : place_short_name(place));
+		if (!is_open)
+			line_contents(name, context, place, false);
 		else
-			line_scale(&scale, top, "B/s");
-		canvas_line_right(columns_cell(&columns, row, COLUMN_CAPACITY), 0, &scale);
-		columns.width[COLUMN_CAPACITY] = 0;
+			line_add(name, ROLE_LABEL,
+				 place->kind == PLACE_PORT ? "root port" : "stack");
+		return;
 	}
-	draw_column_values(row, &columns, context, place);
+	line_device(name, device, width >= ROOMY_NAME);
+	/* Without an interface or a disk, only the address tells two cards of one model apart. */
+	if (!*device->label)
+		line_printf(name, ROLE_LABEL, " %s", pci_short_name(place));
+	if (!row->branch)
+		return;
+	FOR_EACH_PLACE(other, devices_in(context, place->parent))
+		functions += is_function_of(device_at(context, other), device);
+	line_printf(name, ROLE_LABEL, " +%d VFs", functions);
 }
 
 static void draw_row(struct canvas canvas, const struct io *io, const struct view_context *context,
 		     int index)
 {
+	const struct columns *columns = &io->columns;
 	const struct row *row = table_row(&io->table, index);
 	const struct place *place = row->item;
-	const struct place *counted = counted_at(io, context, place);
-	struct canvas cell = columns_cell(&io->columns, canvas, COLUMN_NAME);
+	const struct place *counted = column_place(io, context, place, COLUMN_READ);
+	struct canvas cell = columns_cell(columns, canvas, COLUMN_NAME);
 	struct line name = { 0 };
 	struct line link = { 0 };
 
 	line_tree(&name, &io->table, row);
-	if (place->kind == PLACE_STACK)
-		line_printf(&name, ROLE_TITLE, "%s ", place->name);
-	else
-		line_printf(&name, ROLE_LABEL, "%s ", pci_short_name(place));
-	if (place->kind == PLACE_DEVICE)
-		line_device(&name, device_at(context, place), cell.width >= 48);
-	else if (row->folded || !row->branch)
-		line_contents(&name, context, place, false);
-	else if (place->kind == PLACE_PORT)
-		line_add(&name, ROLE_LABEL, "root port");
+	line_add(&name, ROLE_ALERT, has_finding(io, context, place) ? "▲ " : "");
+	line_name(&name, context, row, cell.width);
 	canvas_line(cell, 0, 0, &name);
+	if (place->socket)
+		canvas_printf(columns_cell(columns, canvas, COLUMN_SOCKET), 0, 0, ROLE_LABEL, "%6d",
+			      place->socket->number);
+	canvas_text_right(columns_cell(columns, canvas, COLUMN_ADDRESS), 0, ROLE_LABEL,
+			  place->kind == PLACE_STACK ? "" : place_short_name(place));
 	if (place->kind != PLACE_STACK || row->folded)
 		line_link(&link, context, place);
-	canvas_line_right(columns_cell(&io->columns, canvas, COLUMN_LINK), 0, &link);
-	if (counted &&
-	    view_value(context, dma_metrics_of(context).read, counted).state != VALUE_ABSENT)
-		draw_traffic(canvas, io, context, counted);
+	canvas_line_right(columns_cell(columns, canvas, COLUMN_LINK), 0, &link);
+	if (counted)
+		draw_traffic_bar(canvas, io, context, counted);
+	for (int i = 0; i < columns->count; i++) {
+		const struct place *shown = column_place(io, context, place, i);
+
+		if (shown)
+			draw_column_value(canvas, columns, i, context, shown);
+	}
 	table_finish_row(&io->table, index, canvas);
 }
 
@@ -229,11 +378,12 @@ static void draw_list(struct canvas frame, struct io *io, const struct view_cont
 	struct line note = { 0 };
 	struct canvas inside;
 
-	line_add(&title, ROLE_TITLE, io->has_iio ? "PCIe stacks" : "PCI devices");
-	line_add(&note, ROLE_LABEL, io->has_iio ? "DMA in GB/s" : "the devices' own byte counts");
+	line_add(&title, ROLE_TITLE, io->has_iio ? "PCIe devices" : "PCI devices");
+	line_add(&note, ROLE_LABEL, io->has_iio ? "DMA" : "the devices' own byte counts");
 	if (io->unused > 0) {
 		line_separate(&note);
-		line_printf(&note, ROLE_LABEL, "%d empty, not listed", io->unused);
+		line_printf(&note, ROLE_LABEL, "%d empty stack%s not listed", io->unused,
+			    io->unused > 1 ? "s" : "");
 	}
 	draw_frame(frame, &title, &note);
 	inside = canvas_part(frame, 1, 1, frame.width - 2, frame.height - 2);
@@ -246,14 +396,20 @@ static void draw_list(struct canvas frame, struct io *io, const struct view_cont
 	for (int end = table_scroll(table, inside.height), i = table->top; i < end; i++)
 		draw_row(canvas_take_top(&inside, 1), io, context, i);
 	draw_table_footer(frame, table, context, io->has_iio ? "pcie.in.read pcie.in.write" : NULL);
+	note.width = 0;
+	if (line_accelerators(&note, context))
+		frame_titles(frame, frame.height - 1, &note, NULL);
 }
 
 static void io_draw(void *state, const struct view_context *context, struct canvas canvas)
 {
 	struct io *io = state;
 	const struct place *selected = table_item(&io->table);
-	int height;
+	int below;
 
+	if (selected)
+		draw_device_headline(canvas_take_top(&canvas, HEADLINE_HEIGHT), context, selected,
+				     counted_at(io, context, selected));
 	if (sockets_height(io) > 0 && io->detail != DETAIL_ALONE) {
 		struct line title = { 0 };
 
@@ -265,15 +421,24 @@ static void io_draw(void *state, const struct view_context *context, struct canv
 			&io->sockets, context, &title,
 			&(struct meter){ .metric = "ddio.read_miss" }, 1);
 	}
-	height = int_clamp(canvas.height - detail_height(io), LEAST_LIST_HEIGHT,
-			   io->table.count + LIST_FRAME_HEIGHT);
-	if (!selected || !io->detail_shown) {
+	if (!selected) {
 		draw_list(canvas, io, context);
 		return;
 	}
-	if (io->detail != DETAIL_ALONE)
+	below = (io->panel_shown ? DEVICE_PANEL_HEIGHT : 0) +
+		(io->detail_shown ? detail_height(io) : 0);
+	if (io->detail != DETAIL_ALONE) {
+		int height = canvas.height - below;
+
+		if (io->detail_shown)
+			height = int_clamp(height, LEAST_LIST_HEIGHT,
+					   io->table.count + LIST_FRAME_HEIGHT);
 		draw_list(canvas_take_top(&canvas, height), io, context);
-	draw_stack_detail(canvas, context, selected);
+	}
+	if (io->panel_shown)
+		draw_device_panel(canvas_take_top(&canvas, DEVICE_PANEL_HEIGHT), context, selected);
+	if (io->detail_shown)
+		draw_stack_detail(canvas, context, selected);
 }
 
 static struct focus io_focus(void *state, const struct view_context *context)
@@ -284,6 +449,8 @@ static struct focus io_focus(void *state, const struct view_context *context)
 
 	if (!place)
 		return (struct focus){ 0 };
+	if (sorted && column_place(io, context, place, io->table.sort))
+		return (struct focus){ sorted, column_place(io, context, place, io->table.sort) };
 	place = counted_at(io, context, place) ? counted_at(io, context, place) : place->parent;
 	return (struct focus){ sorted ? sorted : dma_meter(context, place).metric, place };
 }
@@ -293,19 +460,23 @@ static void io_show(void *state, const struct view_context *context, struct focu
 	struct io *io = state;
 	const struct place *place = focus.place;
 	bool in_detail = focus.metric && (after_prefix(focus.metric, "iommu.") ||
-					  after_prefix(focus.metric, "ddio."));
+					  after_prefix(focus.metric, "ddio.") ||
+					  after_prefix(focus.metric, "pcie.remote"));
+	const struct place *lone;
 
 	io->detail = in_detail ? DETAIL_BELOW : DETAIL_IF_ROOM;
-	if (place && place->kind == PLACE_PORT && devices_in(context, place).count == 1)
-		place = devices_in(context, place).first;
+	io->has_moved = place && place->kind != PLACE_SYSTEM;
 	for (int i = io->table.count - 1; place && i >= 0; i--) {
-		const struct place *listed = table_row(&io->table, i)->item;
+		const struct row *row = table_row(&io->table, i);
+		const struct place *listed = row->item;
 
-		if (listed->parent == place && place->kind == PLACE_SOCKET)
+		if (listed->socket == place && row->depth == 0)
 			table_select(&io->table, listed->name);
 	}
-	if (place && place->kind >= PLACE_STACK)
-		table_select(&io->table, place->name);
+	if (!place || place->kind < PLACE_STACK)
+		return;
+	lone = lone_device(context, place);
+	table_select(&io->table, (lone ? lone : place)->name);
 }
 
 static bool io_act(void *state, const struct view_context *context, struct input input)
@@ -313,6 +484,7 @@ static bool io_act(void *state, const struct view_context *context, struct input
 	struct io *io = state;
 
 	(void)context;
+	io->has_moved = true;
 	if (table_opens(&io->table, input))
 		io->detail = io->detail_shown ? DETAIL_ALONE : DETAIL_BELOW;
 	else if (input.action == ACTION_BACK && io->detail != DETAIL_IF_ROOM)

@@ -207,7 +207,7 @@ static void bytes_are_counted_once_and_in_the_right_direction(void **state)
 	assert_string_equal(counter->name, "os.device_read");
 	assert_int_equal(counter->fields, 1 << 6);
 	assert_int_equal(counter->scale, 512);
-	counter -= 6;
+	counter -= 11; /* past three disks, and the NIC's packets and drops */
 	assert_string_equal(counter->name, "os.device_write");
 	assert_contains(counter->path, "/eth0/statistics/rx_bytes");
 	machine_unref(machine);

@@ -6,8 +6,9 @@
 #include "tests/support/simulated.h"
 #include "tests/support/test.h"
 
-#define EVERY_RULE \
-	DEFAULT_METRICS ",cha.sf_evictions,ddio.write_miss,core.active,throttle.*,errors.mem"
+#define EVERY_RULE      \
+	DEFAULT_METRICS \
+	",cha.sf_evictions,ddio.*,pcie.remote,device.drops,errors.pcie,core.active,throttle.*,errors.mem"
 #define GPU_PORT "socket1/pci0000:96/0000:96:02.0"
 
 struct fixture {
@@ -34,6 +35,9 @@ static const struct scenario {
 	{ "pcie-saturated", GPU_PORT, "", "snb ivb hsx bdx" },
 	{ "pcie-link-downgraded", GPU_PORT, "", "" },
 	{ "ddio-misses", "socket0", "", "snb ivb" },
+	{ "dma-remote", "socket0", "", "snb ivb hsx bdx skx clx" },
+	{ "nic-drops", "device/0000:31:00.0", "", "" },
+	{ "pcie-errors", "socket0/pci0000:30/0000:30:02.0", "", "" },
 	{ "iotlb-misses", "socket0/pci0000:30", "", "snb ivb hsx bdx" },
 	{ "smt-headroom", "socket0", "", "srf" },
 	{ "tma-bottleneck", "socket0", "", "" },
@@ -112,7 +116,11 @@ static void check_scenario(const char *platform, const struct scenario *scenario
 	const struct metric *lacking;
 
 	run(&f, 5);
-	allow_only(&f, scenario->id, scenario->related);
+	/* Where remote DMA has no event, it shows as DDIO misses. */
+	allow_only(&f, scenario->id,
+		   strcmp(scenario->id, "dma-remote") == 0 && has_word(scenario->blind, platform)
+			   ? "ddio-misses"
+			   : scenario->related);
 	finding = raised(&f, scenario->id);
 	if (!finding != has_word(scenario->blind, platform))
 		fail_msg("%s:%s was %sraised", platform, scenario->id, finding ? "" : "not ");

@@ -8,6 +8,7 @@
 
 /* These metrics depend on a kernel file or PMU, and not on the generation. */
 #define NOT_BY_GENERATION                                                                  \
+	"dsa.* iaa.* "                                                                     \
 	"cpu.busy os.* power.* mbm.* device.* numa.memory.* pcie.capacity iommu.device.* " \
 	"hbm.* pmem.* cxl.* mem.near_hit errors.* cstate.* thermal.* firmware.* uncore.limit uncore.max"
 
