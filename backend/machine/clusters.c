@@ -73,7 +73,7 @@ void clusters_assign(struct machine *machine, const struct ini *platform)
 
 		snprintf(key, sizeof(key), "%s/%d", family->name, clusters);
 		table = ini_get(platform, "clusters", key);
-		matches = table != NULL;
+		matches = table && clusters > 1;
 		for (size_t i = 0; matches && i < family->pmu_count; i++)
 			matches = cluster_of(family, family->pmus[i].number, table, clusters) > 0;
 		for (size_t i = 0; matches && i < family->pmu_count; i++)

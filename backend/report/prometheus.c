@@ -14,10 +14,15 @@ static const struct base_unit {
 	const char *suffix;
 	double scale;
 } base_units[] = {
-	{ "B", "_bytes", 1 },	  { "B/s", "_bytes_per_second", 1 },
-	{ "J", "_joules", 1 },	  { "W", "_watts", 1 },
-	{ "Hz", "_hertz", 1 },	  { "ns", "_seconds", 1e-9 },
-	{ "share", "_ratio", 1 }, { NULL, "", 1 },
+	{ "B", "_bytes", 1 },
+	{ "B/s", "_bytes_per_second", 1 },
+	{ "J", "_joules", 1 },
+	{ "°C", "_celsius", 1 },
+	{ "W", "_watts", 1 },
+	{ "Hz", "_hertz", 1 },
+	{ "ns", "_seconds", 1e-9 },
+	{ "share", "_ratio", 1 },
+	{ NULL, "", 1 },
 };
 
 /* A family holds the series of one name. All are of one kind of place, so sum() is correct. */
