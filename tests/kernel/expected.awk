@@ -126,13 +126,13 @@ function expect_processor(online,    cpus, cpu, i, core, active, halted, sum, so
 	}
 }
 
-# A multiplexed core counter reads up to 2% low, because it stops while the driver changes events.
+# A multiplexed counter reads up to 2% low, because it stops while the driver changes events.
 # Before Ice Lake, bad speculation is issued minus retired slots, so it inherits the error of a count
 # that is six times as large.
-function tolerance(metric) {
+function tolerance(metric, coverage) {
 	if (metric == "tma.bad_speculation" && platform ~ /ivb|skx/)
 		return 6 * 0.02
-	return metric ~ /^(cpu|core|stall|tma)\./ ? 0.03 : 0.01
+	return metric ~ /^(cpu|core|stall|tma)\./ ? 0.03 : coverage < 0.1 ? 0.02 : 0.01
 }
 
 # Every value in a report must be right, and its last interval must have them all.
@@ -209,7 +209,7 @@ $1 == "end" { finished = 1 }
 	key = $2 "," $3
 	error = $4 / want[key] - 1
 	error = error < 0 ? -error : error
-	if (error > tolerance($2))
+	if (error > tolerance($2, $6))
 		fault[$2] = $3 ": " $4 ", not " want[key]
 	worst = error > worst ? error : worst
 	seen_at[key] = $1
