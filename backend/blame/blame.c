@@ -12,7 +12,7 @@
 #include "backend/blame/ranking.h"
 #include "backend/blame/rings.h"
 
-/* A process's files are best opened while it runs, so records do not wait for a ring to fill. */
+/* The rings are read this often, so that a short-lived process's files can still be opened. */
 enum { READ_PERIOD_MS = 100 };
 
 #define FIRST_RESULT_NS (300 * NS_PER_MS)
@@ -80,8 +80,7 @@ static void run_thread(void *context)
 			continue;
 		if (blame->live)
 			publish(blame);
-		/* A process may have changed its mappings while it ran on a CPU that is left out.
-		 */
+		/* A process may have changed its mappings on a CPU that is not sampled. */
 		if (blame->narrowed)
 			symbols_records_lost(host->symbols);
 		due_ns = now_ns(blame) + NS_PER_S;

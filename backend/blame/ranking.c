@@ -53,7 +53,7 @@ static double object_weight(const struct ranker *ranker, const struct tally_key 
 	return entry ? entry->weight : 0;
 }
 
-/* This reads no symbols of an object that has too few samples for any function to be listed. */
+/* An object with too few samples to be listed is left unmerged, so its symbols are not read. */
 static struct tally_key by_function(const struct ranker *ranker, const struct tally_key *key)
 {
 	return object_weight(ranker, key) < ranker->least_listed ? *key : by_symbol(ranker, key);
@@ -87,7 +87,10 @@ static struct tally_key by_access(const struct ranker *ranker, const struct tall
 						      .write = key->write });
 }
 
-/* Returns true if `entry` shows better than `best` where the samples of a merged entry are. */
+/*
+ * Returns true if `entry` should replace `best` as the address that stands for a merged entry. An
+ * exact address beats one that was folded into its symbol, and otherwise the heavier wins.
+ */
 static bool is_better_example(const struct tally_entry *entry, const struct tally_entry *best)
 {
 	return entry->key.folded == best->key.folded ? entry->weight > best->weight
@@ -178,7 +181,7 @@ static struct blame_function function_row(const struct ranker *ranker,
 	};
 }
 
-/* The last ranking holds only one object's DWARF at a time, which halves the peak memory. */
+/* The final ranking holds one object's DWARF at a time, which halves the peak memory. */
 static void add_sources(const struct ranker *ranker, const struct tally_table *functions)
 {
 	for (size_t at = 0; at < ranker->objects.count; at++) {

@@ -12,13 +12,16 @@
 /* One thread decodes every sample, so each CPU of a large machine is sampled less often. */
 enum { MOST_HZ = 1999, LEAST_HZ = 199, MACHINE_HZ = 100000 };
 
-/* Faults come in bursts that a frequency follows badly. A prime keeps out of step with loops. */
+/*
+ * Faults come in bursts, which a sampling frequency tracks badly, so they have a fixed period. It
+ * is prime so that it does not stay in step with a loop.
+ */
 enum { FAULTS_PER_SAMPLE = 11 };
 
-/* Level 3 would confine the event to one counter, or to none on Sapphire Rapids. */
+/* precise_ip 3 would confine the event to one counter, or to none on Sapphire Rapids. */
 enum { PRECISE = 2 };
 
-/* These words sample the loads that take more than `latency` cycles. perf c2c also uses 30. */
+/* These sample loads that take over `latency` cycles. For contention, perf c2c also uses 30. */
 static const struct load_word {
 	const char *word;
 	unsigned int keep;

@@ -127,8 +127,8 @@ static int open_events(struct rings *rings, struct sampled_task task, int cpu)
 }
 
 /*
- * Opens the first events. The kernel does not say which attribute it refuses, so this gives up one
- * after another: what needs privileges, what older kernels lack, and what needs PEBS.
+ * Opens the first events. The kernel does not say which attribute it refuses, so this drops
+ * attributes in turn: those that need privileges, that older kernels lack, and that need PEBS.
  */
 static int negotiate(struct rings *rings, struct sampled_task task, int cpu)
 {

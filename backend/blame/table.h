@@ -16,7 +16,7 @@ struct tally_key {
 	char process[16];
 };
 
-/* This is Boyer and Moore's vote. If one node has most of the weight, then it is `node`. */
+/* This is a Boyer-Moore majority vote: if one node has over half of the weight, it is `node`. */
 struct node_vote {
 	int node;
 	float lead;

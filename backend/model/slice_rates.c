@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A slice is hot if its guide is this many times as high as on both of the slices beside it. */
+/* A slice is hot if its guide event's rate is this many times that of both its neighbours. */
 #define HOT_FACTOR 1.7
 
 /* The arrays have an item for each slice of the machine. */

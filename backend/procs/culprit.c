@@ -17,7 +17,7 @@ static const struct measure {
 	{ "tma.bad_speculation", "bad speculation", FIELD_CPU, FIELD_SPECULATION, false },
 };
 
-/* Below this share of the CPU time, the counted processes cannot speak for all of them. */
+/* No culprit is named unless the counted processes have this share of the CPU time. */
 #define LEAST_COUNTED 0.8
 
 static const struct measure *measure_of(const char *metric)

@@ -44,8 +44,7 @@ static bool take_key(struct reader *reader, struct wire *wire)
 		return false;
 	if (reader->next_number >= 0 && key.first.number > reader->next_number)
 		decoder_note_damage(reader, reader->cursor.offset);
-	/* Each run numbers its plans alike, so an equal plan record proves nothing after a restart.
-	 */
+	/* Plan serials restart with each run, so equal records may be different plans. */
 	if (reader->stream->folder && reader->next_number < 0) {
 		reader->joining = key.first.monotonic_ns == reader->timestamp.monotonic_ns;
 		if (!reader->joining)

@@ -1,6 +1,6 @@
 /*
- * The recorder marks the intervals that thinning must keep, while it has the model to tell it.
- * Thinning then needs only the file, whichever version or configuration wrote it.
+ * The recorder marks the intervals that thinning must keep, because only it has the findings and
+ * metric values. Thinning then needs only the file, whichever version or configuration wrote it.
  */
 #pragma once
 

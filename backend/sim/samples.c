@@ -154,7 +154,7 @@ static void write_sample(struct demo_sampler *demo, const struct demo_event *eve
 	page->data_head += header.size;
 }
 
-/* Returns what a core event follows, by its code in the platforms' sampling/ files. */
+/* Returns the simulated quantity behind an event from the platforms' [sampling] sections. */
 static enum quantity quantity_of(const struct perf_event_attr *attr, enum culprit_cost *cost)
 {
 	static const struct {

@@ -124,7 +124,7 @@ void address_space_complete(struct address_space *space, struct object_store *st
 	fclose(file);
 	text_clear(&line);
 
-	/* What the records said stays only where the process now has nothing. */
+	/* The current mappings replace those from perf's records wherever they overlap. */
 	for (size_t i = 0; i < current.count; i++)
 		address_space_map(space, store, current.mappings[i]);
 	address_space_clear(&current, store);

@@ -167,7 +167,9 @@ static int open_other_root(const struct object_store *store, int pid)
 	return same ? -1 : open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
-/* Closes `fd` unless it is the mapped file. Devices differ on btrfs and overlayfs, inodes do not.
+/*
+ * Closes `fd` unless it is the mapped file. Only inodes are compared, because on btrfs and
+ * overlayfs stat(2) and the mapping give different device numbers.
  */
 static int if_mapped(int fd, const struct object *file)
 {
@@ -265,7 +267,7 @@ struct object *object_new_jit(struct object_store *store, int pid)
 	status = fopen(line, "re");
 	if (!status)
 		return jit;
-	/* The last field of these lines is the user who owns new files, and the innermost pid. */
+	/* The last field of Uid is the filesystem uid, and that of NStgid the innermost pid. */
 	while (fgets(line, sizeof(line), status)) {
 		const char *last = strrchr(line, '\t');
 

@@ -1,4 +1,4 @@
-/* An object store holds everything that processes map, once each, and reads their names late. */
+/* An object store holds each thing that processes map, once. Symbols are read on first use. */
 #pragma once
 
 #include <sys/stat.h>

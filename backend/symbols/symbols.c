@@ -50,7 +50,7 @@ void symbols_free(struct symbols *symbols)
 
 /*
  * An exit record cannot free a process, because its other threads may go on, and samples follow the
- * record. The record may also never come. So /proc decides, and one sweep's grace is given.
+ * record. The record may also never come. So a process is freed one sweep after it has left /proc.
  */
 static void sweep(struct symbols *symbols)
 {

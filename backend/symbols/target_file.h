@@ -1,4 +1,4 @@
-/* This opens files that a sampled process controls. That process may be hostile, and we root. */
+/* This opens files that a sampled process controls. It may be hostile, and we may be root. */
 #pragma once
 
 /*

@@ -20,7 +20,7 @@ struct sampling_end {
 	int signals; /* a signalfd, or -1 if the signals go to the child */
 };
 
-/* Returns the descriptor of a target that may still run: -1 for a cgroup. NULL if none may. */
+/* Returns the exit descriptor of a target that has not ended (-1 for a cgroup), or NULL. */
 static const int *running_target(const struct monitor *monitor)
 {
 	for (size_t i = 0; i < monitor->machine->target_count; i++)

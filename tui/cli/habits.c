@@ -102,7 +102,7 @@ static bool is_demo_platform(const char *word)
 	return kernel != NULL;
 }
 
-/* Returns what probably belongs in front of a word that is no misspelled command, or NULL. */
+/* Guesses what the user left out before a word that is not a misspelled command, or NULL. */
 static const char *missing_prefix(const char *word)
 {
 	const char *suffix = strrchr(word, '.');
