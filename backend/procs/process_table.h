@@ -28,6 +28,7 @@ struct scan_request {
 	bool load_sources; /* true to count FIELD_REMOTE and FIELD_HITM, which take four counters */
 	bool busiest; /* true for a table of the busiest (busiest.h), whatever the other fields say
 		       */
+	bool sparing; /* true to skip intervals on a machine that has many processes */
 	uint64_t visible[SCAN_VISIBLE_LIMIT]; /* ids of the rows on screen */
 	size_t visible_count;
 };
@@ -87,6 +88,7 @@ struct process_table {
 	int64_t realtime_ns;
 	int64_t monotonic_ns; /* 0 in a recording */
 	bool busiest; /* true for a table of the busiest (busiest.h), or a selection from one */
+	bool pending; /* true if such a table is empty because rates need a second scan */
 	struct scan_filter subject;
 	struct process_row *rows;
 	size_t count;

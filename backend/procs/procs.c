@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "backend/base/clock.h"
@@ -13,6 +14,12 @@
 
 /* The kernel accounts CPU time in ticks, so scans closer together than this would show noise. */
 #define MIN_PERIOD_NS (100 * NS_PER_MS)
+
+/*
+ * A sparing request waits this long per process between scans. Reading a process takes about 15 us,
+ * so the scans then use at most 0.3% of a CPU, however many processes there are.
+ */
+#define SPARING_NS_PER_PROCESS (5 * NS_PER_MS)
 
 /* A process that holds its memory lock can stall a scan, and that must not stall the caller. */
 enum { WAIT_MS = 250 };
@@ -37,6 +44,7 @@ struct procs {
 	pthread_t thread;
 	bool started;
 	bool requested;
+	bool sparing;
 	int64_t scanned_ns;
 	struct process_table taken;
 
@@ -186,17 +194,27 @@ void procs_request(struct procs *procs, const struct scan_request *request)
 		jobs = JOB_PAUSE;
 	else if (!procs->requested)
 		jobs = JOB_SCAN;
-	else if (!scan_filter_equal(&request->subject, &work->request.subject))
+	else if (!scan_filter_equal(&request->subject, &work->request.subject) ||
+		 request->busiest != work->request.busiest)
 		jobs = JOB_RELIST;
 	/* Scans use the snapshots' clock, so nothing starts before the first snapshot. */
 	if (!work->first_ns)
 		jobs = 0;
 	procs->requested = request != NULL;
+	procs->sparing = request && request->sparing;
 	if (request)
 		work->request = *request;
 	if (jobs == JOB_SCAN)
 		procs->scanned_ns = procs->host.now_ns(work->last_ns);
 	submit(procs, jobs);
+}
+
+/* Returns the least time between two scans. The first rates are never put off. */
+static int64_t scan_period_ns(const struct procs *procs)
+{
+	size_t count = procs->sparing && !procs->taken.pending ? procs->taken.process_count : 0;
+
+	return MAX(MIN_PERIOD_NS, (int64_t)count * SPARING_NS_PER_PROCESS);
 }
 
 void procs_tick(struct procs *procs, const struct snapshot *snapshot)
@@ -205,7 +223,8 @@ void procs_tick(struct procs *procs, const struct snapshot *snapshot)
 
 	if (!procs)
 		return;
-	due = procs->requested && snapshot->monotonic_ns - procs->scanned_ns >= MIN_PERIOD_NS;
+	due = procs->requested &&
+	      snapshot->monotonic_ns - procs->scanned_ns >= scan_period_ns(procs);
 	if (due)
 		procs->scanned_ns = snapshot->monotonic_ns;
 	pthread_mutex_lock(&procs->lock);

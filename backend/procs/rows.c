@@ -159,6 +159,8 @@ void rows_make_busiest(struct rows *rows, struct process_table *processes)
 
 	busiest_begin(processes, processes);
 	begin_table(rows, processes);
+	processes->monotonic_ns = rows->cache->now_ns;
+	processes->pending = list->count > 0 && isnan(list->items[0].ticks.rate);
 	for (size_t i = 0; i < list->count; i++)
 		if (list->items[i].ticks.rate > 0)
 			add_task(rows, &list->items[i], NULL, 0);

@@ -109,10 +109,11 @@ static void fill_table(struct scanner *scanner, const struct scan_request *reque
 	processes->realtime_ns = scanner->realtime_ns;
 	processes->monotonic_ns = now_ns(scanner);
 	if (request->busiest) {
+		counting_stop(counting);
 		rows_make_busiest(&scanner->rows, processes);
 		return;
 	}
-	processes->busiest = false;
+	processes->busiest = processes->pending = false;
 	processes->subject = request->subject;
 	rows_make(&scanner->rows, processes);
 	counting_update(counting, &scanner->rows, request, measured);

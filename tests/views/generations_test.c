@@ -49,8 +49,9 @@ static void the_overview_has_room_for_all_four_estimated_shares(void **state)
 	struct screen *screen = visit("skx", "healthy", "");
 
 	(void)state;
-	assert_null(strstr(screen_row(screen, "■ret"), "…"));
-	assert_true(number_after_label(screen, "□back") > 10);
+	screen_resize(screen, 80, 32);
+	assert_null(strstr(screen_row(screen, "■ retire"), "…"));
+	assert_true(number_after_label(screen, "□ back") > 10);
 	screen_free(screen);
 }
 

@@ -93,7 +93,7 @@ static void a_socket_narrows_every_screen(void **state)
 	screen_wait(screen, 2);
 	assert_hides(screen, "socket0");
 	check_value(screen, "■ read", 0, 1e9, "mem.read", "socket1");
-	check_value(screen, "imc3", 1, 1e9, "mem.write", "socket1/imc3");
+	check_value(screen, "imc3", 0, 0.01, "mem.util", "socket1/imc3");
 	screen_keys(screen, "Down Down Enter");
 	assert_shows(screen, "[3 Memory]");
 	assert_hides(screen, "socket0");

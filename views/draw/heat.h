@@ -41,5 +41,8 @@ bool heat_tile_has_value(struct canvas canvas);
 
 void draw_heat_tile(struct canvas canvas, const struct heat_tile *tile);
 
+/* Draws a tile that has no text. Unlike a filled one, it stays distinct from equal neighbours. */
+void draw_heat_chip(struct canvas canvas, const struct heat_tile *tile);
+
 /* Adds the legend's colour ramp, from coolest to hottest. */
 void line_heat_ramp(struct line *line, const struct surface *surface);

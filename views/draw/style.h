@@ -27,11 +27,12 @@ enum role {
 	ROLE_HEAT, /* the first and coolest of HEAT_LEVELS heatmap roles */
 	THEME_ROLES = ROLE_HEAT + HEAT_LEVELS,
 
-	/* A theme does not name these. They are darker shades of its read and write colours. */
+	/* A theme does not name these. They come from its read, write and heat colours. */
 	ROLE_READ_AREA = THEME_ROLES,
 	ROLE_WRITE_AREA,
 	ROLE_READ_ON_WRITE, /* the cell of a stacked graph in which the two areas meet */
-	ROLES
+	ROLE_HEAT_INK,	    /* the first of the heatmap's colours as foregrounds, for small cells */
+	ROLES = ROLE_HEAT_INK + HEAT_LEVELS
 };
 
 /* A style is a role with any of these added. */

@@ -120,7 +120,7 @@ static int area_color(int color)
 	return color < COLOR_RGB ? color : color - (rgb >> 2 & 0x3f3f3f);
 }
 
-static void derive_area_looks(struct look looks[ROLES])
+static void derive_looks(struct look looks[ROLES])
 {
 	int read = area_color(looks[ROLE_READ].foreground);
 	int write = area_color(looks[ROLE_WRITE].foreground);
@@ -128,6 +128,10 @@ static void derive_area_looks(struct look looks[ROLES])
 	looks[ROLE_READ_AREA] = (struct look){ .foreground = read, .background = COLOR_DEFAULT };
 	looks[ROLE_WRITE_AREA] = (struct look){ .foreground = write, .background = COLOR_DEFAULT };
 	looks[ROLE_READ_ON_WRITE] = (struct look){ .foreground = read, .background = write };
+	for (int i = 0; i < HEAT_LEVELS; i++)
+		looks[ROLE_HEAT_INK + i] =
+			(struct look){ .foreground = looks[ROLE_HEAT + i].background,
+				       .background = COLOR_DEFAULT };
 }
 
 /* A new theme starts as a copy of the default. A file named after an existing theme amends it. */
@@ -152,7 +156,7 @@ static void add_theme(struct themes *themes, const char *path, const struct ini 
 		if (apply_entry(theme, &ini->entries[i], &err) < 0)
 			ini_warn(&ini->entries[i], warnings, "%s", err.text);
 	for (enum palette palette = 0; palette < PALETTES; palette++)
-		derive_area_looks(theme->looks[palette]);
+		derive_looks(theme->looks[palette]);
 }
 
 static void add_built_in(struct themes *themes, bool the_default, struct warnings *warnings)

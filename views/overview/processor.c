@@ -1,8 +1,12 @@
 /* These sections of the Overview show CPU load, top-down, and the kernel's software events. */
+#include "backend/base/format.h"
+#include "views/overview/cells.h"
 #include "views/overview/section.h"
 #include "views/widgets/slots.h"
 
-enum { LABEL_WIDTH = 6, CPU_METER_WIDTH = 17, BAR_LABEL_WIDTH = 16 };
+enum { LABEL_WIDTH = 6, BAR_LABEL_WIDTH = 16, LEGEND_WIDTH = 12 };
+
+#define NOTABLE_THROTTLING 0.05
 
 static const struct meter busy = { .metric = "cpu.busy" };
 
@@ -20,61 +24,70 @@ static const struct place *counted_in(const struct panel *panel)
 	return machine->target_count > 0 ? machine->places : panel->socket;
 }
 
-static struct place_range cpus_of(const struct panel *panel)
+static int cpu_count(const struct panel *panel)
 {
-	return places_in(panel->context->machine, panel->socket, PLACE_CPU);
-}
-
-static int meters_across(const struct panel *panel)
-{
-	return int_max((panel->canvas.width + 1) / (CPU_METER_WIDTH + 1), 1);
+	return (int)places_in(panel->context->machine, panel->socket, PLACE_CPU).count;
 }
 
 static struct demand processor_measure(const struct panel *panel)
 {
-	int cpus = (int)cpus_of(panel).count;
-	int strip = strip_height(cpus, panel->canvas.width - LABEL_WIDTH);
-	int meters = int_groups(cpus, meters_across(panel));
-	int least = view_has(panel->context, slot_kinds[0].metric) ? 3 : 1;
+	int width = panel->canvas.width - LABEL_WIDTH;
+	int cells = cell_rows(cpu_count(panel), width);
+	int slots = view_has(panel->context, slot_kinds[0].metric);
+	/* With no uncore PMU, there is room to give each CPU its value. */
+	int full = view_has(panel->context, "cha.requests") ? cells
+							    : tile_rows(cpu_count(panel), width);
 
-	if (view_has(panel->context, "cha.requests"))
-		return (struct demand){ least, least + panel->alone * (least - 1),
-					2 * least - 1 + strip,
-					panel->context->height >= TALL_SCREEN };
-	return (struct demand){ least, least + (meters <= 2 ? meters : strip), least + meters, 2 };
+	return (struct demand){ { 2 + slots, 1 + int_min(cells, 2) + 2 * slots,
+				  1 + full + SLOT_KINDS * slots } };
 }
 
-/* `room` runs from 3 for the widest legend to 0, where an estimate's ~ replaces the space. */
-static void line_slot_legend(struct line *line, const struct panel *panel, int room)
+/* Returns the rows for top-down: a stacked bar, that and its legend, or a bar per category. */
+static int slot_rows(const struct panel *panel)
 {
-	for (size_t i = 0; i < SLOT_KINDS; i++) {
-		line_add(line, ROLE_TEXT, i == 0 ? "" : room > 2 ? "  " : " ");
-		line_add(line, slot_kinds[i].role, slot_kinds[i].symbol);
-		line_printf(line, ROLE_LABEL, "%s%.*s%s", room > 2 ? " " : "",
-			    room > 1 || i > 0 ? 6 : 3, slot_kinds[i].label, room > 0 ? " " : "");
-		line_metric(line, panel->context, slot_kinds[i].metric, counted_in(panel),
-			    FORM_POINTS);
-		if (findings_about(panel->context->findings, slot_kinds[i].metric,
-				   counted_in(panel)))
-			line_add(line, ROLE_ALERT, "▲");
-	}
+	struct demand demand = processor_measure(panel);
+
+	if (!view_has(panel->context, slot_kinds[0].metric))
+		return 0;
+	if (panel->canvas.height >= demand.rows[LEVEL_FULL])
+		return SLOT_KINDS;
+	return panel->canvas.height >= demand.rows[LEVEL_PLAIN] ? 2 : 1;
 }
 
-static void draw_slots_stacked(struct canvas *canvas, const struct panel *panel)
+static void line_slot(struct line *line, const struct panel *panel, const struct slot_kind *kind,
+		      enum form form)
 {
-	struct canvas row = canvas_take_top(canvas, 1);
+	bool marked = findings_about(panel->context->findings, kind->metric, counted_in(panel));
+
+	line_add(line, ROLE_TEXT, line->width > 0 ? " " : "");
+	line_add(line, kind->role, kind->symbol);
+	line_printf(line, ROLE_LABEL, " %s ", kind->label);
+	line_metric(line, panel->context, kind->metric, counted_in(panel), form);
+	line_add(line, ROLE_ALERT, marked ? "▲" : "");
+}
+
+/* The largest kind of stall is named beside the bar, and the other categories below it. */
+static void draw_slots_stacked(struct canvas canvas, const struct panel *panel)
+{
 	struct value shares[SLOT_KINDS];
-	struct line legend = { 0 };
+	size_t worst = SLOT_KINDS - 1;
+	struct line label = { 0 };
+	struct line beside = { 0 };
+	struct line below = { 0 };
 
 	for (size_t i = 0; i < SLOT_KINDS; i++)
 		shares[i] = view_value(panel->context, slot_kinds[i].metric, counted_in(panel));
-	canvas_text(canvas_take_left(&row, LABEL_WIDTH), 0, 0, ROLE_LABEL, "slots");
-	draw_slot_shares(row, shares);
-	for (int room = 3; room >= 0 && (room == 3 || legend.width > canvas->width); room--) {
-		legend.width = 0;
-		line_slot_legend(&legend, panel, room);
-	}
-	canvas_line(canvas_take_top(canvas, 1), 0, 0, &legend);
+	for (size_t i = 1; i < SLOT_KINDS; i++)
+		if (value_number(shares[i]) > value_number(shares[worst]))
+			worst = i;
+	line_slot(&beside, panel, &slot_kinds[worst], FORM_PERCENT);
+	for (size_t i = 0; i < SLOT_KINDS && canvas.height > 1; i++)
+		if (i != worst)
+			line_slot(&below, panel, &slot_kinds[i], FORM_PERCENT | FORM_UNMARKED);
+	line_add(&label, ROLE_LABEL, "slots");
+	line_pad(&beside, LEGEND_WIDTH);
+	draw_slot_shares(take_meter_row(&canvas, &label, &beside), shares);
+	canvas_line(canvas, int_clamp(canvas.width - below.width, 0, LABEL_WIDTH), 0, &below);
 }
 
 static void draw_slots_apart(struct canvas *canvas, const struct panel *panel)
@@ -95,36 +108,34 @@ static void draw_slots_apart(struct canvas *canvas, const struct panel *panel)
 	}
 }
 
-/* Draws a bar per CPU, as htop does, in as few columns as the height allows. */
-static void draw_cpu_meters(struct canvas *canvas, const struct panel *panel)
+/* Names what slows the socket's clock most, if anything does for long enough to matter. */
+static void line_throttling(const struct panel *panel)
 {
-	struct place_range cpus = cpus_of(panel);
-	int count = (int)cpus.count;
-	int columns = int_clamp(int_groups(count, int_max(canvas->height / 2, 1)), 1,
-				meters_across(panel));
-	int rows = int_groups(count, columns);
-	int pitch = (canvas->width + 1) / columns;
-	struct canvas grid = canvas_take_top(canvas, rows);
+	static const char *const causes[][2] = { { "throttle.power", "power limit " },
+						 { "throttle.thermal", "too hot " },
+						 { "throttle.prochot", "PROCHOT " } };
+	const char *const *worst = NULL;
+	double most = NOTABLE_THROTTLING;
 
-	for (int i = 0; i < count; i++) {
-		struct canvas cell = canvas_part(grid, i / rows * pitch, i % rows, pitch - 1, 1);
-		struct line label = { 0 };
-		struct line value = { 0 };
+	for (size_t i = 0; i < ARRAY_SIZE(causes); i++) {
+		double share = view_number(panel->context, causes[i][0], panel->socket);
 
-		line_printf(&label, ROLE_LABEL, "%4d ", cpus.first[i].number);
-		line_metric_in(&value, 4, panel->context, busy.metric, &cpus.first[i],
-			       FORM_PERCENT);
-		draw_meter_bar(take_meter_row(&cell, &label, &value), panel->context, &busy,
-			       &cpus.first[i], 1);
+		if (share > most) {
+			most = share;
+			worst = causes[i];
+		}
 	}
+	if (worst)
+		line_item(panel->note, panel->context, worst[1], worst[0], panel->socket,
+			  FORM_PERCENT);
 }
 
 static void processor_draw(const struct panel *panel)
 {
 	const struct view_context *context = panel->context;
 	struct canvas canvas = panel->canvas;
-	int cpus = (int)cpus_of(panel).count;
-	int bands = strip_height(cpus, canvas.width - LABEL_WIDTH);
+	struct canvas slots = canvas_take_bottom(&canvas, slot_rows(panel));
+	struct distribution cpus = distribution_of(context, busy.metric, panel->socket, PLACE_CPU);
 	struct line label = { 0 };
 	struct line values = { 0 };
 
@@ -136,35 +147,25 @@ static void processor_draw(const struct panel *panel)
 		line_metric_in(&values, 6, context, "cpu.ipc", counted_in(panel), FORM_FULL);
 	}
 	draw_meter_bar(take_meter_row(&canvas, &label, &values), context, &busy, panel->socket, 1);
+	line_throttling(panel);
 	line_item(panel->note, context, "", "cpu.freq", counted_in(panel), FORM_FULL);
 	line_item(panel->note, context, "", "power.package", panel->socket, FORM_FULL);
 	line_separate(panel->note);
-	line_printf(panel->note, ROLE_LABEL, "%d CPUs", cpus);
-	if (view_has(context, slot_kinds[0].metric)) {
-		/* On a machine with no uncore PMU, the CPUs matter more than a bar per category. */
-		if (canvas.height - (view_has(context, "cha.requests") ? 0 : bands) >= SLOT_KINDS)
-			draw_slots_apart(&canvas, panel);
-		else
-			draw_slots_stacked(&canvas, panel);
-	}
-	if (canvas.height >= int_groups(cpus, meters_across(panel))) {
-		draw_cpu_meters(&canvas, panel);
-	} else if (canvas.height >= bands) {
-		struct distribution dist =
-			distribution_of(context, busy.metric, panel->socket, PLACE_CPU);
-		struct canvas strip = canvas_take_top(&canvas, bands);
-
-		dist.top = 1;
-		canvas_text(canvas_take_left(&strip, LABEL_WIDTH), 0, 0, ROLE_LABEL, "CPUs");
-		draw_strip(strip, context, &dist);
-	}
-	if (canvas.height > 1)
-		draw_meter_graph(canvas, context, &busy, panel->socket, 1);
+	line_printf(panel->note, ROLE_LABEL, "%d CPU%s", cpu_count(panel),
+		    plural((uint64_t)cpu_count(panel)));
+	cpus.top = 1;
+	canvas_text(canvas_take_left(&canvas, LABEL_WIDTH), 0, 0, ROLE_LABEL, "CPUs");
+	draw_cells(canvas, context, &cpus, true);
+	if (slots.height == SLOT_KINDS)
+		draw_slots_apart(&slots, panel);
+	else if (slots.height > 0)
+		draw_slots_stacked(slots, panel);
 }
 
 const struct section processor_section = {
 	.view = "topdown",
 	.metric = "cpu.busy",
+	.graph = &busy,
 	.measure = processor_measure,
 	.draw = processor_draw,
 };
@@ -174,21 +175,20 @@ static struct demand kernel_measure(const struct panel *panel)
 	const int count = ARRAY_SIZE(kernel_meters);
 
 	(void)panel;
-	return (struct demand){ count, count, count, 1 };
+	return (struct demand){ { count, count, count } };
 }
 
 static void kernel_draw(const struct panel *panel)
 {
 	const struct view_context *context = panel->context;
 	struct canvas canvas = panel->canvas;
-	int height = canvas.height / (int)ARRAY_SIZE(kernel_meters);
 
 	line_targets(panel->note, context, "only ");
 	line_separate(panel->note);
 	line_add(panel->note, ROLE_LABEL, "software events");
 	for (size_t i = 0; i < ARRAY_SIZE(kernel_meters); i++) {
 		const struct meter *meter = &kernel_meters[i];
-		struct canvas part = canvas_take_top(&canvas, int_max(height, 1));
+		struct canvas part = canvas_take_top(&canvas, 1);
 		double top = counted_in(panel) == panel->socket
 				     ? meter_shared_top(context, meter, view_sockets(context))
 				     : meter_top(context, meter, counted_in(panel));
@@ -198,12 +198,8 @@ static void kernel_draw(const struct panel *panel)
 		line_metric_in(&label, BAR_LABEL_WIDTH + 10 - label.width, context, meter->metric,
 			       counted_in(panel), FORM_FULL);
 		canvas_line(part, 0, 0, &label);
-		if (height >= GRAPH_HEIGHT)
-			draw_meter_graph(canvas_take_bottom(&part, height - 1), context, meter,
-					 counted_in(panel), top);
-		else
-			draw_meter_history(canvas_take_right(&part, part.width - label.width - 1),
-					   context, meter, counted_in(panel), top);
+		draw_meter_history(canvas_take_right(&part, part.width - label.width - 1), context,
+				   meter, counted_in(panel), top);
 	}
 }
 

@@ -1,7 +1,10 @@
 /*
- * The Overview draws a panel per socket, as a stack of sections. overview.c asks each section how
- * many rows it can use, shares out the height and handles the keys. processor.c, uncore.c and
- * stacks.c define the sections.
+ * The Overview draws a panel per socket, as a stack of sections, above the busiest processes.
+ *
+ * overview.c arranges the screen and handles the keys, and layout.c shares a panel's rows among its
+ * sections. processor.c, cache.c, memory.c, stacks.c and links.c define the sections, with the
+ * heatmaps of cells.c and the folded lists of fold.c. sockets.c draws the table that replaces the
+ * panels if they would be too narrow, and busiest.c lists the processes.
  */
 #pragma once
 
@@ -17,12 +20,12 @@ struct panel {
 	bool alone;	   /* the socket has the screen's whole width */
 };
 
-/* A section's heights, in rows. It gets `least` first, then `plain` and `full` if they fit. */
+/* Every section gets the rows of one level before any section gets those of the next. */
+enum { LEVEL_LEAST, LEVEL_PLAIN, LEVEL_FULL, LEVELS };
+
+/* A section's heights, without its title and its graph. It must also draw at any height between. */
 struct demand {
-	int least;
-	int plain;
-	int full;
-	int stretch; /* weight in sharing the rows that are left over */
+	int rows[LEVELS];
 };
 
 struct section {
@@ -33,6 +36,8 @@ struct section {
 	unsigned int kinds; /* the kinds of place at which `metric` and `unless` are checked */
 	const char *globs;  /* globs of the metrics that it needs beyond DEFAULT_METRICS, or NULL */
 	bool right;	    /* it goes in the right half when one socket fills the screen */
+	bool squeezes;	    /* on a short screen, its title and its one row share a row */
+	const struct meter *graph; /* what to graph in the rows that no table needs, or NULL */
 	struct demand (*measure)(const struct panel *panel);
 	void (*draw)(const struct panel *panel);
 };
@@ -50,8 +55,5 @@ extern const struct section links_section;
 struct canvas take_meter_row(struct canvas *canvas, const struct line *label,
 			     const struct line *values);
 
-/* A graph is drawn only if it can have at least this many rows. */
-enum { GRAPH_HEIGHT = 3 };
-
-/* From this height every section has a graph. On shorter screens only the memory section does. */
-enum { TALL_SCREEN = 50 };
+/* Returns how many places of this kind the socket has, by view_shows_place(). */
+int count_listed(const struct panel *panel, const char *metric, enum place_kind kind);

@@ -4,7 +4,7 @@
 #include "views/overview/section.h"
 #include "views/widgets/devices.h"
 
-enum { LEAST_STACKS = 2, NAME_WIDTH = 40, RATE_WIDTH = 10 };
+enum { LEAST_STACKS = 2, NAME_WIDTH = 40, SHARE_ROW_WIDTH = 44, RATE_WIDTH = 10 };
 
 static struct place_range stacks_of(const struct panel *panel)
 {
@@ -26,48 +26,74 @@ static struct demand stacks_measure(const struct panel *panel)
 		stacks += stack_is_used(panel->context, stack);
 	FOR_EACH_PLACE(device, devices_in(panel->context, panel->socket))
 		devices += is_listed_device(panel, device);
-	return (struct demand){ int_min(stacks, LEAST_STACKS) + footer, stacks + footer,
-				stacks + devices + footer, 0 };
+	return (struct demand){ { int_clamp(stacks, footer, LEAST_STACKS), stacks + footer,
+				  stacks + devices + footer } };
 }
 
-/* Returns how many of the socket's listed stacks are busier than this one. */
+static bool is_marked(const struct view_context *context, const struct place *stack)
+{
+	bool marked = findings_about(context->findings, NULL, stack) != NULL;
+
+	FOR_EACH_PLACE(port, places_in(context->machine, stack, PLACE_PORT))
+		marked |= findings_about(context->findings, NULL, port) != NULL;
+	return marked;
+}
+
+/* A stack with a finding matters more than any other, and then the busier one does. */
+static double importance(const struct view_context *context, const struct place *stack)
+{
+	double rate = fmax(view_number(context, link_use_meter(context, stack).metric, stack), 0);
+
+	return is_marked(context, stack) ? rate : -1 / (1 + rate);
+}
+
+/* Returns how many of the socket's listed stacks matter more than this one. */
 static int rank_of(const struct panel *panel, const struct place *stack)
 {
-	double rate = dma_rate(panel->context, stack);
+	double own = importance(panel->context, stack);
 	int rank = 0;
 
 	FOR_EACH_PLACE(other, stacks_of(panel)) {
-		double others = dma_rate(panel->context, other);
+		double others = importance(panel->context, other);
 
-		if (others > rate || (others == rate && other < stack))
+		if (others > own || (others == own && other < stack))
 			rank += stack_is_used(panel->context, other);
 	}
 	return rank;
 }
 
+/* Names a stack by its main device, or by its bus if it has none. */
+static void line_stack(struct line *line, const struct view_context *context,
+		       const struct place *stack)
+{
+	if (devices_in(context, stack).count == 0)
+		line_printf(line, ROLE_TEXT, "%s ", place_short_name(stack));
+	line_contents(line, context, stack, false);
+}
+
 static void draw_stack(struct canvas *canvas, const struct panel *panel, const struct place *stack)
 {
 	const struct view_context *context = panel->context;
-	struct meter meter = dma_meter(context, stack);
-	double top = meter_top(context, &meter, stack);
-	bool marked = findings_about(context->findings, NULL, stack) != NULL;
+	struct meter meter = link_use_meter(context, stack);
+	bool has_link = view_number(context, meter.ceiling, stack) > 0;
+	double top = has_link ? meter_top(context, &meter, stack)
+			      : meter_shared_top(context, &meter, stacks_of(panel));
 	struct canvas row = canvas_take_top(canvas, 1);
 	struct line name = { 0 };
 	struct line values = { 0 };
 
-	line_printf(&name, ROLE_LABEL, "%s ", pci_short_name(stack));
-	FOR_EACH_PLACE(port, places_in(context->machine, stack, PLACE_PORT))
-		marked |= findings_about(context->findings, NULL, port) != NULL;
-	line_add(&name, ROLE_ALERT, marked ? "▲" : "");
-	line_contents(&name, context, stack, false);
-	canvas_line(canvas_take_left(&row, int_min(row.width * 9 / 20, NAME_WIDTH)), 0, 0, &name);
+	line_add(&name, ROLE_ALERT, is_marked(context, stack) ? "▲" : "");
+	line_stack(&name, context, stack);
+	canvas_line(canvas_take_left(&row, int_min(row.width * 2 / 5, NAME_WIDTH)), 0, 0, &name);
 	canvas_take_left(&row, 1);
-	line_metric_in(&values, 5, context, meter.metric, stack, FORM_GB);
-	if (view_number(context, meter.ceiling, stack) > 0)
-		line_printf(&values, ROLE_LABEL, top < 99.95e9 ? "/%4.1f" : "/%4.0f", top / 1e9);
-	else
-		top = meter_shared_top(context, &meter, stacks_of(panel));
-	line_pad(&values, 10);
+	if (canvas->width >= SHARE_ROW_WIDTH) {
+		if (has_link && value_ok(view_value(context, "pcie.util", stack)))
+			line_metric_in(&values, 5, context, "pcie.util", stack,
+				       FORM_PERCENT | FORM_UNMARKED);
+		line_pad(&values, 5);
+	}
+	line_metric_in(&values, RATE_WIDTH, context, meter.metric, stack,
+		       FORM_FULL | FORM_UNMARKED);
 	draw_meter_bar(take_meter_row(&row, &(struct line){ 0 }, &values), context, &meter, stack,
 		       top);
 }
@@ -88,11 +114,14 @@ static void draw_lowest_hit(struct canvas row, const struct panel *panel)
 			lowest = stack;
 		}
 	}
-	line_item(&line, context, "IOTLB hit ", "iommu.iotlb_hit", lowest, FORM_FULL);
-	if (lowest != panel->socket)
-		line_printf(&line, ROLE_LABEL, " on %s, the lowest", pci_short_name(lowest));
-	else if (mode <= IOMMU_PASS_THROUGH)
+	line_item(&line, context, lowest == panel->socket ? "IOTLB hit " : "lowest IOTLB hit ",
+		  "iommu.iotlb_hit", lowest, FORM_FULL);
+	if (lowest != panel->socket) {
+		line_add(&line, ROLE_LABEL, " on ");
+		line_stack(&line, context, lowest);
+	} else if (mode <= IOMMU_PASS_THROUGH) {
 		line_add(&line, ROLE_LABEL, mode == IOMMU_NONE ? ": no IOMMU" : ": pass-through");
+	}
 	canvas_line(row, 0, 0, &line);
 }
 
@@ -100,13 +129,16 @@ static void stacks_draw(const struct panel *panel)
 {
 	struct demand demand = stacks_measure(panel);
 	struct canvas canvas = panel->canvas;
-	bool whole = canvas.height >= demand.plain;
-	int rows;
+	bool whole = canvas.height >= demand.rows[LEVEL_PLAIN];
+	int spare = canvas.height - demand.rows[LEVEL_PLAIN];
+	int rows = canvas.height;
 
-	line_add(panel->note, ROLE_LABEL, whole ? "DMA, GB/s of link" : "busiest, GB/s of link");
-	if (view_has(panel->context, "iommu.iotlb_hit"))
+	line_add(panel->note, ROLE_LABEL,
+		 value_estimated(view_value(panel->context, "pcie.in.write", panel->socket)) ? "~"
+											     : "");
+	line_add(panel->note, ROLE_LABEL, "PCIe link use");
+	if (whole && view_has(panel->context, "iommu.iotlb_hit"))
 		draw_lowest_hit(canvas_take_bottom(&canvas, 1), panel);
-	rows = canvas.height;
 	FOR_EACH_PLACE(stack, stacks_of(panel)) {
 		if (!stack_is_used(panel->context, stack) ||
 		    (!whole && rank_of(panel, stack) >= rows))
@@ -117,13 +149,14 @@ static void stacks_draw(const struct panel *panel)
 			struct line link = { 0 };
 			struct canvas row;
 
-			if (panel->canvas.height < demand.full || !is_listed_device(panel, device))
+			if (!is_listed_device(panel, device) || spare-- <= 0)
 				continue;
 			row = canvas_take_top(&canvas, 1);
 			line_link(&link, panel->context, device);
 			canvas_line_right(canvas_take_right(&row, link.width + 1), 0, &link);
-			line_printf(&name, ROLE_LABEL, "   %s ", pci_short_name(device));
+			line_pad(&name, 2);
 			line_device(&name, device_at(panel->context, device), true);
+			line_printf(&name, ROLE_LABEL, " at %s", pci_short_name(device));
 			canvas_line(row, 0, 0, &name);
 		}
 	}
@@ -134,7 +167,7 @@ const struct section stacks_section = {
 	.view = "io",
 	.metric = "pcie.in.write",
 	.kinds = KIND(PLACE_STACK),
-	.globs = "pcie.capacity",
+	.globs = "pcie.capacity,pcie.util,_pcie.to_device,_pcie.from_device",
 	.right = true,
 	.measure = stacks_measure,
 	.draw = stacks_draw,
@@ -154,7 +187,7 @@ static struct demand driver_counts_measure(const struct panel *panel)
 
 	FOR_EACH_PLACE(device, devices_in(panel->context, panel->socket))
 		count += keeps_counts(panel, device);
-	return (struct demand){ 1 + int_min(count, LEAST_STACKS), 1 + count, 1 + count, 2 };
+	return (struct demand){ { 1 + int_min(count, LEAST_STACKS), 1 + count, 1 + count } };
 }
 
 static void driver_counts_draw(const struct panel *panel)
@@ -182,9 +215,6 @@ static void driver_counts_draw(const struct panel *panel)
 		line_device(&line, device_at(context, device), false);
 		canvas_line(row, 0, 0, &line);
 	}
-	if (canvas.height > 1)
-		draw_meter_graph(canvas, context, &driver_counts, panel->socket,
-				 meter_shared_top(context, &driver_counts, view_sockets(context)));
 }
 
 const struct section driver_counts_section = {
@@ -195,6 +225,7 @@ const struct section driver_counts_section = {
 	.kinds = KIND(PLACE_STACK),
 	.globs = "device.read,device.write",
 	.right = true,
+	.graph = &driver_counts,
 	.measure = driver_counts_measure,
 	.draw = driver_counts_draw,
 };

@@ -1,4 +1,4 @@
-/* Finds a metric's median and outliers across places, and draws them as columns or tiles. */
+/* Finds a metric's median and outliers across places, and draws them as tiles. */
 #include "views/widgets/distribution.h"
 
 #include <math.h>
@@ -6,7 +6,7 @@
 
 #include "backend/base/sort.h"
 
-enum { MEDIAN_LIMIT = 1024, WIDEST_PITCH = 4, MARK_WIDTH = 8 };
+enum { MEDIAN_LIMIT = 1024 };
 
 /* The address hash alone makes slices differ by up to 30%, so an outlier must be well above. */
 #define OUTLIER_RATIO 2.0
@@ -66,58 +66,6 @@ void scale_follow_places(struct scale *scale, const struct view_context *context
 	FOR_EACH_PLACE(place, places)
 		peak = fmax(peak, view_number(context, metric, place));
 	scale_follow(scale, peak, model_interval(context->model)->number);
-}
-
-int strip_height(int count, int width)
-{
-	return int_groups(count, int_max(width, 1));
-}
-
-void draw_strip(struct canvas canvas, const struct view_context *context,
-		const struct distribution *dist)
-{
-	int bands = int_max(strip_height(dist->count, canvas.width), 1);
-	int columns = int_max(int_groups(dist->count, bands), 1);
-	int pitch = int_clamp((canvas.width + 1) / columns, 1, WIDEST_PITCH);
-	bool has_axis = canvas.height > bands && dist->count > 0 && isfinite(dist->outlying);
-	struct canvas axis = canvas_take_bottom(&canvas, has_axis);
-	int height = int_max(canvas.height / bands, 1);
-	/* A full column stops short of its band's top, or the bands would fuse. */
-	double top = dist->top * (1 + (bands > 1) / (8.0 * height - 1));
-	struct line label = { 0 };
-	int hot_x = -1;
-	int last = 0;
-	int i = 0;
-
-	FOR_EACH_PLACE(place, dist->places) {
-		double number = view_number(context, dist->metric, place);
-		struct canvas bar = canvas_part(canvas, i % columns * pitch, i / columns * height,
-						int_max(pitch - 1, 1), height);
-
-		if (!view_shows_place(context, dist->metric, place))
-			continue;
-		for (int x = 0; x < bar.width; x++)
-			draw_column(bar, x, number >= dist->outlying ? ROLE_ALERT : ROLE_GRAPH,
-				    number / top);
-		if (place == dist->hottest && number >= dist->outlying)
-			hot_x = i % columns * pitch;
-		last = place->number;
-		i++;
-	}
-	if (!has_axis)
-		return;
-	/* The axis names the outlier, or else numbers the first and last columns. */
-	axis = canvas_part(axis, 0, 0, columns * pitch - (pitch > 1), 1);
-	if (hot_x < 0) {
-		canvas_printf(axis, 0, 0, ROLE_LABEL, "%d", dist->places.first->number);
-		line_printf(&label, ROLE_LABEL, "%d", last);
-		canvas_line_right(axis, 0, &label);
-	} else if (hot_x + MARK_WIDTH > axis.width) {
-		line_printf(&label, ROLE_ALERT, "%s ▲", place_short_name(dist->hottest));
-		canvas_line(axis, hot_x + 1 - label.width, 0, &label);
-	} else {
-		canvas_printf(axis, hot_x, 0, ROLE_ALERT, "▲ %s", place_short_name(dist->hottest));
-	}
 }
 
 void draw_tile(struct canvas canvas, const struct view_context *context,

@@ -26,13 +26,6 @@ double slice_floor(const struct view_context *context, const char *metric);
 void scale_follow_places(struct scale *scale, const struct view_context *context,
 			 const char *metric, struct place_range places, double floor);
 
-/* Returns the minimum number of rows that draw_strip() needs for `count` places. */
-int strip_height(int count, int width);
-
-/* Draws a column per place, wrapped into bands if they do not fit, and an axis if there is room. */
-void draw_strip(struct canvas canvas, const struct view_context *context,
-		const struct distribution *dist);
-
 /* Draws a heatmap with a tile per place. Unless `selected` is NULL, a click is ACTION_TILE. */
 void draw_tiles(struct canvas canvas, const struct view_context *context,
 		const struct distribution *dist, const struct heat_grid *grid,

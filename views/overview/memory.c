@@ -1,0 +1,104 @@
+/* These sections of the Overview show memory bandwidth, or else how full each NUMA node is. */
+#include "views/overview/fold.h"
+#include "views/widgets/memory_kinds.h"
+
+enum { NAME_WIDTH = 5 };
+
+static const struct fold channels = {
+	.kind = PLACE_IMC,
+	.plural = "channels",
+	.rate = METER_DRAM,
+	.share = "mem.util",
+};
+
+static struct demand dram_measure(const struct panel *panel)
+{
+	int least = 2 + memory_kind_rows(panel->context);
+	int folded = fold_rows(panel, &channels);
+	int all = count_listed(panel, channels.rate.metric, channels.kind);
+
+	return (struct demand){ { least, least + folded, least + (panel->alone ? all : folded) } };
+}
+
+static void dram_draw(const struct panel *panel)
+{
+	const struct view_context *context = panel->context;
+	const struct meter *dram = &channels.rate;
+	bool has_peak = value_ok(view_value(context, dram->ceiling, panel->socket));
+	double top = has_peak ? meter_top(context, dram, panel->socket)
+			      : meter_shared_top(context, dram, view_sockets(context));
+	struct canvas canvas = panel->canvas;
+	struct line values = { 0 };
+	struct line legend = { 0 };
+
+	line_add(panel->note, ROLE_LABEL, memory_kind_rows(context) > 0 ? "DDR " : "");
+	line_add(panel->note, ROLE_LABEL, has_peak ? "peak " : "scale ");
+	line_printf(panel->note, ROLE_LABEL, "%.4g GB/s", top / 1e9);
+	if (has_peak)
+		line_metric_in(&values, 5, context, "mem.util", panel->socket, FORM_PERCENT);
+	if (view_has(context, "numa.remote")) {
+		line_add(&values, ROLE_LABEL, "  remote");
+		line_metric_in(&values, 5, context, "numa.remote", panel->socket, FORM_PERCENT);
+	}
+	draw_meter_bar(take_meter_row(&canvas, &(struct line){ 0 }, &values), context, dram,
+		       panel->socket, top);
+	line_add(&legend, ROLE_READ, "■ read");
+	line_metric_in(&legend, 10, context, dram->metric, panel->socket, FORM_FULL);
+	line_add(&legend, ROLE_WRITE, "  □ write");
+	line_metric_in(&legend, 10, context, dram->plus, panel->socket, FORM_FULL);
+	canvas_line(canvas_take_top(&canvas, 1), 0, 0, &legend);
+	draw_memory_kinds(&canvas, context, panel->socket, top);
+	draw_fold(panel, canvas, &channels);
+}
+
+const struct section dram_section = {
+	.title = "Memory",
+	.view = "memory",
+	.metric = "mem.read",
+	.globs = "mem.peak," MEMORY_KIND_METRICS,
+	.right = true,
+	.graph = &channels.rate,
+	.measure = dram_measure,
+	.draw = dram_draw,
+};
+
+static const struct meter used = { .metric = "numa.memory.used", .ceiling = "numa.memory.total" };
+
+static struct demand nodes_measure(const struct panel *panel)
+{
+	int count = count_listed(panel, used.metric, PLACE_NODE);
+
+	return (struct demand){ { int_min(count, 1), count, count } };
+}
+
+static void nodes_draw(const struct panel *panel)
+{
+	const struct view_context *context = panel->context;
+	struct canvas canvas = panel->canvas;
+
+	line_add(panel->note, ROLE_LABEL, "used, with cache");
+	FOR_EACH_PLACE(node, places_in(context->machine, panel->socket, PLACE_NODE)) {
+		struct line label = { 0 };
+		struct line values = { 0 };
+
+		line_add(&label, ROLE_LABEL, place_short_name(node));
+		line_pad(&label, NAME_WIDTH);
+		line_metric_in(&values, 7, context, used.metric, node, FORM_FULL);
+		line_add(&values, ROLE_LABEL, " /");
+		line_metric_in(&values, 8, context, used.ceiling, node, FORM_FULL);
+		draw_meter_bar(take_meter_row(&canvas, &label, &values), context, &used, node,
+			       meter_top(context, &used, node));
+	}
+}
+
+const struct section nodes_section = {
+	.title = "Memory",
+	.view = "memory",
+	.metric = "numa.memory.used",
+	.unless = "mem.read",
+	.globs = "numa.memory.*",
+	.right = true,
+	.graph = &used,
+	.measure = nodes_measure,
+	.draw = nodes_draw,
+};
