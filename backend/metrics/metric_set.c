@@ -177,6 +177,22 @@ static void add_metric(struct request_builder *builder, const struct metric *met
 		add_metric(builder, metric->check, kinds, cpus_only);
 }
 
+/* Adds a metric's events to `need`, with those of the metrics that its formula uses. */
+static void add_need(struct request *request, struct event_group *need, const struct metric *metric)
+{
+	for (size_t i = 0; !metric->unavailable && i < metric->formula->input_count; i++) {
+		const struct operand *operand = &metric->operands[i];
+
+		if (operand->metric) {
+			add_need(request, need, operand->metric);
+		} else if (operand->event) {
+			struct encoding encoding = operand_encoding(operand);
+
+			request_add(request, need, &encoding);
+		}
+	}
+}
+
 static void add_optional(struct request *request, const struct catalog *catalog, const char *name,
 			 bool one_per_socket)
 {
@@ -243,15 +259,6 @@ struct request *metric_set_request(const struct metric_set *metrics, const struc
 					   machine->target_count > 0 };
 	size_t first_of_group = 0;
 
-	/* If file descriptors run out, events named explicitly win over those matched by a glob. */
-	for (size_t i = 0; i < metrics->count; i++) {
-		if (metrics->items[i].first && !metrics->items[i].metric->unavailable) {
-			struct encoding encoding =
-				operand_encoding(metrics->items[i].metric->operands);
-
-			request_event(request, &encoding);
-		}
-	}
 	for (const struct metric_ref *item = metrics->items; item < metrics->items + metrics->count;
 	     item++) {
 		if (item == metrics->items || item[-1].group != item->group)
@@ -261,6 +268,12 @@ struct request *metric_set_request(const struct metric_set *metrics, const struc
 		else
 			add_metric(&builder, item->metric, item->kinds, false);
 	}
+	/* If file descriptors run out, events named explicitly win over those matched by a glob. */
+	for (int first = 1; first >= 0; first--)
+		for (size_t i = 0; i < metrics->count; i++)
+			if (metrics->items[i].first == first)
+				add_need(request, APPEND(request->needs, request->need_count),
+					 metrics->items[i].metric);
 	/* These extra events let the model tell a dead or empty box from an idle one. */
 	for (size_t i = 0; i < machine->family_count; i++) {
 		const struct pmu_limits *limits =

@@ -54,7 +54,10 @@ void request_free(struct request *request)
 		return;
 	for (size_t i = 0; i < request->group_count; i++)
 		free(request->groups[i].events);
+	for (size_t i = 0; i < request->need_count; i++)
+		free(request->needs[i].events);
 	free(request->groups);
+	free(request->needs);
 	free(request->events);
 	free(request);
 }

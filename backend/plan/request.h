@@ -34,6 +34,9 @@ struct request {
 	size_t event_count;
 	struct event_group *groups;
 	size_t group_count;
+	/* Each need lists all the events of one metric. A descriptor limit drops the last needs. */
+	struct event_group *needs;
+	size_t need_count;
 	struct slice_set
 		slice_sets[SLICE_SET_LIMIT]; /* The slices count these instead of groups. */
 	size_t slice_set_count;
@@ -52,8 +55,7 @@ bool scope_has_cpu(const struct scope *scope, const struct cpu *cpu);
 /* Returns ERROR_USAGE if the scope names a socket that does not exist, or only offline CPUs. */
 int scope_check(const struct scope *scope, const struct machine *machine, struct error *err);
 
-/* Adds an event if it is new, and returns its index. A descriptor limit drops the last ones added.
- */
+/* Adds an event if it is new, and returns its index. */
 size_t request_event(struct request *request, const struct encoding *encoding);
 
 /* Adds an event to one of the request's groups, unless the group already has it. */

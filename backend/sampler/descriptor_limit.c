@@ -28,34 +28,22 @@ static size_t descriptors_of(const struct plan *plan)
 	return total;
 }
 
-static const struct event_group *first_group_with(const struct request *request, size_t event)
-{
-	for (size_t i = 0; i < request->group_count; i++)
-		for (size_t j = 0; j < request->groups[i].count; j++)
-			if (request->groups[i].events[j] == event)
-				return &request->groups[i];
-	return NULL;
-}
-
 /*
- * Admits the events from `first` up to `end` if they all fit, and otherwise tries each half. An
- * event brings the rest of its formula's group, because a part would give no value. Each attempt
- * makes a plan, since the cost of an event depends on the others: every core group repeats cycles.
+ * Admits the events of `count` groups if they all fit, and otherwise tries each half. A group is
+ * admitted whole, because a part would give no value. Each attempt makes a plan, since the cost of
+ * an event depends on the others: every core group repeats cycles.
  */
-static void admit(struct selection *selection, size_t first, size_t end)
+static void admit(struct selection *selection, const struct event_group *groups, size_t count)
 {
 	size_t size = selection->request->event_count * sizeof(char *);
 	char **errors = memcpy(xcalloc(1, size), selection->errors, size);
 	struct plan *plan = NULL;
 	bool fits;
 
-	for (size_t event = first; event < end; event++) {
-		const struct event_group *group = first_group_with(selection->request, event);
-
-		for (size_t i = 0; group && i < group->count; i++)
+	for (const struct event_group *group = groups; group < groups + count; group++)
+		for (size_t i = 0; i < group->count; i++)
 			if (errors[group->events[i]] == selection->reason)
 				errors[group->events[i]] = NULL;
-	}
 	selection->planner->open_errors = errors;
 	if (memcmp(errors, selection->errors, size) != 0)
 		plan = planner_plan(selection->planner, selection->request);
@@ -68,9 +56,9 @@ static void admit(struct selection *selection, size_t first, size_t end)
 		plan_unref(plan);
 	}
 	free(errors);
-	if (plan && !fits && end - first > 1) {
-		admit(selection, first, (first + end) / 2);
-		admit(selection, (first + end) / 2, end);
+	if (plan && !fits && count > 1) {
+		admit(selection, groups, count / 2);
+		admit(selection, groups + count / 2, count - count / 2);
 	}
 }
 
@@ -93,7 +81,10 @@ struct plan *plan_within_descriptor_limit(struct planner *planner, const struct 
 		selection.errors[i] = known && known[i] ? known[i] : selection.reason;
 	planner->open_errors = selection.errors;
 	selection.plan = planner_plan(planner, request);
-	admit(&selection, 0, request->event_count);
+	/* Whole metrics come first. What they leave goes to the groups that only check them. */
+	if (request->need_count > 0)
+		admit(&selection, request->needs, request->need_count);
+	admit(&selection, request->groups, request->group_count);
 	planner->open_errors = known;
 	free(selection.errors);
 	free(selection.reason);

@@ -4,7 +4,7 @@
 #include "backend/plan/planner.h"
 
 /*
- * Returns a plan that needs at most `limit` descriptors. Earlier events of the request have
+ * Returns a plan that needs at most `limit` descriptors. Earlier needs of the request have
  * priority, but a later metric is still counted if it fits. An event that is left out has an
  * `open_error` that says so.
  */
