@@ -1,13 +1,32 @@
 /* This simulates /proc and /sys. Each file is generated from the os_counters that name it. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "backend/sim/server.h"
 
 struct file_number {
 	const struct os_counter *counter;
 	struct flow_sum flows;
+	uint64_t value;			 /* as it was last written */
+	uint64_t gain;			 /* how much `value` rose then */
+	const struct file_number *whole; /* for a kind of CPU time, all of that CPU's time */
 };
+
+/* Points each number of a line of /proc/stat to the line's total, which is its second number. */
+static void find_wholes(struct sim_file *file)
+{
+	for (size_t i = 1; i < file->count; i++) {
+		const struct file_number *whole = &file->numbers[i];
+
+		if (strcmp(whole->counter->name, "os.cpu_time") != 0)
+			continue;
+		for (size_t j = i - 1; j < file->count && strcmp(file->numbers[j].counter->key,
+								 whole->counter->key) == 0;
+		     j++)
+			file->numbers[j].whole = j == i ? NULL : whole;
+	}
+}
 
 struct sim_file *sim_file_open(const struct server *server, const char *path)
 {
@@ -30,6 +49,7 @@ struct sim_file *sim_file_open(const struct server *server, const char *path)
 		flow_sum_add(&number->flows, &server->workload, &sum,
 			     machine_place(machine, counter->place), 1 / (double)counter->scale);
 	}
+	find_wholes(&file);
 	return file.count ? xmemdup(&file, sizeof(file)) : NULL;
 }
 
@@ -55,6 +75,29 @@ static uint64_t value_of_number(const struct file_number *number, const struct w
 	return counter->wrap ? value % counter->wrap : value;
 }
 
+/*
+ * Linux gives each tick to one kind of time, so no kind gains more ticks than the CPU does.
+ * Rounding each kind by itself would break that, so a tick that comes too early waits for the next
+ * read.
+ */
+static void update_numbers(struct sim_file *file, const struct workload *workload)
+{
+	for (int parts = 0; parts <= 1; parts++) {
+		for (struct file_number *at = file->numbers; at < file->numbers + file->count;
+		     at++) {
+			uint64_t value;
+
+			if ((at->whole != NULL) != parts)
+				continue;
+			value = value_of_number(at, workload);
+			if (at->whole)
+				value = MIN(value, at->value + at->whole->gain);
+			at->gain = value - at->value;
+			at->value = value;
+		}
+	}
+}
+
 /* Counters with the same key share a line. The last field of each is set to give the right sum. */
 void sim_file_write(struct sim_file *file, const struct workload *workload)
 {
@@ -62,10 +105,11 @@ void sim_file_write(struct sim_file *file, const struct workload *workload)
 	uint64_t first_field = 0;
 	int field = 0;
 
+	update_numbers(file, workload);
 	file->text.length = 0;
 	for (const struct file_number *at = file->numbers; at < file->numbers + file->count; at++) {
 		const struct os_counter *counter = at->counter;
-		uint64_t value = value_of_number(at, workload);
+		uint64_t value = at->value;
 
 		if (!key || strcmp(key, counter->key) != 0) {
 			key = counter->key;

@@ -335,6 +335,32 @@ static void writes_proc_stat(void **state)
 	finish(&f);
 }
 
+static void no_field_of_proc_stat_ever_falls(void **state)
+{
+	struct fixture f = start("icx");
+	int fd = f.kernel->ops->open_file(f.kernel, "/proc/stat");
+	uint64_t before[160][4] = { 0 };
+
+	(void)state;
+	for (int64_t step = 1; step <= 100; step++) {
+		char text[16384] = "";
+		char *at = text;
+
+		sim_set_time(f.kernel, step * 7 * NS_PER_MS);
+		assert_true(f.kernel->ops->read_file(f.kernel, fd, text, sizeof(text) - 1, 0) > 0);
+		for (size_t cpu = 0; cpu < ARRAY_SIZE(before); cpu++) {
+			at = strchr(strstr(at, "\ncpu"), ' ');
+			for (size_t field = 0; field < ARRAY_SIZE(*before); field++) {
+				uint64_t ticks = strtoull(at, &at, 10);
+
+				assert_true(ticks >= before[cpu][field]);
+				before[cpu][field] = ticks;
+			}
+		}
+	}
+	finish(&f);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -347,6 +373,7 @@ int main(void)
 		cmocka_unit_test(hotplug_stops_or_moves_events),
 		cmocka_unit_test(spoils_counts_and_clocks),
 		cmocka_unit_test(writes_proc_stat),
+		cmocka_unit_test(no_field_of_proc_stat_ever_falls),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
