@@ -203,6 +203,24 @@ const struct catalog *catalog_for(const struct catalog *catalog, struct machine 
 	return version;
 }
 
+/* perf has names of its own for a few events. Returns the metric that replaces one, or NULL. */
+static const char *metric_for_perf_name(const char *name)
+{
+	static const char *const names[][2] = {
+		{ "llc_misses.mem_read", "mem.read" },
+		{ "llc_misses.mem_write", "mem.write" },
+		{ "llc_misses.pcie_read", "pcie.in.read" },
+		{ "llc_misses.pcie_write", "pcie.in.write" },
+		{ "upi_data_bandwidth_tx", "upi.tx" },
+		{ "qpi_data_bandwidth_tx", "upi.tx" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (strcasecmp(name, names[i][0]) == 0)
+			return names[i][1];
+	return NULL;
+}
+
 const struct metric *catalog_event_metric(struct catalog *catalog, const char *name,
 					  const char *spec, struct error *err)
 {
@@ -210,7 +228,13 @@ const struct metric *catalog_event_metric(struct catalog *catalog, const char *n
 	const struct metric *known = catalog_metric(catalog, name);
 	const struct metric *metric;
 
-	if (!event && err->code == -ENOENT) {
+	if (!event && err->code == -ENOENT && metric_for_perf_name(spec)) {
+		error_fill(
+			err, -ENOENT,
+			"perf defines '%s' only for some Xeons, and no perf here lists it for %s; "
+			"use -m %s",
+			spec, catalog->platform->name, metric_for_perf_name(spec));
+	} else if (!event && err->code == -ENOENT) {
 		struct suggestion suggestion = { .typed = spec };
 
 		events_suggest(catalog->events, &suggestion);
