@@ -78,8 +78,10 @@ static void run_thread(void *context)
 		rings_read(blame->rings, blame->end_ns, tally_record, &blame->tally);
 		if (blame->end_ns < due_ns || blame->stopping)
 			continue;
-		if (blame->live)
+		if (blame->live) {
 			publish(blame);
+			symbols_expire(host->symbols);
+		}
 		/* A process may have changed its mappings on a CPU that is not sampled. */
 		if (blame->narrowed)
 			symbols_records_lost(host->symbols);

@@ -14,6 +14,8 @@
 
 #include "backend/monitor/monitor.h"
 
+enum { BLAME_DEFAULT_SECONDS = 3 };
+
 struct blame_request {
 	/* "cycles", "misses", "remote", "contention", "faults", a top-down node, or an event */
 	const char *what;
@@ -21,9 +23,10 @@ struct blame_request {
 	const char *const *targets; /* NULL, or place names such as "pid42" that end with NULL */
 	bool from_exec;		    /* true to start sampling a target when it calls exec */
 	bool callers;		    /* true to find each function's callers */
-	bool stacks; /* true to keep whole call stacks instead, for blame_each_stack() */
-	bool live;   /* true to get a result every second, and not only after blame_stop() */
-	size_t rows; /* the most rows in each list; a row's source line is slow to look up */
+	bool stacks;	   /* true to keep whole call stacks instead, for blame_each_stack() */
+	bool live;	   /* true to get a result every second, and not only after blame_stop() */
+	int64_t length_ns; /* how long the equivalent perf command samples; 0 for the default */
+	size_t rows;	   /* the most rows in each list; a row's source line is slow to look up */
 	const char
 		*hash; /* "BASE,MASKS", the tables from cha-map that give a line's slice, or NULL */
 };

@@ -1,5 +1,6 @@
 /* The events of each generation come from the platform's [sampling] section. */
 #include "backend/blame/recipe.h"
+#include "backend/base/clock.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -323,7 +324,12 @@ char *recipe_perf_command(const struct recipe *recipe, const struct machine *mac
 		add_option(&command, "-p", pids.bytes);
 	if (cgroups.length)
 		add_option(&command, "-G", cgroups.bytes);
-	text_add(&command, request->from_exec ? " -- COMMAND" : " -- sleep 3");
+	if (request->from_exec)
+		text_add(&command, " -- COMMAND");
+	else
+		text_printf(&command, " -- sleep %g",
+			    request->length_ns ? (double)request->length_ns / NS_PER_S
+					       : BLAME_DEFAULT_SECONDS);
 	text_clear(&pids);
 	text_clear(&cgroups);
 	return text_take(&command);

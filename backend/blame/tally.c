@@ -84,15 +84,20 @@ static size_t locate_frames(struct symbols *symbols, const struct perf_sample *s
 			    struct location *frames, size_t limit)
 {
 	bool returns = false; /* The first address after a marker is not a return address. */
+	bool in_user_mode = false;
 	size_t depth = 0;
 
 	for (size_t i = 0; i < sample->chain_length && depth < limit; i++) {
 		uint64_t address = sample->chain[i];
 
 		if (address >= (uint64_t)PERF_CONTEXT_MAX) {
+			in_user_mode = address == (uint64_t)PERF_CONTEXT_USER;
 			returns = false;
 			continue;
 		}
+		/* A stack may end with 0, and user code never returns into the kernel. */
+		if (address == 0 || (in_user_mode && is_kernel_address(address)))
+			break;
 		/* A return address is past its call, and so may be past the end of the caller. */
 		frames[depth] = symbols_locate(symbols, sample->pid, address - returns);
 		/* Code without frame pointers leads the kernel to data, and the rest is garbage. */

@@ -116,7 +116,7 @@ void address_space_complete(struct address_space *space, struct object_store *st
 			space->name[length - 1] = '\0';
 		fclose(file);
 	}
-	file = open_proc(store, space->pid, "maps");
+	file = open_proc(store, live_thread(store, space->pid), "maps");
 	if (!file)
 		return;
 	while (current.count < MAPPING_LIMIT / 2 && maps_next(file, &line, &record))

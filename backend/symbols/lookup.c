@@ -14,6 +14,14 @@
 /* Once open line readers hold more than this, the next one replaces them all. */
 enum { DWARF_BUDGET = 16 << 20 };
 
+/* What this many calls of lookup_expire() have not seen in use is freed. */
+enum { IDLE_LIMIT = 8 };
+
+struct found_symbol {
+	uint64_t first, last; /* the offsets that it covers */
+	char name[];	      /* empty for a gap between symbols */
+};
+
 struct found_source {
 	uint64_t offset;
 	char text[]; /* empty if the offset has no line */
@@ -74,12 +82,16 @@ static void read_program(const struct object_store *store, struct object *progra
 static void read_kernel(const struct object_store *store, struct object *kernel)
 {
 	char path[PATH_MAX];
+	char buffer[16 << 10];
 	FILE *file;
 
 	snprintf(path, sizeof(path), "%s/kallsyms", store->proc);
 	file = fopen(path, "re");
 	if (!file)
 		return;
+	/* stdio would read this file 1 kB at a time, and each read makes the kernel find its place.
+	 */
+	setvbuf(file, buffer, _IOFBF, sizeof(buffer));
 	kallsyms_read(file, &kernel->table);
 	fclose(file);
 }
@@ -113,9 +125,10 @@ static void refresh_jit(const struct object_store *store, struct object *jit)
 	jit->checked_ns = clock_ns(CLOCK_MONOTONIC);
 }
 
-const struct symbol_entry *lookup_symbol(struct object_store *store, struct location location)
+static struct defined_symbol search_table(struct object_store *store, struct location location)
 {
 	struct object *object = location.object;
+	const struct symbol_entry *entry;
 
 	if (store->proc && object->kind == OBJECT_JIT)
 		refresh_jit(store, object);
@@ -124,7 +137,59 @@ const struct symbol_entry *lookup_symbol(struct object_store *store, struct loca
 	else if (store->proc && !object->table_read && object->kind == OBJECT_KERNEL)
 		read_kernel(store, object);
 	object->table_read = true;
-	return symbol_table_find(&object->table, location.offset);
+	object->table_used = store->age;
+	entry = symbol_table_find(&object->table, location.offset);
+	if (!entry)
+		return (struct defined_symbol){ 0 };
+	return (struct defined_symbol){ .offset = entry->offset,
+					.size = entry->size,
+					.name = symbol_table_name(&object->table, entry) };
+}
+
+/* Two ranges that overlap are equal. */
+static int compare_ranges(const void *left, const void *right)
+{
+	const struct found_symbol *a = left;
+	const struct found_symbol *b = right;
+
+	return (a->first > b->last) - (a->last < b->first);
+}
+
+/* Keeps a copy of a symbol, or of the gap around a location that has none. */
+static void remember(struct location location, struct defined_symbol symbol)
+{
+	const char *name = symbol.name ? symbol.name : "";
+	struct found_symbol *found = xcalloc(1, sizeof(*found) + strlen(name) + 1);
+	struct found_symbol **kept;
+
+	memcpy(found->name, name, strlen(name) + 1);
+	found->first = symbol.offset;
+	found->last = symbol.offset + symbol.size - 1;
+	if (!symbol.name)
+		symbol_table_gap(&location.object->table, location.offset, &found->first,
+				 &found->last);
+	kept = tsearch(found, &location.object->found, compare_ranges);
+	if (!kept || *kept != found)
+		free(found);
+}
+
+/* Samples hit few of a program's symbols. Those are kept apart, so that its table can be freed. */
+struct defined_symbol lookup_symbol(struct object_store *store, struct location location)
+{
+	struct found_symbol key = { location.offset, location.offset };
+	struct object *object = location.object;
+	struct found_symbol **known = tfind(&key, &object->found, compare_ranges);
+	struct defined_symbol symbol;
+
+	object->found_used = store->age;
+	if (known)
+		return (struct defined_symbol){ .offset = (*known)->first,
+						.size = (*known)->last - (*known)->first + 1,
+						.name = (*known)->name[0] ? (*known)->name : NULL };
+	symbol = search_table(store, location);
+	if (object->segments && object->table.count > 0)
+		remember(location, symbol);
+	return symbol;
 }
 
 static void close_lines(struct object_store *store)
@@ -154,6 +219,37 @@ void lookup_trim(struct object_store *store)
 	if (store->proc)
 		twalk(store->tree, drop_table);
 	malloc_trim(0);
+}
+
+/* The kernel's table stays because it is slow to read, and a JIT's because its map may be gone. */
+static void expire_object(const void *node, VISIT visit, void *context)
+{
+	struct object *object = *(struct object *const *)node;
+	const struct object_store *store = context;
+
+	(void)visit;
+	if (object->segments && object->table.count > 0 &&
+	    store->age - object->table_used >= IDLE_LIMIT) {
+		symbol_table_clear(&object->table);
+		object->table_read = false;
+	}
+	if (store->age - object->found_used == IDLE_LIMIT) {
+		tdestroy(object->found, free);
+		tdestroy(object->sources, free);
+		object->found = object->sources = NULL;
+	}
+}
+
+void lookup_expire(struct object_store *store)
+{
+	if (!store->proc)
+		return;
+	store->age++;
+	twalk_r(store->tree, expire_object, store);
+	if (store->age - store->lines_used >= IDLE_LIMIT)
+		close_lines(store);
+	if (store->age % IDLE_LIMIT == 0)
+		malloc_trim(0);
 }
 
 static void open_lines(struct object_store *store, struct object *program)
@@ -205,6 +301,7 @@ const char *lookup_source(struct object_store *store, struct location location)
 		struct found_source *found;
 		char *text;
 
+		store->lines_used = store->age;
 		if (!object->lines)
 			open_lines(store, object);
 		text = object->lines ? line_reader_find(object->lines, location.offset) : NULL;

@@ -4,11 +4,14 @@
 
 #include "backend/symbols/object.h"
 
-/* Returns the symbol in the object's table that covers the location, or NULL. */
-const struct symbol_entry *lookup_symbol(struct object_store *store, struct location location);
+/* Returns the symbol that covers a location. Its name is NULL if there is none. */
+struct defined_symbol lookup_symbol(struct object_store *store, struct location location);
 
-/* Returns "file.c:88", which lasts as long as the store, or NULL. */
+/* Returns "file.c:88", which lasts until the next lookup_expire(), or NULL. */
 const char *lookup_source(struct object_store *store, struct location location);
 
 /* Implements symbols_trim(). */
 void lookup_trim(struct object_store *store);
+
+/* Frees what has not been needed since several calls ago. */
+void lookup_expire(struct object_store *store);

@@ -1,5 +1,7 @@
 #include "backend/symbols/object.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -55,6 +57,7 @@ static void free_object(void *item)
 	if (object->root >= 0)
 		close(object->root);
 	symbol_table_clear(&object->table);
+	tdestroy(object->found, free);
 	tdestroy(object->sources, free);
 	free(object->defined);
 	free(object->segments);
@@ -146,6 +149,38 @@ static int hold(struct object_store *store, int fd)
 	return -1;
 }
 
+static bool has_exited(const struct object_store *store, int tid)
+{
+	char path[PATH_MAX];
+	char target;
+
+	snprintf(path, sizeof(path), "%s/%d/root", store->proc, tid);
+	return readlink(path, &target, 1) < 0 && errno == ENOENT;
+}
+
+/* After the main thread has called pthread_exit(), its maps are empty and its links are dead. */
+int live_thread(const struct object_store *store, int pid)
+{
+	char path[PATH_MAX];
+	int live = pid;
+	DIR *threads;
+
+	if (!store->proc || !has_exited(store, pid))
+		return pid;
+	snprintf(path, sizeof(path), "%s/%d/task", store->proc, pid);
+	threads = opendir(path);
+	if (!threads)
+		return pid;
+	for (const struct dirent *entry; live == pid && (entry = readdir(threads));) {
+		int tid = (int)strtol(entry->d_name, NULL, 10);
+
+		if (tid > 0 && !has_exited(store, tid))
+			live = tid;
+	}
+	closedir(threads);
+	return live;
+}
+
 /* Opens a process's root directory. Returns -1 if that fails, or if it sees what we see. */
 static int open_other_root(const struct object_store *store, int pid)
 {
@@ -198,21 +233,23 @@ struct object *object_program(struct object_store *store, struct object *file, i
 {
 	struct object key = { .kind = OBJECT_ELF, .name = file->name, .located = true };
 	char path[PATH_MAX];
+	int thread;
 	int root;
 	int fd;
 
 	if (file->kind != OBJECT_FILE || file->program || file->tried_pid == pid || !store->proc)
 		return file->program;
-	root = open_other_root(store, pid);
+	thread = live_thread(store, pid);
+	root = open_other_root(store, thread);
 	if (file->name[0] == '[')
 		fd = copy_vdso(end - start);
 	else
 		fd = if_mapped(target_open(root >= 0 ? root : store->root, file->name), file);
 	/* A deleted file can still be reached in two ways. The second needs CAP_SYS_ADMIN. */
-	snprintf(path, sizeof(path), "%s/%d/exe", store->proc, pid);
+	snprintf(path, sizeof(path), "%s/%d/exe", store->proc, thread);
 	if (fd < 0)
 		fd = if_mapped(target_open_link(path), file);
-	snprintf(path, sizeof(path), "%s/%d/map_files/%" PRIx64 "-%" PRIx64, store->proc, pid,
+	snprintf(path, sizeof(path), "%s/%d/map_files/%" PRIx64 "-%" PRIx64, store->proc, thread,
 		 start, end);
 	if (fd < 0)
 		fd = if_mapped(target_open_link(path), file);
@@ -262,7 +299,7 @@ struct object *object_new_jit(struct object_store *store, int pid)
 
 	if (!store->proc)
 		return jit;
-	jit->root = hold(store, open_other_root(store, pid));
+	jit->root = hold(store, open_other_root(store, live_thread(store, pid)));
 	snprintf(line, sizeof(line), "%s/%d/status", store->proc, pid);
 	status = fopen(line, "re");
 	if (!status)

@@ -30,7 +30,9 @@ struct object {
 
 	struct symbol_table table;
 	bool table_read;
-	int64_t checked_ns; /* when the JIT's map was last checked for growth */
+	void *found; /* a tsearch() tree of the symbols found so far, which outlives the table */
+	unsigned int table_used, found_used; /* the store's `age` when each was last needed */
+	int64_t checked_ns;		     /* when the JIT's map was last checked for growth */
 	struct defined_symbol *defined;
 	size_t defined_count;
 
@@ -47,6 +49,8 @@ struct object_store {
 	size_t held_fds;
 	struct object **with_lines;
 	size_t with_lines_count;
+	unsigned int age;	 /* how often lookup_expire() has been called */
+	unsigned int lines_used; /* the `age` when DWARF was last needed */
 };
 
 void object_store_init(struct object_store *store, const char *proc);
@@ -60,6 +64,9 @@ struct object *object_mapped(struct object_store *store, const struct mapping_re
 
 /* Counts one mapping fewer, which may free the object. */
 void object_unmap(struct object_store *store, struct object *object);
+
+/* Returns a thread whose folder in /proc shows a process's memory and root. It is usually `pid`. */
+int live_thread(const struct object_store *store, int pid);
 
 /* Returns a file as a program, or NULL if it is none. `pid` maps it from `start` to `end`. */
 struct object *object_program(struct object_store *store, struct object *file, int pid,

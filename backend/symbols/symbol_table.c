@@ -88,6 +88,24 @@ const struct symbol_entry *symbol_table_find(const struct symbol_table *table, u
 		       compare_offset);
 }
 
+void symbol_table_gap(const struct symbol_table *table, uint64_t offset, uint64_t *first,
+		      uint64_t *last)
+{
+	size_t low = 0;
+	size_t high = table->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (table->entries[middle].offset <= offset)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	*first = low > 0 ? table->entries[low - 1].offset + table->entries[low - 1].size : 0;
+	*last = low < table->count ? table->entries[low].offset - 1 : UINT64_MAX;
+}
+
 void symbol_table_clear(struct symbol_table *table)
 {
 	free(table->entries);

@@ -39,6 +39,10 @@ void symbol_table_finish(struct symbol_table *table, enum overlap_rule rule);
 /* Returns the symbol that covers `offset`, or NULL. */
 const struct symbol_entry *symbol_table_find(const struct symbol_table *table, uint64_t offset);
 
+/* Gives the first and last offsets of the gap between symbols in which `offset` lies. */
+void symbol_table_gap(const struct symbol_table *table, uint64_t offset, uint64_t *first,
+		      uint64_t *last);
+
 void symbol_table_clear(struct symbol_table *table);
 
 static inline const char *symbol_table_name(const struct symbol_table *table,

@@ -221,23 +221,23 @@ struct location symbols_locate(struct symbols *symbols, int pid, uint64_t addres
 
 bool symbols_find(struct symbols *symbols, struct location location, struct location *start)
 {
-	const struct symbol_entry *entry = lookup_symbol(&symbols->store, location);
+	struct defined_symbol symbol = lookup_symbol(&symbols->store, location);
 
-	if (entry)
-		*start = (struct location){ location.object, entry->offset };
-	return entry != NULL;
+	if (symbol.name)
+		*start = (struct location){ location.object, symbol.offset };
+	return symbol.name != NULL;
 }
 
 bool symbols_name(struct symbols *symbols, struct location location, char *name, size_t size)
 {
-	const struct symbol_entry *entry = lookup_symbol(&symbols->store, location);
+	struct defined_symbol symbol = lookup_symbol(&symbols->store, location);
 
-	if (entry)
-		demangle(symbol_table_name(&location.object->table, entry), name, size);
+	if (symbol.name)
+		demangle(symbol.name, name, size);
 	else
 		snprintf(name, size, "%s+0x%" PRIx64, basename(location.object->name),
 			 location.offset);
-	return entry != NULL;
+	return symbol.name != NULL;
 }
 
 bool symbols_source(struct symbols *symbols, struct location location, char *source, size_t size)
@@ -247,6 +247,11 @@ bool symbols_source(struct symbols *symbols, struct location location, char *sou
 	if (found)
 		snprintf(source, size, "%s", found);
 	return found != NULL;
+}
+
+void symbols_expire(struct symbols *symbols)
+{
+	lookup_expire(&symbols->store);
 }
 
 void symbols_trim(struct symbols *symbols)

@@ -102,5 +102,11 @@ bool symbols_name(struct symbols *symbols, struct location location, char *name,
 /* Writes a source line such as "app.c:88", or returns false. It reads DWARF, which is slow. */
 bool symbols_source(struct symbols *symbols, struct location location, char *source, size_t size);
 
+/*
+ * Frees the symbol tables and the DWARF that the last few rankings did not need, such as those of
+ * programs that have ended. Call it after each ranking of a long run.
+ */
+void symbols_expire(struct symbols *symbols);
+
 /* Frees the symbol tables and the DWARF. They are read again if they are needed. */
 void symbols_trim(struct symbols *symbols);

@@ -10,7 +10,7 @@
 #include "backend/kernel/target.h"
 #include "tui/cli/outputs.h"
 
-#define DEFAULT_LENGTH_NS (3 * NS_PER_S)
+#define DEFAULT_LENGTH_NS (BLAME_DEFAULT_SECONDS * NS_PER_S)
 
 /* This loop output only decides when sampling ends. */
 struct sampling_end {
@@ -112,6 +112,7 @@ static int sample(const struct options *options, struct monitor *monitor, struct
 		.scope = options->scope,
 		.from_exec = options->run && !options->targets && !options->demo,
 		.stacks = format->stacks,
+		.length_ns = options->interval_ns,
 		.rows = format->rows,
 		.hash = options->hash,
 	};
@@ -135,14 +136,21 @@ static int sample(const struct options *options, struct monitor *monitor, struct
 	return status;
 }
 
+/* A file's suffix chooses the format. One that promises a format which blame lacks is refused. */
 static const struct blame_format *choose_format(const struct options *options, struct error *err)
 {
+	static const char *const suffixes[][2] = {
+		{ ".json", "json" }, { ".jsonl", "json" }, { ".folded", "folded" },
+		{ ".csv", "csv" },   { ".html", "html" },  { ".htm", "html" },
+		{ ".svg", "svg" },   { ".ucr", "ucr" },
+	};
 	const char *suffix = options->output ? strrchr(options->output, '.') : NULL;
-	const struct blame_format *format = suffix ? blame_format_named(suffix + 1, err) : NULL;
+	const char *name = options->format;
 
-	if (format && !options->format)
-		return format;
-	return blame_format_named(options->format ? options->format : "text", err);
+	for (size_t i = 0; suffix && !name && i < ARRAY_SIZE(suffixes); i++)
+		if (strcasecmp(suffix, suffixes[i][0]) == 0)
+			name = suffixes[i][1];
+	return blame_format_named(name ? name : "text", err);
 }
 
 static enum exit_status run_blame(const struct options *options)

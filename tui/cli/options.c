@@ -451,6 +451,16 @@ void options_clear(struct options *options)
 	free(options->events);
 }
 
+/* Returns an option's line of help. Two options have a meaning of their own for blame. */
+static const char *help_of(const struct option_spec *spec, const struct command *command)
+{
+	bool blames = strcmp(command->name, "blame") == 0;
+
+	if (blames && spec->letter == 'd')
+		return "how long to sample; default 3s, or all of COMMAND";
+	return blames && spec->letter == 'f' ? "text, json or folded" : spec->help;
+}
+
 void options_print_help(const struct command *only)
 {
 	bool all = only == commands[0];
@@ -472,6 +482,6 @@ void options_print_help(const struct command *only)
 		width = spec->letter ? printf("  -%c, ", spec->letter) : printf("      ");
 		width += printf("--%s%s%s", spec->name,
 				*argument && !after_prefix(argument, "[=") ? " " : "", argument);
-		printf("%*s%s\n", width < 28 ? 28 - width : 2, "", spec->help);
+		printf("%*s%s\n", width < 28 ? 28 - width : 2, "", help_of(spec, only));
 	}
 }

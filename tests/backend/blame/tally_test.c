@@ -123,12 +123,32 @@ static void sharing_is_true_only_for_the_same_bytes(void **state)
 	assert_int_equal(result_of(bench)->lines->accesses->threads, 2);
 }
 
+static void garbage_at_the_end_of_a_user_stack_is_no_caller(void **state)
+{
+	static const uint64_t garbage[] = { 0, UINT64_C(0xffffffff81000000) };
+	struct bench *bench = *state;
+
+	bench->recipe.sample_type = SAMPLE_BASIC | PERF_SAMPLE_CALLCHAIN;
+	for (size_t i = 0; i < ARRAY_SIZE(garbage); i++) {
+		const struct {
+			struct perf_event_header header;
+			uint64_t words[7];
+		} record = { { PERF_RECORD_SAMPLE, 0, sizeof(record) },
+			     { START, PID, 0, 3, (uint64_t)PERF_CONTEXT_USER, START, garbage[i] } };
+
+		tally_record(&bench->tally, &record.header, &(struct cpu){ 0 });
+	}
+	assert_string_equal(result_of(bench)->functions->name, "big");
+	assert_int_equal(result_of(bench)->functions->caller_count, 0);
+}
+
 int main(void)
 {
 #define BENCH_TEST(test) cmocka_unit_test_setup_teardown(test, open_bench, close_bench)
 	const struct CMUnitTest tests[] = {
 		BENCH_TEST(shares_stay_exact_when_the_tables_overflow),
 		BENCH_TEST(dropped_addresses_are_reported_and_spare_the_hot_function),
+		BENCH_TEST(garbage_at_the_end_of_a_user_stack_is_no_caller),
 		BENCH_TEST(sharing_is_true_only_for_the_same_bytes),
 	};
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "backend/symbols/demangle.h"
+#include "backend/symbols/object.h"
 #include "backend/symbols/target_file.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
@@ -123,6 +124,26 @@ static void names_code_and_data_however_linked(void **state)
 		assert_string_equal(symbols_process_name(target.symbols, target.pid), "app");
 		finish(&target);
 	}
+}
+
+static void an_idle_program_loses_its_table_but_no_names(void **state)
+{
+	struct target target = start(*state, "", "true", NULL);
+	struct location code = locate(&target, FUNCTION);
+	struct location header = { code.object, 1 };
+
+	for (int i = 0; i < 20; i++) {
+		assert_string_equal(name_of(target.symbols, code), "work");
+		assert_string_equal(name_of(target.symbols, header), "app+0x1");
+		symbols_expire(target.symbols);
+	}
+	assert_int_equal(code.object->table.count, 0);
+	assert_all_named(&target);
+	for (int i = 0; i < 20; i++)
+		symbols_expire(target.symbols);
+	assert_true(!code.object->found && !code.object->lines && !code.object->table.count);
+	assert_all_named(&target);
+	finish(&target);
 }
 
 #define SPLIT                                                      \
@@ -334,6 +355,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		tree_test(names_code_and_data_however_linked),
+		tree_test(an_idle_program_loses_its_table_but_no_names),
 		tree_test(reads_a_separate_debug_file),
 		tree_test(a_bad_debug_file_costs_only_its_names),
 		tree_test(unterminated_debug_strings_cost_only_the_source_lines),

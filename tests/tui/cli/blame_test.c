@@ -1,5 +1,6 @@
 /* These tests sample this kernel. With an argument, this program is also their workload. */
 #include <jansson.h>
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -54,8 +55,20 @@ static void flood(void)
 	kill(getppid(), SIGCONT);
 }
 
+static void *spin_until_killed(void *unused)
+{
+	for (int i = 0; i < 100; i++)
+		large_work(true);
+	return unused;
+}
+
 static int work(const char *kind)
 {
+	pthread_t thread;
+
+	if (strcmp(kind, "orphan") == 0 &&
+	    pthread_create(&thread, NULL, spin_until_killed, NULL) == 0)
+		pthread_exit(NULL);
 	if (strcmp(kind, "flood") == 0)
 		flood();
 	large_work(strcmp(kind, "spin") == 0);
@@ -147,6 +160,17 @@ static void a_running_process_is_sampled_until_it_ends(void **state)
 	json_decref(root);
 }
 
+static void a_process_whose_main_thread_has_exited_has_names(void **state)
+{
+	json_t *root = run_json(
+		*state, "$W orphan & pid=$!\n"
+			"while grep -q '^State:.[^Z]' /proc/$pid/status; do sleep 0.05; done\n"
+			"uncoretop blame -p $pid -d 1 -o out.json; kill $pid");
+
+	assert_true(share_of(root, "functions", "large", "_work") > 0.3);
+	json_decref(root);
+}
+
 static void lost_samples_are_counted(void **state)
 {
 	json_t *root = run_json(*state, "uncoretop blame faults -o out.json -- $W flood");
@@ -176,8 +200,18 @@ static void every_format_labels_the_demo(void **state)
 		     "DEMO;mysqld;run_query;scan_rows ");
 }
 
+static void the_help_and_the_perf_command_are_blames_own(void **state)
+{
+	assert_shell(*state, "uncoretop blame --help", 0, "text, json or folded\n");
+	assert_shell(*state, "uncoretop blame --help", 0, "default 3s");
+	assert_shell(*state, "uncoretop blame --demo -d 0.01", 0, " -- sleep 0.01\n");
+}
+
 static void mistakes_are_named(void **state)
 {
+	assert_shell(*state, "uncoretop blame --demo -o b.HTML || ls b.HTML", 2, "not 'html'");
+	assert_shell(*state, "uncoretop --demo=icx -n 1 -f csv -e LLC_MISSES.MEM_READ", 2,
+		     "lists it for Ice Lake; use -m mem.read");
 	assert_shell(*state, "uncoretop blame contension --demo", 2, "did you mean 'contention'");
 	assert_shell(*state, "uncoretop blame -f csv", 2, "text, json or folded");
 	assert_shell(*state, "uncoretop blame UNC_M_CAS_COUNT.RD --demo", 2, "but not sampled");
@@ -190,9 +224,11 @@ int main(int argc, char **argv)
 		tree_test(a_known_split_of_time_is_recovered),
 		tree_test(a_known_split_of_faults_is_recovered),
 		tree_test(a_running_process_is_sampled_until_it_ends),
+		tree_test(a_process_whose_main_thread_has_exited_has_names),
 		tree_test(lost_samples_are_counted),
 		tree_test(the_command_keeps_its_status_and_output),
 		tree_test(every_format_labels_the_demo),
+		tree_test(the_help_and_the_perf_command_are_blames_own),
 		tree_test(mistakes_are_named),
 	};
 
