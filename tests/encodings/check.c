@@ -23,9 +23,9 @@ static size_t check_built_in(const struct generation *generation, const struct p
 				  : encoding_confirm(generation, perfmon, event);
 		if (!verdict) {
 			encoding_describe(generation->events, &event->encoding, NULL, &spec);
-			if (!table_has_event(perfmon, event->name) &&
-			    encoding_exception(&settings, generation, event->name, spec.bytes))
-				verdict = "not in Intel's files, but listed in " ENCODING_SETTINGS;
+			if (encoding_exception(&settings, generation, event->name, spec.bytes))
+				verdict =
+					"not confirmed by Intel's files, but listed in " ENCODING_SETTINGS;
 		}
 		if (!verdict) {
 			printf("  WRONG: %s = %s\n", event->name, spec.bytes);
