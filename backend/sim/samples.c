@@ -269,11 +269,14 @@ static int open_event(struct kernel *kernel, const struct perf_event_attr *attr,
 {
 	struct demo_sampler *demo = (struct demo_sampler *)kernel;
 	const struct machine *machine = demo->server->machine;
-	const struct demo_thread *thread =
-		&demo->threads[machine_cpu(machine, cpu) - machine->cpus];
-	bool runs = flags ? is_in_cgroup(demo, thread->pid) : pid < 0 || pid == thread->tid;
+	const struct demo_thread *thread;
+	bool runs;
 
 	(void)leader;
+	if (!machine_cpu(machine, cpu))
+		return -ENODEV;
+	thread = &demo->threads[machine_cpu(machine, cpu) - machine->cpus];
+	runs = flags ? is_in_cgroup(demo, thread->pid) : pid < 0 || pid == thread->tid;
 	*APPEND(demo->events, demo->event_count) = (struct demo_event){
 		.attr = *attr, .thread = runs && thread->pid ? thread : NULL, .owed = 0.5
 	};

@@ -60,7 +60,7 @@ static void a_small_screen_has_processes_and_coloured_cells(void **state)
 	}
 }
 
-static void the_processes_take_no_counters(void **state)
+static void the_process_list_opens_procs_and_takes_no_counters(void **state)
 {
 	struct screen *screen = visit("icx:healthy", 100, 30);
 
@@ -71,6 +71,7 @@ static void the_processes_take_no_counters(void **state)
 	screen_keys(screen, "1");
 	assert_shows(screen, "mysqld");
 	assert_true(ui_context(screen->ui).processes->busiest);
+	assert_int_equal(ui_context(screen->ui).processes->descriptors, 0);
 	screen_click(screen, "mysqld");
 	screen_keys(screen, "Enter");
 	assert_shows(screen, "[7 Procs]");
@@ -170,7 +171,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_small_screen_has_processes_and_coloured_cells),
-		cmocka_unit_test(the_processes_take_no_counters),
+		cmocka_unit_test(the_process_list_opens_procs_and_takes_no_counters),
 		cmocka_unit_test(channels_are_folded_until_one_stands_out),
 		cmocka_unit_test(the_table_marks_only_the_saturated_sockets),
 		cmocka_unit_test(a_larger_terminal_only_adds),

@@ -140,14 +140,14 @@ void draw_heat_chip(struct canvas canvas, const struct heat_tile *tile)
 {
 	struct cell ground = tile_ground(canvas.surface, tile);
 
-	if (tile->marked)
-		ground = (struct cell){ U'▲', ROLE_ALERT };
-	else if (isnan(tile->share))
+	if (isnan(tile->share))
 		ground = (struct cell){ '-', ROLE_TRACK };
 	else if (ground.glyph == ' ')
 		ground = (struct cell){ canvas.width > 1 ? U'▆' : U'■',
 					ground.style - ROLE_HEAT + ROLE_HEAT_INK };
 	canvas_fill(canvas, ground.style, ground.glyph);
+	if (tile->marked)
+		canvas_put(canvas, canvas.width - 1, 0, ROLE_ALERT, U'▲');
 }
 
 void line_heat_ramp(struct line *line, const struct surface *surface)

@@ -23,9 +23,10 @@ static const struct column process_columns[] = {
 	[COMMAND] = { "command", 18, .stretch = 4, .rank = 3 },
 };
 
-int busiest_height(int screen_height)
+int busiest_height(const struct view_context *context, int height)
 {
-	int rows = screen_height < 20 ? screen_height / 5 - 1 : 3 + (screen_height - 20) / 6;
+	/* With no uncore PMU, the panels have less to show and the list gets more. */
+	int rows = view_has(context, "cha.requests") ? (height - 1) / 6 : height / 4;
 
 	return 2 + int_clamp(rows, 1, BUSIEST_ROWS);
 }

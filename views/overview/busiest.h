@@ -4,8 +4,8 @@
 #include "backend/procs/process_table.h"
 #include "views/view.h"
 
-/* Returns the height that the list and its frame get before the panels get any. */
-int busiest_height(int screen_height);
+/* Returns the rows of `height` that the list and its frame get before the panels get any. */
+int busiest_height(const struct view_context *context, int height);
 
 /* Copies the busiest processes of the latest scan, which the Procs screen may have asked for. */
 void busiest_refresh(struct process_table *busiest, const struct view_context *context);

@@ -18,7 +18,7 @@ struct members {
 	const struct place *typical; /* of the other places, the nearest to the median */
 };
 
-static struct value rate_at(const struct view_context *context, const struct fold *fold,
+static struct value rate_at(const struct view_context *context, const struct folded_list *fold,
 			    const struct place *place)
 {
 	struct value rate = view_value(context, fold->rate.metric, place);
@@ -30,7 +30,7 @@ static struct value rate_at(const struct view_context *context, const struct fol
 
 /* Leaves out the places that have no value while others have one, such as empty channels. */
 static void find_members(struct members *members, const struct panel *panel,
-			 const struct fold *fold)
+			 const struct folded_list *fold)
 {
 	const struct view_context *context = panel->context;
 	bool counted = value_ok(rate_at(context, fold, panel->socket));
@@ -66,7 +66,7 @@ static void find_members(struct members *members, const struct panel *panel,
 	}
 }
 
-int fold_rows(const struct panel *panel, const struct fold *fold)
+int fold_rows(const struct panel *panel, const struct folded_list *fold)
 {
 	struct members members;
 
@@ -76,7 +76,7 @@ int fold_rows(const struct panel *panel, const struct fold *fold)
 
 /* Draws a place's row, which stands for `count` places. `all` is true if there are no others. */
 static void draw_row(struct canvas *canvas, const struct view_context *context,
-		     const struct fold *fold, const struct place *place, int count, bool all)
+		     const struct folded_list *fold, const struct place *place, int count, bool all)
 {
 	const struct meter share = { .metric = fold->share };
 	const struct meter *meter = fold->bar_is_share ? &share : &fold->rate;
@@ -110,7 +110,7 @@ static void draw_row(struct canvas *canvas, const struct view_context *context,
 					   places_in(context->machine, place->socket, fold->kind)));
 }
 
-void draw_fold(const struct panel *panel, struct canvas canvas, const struct fold *fold)
+void draw_fold(const struct panel *panel, struct canvas canvas, const struct folded_list *fold)
 {
 	const struct view_context *context = panel->context;
 	struct members members;

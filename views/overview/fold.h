@@ -3,7 +3,7 @@
 
 #include "views/overview/section.h"
 
-struct fold {
+struct folded_list {
 	enum place_kind kind;
 	const char *plural; /* what to call the places, or NULL if the section's title does */
 	struct meter rate;  /* the places are compared by this, with its `plus` added */
@@ -12,7 +12,7 @@ struct fold {
 };
 
 /* Returns the rows that the list needs when it is folded. */
-int fold_rows(const struct panel *panel, const struct fold *fold);
+int fold_rows(const struct panel *panel, const struct folded_list *fold);
 
 /* Draws the list on `canvas`. A socket that is alone unfolds as many places as fit. */
-void draw_fold(const struct panel *panel, struct canvas canvas, const struct fold *fold);
+void draw_fold(const struct panel *panel, struct canvas canvas, const struct folded_list *fold);

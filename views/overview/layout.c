@@ -43,7 +43,7 @@ static int deal_rows(int rows[SECTIONS], const int targets[SECTIONS], int room)
 	return dealt;
 }
 
-static void share_graphs(struct layout *layout, int room)
+static void share_graphs(struct panel_layout *layout, int room)
 {
 	int targets[SECTIONS] = { 0 };
 
@@ -60,10 +60,10 @@ static void share_graphs(struct layout *layout, int room)
 	layout->unused += room - deal_rows(layout->graph, targets, room);
 }
 
-struct layout layout_share(struct panel panel, struct place_range sockets, unsigned int chosen,
-			   int height)
+struct panel_layout layout_share(struct panel panel, struct place_range sockets,
+				 unsigned int chosen, int height)
 {
-	struct layout layout = { .unused = height };
+	struct panel_layout layout = { .unused = height };
 	int targets[LEVELS][SECTIONS] = { 0 };
 
 	for (int i = 0; i < SECTIONS; i++) {

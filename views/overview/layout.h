@@ -8,7 +8,7 @@ enum { SECTIONS = 8 };
 /* The sections are in the order in which they are drawn. */
 extern const struct section *const sections[SECTIONS];
 
-struct layout {
+struct panel_layout {
 	int rows[SECTIONS];  /* a section's height with its title; 0 if it is left out */
 	int graph[SECTIONS]; /* the height of the graph below it */
 	int unused;
@@ -18,5 +18,5 @@ struct layout {
  * Shares `height` among the sections in the mask `chosen`, by the largest demand of any socket.
  * Graphs get only the rows that no table can use, and less than half of the screen.
  */
-struct layout layout_share(struct panel panel, struct place_range sockets, unsigned int chosen,
-			   int height);
+struct panel_layout layout_share(struct panel panel, struct place_range sockets,
+				 unsigned int chosen, int height);

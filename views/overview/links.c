@@ -1,7 +1,7 @@
 /* This section of the Overview shows what a socket sends over its links to the other sockets. */
 #include "views/overview/fold.h"
 
-static const struct fold links = {
+static const struct folded_list links = {
 	.kind = PLACE_UPI,
 	.rate = { .metric = "upi.tx" },
 	.share = "upi.util",

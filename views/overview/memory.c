@@ -4,7 +4,7 @@
 
 enum { NAME_WIDTH = 5 };
 
-static const struct fold channels = {
+static const struct folded_list channels = {
 	.kind = PLACE_IMC,
 	.plural = "channels",
 	.rate = METER_DRAM,

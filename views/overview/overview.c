@@ -88,7 +88,7 @@ static void make_clickable(struct canvas area, const struct place *socket, int s
 }
 
 static void draw_sections(struct canvas frame, struct overview *overview, struct panel panel,
-			  const struct layout *layout)
+			  const struct panel_layout *layout)
 {
 	const struct view_context *context = panel.context;
 	bool current = panel.socket == table_item(&overview->sockets.table);
@@ -138,7 +138,7 @@ static int draw_panels(struct canvas canvas, struct overview *overview,
 	struct panel panel = { .context = context,
 			       .slice_top = overview->slice_scale.top,
 			       .alone = sockets.count == 1 };
-	struct layout layouts[2];
+	struct panel_layout layouts[2];
 	unsigned int right = 0;
 	int count;
 
@@ -165,7 +165,7 @@ static void overview_draw(void *state, const struct view_context *context, struc
 	const struct place *selected = table_item(&overview->sockets.table);
 	int count = (int)sockets.count;
 	/* The list's top edge is drawn over the bottom edge of whatever is above it. */
-	int above = int_max(canvas.height - busiest_height(canvas.height) + 1, 1);
+	int above = int_max(canvas.height - busiest_height(context, canvas.height) + 1, 1);
 	struct line title = { 0 };
 
 	overview->drawn = 1 | 1U << PROCESS_LIST;

@@ -10,6 +10,13 @@ enum { LABEL_WIDTH = 6, BAR_LABEL_WIDTH = 16, LEGEND_WIDTH = 12 };
 
 static const struct meter busy = { .metric = "cpu.busy" };
 
+/* These are the shares of CPU time that do not run the workload. */
+static const struct meter time_kinds[] = {
+	{ .metric = "cpu.system" },
+	{ .metric = "cpu.softirq" },
+	{ .metric = "cpu.steal" },
+};
+
 static const struct meter kernel_meters[] = {
 	{ .metric = "os.context_switches" },
 	{ .metric = "os.migrations" },
@@ -173,9 +180,17 @@ const struct section processor_section = {
 static struct demand kernel_measure(const struct panel *panel)
 {
 	const int count = ARRAY_SIZE(kernel_meters);
+	int all = count +
+		  (view_has(panel->context, time_kinds[0].metric) ? ARRAY_SIZE(time_kinds) : 0);
 
-	(void)panel;
-	return (struct demand){ { count, count, count } };
+	return (struct demand){ { count, all, all } };
+}
+
+static void line_titled(struct line *line, const struct view_context *context, const char *metric,
+			const struct place *place)
+{
+	line_add(line, ROLE_LABEL, view_title(context, metric));
+	line_metric_in(line, BAR_LABEL_WIDTH + 10 - line->width, context, metric, place, FORM_FULL);
 }
 
 static void kernel_draw(const struct panel *panel)
@@ -194,12 +209,17 @@ static void kernel_draw(const struct panel *panel)
 				     : meter_top(context, meter, counted_in(panel));
 		struct line label = { 0 };
 
-		line_add(&label, ROLE_LABEL, view_title(context, meter->metric));
-		line_metric_in(&label, BAR_LABEL_WIDTH + 10 - label.width, context, meter->metric,
-			       counted_in(panel), FORM_FULL);
+		line_titled(&label, context, meter->metric, counted_in(panel));
 		canvas_line(part, 0, 0, &label);
 		draw_meter_history(canvas_take_right(&part, part.width - label.width - 1), context,
 				   meter, counted_in(panel), top);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(time_kinds) && canvas.height > 0; i++) {
+		struct line label = { 0 };
+
+		line_titled(&label, context, time_kinds[i].metric, panel->socket);
+		draw_meter_bar(take_meter_row(&canvas, &label, &(struct line){ 0 }), context,
+			       &time_kinds[i], panel->socket, 1);
 	}
 }
 
@@ -208,7 +228,8 @@ const struct section kernel_section = {
 	.view = "procs",
 	.metric = "os.context_switches",
 	.unless = "cha.requests",
-	.globs = "os.context_switches,os.migrations,os.page_faults",
+	.globs =
+		"os.context_switches,os.migrations,os.page_faults,cpu.system,cpu.softirq,cpu.steal",
 	.measure = kernel_measure,
 	.draw = kernel_draw,
 };

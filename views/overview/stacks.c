@@ -11,9 +11,16 @@ static struct place_range stacks_of(const struct panel *panel)
 	return places_in(panel->context->machine, panel->socket, PLACE_STACK);
 }
 
+/* A device that is alone on its stack needs no row of its own, as the stack's row names it. */
 static bool is_listed_device(const struct panel *panel, const struct place *device)
 {
-	return panel->alone && device->parent->kind == PLACE_PORT;
+	int behind_ports = 0;
+
+	if (!panel->alone || device->parent->kind != PLACE_PORT)
+		return false;
+	FOR_EACH_PLACE(other, devices_in(panel->context, device->parent->parent))
+		behind_ports += other->parent->kind == PLACE_PORT;
+	return behind_ports > 1;
 }
 
 static struct demand stacks_measure(const struct panel *panel)

@@ -46,6 +46,7 @@ static void draw_kind(struct canvas row, const struct view_context *context,
 	line_metric_in(&values, 6, context, meter->metric, socket, FORM_GB);
 	line_add(&values, ROLE_WRITE, " □");
 	line_metric_in(&values, 6, context, meter->plus, socket, FORM_GB);
+	line_add(&values, ROLE_LABEL, " GB/s");
 	canvas_line_right(canvas_take_right(&row, values.width), 0, &values);
 	draw_meter_bar(row, context, meter, socket,
 		       fmax(top, meter_shared_top(context, meter, view_sockets(context))));
