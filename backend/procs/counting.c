@@ -312,5 +312,4 @@ void counting_clear(struct counting *counting)
 	for (int target = 0; target < COUNTED_ROWS; target++)
 		text_clear(&counting->ids[target]);
 	text_clear(&counting->candidates);
-	task_counters_free(counting->counters);
 }

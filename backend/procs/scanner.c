@@ -18,6 +18,8 @@ enum { NUMA_MAPS_LIMIT = 16 << 20 };
 
 struct scanner {
 	struct kernel *kernel;
+	const struct platform *platform;
+	struct machine *machine;
 	struct process_cache cache;
 	struct rows rows;
 	struct counting counting;
@@ -35,19 +37,27 @@ struct scanner *scanner_new(struct kernel *kernel, struct proc_files *files,
 	scanner->cache.reader.files = files;
 	scanner->rows = (struct rows){ .cache = &scanner->cache, .machine = machine };
 	scanner->counting.scope = scope;
-	scanner->counting.counters = task_counters_new(kernel, platform, machine, scope);
+	scanner->platform = platform;
+	scanner->machine = machine;
 	return scanner;
+}
+
+/* The counters have a catalogue and a model of their own, so they exist only while in use. */
+static void drop_counters(struct counting *counting)
+{
+	if (!counting->counters)
+		return;
+	counting_stop(counting);
+	task_counters_free(counting->counters);
+	counting->counters = NULL;
 }
 
 void scanner_use_machine(struct scanner *scanner, const struct platform *platform,
 			 struct machine *machine)
 {
-	struct counting *counting = &scanner->counting;
-
-	scanner->rows.machine = machine;
-	counting_stop(counting);
-	task_counters_free(counting->counters);
-	counting->counters = task_counters_new(scanner->kernel, platform, machine, counting->scope);
+	scanner->platform = platform;
+	scanner->rows.machine = scanner->machine = machine;
+	drop_counters(&scanner->counting);
 }
 
 void scanner_free(struct scanner *scanner)
@@ -57,6 +67,7 @@ void scanner_free(struct scanner *scanner)
 	if (!scanner)
 		return;
 	files = scanner->cache.reader.files;
+	drop_counters(&scanner->counting);
 	counting_clear(&scanner->counting);
 	free(scanner->rows.origins);
 	process_cache_clear(&scanner->cache);
@@ -109,10 +120,13 @@ static void fill_table(struct scanner *scanner, const struct scan_request *reque
 	processes->realtime_ns = scanner->realtime_ns;
 	processes->monotonic_ns = now_ns(scanner);
 	if (request->busiest) {
-		counting_stop(counting);
+		drop_counters(counting);
 		rows_make_busiest(&scanner->rows, processes);
 		return;
 	}
+	if (!counting->counters)
+		counting->counters = task_counters_new(scanner->kernel, scanner->platform,
+						       scanner->machine, counting->scope);
 	processes->busiest = processes->pending = false;
 	processes->subject = request->subject;
 	rows_make(&scanner->rows, processes);
@@ -130,7 +144,8 @@ void scanner_scan(struct scanner *scanner, const struct scan_request *request,
 		  struct process_table *processes)
 {
 	scanner->realtime_ns = scanner->kernel->ops->now_ns(scanner->kernel, CLOCK_REALTIME);
-	task_counters_read(scanner->counting.counters);
+	if (scanner->counting.counters)
+		task_counters_read(scanner->counting.counters);
 	process_cache_scan(&scanner->cache, now_ns(scanner));
 	fill_table(scanner, request, processes, true);
 }
@@ -144,6 +159,7 @@ void scanner_relist(struct scanner *scanner, const struct scan_request *request,
 
 void scanner_pause(struct scanner *scanner)
 {
-	counting_stop(&scanner->counting);
+	if (scanner->counting.counters)
+		counting_stop(&scanner->counting);
 	scanner->cache.scan++;
 }

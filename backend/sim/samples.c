@@ -4,6 +4,7 @@
  */
 #include "backend/sim/samples.h"
 
+#include <errno.h>
 #include <math.h>
 #include <poll.h>
 #include <stdio.h>
