@@ -129,10 +129,14 @@ bool comparison_shows(const struct comparison *comparison, const struct change *
 		 comparison->summaries[0]->place_ids.machine->kinds[PLACE_SOCKET].count == 1);
 }
 
-bool comparison_both_raised(const struct comparison *comparison, int side,
-			    const struct finding_record *record)
+enum finding_status comparison_in_other_run(const struct comparison *comparison, int side,
+					    const struct finding_record *record)
 {
-	return hashmap_get(&comparison->summaries[!side]->finding_record_keys, record->key);
+	if (hashmap_get(&comparison->summaries[!side]->finding_record_keys, record->key))
+		return FINDING_RAISED;
+	return gate_checked(comparison->rules[!side], record->id, record->place)
+		       ? FINDING_CLEAR
+		       : FINDING_NOT_CHECKED;
 }
 
 /* The user's own metrics and events were each asked for, so each is a family of its own. */

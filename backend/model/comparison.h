@@ -1,6 +1,7 @@
 /* Compares two runs. Values are paired by name, so the runs may come from different machines. */
 #pragma once
 
+#include "backend/model/gate.h"
 #include "backend/model/summary.h"
 
 /* A change describes one metric at one place that has a value in both runs. */
@@ -23,6 +24,7 @@ struct family_change {
 struct comparison {
 	const struct summary *summaries[2];
 	const struct plan *plans[2]; /* the plan of each run's last interval */
+	const struct gate *rules[2]; /* each run's gate_new_for_rules() */
 	struct change *changes;	     /* sorted by `within_stddev`, and then largest first */
 	size_t count;
 	struct family_change *families; /* those that changed, sorted as `changes` is */
@@ -35,13 +37,15 @@ struct comparison {
 /* Returns 1 if the value doubled, -0.5 if it halved, and NAN if it started from 0. */
 double relative_change(double from, double to);
 
-/* Fills in a comparison. The caller sets `summaries` and `plans`, and zeroes the other fields. */
+/* Fills in a comparison. The caller sets the first three fields, and zeroes the others. */
 void comparison_make(struct comparison *comparison);
 void comparison_clear(struct comparison *comparison);
 
 /* Returns false for a small change, and for one at the only socket, which repeats the system's. */
 bool comparison_shows(const struct comparison *comparison, const struct change *change);
 
-/* Returns whether a finding of the run `side` was raised at the same place in the other run. */
-bool comparison_both_raised(const struct comparison *comparison, int side,
-			    const struct finding_record *record);
+enum finding_status { FINDING_RAISED, FINDING_CLEAR, FINDING_NOT_CHECKED };
+
+/* Returns what the other run says about a finding of the run `side`, at the same place. */
+enum finding_status comparison_in_other_run(const struct comparison *comparison, int side,
+					    const struct finding_record *record);

@@ -22,6 +22,7 @@ struct condition {
 	char *reason;	 /* why it was first missed, or NULL */
 	char *raised;	 /* the text of the rule's first finding, or NULL */
 	bool seen_clear; /* The rule's test was false everywhere in some interval. */
+	bool *clear_at;	 /* for each place id, whether the test was ever false there */
 };
 
 struct gate {
@@ -29,6 +30,7 @@ struct gate {
 	size_t count;
 	struct metric_set summarized; /* the formulas, and the metrics that they read */
 	struct summary *summary;
+	struct place_ids place_ids;
 };
 
 static int find_rule(struct condition *condition, const struct findings *findings,
@@ -127,6 +129,21 @@ struct gate *gate_new(const char *conditions, struct catalog *catalog,
 	return gate;
 }
 
+struct gate *gate_new_for_rules(const struct findings *findings)
+{
+	struct gate *gate = xcalloc(1, sizeof(*gate));
+
+	for (size_t i = 0; i < findings_rule_count(findings); i++) {
+		const struct rule *rule = findings_rule_at(findings, i);
+
+		*APPEND(gate->conditions, gate->count) =
+			(struct condition){ .text = xstrdup(rule->id),
+					    .rule = (const struct compiled_rule *)rule };
+	}
+	gate->summary = summary_new(&gate->summarized);
+	return gate;
+}
+
 void gate_free(struct gate *gate)
 {
 	if (!gate)
@@ -135,9 +152,11 @@ void gate_free(struct gate *gate)
 		free(gate->conditions[i].text);
 		free(gate->conditions[i].reason);
 		free(gate->conditions[i].raised);
+		free(gate->conditions[i].clear_at);
 	}
 	free(gate->conditions);
 	summary_free(gate->summary);
+	place_ids_clear(&gate->place_ids);
 	metric_set_clear(&gate->summarized);
 	free(gate);
 }
@@ -172,8 +191,19 @@ struct variant_test {
 	const struct place *broken; /* a place whose counters failed, or NULL */
 };
 
+/* A variant may test the devices in a port, but its finding is raised at the port. */
+static void note_clear(const struct gate *gate, struct condition *condition,
+		       const struct place *place)
+{
+	while (place && place->kind != condition->rule->kind)
+		place = place->parent;
+	if (place)
+		condition->clear_at[gate->place_ids.by_index[place->index]] = true;
+}
+
 /* A root port without counters of its own is tested at its stack, as findings.c does. */
-static struct variant_test test_variant(const struct variant *variant, struct model *model)
+static struct variant_test test_variant(const struct gate *gate, struct condition *condition,
+					const struct variant *variant, struct model *model)
 {
 	struct variant_test test = { 0 };
 
@@ -183,14 +213,17 @@ static struct variant_test test_variant(const struct variant *variant, struct mo
 		if (place->kind == PLACE_PORT && value.state < VALUE_IDLE)
 			value = model_value(model, variant->when, place->parent);
 		test.measured |= value.state >= VALUE_IDLE;
-		test.met |= value_ok(value) && value.number != 0;
+		if (value_ok(value) && value.number != 0)
+			test.met = true;
+		else if (value.state >= VALUE_IDLE)
+			note_clear(gate, condition, place);
 		if (value.state == VALUE_UNAVAILABLE && value.cause != CAUSE_UNDEFINED)
 			test.broken = place;
 	}
 	return test;
 }
 
-static void add_to_rule(struct condition *condition, struct model *model,
+static void add_to_rule(const struct gate *gate, struct condition *condition, struct model *model,
 			const struct findings *findings)
 {
 	const struct compiled_rule *rule = condition->rule;
@@ -206,7 +239,7 @@ static void add_to_rule(struct condition *condition, struct model *model,
 		return;
 	}
 	for (size_t i = 0; i < rule->variant_count; i++) {
-		struct variant_test test = test_variant(&rule->variants[i], model);
+		struct variant_test test = test_variant(gate, condition, &rule->variants[i], model);
 
 		measured |= test.measured && !test.broken;
 		met |= test.met;
@@ -222,12 +255,25 @@ static void add_to_rule(struct condition *condition, struct model *model,
 	condition->seen_clear |= measured && !met;
 }
 
+static void follow_machine(struct gate *gate, struct machine *machine)
+{
+	size_t known = gate->place_ids.count;
+
+	gate->place_ids.kinds = KINDS_ALL;
+	if (!place_ids_follow(&gate->place_ids, machine))
+		return;
+	for (size_t i = 0; i < gate->count; i++)
+		gate->conditions[i].clear_at = place_ids_fit(
+			&gate->place_ids, gate->conditions[i].clear_at, known, sizeof(bool));
+}
+
 void gate_add(struct gate *gate, struct model *model, const struct findings *findings)
 {
 	summary_add(gate->summary, model, NULL);
+	follow_machine(gate, model_plan(model)->machine);
 	for (size_t i = 0; i < gate->count; i++)
 		if (gate->conditions[i].rule)
-			add_to_rule(&gate->conditions[i], model, findings);
+			add_to_rule(gate, &gate->conditions[i], model, findings);
 		else
 			add_to_formula(&gate->conditions[i], model);
 }
@@ -308,4 +354,23 @@ enum gate_verdict gate_verdict(const struct gate *gate, struct warnings *reasons
 		worst = verdict > worst ? verdict : worst;
 	}
 	return worst;
+}
+
+bool gate_checked(const struct gate *gate, const char *id, const char *place)
+{
+	struct warnings reasons = { 0 };
+	bool checked = false;
+
+	for (size_t i = 0; i < gate->count; i++) {
+		const struct condition *condition = &gate->conditions[i];
+
+		if (strcmp(condition->text, id) != 0 ||
+		    judge(gate, condition, &reasons) == GATE_UNMEASURED)
+			continue;
+		for (size_t at = 0; at < gate->place_ids.count; at++)
+			checked |= condition->clear_at[at] &&
+				   strcmp(gate->place_ids.ids[at].name, place) == 0;
+	}
+	warnings_clear(&reasons);
+	return checked;
 }

@@ -18,6 +18,9 @@ struct gate;
 struct gate *gate_new(const char *conditions, struct catalog *catalog,
 		      const struct findings *findings, struct metric_set *counted,
 		      struct error *err);
+
+/* Returns a gate with one condition per rule, for gate_checked(). */
+struct gate *gate_new_for_rules(const struct findings *findings);
 void gate_free(struct gate *gate);
 
 /* Adds the model's latest interval, to which `findings` have been applied. */
@@ -25,3 +28,6 @@ void gate_add(struct gate *gate, struct model *model, const struct findings *fin
 
 /* Returns the verdict, and adds one sentence to `reasons` for each condition that did not pass. */
 enum gate_verdict gate_verdict(const struct gate *gate, struct warnings *reasons);
+
+/* Returns whether the run was measured well enough to show the rule `id` clear at this place. */
+bool gate_checked(const struct gate *gate, const char *id, const char *place);

@@ -240,7 +240,9 @@ static void add_finding(struct summary *summary, const struct finding *finding, 
 	record->text.length = 0;
 	text_add(&record->text, finding->text);
 	/* The condition held for a while before the finding was raised, and that counts too. */
-	record->seconds += finding->fresh ? fmax(finding->seconds, seconds) : seconds;
+	record->seconds +=
+		finding->fresh ? fmax(fmin(finding->seconds, summary->seconds + seconds), seconds)
+			       : seconds;
 }
 
 /* Makes room for the places of a new machine, beyond the `known` ones. */

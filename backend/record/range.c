@@ -7,6 +7,8 @@
 #include "backend/base/clock.h"
 #include "backend/base/format.h"
 #include "backend/base/units.h"
+#include "backend/model/history.h"
+#include "backend/model/rules.h"
 #include "backend/record/folder.h"
 
 /* Times outside these years since 1900 would overflow in nanoseconds. */
@@ -178,4 +180,41 @@ int range_apply(struct reader *reader, const char *from, const char *to, struct 
 		reader_stop_at(reader, last);
 	reader_seek(reader, BY_NUMBER, first.number);
 	return 0;
+}
+
+/* Returns twice the longest time for which a rule's condition must hold, and at least a minute. */
+static int64_t warm_up_ns(const struct findings *findings)
+{
+	double seconds = 60;
+
+	for (size_t i = 0; i < findings_rule_count(findings); i++) {
+		const struct compiled_rule *rule =
+			(const struct compiled_rule *)findings_rule_at(findings, i);
+
+		for (size_t j = 0; j < rule->variant_count; j++)
+			seconds = MAX(seconds, 2 * rule->variants[j].seconds);
+	}
+	return (int64_t)MIN(seconds * NS_PER_S, (double)TIMESTAMP_LIMIT);
+}
+
+void range_warm_up(struct reader *reader, struct model *model, struct findings *findings)
+{
+	struct snapshot snapshot = { 0 };
+	struct timestamp start;
+	struct error ignored;
+
+	if (reader_next(reader, &snapshot, &ignored) <= 0)
+		return;
+	start = reader_timestamp(reader);
+	reader_seek(reader, BY_MONOTONIC_NS, start.monotonic_ns - warm_up_ns(findings));
+	reader_next(reader, &snapshot, &ignored);
+	/* A report goes back at least as far as the screen does, so that the two agree. */
+	reader_seek(reader, BY_NUMBER,
+		    MIN(reader_timestamp(reader).number, start.number - HISTORY_LENGTH));
+	while (reader_next(reader, &snapshot, &ignored) > 0 &&
+	       reader_timestamp(reader).number <= start.number)
+		if (model_update(model, &snapshot))
+			findings_update(findings, model);
+	reader_seek(reader, BY_NUMBER, start.number);
+	snapshot_clear(&snapshot);
 }

@@ -1,6 +1,7 @@
 /* Narrows a recording to the times that --from and --to give. */
 #pragma once
 
+#include "backend/model/findings.h"
 #include "backend/record/reader.h"
 
 /* Converts a wall-clock time to the monotonic time of a file or folder. This moves the reader. */
@@ -15,3 +16,9 @@ int64_t range_monotonic_ns(struct reader *reader, int64_t realtime_ns);
  * end of the recording, except that a time of day for `to` is the first one after `from`.
  */
 int range_apply(struct reader *reader, const char *from, const char *to, struct error *err);
+
+/*
+ * Passes the intervals before the range to `model` and `findings`, so that a finding that was
+ * already raised at its start is not lost. The reader must be at that start, and returns there.
+ */
+void range_warm_up(struct reader *reader, struct model *model, struct findings *findings);

@@ -153,11 +153,51 @@ static bool diff_row(struct printer *printer, const struct report_row *row)
 	return true;
 }
 
+/* A finding's means are 1 if it was raised, 0 if it was clear, and empty if it was not checked. */
+static void add_finding(struct printer *printer, int side, const struct finding_record *record)
+{
+	static const char *const means[] = {
+		[FINDING_RAISED] = "1", [FINDING_CLEAR] = "0", [FINDING_NOT_CHECKED] = ""
+	};
+	static const char *const outcomes[][2] = {
+		[FINDING_RAISED] = { "in both", "in both" },
+		[FINDING_CLEAR] = { "only in A", "only in B" },
+		[FINDING_NOT_CHECKED] = { "not checked in B", "not checked in A" },
+	};
+	enum finding_status other =
+		comparison_in_other_run(printer->diff->comparison, side, record);
+	struct text *out = printer->out;
+	char *name;
+
+	if (side == 1 && other == FINDING_RAISED)
+		return;
+	name = xasprintf("finding:%s", record->id);
+	add_field(out, name);
+	add_field(out, record->place);
+	text_printf(out, "%s,,", outcomes[other][side]);
+	for (int i = 0; i < 2; i++) {
+		text_printf(out, "%s,,,,", means[i == side ? FINDING_RAISED : other]);
+		add_field(out, printer->diff->digests[i]->source);
+	}
+	text_add(out, "\n");
+	free(name);
+}
+
+static void end_diff(struct printer *printer)
+{
+	for (int side = 0; side < 2; side++) {
+		const struct summary *summary = printer->diff->comparison->summaries[side];
+
+		for (size_t i = 0; i < summary->finding_record_count; i++)
+			add_finding(printer, side, summary->finding_records[i]);
+	}
+}
+
 const struct report_format csv_format = {
 	.name = "csv",
 	.finest_by_default = true,
 	.values_only = true,
 	.interval = { .begin = begin_interval, .row = interval_row, .end = add_processes },
 	.summary = { .begin = begin_summary, .row = summary_row, .end = add_processes },
-	.diff = { .begin = begin_diff, .row = diff_row },
+	.diff = { .begin = begin_diff, .row = diff_row, .end = end_diff },
 };

@@ -74,6 +74,10 @@ void digest_add(struct digest *digest)
 
 void digest_end(struct digest *digest)
 {
+	/* The report of a range covers only that part of a finding which began before it. */
+	for (size_t i = 0; i < digest->log.count; i++)
+		if (digest->log.episodes[i].start_realtime_ns < digest->start_realtime_ns)
+			digest->log.episodes[i].start_realtime_ns = digest->start_realtime_ns;
 	digest->scope = plan_scope_describe(model_plan(digest->monitor->model));
 	if (digest->parts & DIGEST_PROCESSES) {
 		busiest_mean(&digest->process_sum, &digest->process_means);

@@ -216,6 +216,25 @@ static void end_summary(struct printer *printer)
 	text_add(printer->out, "}}\n");
 }
 
+/* Lists the other run's findings that this run could neither raise nor rule out. */
+static void add_not_checked(struct text *out, const struct comparison *comparison, int side)
+{
+	const struct summary *other = comparison->summaries[!side];
+
+	text_add(out, ",\"not_checked\":[");
+	for (size_t i = 0; i < other->finding_record_count; i++) {
+		const struct finding_record *record = other->finding_records[i];
+
+		if (comparison_in_other_run(comparison, !side, record) != FINDING_NOT_CHECKED)
+			continue;
+		text_add(out, out->bytes[out->length - 1] == '[' ? "{" : ",{");
+		add_text(out, "id", record->id);
+		add_text(out, "place", record->place);
+		text_add(out, "}");
+	}
+	text_add(out, "]");
+}
+
 static void begin_diff(struct printer *printer)
 {
 	const struct diff_report *report = printer->diff;
@@ -238,6 +257,7 @@ static void begin_diff(struct printer *printer)
 		}
 		text_add(out, "]");
 		add_run_findings(out, summary);
+		add_not_checked(out, report->comparison, side);
 		text_add(out, "}");
 	}
 	text_add(out, ",\"changes\":[");

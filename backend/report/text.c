@@ -258,16 +258,16 @@ static void end_summary(struct printer *printer)
 	}
 }
 
-/* Lists the findings of one run that the other run also has, or those that it lacks. */
+/* Lists the findings of one run that have this status in the other run. */
 static void add_findings(struct text *out, const struct comparison *comparison, int side,
-			 bool in_both, const char *heading)
+			 enum finding_status in_other, const char *heading)
 {
 	const struct summary *summary = comparison->summaries[side];
 
 	for (size_t i = 0; i < summary->finding_record_count; i++) {
 		const struct finding_record *record = summary->finding_records[i];
 
-		if (comparison_both_raised(comparison, side, record) != in_both)
+		if (comparison_in_other_run(comparison, side, record) != in_other)
 			continue;
 		add_name(out, heading, record->id, 0);
 		add_name(out, ": ", record->text.bytes, 0);
@@ -294,9 +294,11 @@ static void begin_diff(struct printer *printer)
 	}
 	if (report->digests[0]->log.total + report->digests[1]->log.total > 0)
 		text_add(out, "\n");
-	add_findings(out, report->comparison, 1, false, "! only in B, ");
-	add_findings(out, report->comparison, 0, false, "! only in A, ");
-	add_findings(out, report->comparison, 1, true, "! in both, ");
+	add_findings(out, report->comparison, 1, FINDING_CLEAR, "! only in B, ");
+	add_findings(out, report->comparison, 0, FINDING_CLEAR, "! only in A, ");
+	add_findings(out, report->comparison, 1, FINDING_RAISED, "! in both, ");
+	add_findings(out, report->comparison, 1, FINDING_NOT_CHECKED, "! in B, not checked in A, ");
+	add_findings(out, report->comparison, 0, FINDING_NOT_CHECKED, "! in A, not checked in B, ");
 }
 
 static void add_relative(struct text *out, double relative)

@@ -14,6 +14,7 @@ struct diff_side {
 	struct launch launch;
 	struct digest digest;
 	struct gate *gate;	 /* only for B, and only with --fail-on */
+	struct gate *rules;	 /* tracks which findings this run could have raised */
 	const struct plan *plan; /* the recording's last plan */
 	bool damaged;
 };
@@ -27,12 +28,15 @@ static bool is_by_family(const struct options *options, const struct report_form
 static int add_interval(void *context, enum monitor_event event, struct error *err)
 {
 	struct diff_side *side = context;
+	const struct monitor *monitor = side->launch.monitor;
 
 	(void)err;
-	if (event == MONITOR_INTERVAL)
-		digest_add(&side->digest);
-	if (event == MONITOR_INTERVAL && side->gate)
-		gate_add(side->gate, side->launch.monitor->model, side->launch.monitor->findings);
+	if (event != MONITOR_INTERVAL)
+		return LOOP_CONTINUE;
+	digest_add(&side->digest);
+	gate_add(side->rules, monitor->model, monitor->findings);
+	if (side->gate)
+		gate_add(side->gate, monitor->model, monitor->findings);
 	return LOOP_CONTINUE;
 }
 
@@ -63,6 +67,7 @@ static int read_side(const struct options *options, const struct report_format *
 		if (!side->gate)
 			return ERROR_USAGE;
 	}
+	side->rules = gate_new_for_rules(launch->monitor->findings);
 	digest_begin(&side->digest, launch->monitor, &launch->metrics,
 		     format->is_page ? DIGEST_GRAPHS | DIGEST_PROCESSES : 0);
 	status = loop_run(launch->monitor, &output, 1, err);
@@ -100,6 +105,7 @@ static int compare(const struct options *options, const struct report_format *fo
 	struct comparison comparison = {
 		.summaries = { sides[0].digest.summary, sides[1].digest.summary },
 		.plans = { sides[0].plan, sides[1].plan },
+		.rules = { sides[0].rules, sides[1].rules },
 	};
 	struct diff_report report = {
 		.comparison = &comparison,
@@ -154,6 +160,7 @@ static enum exit_status run_diff(const struct options *options)
 		status = reporter_check_gate(sides[1].gate, &err);
 	for (size_t i = 0; i < ARRAY_SIZE(sides); i++) {
 		gate_free(sides[i].gate);
+		gate_free(sides[i].rules);
 		digest_clear(&sides[i].digest);
 		launch_close(&sides[i].launch);
 	}

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "backend/procs/procs.h"
+#include "backend/record/range.h"
+#include "backend/record/replay.h"
 #include "backend/report/coarse.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/outputs.h"
@@ -83,6 +85,16 @@ static int start_counting(struct reporter *reporter, struct error *err)
 	return status;
 }
 
+static void warm_up(const struct reporter *reporter)
+{
+	const struct monitor *monitor = reporter->launch->monitor;
+	struct reader *reader = replay_reader(monitor->source);
+
+	range_warm_up(reader, monitor->model, monitor->findings);
+	if (reporter->coarse)
+		range_warm_up(reader, reporter->coarse->model, reporter->coarse->findings);
+}
+
 static int reporter_open(struct reporter *reporter, const struct launch *launch, struct error *err)
 {
 	const struct options *options = launch->options;
@@ -114,6 +126,8 @@ static int reporter_open(struct reporter *reporter, const struct launch *launch,
 	}
 	if (start_counting(reporter, err) < 0)
 		return ERROR_USAGE;
+	if (options->from)
+		warm_up(reporter);
 	return to_file ? output_open(&reporter->output, options->output, options->force, err) : 0;
 }
 

@@ -110,11 +110,13 @@ void html_finding_changes(struct text *out, const struct diff_report *report)
 {
 	static const struct {
 		int side;
-		bool in_both;
+		enum finding_status in_other;
 		const char *colour, *label;
-	} groups[] = { { 1, false, "bad", "Only in B: " },
-		       { 0, false, "good", "Only in A: " },
-		       { 1, true, "same", "In both: " } };
+	} groups[] = { { 1, FINDING_CLEAR, "bad", "Only in B: " },
+		       { 0, FINDING_CLEAR, "good", "Only in A: " },
+		       { 1, FINDING_RAISED, "same", "In both: " },
+		       { 1, FINDING_NOT_CHECKED, "bad", "In B, not checked in A: " },
+		       { 0, FINDING_NOT_CHECKED, "same", "In A, not checked in B: " } };
 	size_t counts[ARRAY_SIZE(groups)] = { 0 }, total = 0;
 	struct text cards = { 0 };
 
@@ -124,8 +126,8 @@ void html_finding_changes(struct text *out, const struct diff_report *report)
 		for (size_t i = 0; i < digest->summary->finding_record_count; i++) {
 			const struct finding_record *record = digest->summary->finding_records[i];
 
-			if (comparison_both_raised(report->comparison, groups[group].side,
-						   record) != groups[group].in_both)
+			if (comparison_in_other_run(report->comparison, groups[group].side,
+						    record) != groups[group].in_other)
 				continue;
 			counts[group]++;
 			if (total++ < CARD_LIMIT)
@@ -133,16 +135,20 @@ void html_finding_changes(struct text *out, const struct diff_report *report)
 					 groups[group].label);
 		}
 	}
-	if (total > 0)
-		text_printf(
-			out,
-			"<h2 class='verdict %s'>%zu finding%s came, %zu went and %zu stayed</h2>\n%s",
-			counts[0]   ? "bad"
-			: counts[1] ? "good"
-				    : "same",
-			counts[0], plural(counts[0]), counts[1], counts[2], cards.bytes);
-	else
+	if (total > 0) {
+		text_printf(out,
+			    "<h2 class='verdict %s'>%zu finding%s came, %zu went and %zu stayed",
+			    counts[0] || counts[3]    ? "bad"
+			    : counts[1] && !counts[4] ? "good"
+						      : "same",
+			    counts[0], plural(counts[0]), counts[1], counts[2]);
+		if (counts[3] + counts[4] > 0)
+			text_printf(out, "; %zu could not be checked in the other run",
+				    counts[3] + counts[4]);
+		text_printf(out, "</h2>\n%s", cards.bytes);
+	} else {
 		text_add(out, "<h2 class='verdict good'>Neither run raised a finding</h2>\n");
+	}
 	add_overflow(out, total);
 	add_unwatched(out, report->digests[0], " in A");
 	add_unwatched(out, report->digests[1], " in B");

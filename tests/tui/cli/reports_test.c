@@ -139,6 +139,41 @@ static void test_a_diff_leads_with_findings_and_has_a_row_per_family(void **stat
 	assert_shell(*state, "uncoretop diff a b -o d.html && cat d.html", 0, "<b>Only in B: </b>");
 }
 
+/* The finding needs 3 s, and the range holds only the last interval. */
+static void test_a_range_keeps_the_findings_that_were_already_raised(void **state)
+{
+#define RANGE "uncoretop replay s --from -0.01s "
+	free(shell_run(*state,
+		       "uncoretop record s/ --demo=icx:mem-saturated -m 'mem.*' -d 0.2 -n 22", 0));
+	assert_shell(*state, RANGE "--fail-on mem-saturated", 3, "mem-saturated was raised");
+	assert_shell(*state, RANGE "--summary", 0, "mem-saturated");
+	assert_shell(*state, RANGE "-f html", 0, "<code>mem-saturated</code>");
+	assert_shell(*state, RANGE "-f json | grep -n -o '\"id\":\"mem-saturated'", 0, "1:");
+	assert_shell(*state, RANGE "-f json -d 1s", 0, "\"id\":\"mem-saturated");
+	assert_shell(*state, RANGE "-f json | wc -l", 0, "1\n");
+}
+
+static void test_a_finding_that_a_run_could_not_check_has_not_gone(void **state)
+{
+	free(shell_run(*state,
+		       "r() { uncoretop record --demo=icx:numa-remote -d 0.2 -m 'mem.*' \"$@\"; }\n"
+		       "r a -n 20 -m 'numa.*' & r uncounted -n 2 & r short -n 2 -m 'numa.*'; wait",
+		       0));
+	assert_shell(*state, "uncoretop diff a uncounted", 0,
+		     "! in A, not checked in B, numa-remote");
+	assert_shell(*state, "uncoretop diff uncounted a", 0,
+		     "! in B, not checked in A, numa-remote");
+	/* On a loaded machine, the short run may last long enough to raise the finding. */
+	assert_shell(*state, "uncoretop diff a short | grep -E 'not checked in B|in both'", 0,
+		     "numa-remote");
+	assert_shell(*state, "uncoretop diff a uncounted -f html", 0,
+		     "0 went and 0 stayed; 1 could not be checked");
+	assert_shell(*state, "uncoretop diff a uncounted -f csv | grep ^finding:numa-remote", 0,
+		     ",not checked in B,,1,,,,demo,,,,,demo,\n");
+	assert_shell(*state, "uncoretop diff a uncounted -f json", 0,
+		     "\"findings\":[],\"not_checked\":[{\"id\":\"numa-remote\",");
+}
+
 static void test_a_page_is_self_contained_and_keeps_names_as_text(void **state)
 {
 	char *page = shell_run(
@@ -174,6 +209,8 @@ int main(void)
 		tree_test(test_a_signal_ends_a_run_with_its_summary),
 		tree_test(test_any_report_can_list_the_processes),
 		tree_test(test_a_diff_leads_with_findings_and_has_a_row_per_family),
+		tree_test(test_a_range_keeps_the_findings_that_were_already_raised),
+		tree_test(test_a_finding_that_a_run_could_not_check_has_not_gone),
 		tree_test(test_a_page_is_self_contained_and_keeps_names_as_text),
 	};
 
