@@ -1,5 +1,6 @@
 #include "backend/record/archive.h"
 
+#include <inttypes.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -15,13 +16,18 @@
 #include "backend/record/reader.h"
 #include "backend/record/writer.h"
 
-/* Files are deleted whole, so each holds at most this fraction of the size or the time allowed. */
-enum { LEAST_FILES = 16 };
+/*
+ * Each file opens with a description of the machine. These are the least sizes of a file and of the
+ * folder, in multiples of that opening.
+ */
+enum { FILE_OPENINGS = 3, FOLDER_OPENINGS = 24 };
 
 struct archive {
 	const char *path;
+	bool created; /* The folder did not exist before. */
 	const struct metric_set *metrics;
-	int64_t file_ns; /* the time after which a new file starts */
+	int64_t file_ns;    /* the time after which a new file starts */
+	int64_t file_bytes; /* the size at which a new file starts */
 	struct marker marker;
 	struct snapshot written; /* the last snapshot that reached a file */
 	bool failing;		 /* The last snapshot did not. */
@@ -66,6 +72,7 @@ struct archive *archive_open(const char *path, struct retention retention,
 			     const struct machine *machine, const struct metric_set *metrics,
 			     struct error *err)
 {
+	bool missing = access(path, F_OK) < 0;
 	int fd = file_open_output_folder(path, err);
 	struct archive *archive;
 	struct statvfs disk;
@@ -74,15 +81,16 @@ struct archive *archive_open(const char *path, struct retention retention,
 		return NULL;
 	archive = xcalloc(1, sizeof(*archive));
 	archive->path = path;
+	archive->created = missing;
 	archive->metrics = metrics;
 	archive->file_ns = MIN(retention.full_rate_ns / 6, retention.keep_ns / LEAST_FILES);
 	archive->job.retention = retention;
 	archive->job.folder_fd = fd;
-	archive->job.file_bytes = retention.max_bytes;
+	archive->file_bytes = retention.max_bytes;
 	if (fstatvfs(fd, &disk) == 0 && disk.f_blocks > 0)
-		archive->job.file_bytes =
+		archive->file_bytes =
 			MIN(retention.max_bytes, (int64_t)(disk.f_blocks * disk.f_frsize));
-	archive->job.file_bytes /= LEAST_FILES;
+	archive->file_bytes /= LEAST_FILES;
 	if (flock(fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
 		error_fill(err, -EBUSY, "another recorder is writing to %s", path);
 	else if (read_folder(archive, machine, err) == 0)
@@ -127,6 +135,7 @@ static int start_file(struct archive *archive, const struct snapshot *snapshot, 
 		return error_set(err, fd, "cannot create %s: %s", archive->name, strerror(-fd));
 	archive->stream = stream_of_descriptor(fd, archive->name);
 	archive->writer = writer_new(&archive->stream, archive->metrics);
+	writer_set_sequence(archive->writer, archive->sequence);
 	archive->started_ns = snapshot->monotonic_ns;
 	archive->size = 0;
 	archive->marker.file = (struct marker_file){ 0 };
@@ -141,28 +150,55 @@ static bool is_file_over(const struct archive *archive, const struct snapshot *s
 			     (snapshot->monotonic_ns - last->monotonic_ns);
 	struct stat file;
 
-	return archive->size >= archive->job.file_bytes ||
+	return archive->size >= archive->file_bytes ||
 	       snapshot->monotonic_ns - archive->started_ns >= archive->file_ns ||
 	       llabs(stepped_ns) > NS_PER_S / 2 ||
 	       (fstat(archive->stream.fd, &file) == 0 && file.st_nlink == 0);
 }
 
-static void tend_job(struct archive *archive, struct warnings *warnings)
+/* Only the first write shows how large this machine's description is. */
+static int fit_to_opening(struct archive *archive, struct error *err)
+{
+	int64_t opening = stream_end(&archive->stream), least = FOLDER_OPENINGS * opening;
+
+	archive->file_bytes = MAX(archive->file_bytes, FILE_OPENINGS * opening);
+	if (archive->job.retention.max_bytes >= least)
+		return 0;
+	/* The advice has a margin, because the size varies a little from run to run. */
+	return error_set(err, ERROR_USAGE,
+			 "--max-size is too small for this machine and these metrics; give at "
+			 "least %" PRId64 "K",
+			 (least + least / 8) / 1024 + 1);
+}
+
+static void prepare_job(struct archive *archive)
+{
+	archive->job.active = archive->sequence;
+	archive->job.file_bytes = archive->file_bytes;
+}
+
+/* Waits for the job, if one was started, and reports a failure that is new. */
+static void await_job(struct archive *archive, struct warnings *warnings)
 {
 	const struct error *failure = &archive->job.failure;
 
+	background_clear(&archive->thread);
+	if (failure->code && strcmp(failure->text, archive->reported.text) != 0) {
+		archive->reported = *failure;
+		warnings_add(warnings, "%s: %s", archive->path, failure->text);
+	}
+}
+
+static void tend_job(struct archive *archive, struct warnings *warnings)
+{
 	if (archive->thread.run) {
 		if (poll(&(struct pollfd){ archive->thread.fd, POLLIN, 0 }, 1, 0) <= 0)
 			return;
-		background_clear(&archive->thread);
-		if (failure->code && strcmp(failure->text, archive->reported.text) != 0) {
-			archive->reported = *failure;
-			warnings_add(warnings, "%s: %s", archive->path, failure->text);
-		}
+		await_job(archive, warnings);
 	}
 	if (!archive->job_due)
 		return;
-	archive->job.active = archive->sequence;
+	prepare_job(archive);
 	archive->job_due = background_start(&archive->thread, retention_run, &archive->job) < 0;
 }
 
@@ -184,6 +220,10 @@ int archive_add(struct archive *archive, const struct snapshot *snapshot, struct
 	/* A write that fails in an older file, as at a limit on its size, may work in a new one. */
 	for (bool retry = true; retry;) {
 		retry = archive->writer != NULL;
+		/* If retention fell more than one file behind, the folder would outgrow its limit.
+		 */
+		if (!archive->writer && archive->job.active != archive->sequence)
+			await_job(archive, warnings);
 		status = archive->writer ? 0 : start_file(archive, snapshot, err);
 		if (status == 0 && model)
 			notes.marks |=
@@ -194,6 +234,8 @@ int archive_add(struct archive *archive, const struct snapshot *snapshot, struct
 			break;
 		end_file(archive, true, NULL);
 	}
+	if (status == 0 && !archive->written.plan && fit_to_opening(archive, err) < 0)
+		return error_code(err);
 	if (status < 0 && !may_pass(archive, status))
 		return error_set(err, status, "%s: %s", archive->path, err->text);
 	if (status < 0 && !archive->failing)
@@ -214,7 +256,7 @@ int archive_add(struct archive *archive, const struct snapshot *snapshot, struct
 void archive_settle(struct archive *archive)
 {
 	background_clear(&archive->thread);
-	archive->job.active = archive->sequence;
+	prepare_job(archive);
 	if (archive->job_due)
 		retention_run(&archive->job);
 	archive->job_due = false;
@@ -227,6 +269,8 @@ int archive_close(struct archive *archive, struct error *err)
 	archive->job.stop = true;
 	archive_settle(archive);
 	status = end_file(archive, false, err);
+	if (archive->created && !archive->written.plan)
+		rmdir(archive->path);
 	snapshot_clear(&archive->written);
 	close(archive->job.folder_fd);
 	free(archive);

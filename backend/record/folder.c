@@ -87,6 +87,13 @@ static bool read_end(struct cursor *cursor, struct folder_file *file)
 	return false;
 }
 
+/* Returns the file number that follows the version in the rest of a key, or else 0. */
+static uint64_t sequence_in_key(struct wire rest)
+{
+	wire_get_string(&rest);
+	return wire_get(&rest, INT64_MAX);
+}
+
 /* Fills in all but the shifts. Returns false if the file holds no snapshot. */
 static bool read_extent(struct cursor *cursor, struct folder_file *file)
 {
@@ -97,9 +104,12 @@ static bool read_extent(struct cursor *cursor, struct folder_file *file)
 
 	cursor_move(cursor, 0);
 	held = cursor_peek(cursor, MARK_SIZE, &mark);
-	file->ours = held >= 0 && memcmp(mark, MARK, MIN(held, MARK_MAGIC_SIZE)) == 0;
-	if (!file->ours || memcmp(mark, MARK, MIN(held, MARK_SIZE)) != 0)
-		file->error = held < 0 ? (int)held : file->ours ? -EPROTO : -EBADMSG;
+	if (held < 0)
+		file->error = (int)held;
+	else if (memcmp(mark, MARK, MIN(held, MARK_SIZE)) != 0)
+		file->error = memcmp(mark, MARK, MIN(held, MARK_MAGIC_SIZE)) ? -EBADMSG : -EPROTO;
+	/* A kill can leave a file that ends before its key, and so holds nothing. */
+	file->ours = !file->error;
 	if (file->error || cursor_next(cursor, 0) != FRAME_MARK)
 		return false;
 	switch (cursor_next(cursor, KEY_SIZE_LIMIT)) {
@@ -108,12 +118,14 @@ static bool read_extent(struct cursor *cursor, struct folder_file *file)
 	case FRAME_NONE:
 		return false;
 	default:
+		file->ours = false;
 		file->error = -EBADMSG;
 		return false;
 	}
 	wire = wire_over(&cursor->record);
 	wire.bad = record_get_type(&wire) != RECORD_KEY;
 	key = record_get_key(&wire);
+	file->ours = sequence_in_key(wire) == file->sequence;
 	file->recording = key.recording;
 	file->extent.first = key.first;
 	if (wire.bad || read_end(cursor, file))
@@ -195,6 +207,26 @@ static int list_sequences(int folder_fd, uint64_t **sequences, size_t *count)
 	if (*count > 0)
 		qsort(*sequences, *count, sizeof(**sequences), compare_sequences);
 	return 0;
+}
+
+bool folder_holds(const char *path, const struct stat *file)
+{
+	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	uint64_t *sequences = NULL;
+	char name[FILE_NAME_SIZE];
+	struct stat listed;
+	bool found = false;
+	size_t count = 0;
+
+	if (fd < 0)
+		return false;
+	list_sequences(fd, &sequences, &count);
+	for (size_t i = 0; i < count && !found; i++)
+		found = fstatat(fd, folder_file_name(name, sequences[i]), &listed, 0) == 0 &&
+			listed.st_dev == file->st_dev && listed.st_ino == file->st_ino;
+	free(sequences);
+	close(fd);
+	return found;
 }
 
 int folder_refresh(struct folder *folder)

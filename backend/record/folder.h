@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "backend/base/error.h"
 #include "backend/record/frames.h"
 
@@ -13,7 +15,7 @@ enum { FILE_NAME_SIZE = 40 };
 struct folder_file {
 	uint64_t sequence; /* the number in its name */
 	int64_t size;
-	bool ours; /* It is empty or starts as a recording does, so a recorder may delete it. */
+	bool ours; /* A recorder created it under this name, so it may thin or delete it. */
 	int error; /* -errno if it is not a recording that this version can read */
 	uint64_t recording;
 	struct extent extent; /* with the shifts added */
@@ -38,6 +40,9 @@ void folder_clear(struct folder *folder);
 
 /* Returns the first file that ends at or after `value`, or else the last. There must be one. */
 size_t folder_find(const struct folder *folder, enum axis axis, int64_t value);
+
+/* Returns whether `file` is part of the history in the folder at `path`, under any of its names. */
+bool folder_holds(const char *path, const struct stat *file);
 
 const char *folder_file_name(char name[FILE_NAME_SIZE], uint64_t sequence);
 

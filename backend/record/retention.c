@@ -27,7 +27,7 @@ static void thin_file(struct retention_job *job, struct folder_file *file, int64
 	if (status < 0)
 		error_fill(&err, status, "%s", strerror(-status));
 	else
-		status = thin(&from, &to, step_ns, &err);
+		status = thin(&from, &to, file->sequence, step_ns, &err);
 	if (status == 0 && renameat(job->folder_fd, THINNING_NAME, job->folder_fd, name) < 0)
 		status = error_set(&err, -errno, "%m");
 	if (status == 0) {
@@ -53,23 +53,29 @@ static void delete_files(struct retention_job *job, const struct folder_file *fi
 			error_fill(&job->failure, -errno, "cannot delete %s: %m", name);
 }
 
+static int64_t own_bytes(const struct folder_file *files, size_t count)
+{
+	int64_t bytes = 0;
+
+	for (size_t i = 0; i < count; i++)
+		bytes += files[i].ours ? files[i].size : 0;
+	return bytes;
+}
+
 /*
- * Returns how much the finished files may take. It leaves room for the file being written and for a
- * thinned copy. On a nearly full disk the folder stops growing, but it does not shrink: a program
+ * Returns how much the finished files may take. It leaves room for three more: one that awaits the
+ * next run, the one being written, and a thinned copy.
+ *
+ * On a nearly full disk the folder stops growing, but it does not shrink: a program
  * that fills the disk would take the freed space too, and so erase the history.
  */
 static int64_t budget_bytes(struct retention_job *job, const struct folder *folder)
 {
-	int64_t largest = job->file_bytes, own = 0, unused = 0, spare;
+	int64_t largest = job->file_bytes, own = own_bytes(folder->files, folder->count), spare;
 	struct statvfs disk;
 
-	for (size_t i = 0; i < folder->count; i++) {
-		own += folder->files[i].size;
-		if (i + 2 >= folder->count)
-			largest = MAX(largest, folder->files[i].size);
-	}
-	for (size_t i = 0; i < folder->other_count; i++)
-		unused += folder->others[i].ours ? folder->others[i].size : 0;
+	for (size_t i = folder->count - MIN(folder->count, 2); i < folder->count; i++)
+		largest = MAX(largest, own_bytes(&folder->files[i], 1));
 	spare = fstatvfs(job->folder_fd, &disk) == 0 && disk.f_blocks > 0
 			? (int64_t)(disk.f_bavail * disk.f_frsize)
 			: INT64_MAX;
@@ -77,7 +83,8 @@ static int64_t budget_bytes(struct retention_job *job, const struct folder *fold
 		job->disk_bytes = 0;
 	else if (job->disk_bytes == 0)
 		job->disk_bytes = 1 + own + spare / 2;
-	return MIN(job->retention.max_bytes - 2 * largest - unused,
+	return MIN(job->retention.max_bytes - 3 * largest -
+			   own_bytes(folder->others, folder->other_count),
 		   job->disk_bytes ? job->disk_bytes : INT64_MAX);
 }
 
@@ -103,6 +110,7 @@ void retention_run(void *context)
 	struct folder folder = { .fd = job->folder_fd };
 	int64_t age_ns = 0, bytes = 0, budget;
 	uint64_t expired = 0;
+	bool fits;
 
 	job->failure.code = 0;
 	/* This makes the name of the file being written survive a power failure. */
@@ -110,16 +118,17 @@ void retention_run(void *context)
 	unlinkat(job->folder_fd, THINNING_NAME, 0);
 	folder_refresh(&folder);
 	budget = budget_bytes(job, &folder);
+	fits = own_bytes(folder.files, folder.count) <= budget;
 	for (size_t i = folder.count; i-- > 0 && !expired;) {
 		struct folder_file *file = &folder.files[i];
 		int64_t step_ns = retention_step_ns(&job->retention, age_ns, bytes);
 		bool too_old = age_ns >= job->retention.keep_ns;
 
-		if (file->sequence >= job->active)
+		if (file->sequence >= job->active || !file->ours)
 			continue;
 		if (!too_old && step_ns > file->step_ns) {
 			/* A file must not be deleted for a size that thinning would have cut. */
-			if (job->stop)
+			if (job->stop && fits)
 				break;
 			thin_file(job, file, step_ns);
 		}

@@ -17,6 +17,9 @@ struct retention {
 	int64_t max_bytes;
 };
 
+/* Files are deleted whole, so each holds about this fraction of the size or the time allowed. */
+enum { LEAST_FILES = 24 };
+
 #define DEFAULT_RETENTION ((struct retention){ 6 * HOUR_NS, HOUR_NS * 24 * 30, INT64_C(1) << 30 })
 
 /* Returns the step to thin a file to, or 0, given the time and the size of all newer files. */
@@ -28,7 +31,7 @@ struct retention_job {
 	int folder_fd;
 	int64_t file_bytes; /* the size at which the recorder starts a new file */
 	uint64_t active;    /* This file is being written. It and any later ones are left alone. */
-	atomic_bool stop;   /* Any thread may set this to end the run after the current file. */
+	atomic_bool stop;   /* Any thread may set this to skip the thinning that can wait. */
 
 	int64_t disk_bytes;   /* a lower limit on the size while the disk is nearly full, or 0 */
 	struct error failure; /* why the last run left something undone; its code is 0 otherwise */

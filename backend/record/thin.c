@@ -145,7 +145,8 @@ static int copy_snapshots(struct reader *reader, const struct thin_choices *choi
 	return status < 0 ? status : writer_finish(writer, err);
 }
 
-int thin(const struct stream *from, struct stream *to, int64_t step_ns, struct error *err)
+int thin(const struct stream *from, struct stream *to, uint64_t sequence, int64_t step_ns,
+	 struct error *err)
 {
 	struct reader *reader = reader_open_stream(from, err);
 	struct thin_choices choices = { 0 };
@@ -158,6 +159,7 @@ int thin(const struct stream *from, struct stream *to, int64_t step_ns, struct e
 		struct writer *writer =
 			writer_new_thinned(to, reader_metrics_record(reader), step_ns);
 
+		writer_set_sequence(writer, sequence);
 		reader_seek(reader, BY_NUMBER, 0);
 		status = copy_snapshots(reader, &choices, writer, err);
 		writer_free(writer);

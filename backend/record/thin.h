@@ -8,6 +8,9 @@
 #include "backend/base/error.h"
 #include "backend/record/stream.h"
 
-/* Writes a thinned copy of a recording and syncs it. It refuses a damaged one. Returns 0 or -errno.
+/*
+ * Writes a thinned copy of a recording and syncs it. It refuses a damaged one. `sequence` is the
+ * copy's number in its folder, or 0. Returns 0 or -errno.
  */
-int thin(const struct stream *from, struct stream *to, int64_t step_ns, struct error *err);
+int thin(const struct stream *from, struct stream *to, uint64_t sequence, int64_t step_ns,
+	 struct error *err);

@@ -26,6 +26,7 @@ struct writer {
 	struct readings readings;
 	struct process_table processes; /* the last table written since the last plan record */
 	struct segment_key key;
+	uint64_t sequence; /* the file's number in a recorder's folder, or 0 */
 	struct timestamp last;
 	struct timestamp first;
 	int64_t step_ns; /* the interval to which the snapshots were thinned, or 0 */
@@ -94,6 +95,11 @@ struct writer *writer_new_thinned(struct stream *stream, const struct text *metr
 		end_description(writer, &writer->metrics);
 	}
 	return writer;
+}
+
+void writer_set_sequence(struct writer *writer, uint64_t sequence)
+{
+	writer->sequence = sequence;
 }
 
 void writer_free(struct writer *writer)
@@ -183,6 +189,8 @@ int writer_add_noted(struct writer *writer, const struct snapshot *snapshot,
 		writer->key.first = writer->last;
 		text_add_bytes(&writer->out, MARK, MARK_SIZE);
 		record_put_key(begin_record(writer, RECORD_KEY), &writer->key);
+		if (writer->sequence)
+			wire_put(&writer->record, writer->sequence);
 		end_record(writer, 0, &writer->out);
 		add_frame(writer, &writer->metrics);
 	}

@@ -16,6 +16,9 @@ struct writer *writer_new_thinned(struct stream *stream, const struct text *metr
 				  int64_t step_ns);
 void writer_free(struct writer *writer);
 
+/* Marks the recording as the file with this number in a recorder's folder. Call it first. */
+void writer_set_sequence(struct writer *writer, uint64_t sequence);
+
 /*
  * Writes the snapshot at once, in a single write, and returns 0 or -errno. A file is synced in the
  * background, at most once every 5 s.

@@ -78,42 +78,41 @@ static void record(const char *spec, const char *path)
 	simulated_free(simulated);
 }
 
-/* The recorded hour is file 1. A last run of retention deletes whatever does not fit. */
+/* The recorded hour is file 1. Older hours are added while they fit, as retention would keep them.
+ */
 static void fill_month(const char *path)
 {
-	struct retention_job job = { .retention = DEFAULT_RETENTION,
-				     .folder_fd = open(path, O_RDONLY | O_CLOEXEC),
-				     .file_bytes = DEFAULT_RETENTION.max_bytes / 16,
-				     .active = HOURS + 2 };
-	struct stream hour = stream_of_descriptor(folder_open_file(job.folder_fd, 1), path);
+	struct retention retention = DEFAULT_RETENTION;
+	int64_t budget = retention.max_bytes - 3 * (retention.max_bytes / LEAST_FILES);
+	int folder = open(path, O_RDONLY | O_CLOEXEC);
+	struct stream hour = stream_of_descriptor(folder_open_file(folder, 1), path);
 	char name[FILE_NAME_SIZE], source[FILE_NAME_SIZE];
 	int64_t step_ns = 0, bytes = 0;
 	struct error err;
 
 	folder_file_name(source, 1);
-	for (int age = 0; age < HOURS; age++) {
+	for (int age = 0; age < HOURS && bytes + stream_end(&hour) <= budget; age++) {
 		folder_file_name(name, HOURS + 1 - age);
-		if (retention_step_ns(&job.retention, age * HOUR_NS, bytes) > step_ns) {
+		if (retention_step_ns(&retention, age * HOUR_NS, bytes) > step_ns) {
 			struct stream copy =
-				stream_of_descriptor(folder_create_file(job.folder_fd, name), name);
+				stream_of_descriptor(folder_create_file(folder, name), name);
 
-			step_ns = retention_step_ns(&job.retention, age * HOUR_NS, bytes);
-			assert_int_equal(thin(&hour, &copy, step_ns, &err), 0);
+			step_ns = retention_step_ns(&retention, age * HOUR_NS, bytes);
+			assert_int_equal(thin(&hour, &copy, 0, step_ns, &err), 0);
 			close(copy.fd);
 			close(hour.fd);
-			hour.fd = folder_open_file(job.folder_fd, HOURS + 1 - age);
+			hour.fd = folder_open_file(folder, HOURS + 1 - age);
 			memcpy(source, name, sizeof(source));
 			printf("from %d h: one interval per %d s, %.2f MB per hour\n", age,
 			       (int)(step_ns / NS_PER_S), (double)stream_end(&hour) / 1e6);
 		} else {
-			assert_int_equal(linkat(job.folder_fd, source, job.folder_fd, name, 0), 0);
+			assert_int_equal(linkat(folder, source, folder, name, 0), 0);
 		}
 		bytes += stream_end(&hour);
 	}
-	unlinkat(job.folder_fd, folder_file_name(name, 1), 0);
-	retention_run(&job);
+	unlinkat(folder, folder_file_name(name, 1), 0);
 	close(hour.fd);
-	close(job.folder_fd);
+	close(folder);
 }
 
 static void go(struct timeline *timeline, int64_t monotonic_ns)

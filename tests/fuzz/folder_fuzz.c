@@ -101,7 +101,8 @@ static void add_size(struct text *seed, size_t size)
 }
 
 /* The file starts with the run's last snapshot, if it has one. */
-static void add_file(struct sample_run *run, int count, bool finished, struct text *seed)
+static void add_file(struct sample_run *run, uint64_t sequence, int count, bool finished,
+		     struct text *seed)
 {
 	struct stream stream = stream_holding(NULL, 0);
 	struct writer *writer = writer_new(&stream, NULL);
@@ -109,6 +110,7 @@ static void add_file(struct sample_run *run, int count, bool finished, struct te
 	struct process_table table = { 0 };
 	struct error err;
 
+	writer_set_sequence(writer, sequence);
 	for (int pid = 2; pid >= 0; pid--) {
 		struct process_row *row = process_table_add(&table, pid + 1, 0);
 
@@ -143,9 +145,9 @@ bool fuzz_seed(size_t index, struct text *seed)
 
 	if (index > 0)
 		return false;
-	add_file(&run, 8, true, seed);
-	add_file(&run, 18, false, seed);
-	add_file(&rebooted, 7, true, seed);
+	add_file(&run, 1, 8, true, seed);
+	add_file(&run, 2, 18, false, seed);
+	add_file(&rebooted, 3, 7, true, seed);
 	sample_clear(&run);
 	sample_clear(&rebooted);
 	return true;

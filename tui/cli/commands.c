@@ -12,6 +12,7 @@
 #include "backend/base/format.h"
 #include "backend/base/output.h"
 #include "backend/base/text.h"
+#include "backend/record/folder.h"
 
 enum { LABEL_WIDTH = 36 };
 
@@ -34,16 +35,24 @@ enum exit_status exit_status_of(int result, const struct error *err)
 	return result == ERROR_USAGE ? STATUS_USAGE : STATUS_FAILED;
 }
 
-static bool is_an_argument(const struct options *options, const char *path)
+/* An argument may name the file, a folder with the file in its history, or standard input. */
+static bool is_an_input(const struct options *options, const char *path)
 {
 	struct stat output, input;
 
 	if (stat(path, &output) < 0 || !S_ISREG(output.st_mode))
 		return false;
-	for (size_t i = 0; i < options->argument_count; i++)
-		if (stat(options->arguments[i], &input) == 0 && input.st_dev == output.st_dev &&
-		    input.st_ino == output.st_ino)
+	for (size_t i = 0; i < options->argument_count; i++) {
+		const char *name = options->arguments[i];
+
+		name = strcmp(name, "-") == 0 ? "/dev/stdin" : name;
+		if (stat(name, &input) < 0)
+			continue;
+		if (S_ISDIR(input.st_mode)
+			    ? folder_holds(name, &output)
+			    : input.st_dev == output.st_dev && input.st_ino == output.st_ino)
 			return true;
+	}
 	return false;
 }
 
@@ -74,14 +83,13 @@ enum exit_status command_run(const struct options *options)
 	struct output output;
 	struct error err;
 
-	if (!options->output || output_descriptor(options->output) == STDOUT_FILENO)
-		return options->command->run(options);
-	if (is_an_argument(options, options->output))
+	if (options->output && is_an_input(options, options->output))
 		return exit_status_of(error_set(&err, ERROR_USAGE,
 						"%s is the recording itself; give -o another file",
 						options->output),
 				      &err);
-	if (has_word(options->command->options, "output"))
+	if (!options->output || output_descriptor(options->output) == STDOUT_FILENO ||
+	    has_word(options->command->options, "output"))
 		return options->command->run(options);
 	if (output_open(&output, options->output, options->force, &err) < 0)
 		return exit_status_of(error_code(&err), &err);

@@ -352,7 +352,7 @@ const struct command record_command = {
 	.usage = "FILE|DIR/ [OPTIONS] [-- COMMAND...]",
 	.summary = "write raw counts to FILE (- for standard output), or keep a history in DIR",
 	.options =
-		"interval count force metrics event per cpu socket pid cgroup mbm-groups demo events-dir "
+		"interval count output force metrics event per cpu socket pid cgroup mbm-groups demo events-dir "
 		"keep max-size listen command-lines",
 	.least_arguments = 1,
 	.most_arguments = 1,

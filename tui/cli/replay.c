@@ -2,19 +2,9 @@
 #include "backend/record/replay.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 
 #include "tui/cli/commands.h"
 #include "tui/cli/outputs.h"
-
-static bool is_same_file(int fd, const char *path)
-{
-	struct stat opened, named;
-
-	return path && fstat(fd, &opened) == 0 && stat(path, &named) == 0 &&
-	       S_ISREG(opened.st_mode) && opened.st_dev == named.st_dev &&
-	       opened.st_ino == named.st_ino;
-}
 
 static enum exit_status run_replay(const struct options *options)
 {
@@ -29,12 +19,7 @@ static enum exit_status run_replay(const struct options *options)
 	if (status == 0) {
 		struct reader *reader = replay_reader(launch.monitor->source);
 
-		if (is_same_file(reader_stream(reader)->fd, options->output))
-			status = error_set(&err, ERROR_USAGE,
-					   "%s is the recording itself; give -o another file",
-					   options->output);
-		else
-			status = reporter_run(&launch, NULL, &err);
+		status = reporter_run(&launch, NULL, &err);
 		if (status == 0 && model_interval(launch.monitor->model)->number == 0)
 			status = error_set(&err, -ENODATA, "%s holds no whole interval",
 					   reader_stream(reader)->name);

@@ -111,7 +111,7 @@ static struct stream thinned(struct stream stream, int seconds)
 	struct stream copy = stream_holding(NULL, 0);
 	struct error err;
 
-	assert_int_equal(thin(&stream, &copy, seconds * NS_PER_S, &err), 0);
+	assert_int_equal(thin(&stream, &copy, 0, seconds * NS_PER_S, &err), 0);
 	close(stream.fd);
 	return copy;
 }

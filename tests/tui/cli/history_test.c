@@ -60,6 +60,56 @@ static void one_sampler_records_and_serves(void **state)
 		0, "3\n");
 }
 
+static void a_report_never_replaces_a_file_of_its_history(void **state)
+{
+	assert_shell(
+		*state,
+		RECORD
+		"-n 2; cp -r h copy; first=h/history-00000001.ucr; ln -s $first link; "
+		"for command in 'replay h' 'diff copy h/' 'replay -'; do for to in $first link; do "
+		"uncoretop $command -f csv -o $to --force <$first; done; done 2>&1 | "
+		"grep -c 'is the recording itself'; diff -r h copy",
+		0, "6\n");
+	assert_shell(*state,
+		     "uncoretop replay h -o h/a.csv && uncoretop replay h -o h/a.csv --force", 0,
+		     "");
+}
+
+static void the_size_limit_holds_or_is_refused(void **state)
+{
+#define SMALL "uncoretop record m/ --demo -d 10ms --max-size "
+#define FITS "test $(cat m/* | wc -c) -le $((size * 1024))"
+	assert_shell(*state, SMALL "128K -n 300 2>said; echo $?; ls", 0, "2\nsaid\n");
+	/* The size that the message advises holds after one long run, and after many short ones. */
+	assert_shell(
+		*state,
+		"size=$(sed -n 's/.*give at least \\([0-9]*\\)K/\\1/p' said); "
+		"for count in 150 9 9 9 9 9 9 9 9; do " SMALL "${size}K -n $count && " FITS
+		" || exit; done; test ! -e m/history-00000001.ucr && uncoretop replay m >/dev/null",
+		0, "");
+}
+
+static void recordings_that_were_copied_in_are_left_alone(void **state)
+{
+	assert_shell(*state,
+		     RECORD
+		     "-n 20; uncoretop record plain --demo=icx:healthy -d 0.01 -m mem.read -n 20; "
+		     "cp h/history-00000001.ucr renamed; cp plain h/history-00000002.ucr; "
+		     "cp renamed h/history-00000003.ucr; " RECORD "--keep 1s -n 150; "
+		     "cmp plain h/history-00000002.ucr && cmp renamed h/history-00000003.ucr && "
+		     "test ! -e h/history-00000001.ucr",
+		     0, "");
+}
+
+static void a_run_that_cannot_start_leaves_no_new_folder(void **state)
+{
+	assert_shell(
+		*state,
+		"mkdir old; for to in new/ '-o named/' old/; do "
+		"uncoretop record $to --demo -- ./nosuch 2>/dev/null; echo $?; done | xargs; echo *",
+		0, "127 127 127\nold\n");
+}
+
 static void wrong_options_are_refused(void **state)
 {
 	assert_shell(*state, "uncoretop record a.ucr --keep 1d", 2, "--keep is for a folder");
@@ -79,6 +129,10 @@ int main(void)
 		tree_test(the_demo_is_not_mixed_with_a_real_machine),
 		tree_test(command_lines_are_stored_only_if_asked),
 		tree_test(one_sampler_records_and_serves),
+		tree_test(a_report_never_replaces_a_file_of_its_history),
+		tree_test(the_size_limit_holds_or_is_refused),
+		tree_test(recordings_that_were_copied_in_are_left_alone),
+		tree_test(a_run_that_cannot_start_leaves_no_new_folder),
 		tree_test(wrong_options_are_refused),
 	};
 
