@@ -75,7 +75,7 @@ static void draw_process(struct canvas row, const struct columns *columns,
 {
 	struct canvas cells[ARRAY_SIZE(process_columns)];
 
-	for (int i = 0; i < columns->count; i++)
+	for (int i = 0; i < (int)ARRAY_SIZE(cells); i++)
 		cells[i] = columns_cell(columns, row, i);
 	canvas_text(cells[NAME], 0, 0, ROLE_NUMBER | STYLE_BOLD,
 		    process_table_text(table, process->name));

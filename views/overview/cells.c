@@ -84,7 +84,7 @@ void draw_cells(struct canvas canvas, const struct view_context *context,
 	const struct place *next = dist->places.first;
 	int each, cells, columns, pitch;
 
-	if (dist->count == 0 || canvas.width <= 0 || canvas.height <= 0)
+	if (!next || dist->count == 0 || canvas.width <= 0 || canvas.height <= 0)
 		return;
 	each = int_groups(dist->count, canvas.width * canvas.height);
 	cells = int_groups(dist->count, each);
