@@ -248,8 +248,8 @@ void lookup_expire(struct object_store *store)
 	twalk_r(store->tree, expire_object, store);
 	if (store->age - store->lines_used >= IDLE_LIMIT)
 		close_lines(store);
-	if (store->age % IDLE_LIMIT == 0)
-		malloc_trim(0);
+	/* A ranking leaves megabytes free in the middle of the heap, which malloc would keep. */
+	malloc_trim(0);
 }
 
 static void open_lines(struct object_store *store, struct object *program)
