@@ -58,6 +58,19 @@ static void keep_findings_counted(struct monitor *monitor, struct metric_set *me
 	metric_set_clear(&used);
 }
 
+/* A finding on a stack with several devices uses the drivers' byte counts to name the busy one. */
+static void count_devices_of_findings(const struct view_context *context,
+				      struct metric_set *metrics)
+{
+	for (size_t i = 0; i < findings_count(context->findings); i++) {
+		const struct place *place = findings_at(context->findings, i)->place;
+
+		if (place->kind == PLACE_STACK &&
+		    places_in(context->machine, place, PLACE_DEVICE).count > 1)
+			view_add_metrics(context, metrics, "device.read,device.write", KINDS_FREE);
+	}
+}
+
 struct metric_set ui_needed_metrics(struct ui *ui, const struct metric_set *extra, bool with_view)
 {
 	struct view_context context = ui_context(ui);
@@ -78,6 +91,7 @@ struct metric_set ui_needed_metrics(struct ui *ui, const struct metric_set *extr
 	if (ui->overlay.ops)
 		add_pane_metrics(&ui->overlay, &context, &all);
 	merge_metrics(&all, extra, 0);
+	count_devices_of_findings(&context, &all);
 	keep_findings_counted(ui->session.monitor, &all);
 	merge_metrics(&metrics, &all, ui->sets_off);
 	metric_set_clear(&all);

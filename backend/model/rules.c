@@ -1,5 +1,6 @@
 #include "backend/model/rules.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -240,16 +241,60 @@ void rules_load(struct rules *rules, struct catalog *catalog, const struct ini *
 	free(read);
 }
 
-/* Names a device by its interface or disk and its model, as several may share one model. */
-static const char *device_name(const struct machine *machine, const struct place *place,
-			       char name[NAME_SIZE])
+/* Returns the sum of two metrics at a place, or NAN if either has no value there. */
+static double sum_at(struct model *model, const char *one, const char *other,
+		     const struct place *place)
 {
+	const struct metric *metrics[] = { catalog_metric(model_catalog(model), one),
+					   catalog_metric(model_catalog(model), other) };
+	double sum = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(metrics); i++) {
+		struct value value = metrics[i] ? model_value(model, metrics[i], place)
+						: value_none(VALUE_UNAVAILABLE, CAUSE_NONE);
+
+		sum += value_ok(value) ? value.number : NAN;
+	}
+	return sum;
+}
+
+/* Returns the device that carries at least three quarters of a place's DMA, or NULL. */
+static const struct place *main_device(struct model *model, const struct place *place)
+{
+	const struct machine *machine = model_machine(model);
 	struct place_range devices = places_in(machine, place, PLACE_DEVICE);
+	double total;
+
+	if (devices.count == 1)
+		return devices.first;
+	total = sum_at(model, "pcie.in.read", "pcie.in.write", place);
+	FOR_EACH_PLACE(device, devices) {
+		/* A port's count is the device's if it is alone there. Otherwise its driver's is
+		 * used. */
+		double own =
+			places_in(machine, device->parent, PLACE_DEVICE).count == 1
+				? sum_at(model, "pcie.in.read", "pcie.in.write", device->parent)
+				: NAN;
+
+		if (isnan(own))
+			own = sum_at(model, "device.read", "device.write", device);
+		if (total > 0 && own >= 0.75 * total)
+			return device;
+	}
+	return NULL;
+}
+
+/* Names a device by its interface or disk and its model, as several may share one model. */
+static const char *device_name(struct model *model, const struct place *place, char name[NAME_SIZE])
+{
+	const struct machine *machine = model_machine(model);
+	const struct place *carrier = main_device(model, place);
 	const struct device *device;
 
-	if (devices.count != 1)
-		return devices.count > 1 ? "several devices" : "a device";
-	device = &machine->devices[devices.first->item];
+	if (!carrier)
+		return places_in(machine, place, PLACE_DEVICE).count > 1 ? "several devices"
+									 : "a device";
+	device = &machine->devices[carrier->item];
 	snprintf(name, NAME_SIZE, "%s%s%s", device->label,
 		 *device->label && *device->model ? " " : "", device->model);
 	return *name ? name : "a device";
@@ -265,8 +310,7 @@ static const char *placeholder_text(const char *name, struct model *model,
 	if (strcasecmp(name, "place") == 0)
 		return (source->kind == PLACE_NODE ? source : place)->name;
 	if (strcasecmp(name, "device") == 0)
-		return device_name(model_machine(model),
-				   source->kind == PLACE_DEVICE ? source : place, buffer);
+		return device_name(model, source->kind == PLACE_DEVICE ? source : place, buffer);
 	if (!metric)
 		return "";
 	value = model_value(model, metric, source);

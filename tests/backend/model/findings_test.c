@@ -204,6 +204,19 @@ static void a_nic_is_named_by_its_interface(void **state)
 	finish(&f);
 }
 
+/* This stack has two disks, and the first does 94% of their DMA. */
+static void the_device_that_carries_the_traffic_is_named(void **state)
+{
+	struct fixture f = start("icx", "iotlb-misses", DEFAULT_METRICS ",device.*", 1);
+	const struct place *stack;
+
+	(void)state;
+	run(&f, 5);
+	stack = machine_place(model_machine(f.simulated->model), "socket0/pci0000:4a");
+	assert_contains(findings_about(f.findings, NULL, stack)->text, "DMA by nvme0n1 PM9A3 has");
+	finish(&f);
+}
+
 static void a_narrow_link_behind_a_switch_is_found(void **state)
 {
 	struct fixture f = start("icx", "healthy", DEFAULT_METRICS, 1);
@@ -339,6 +352,7 @@ int main(void)
 		cmocka_unit_test(health_and_idleness_raise_nothing),
 		cmocka_unit_test(a_finding_takes_time_and_does_not_flicker),
 		cmocka_unit_test(a_nic_is_named_by_its_interface),
+		cmocka_unit_test(the_device_that_carries_the_traffic_is_named),
 		cmocka_unit_test(a_narrow_link_behind_a_switch_is_found),
 		cmocka_unit_test(findings_outlast_hotplug),
 		cmocka_unit_test(only_what_is_counted_is_judged),
