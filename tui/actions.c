@@ -67,8 +67,24 @@ static void toggle_set(struct ui *ui, int set)
 		return;
 	}
 	ui->sets_off ^= 1U << set;
-	ui_message(ui, "Counting of %s is %s.", event_sets[set].name,
-		   ui->sets_off >> set & 1 ? "off" : "on");
+	if (ui->sets_off >> set & 1)
+		ui_message(ui, "Counting of %s is now off on every screen; %s turns it on again.",
+			   event_sets[set].name,
+			   key_label(keys_first(ACTION_TOGGLE_SET, set)).text);
+	else
+		ui_message(ui, "Counting of %s is on.", event_sets[set].name);
+}
+
+/* The key that opens an overlay also closes it. Returns false if the action opens none. */
+static bool toggle_overlay(struct ui *ui, enum action action)
+{
+	for (const struct view_ops *const *ops = overlays; *ops; ops++) {
+		if ((*ops)->opened_by == action) {
+			ui_set_overlay(ui, ui->overlay.ops == *ops ? NULL : *ops);
+			return true;
+		}
+	}
+	return false;
 }
 
 static void step_interval(struct ui *ui, bool shorter)
@@ -146,10 +162,11 @@ static void default_act(struct ui *ui, struct input input)
 		ui->quit = true;
 		break;
 	default:
-		/* The key that opens an overlay also closes it. */
-		for (const struct view_ops *const *ops = overlays; *ops; ops++)
-			if ((*ops)->opened_by == input.action)
-				ui_set_overlay(ui, ui->overlay.ops == *ops ? NULL : *ops);
+		if (!toggle_overlay(ui, input.action) && input.key &&
+		    !scroll_step(input.action, 1, 1))
+			ui_message(ui, "%s does nothing on this screen. %s lists the keys.",
+				   key_label(input.key).text,
+				   key_label(keys_first(ACTION_HELP, 0)).text);
 	}
 }
 
@@ -189,7 +206,7 @@ static void ui_act(struct ui *ui, struct input input)
 {
 	ui->message[0] = '\0';
 	ui->probing.lit[0] = '\0';
-	if (!(ui->prompt && prompt_act(ui, input)) && !front_act(ui, input) && input.action &&
+	if (!(ui->prompt && prompt_act(ui, input)) && !front_act(ui, input) &&
 	    !rewind_act(ui, input))
 		default_act(ui, input);
 	ui_refresh(ui);

@@ -86,6 +86,14 @@ static void on_list_drawn(const struct view_context *context, struct drawn_value
 	surface_clear(&scratch);
 }
 
+static bool on_explain(const struct view_context *context, int step,
+		       struct explanation *explanation)
+{
+	const struct pane *pane = ui_of(context)->pane;
+
+	return pane->ops->explain && pane->ops->explain(pane->state, context, step, explanation);
+}
+
 static void on_choose_metrics(const struct view_context *context, const struct metric_set *chosen)
 {
 	user_metrics_apply(ui_of(context), chosen);
@@ -106,6 +114,7 @@ static const struct view_controller controller = {
 	.close_overlay = on_close_overlay,
 	.selection = on_selection,
 	.list_drawn = on_list_drawn,
+	.explain = on_explain,
 	.choose_metrics = on_choose_metrics,
 	.event_metric = on_event_metric,
 };

@@ -23,10 +23,10 @@ static const char *const built_in[] = { MAIN_METRIC, "cha.lookups", "cha.misses"
 enum { COLUMN_NAME, COLUMN_NOW, COLUMN_MEDIAN, COLUMN_METER, COLUMN_SCALE, COLUMN_HISTORY };
 
 static const struct column detail_columns[] = {
-	[COLUMN_NAME] = { "", 16, .stretch = 1, .most = 32 },
+	[COLUMN_NAME] = { "metric", 16, .stretch = 1, .most = 32 },
 	[COLUMN_NOW] = { "now", .width = 10 },
 	[COLUMN_MEDIAN] = { "median", .width = 10 },
-	[COLUMN_METER] = { "", 8, .stretch = 1, .rank = 1 },
+	[COLUMN_METER] = { "level", 8, .stretch = 1, .rank = 1 },
 	[COLUMN_SCALE] = { "scale", 8, .rank = 1, .left = true },
 	[COLUMN_HISTORY] = { "history", 10, .stretch = 2, .rank = 2 },
 };

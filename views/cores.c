@@ -35,7 +35,7 @@ static const struct column traffic_columns[] = {
 	{ "to L3", 7, .rank = 1, .metric = "core.l2.to_l3", .form = FORM_GB_FINE },
 	{ "dropped", 8, .rank = 3, .metric = "core.l2.dropped", .form = FORM_GB_FINE },
 	{ "MBM", 7, .metric = "mbm.total", .form = FORM_GB_FINE },
-	{ "its error", 10, .metric = "mbm.error", .form = FORM_PERCENT },
+	{ "MBM error", 10, .metric = "mbm.error", .form = FORM_PERCENT },
 };
 
 static const struct column power_columns[] = {
@@ -52,8 +52,8 @@ static const struct column power_columns[] = {
 	{ "heat", 5, .metric = "throttle.thermal", .form = FORM_PERCENT },
 	{ "PROCHOT", 7, .metric = "throttle.prochot", .form = FORM_PERCENT },
 	{ "margin", 7, .rank = 1, .metric = "thermal.margin" },
-	{ "uncore", 6, .rank = 3, .metric = "uncore.freq", .form = FORM_GIGA },
-	{ "its limit", 9, .rank = 3, .metric = "uncore.limit", .form = FORM_GIGA },
+	{ "uncore", 8, .rank = 3, .metric = "uncore.freq" },
+	{ "uncore limit", 12, .rank = 3, .metric = "uncore.limit" },
 	{ "SMIs", 7, .rank = 3, .metric = "firmware.smis" },
 };
 
@@ -95,13 +95,13 @@ static const struct page {
 	const struct column *columns;
 	int column_count;
 } pages[] = {
-	{ "Load", "busy is as in top; active is either sibling, 2 busy is both", load_columns,
+	{ "Load", "active: one of a core's CPUs runs; 2 busy: both CPUs run", load_columns,
 	  ARRAY_SIZE(load_columns) },
 	{ "Traffic", "read and write share out the memory controllers' count", traffic_columns,
 	  ARRAY_SIZE(traffic_columns) },
 	{ "Power", "power, heat and PROCHOT are the time that each held the clock down",
 	  power_columns, ARRAY_SIZE(power_columns) },
-	{ "Kernel", "its own software events", kernel_columns, ARRAY_SIZE(kernel_columns) },
+	{ "Kernel", "the kernel's software events", kernel_columns, ARRAY_SIZE(kernel_columns) },
 	{ "Time", "shares of the CPUs' time, as in top", time_columns, ARRAY_SIZE(time_columns) },
 	{ "Work", "TLB columns are page walks per 1000 instructions", work_columns,
 	  ARRAY_SIZE(work_columns) },

@@ -12,6 +12,7 @@ struct explainer {
 	bool opened;
 	struct drawn_values values; /* the values that the view drew */
 	size_t current;
+	int step; /* the distance from the selected number, in a view that explains its own */
 	struct explanation explanation;
 	int top;
 	int page;
@@ -25,6 +26,9 @@ static bool explainer_refresh(void *state, const struct view_context *context)
 	const struct drawn_value *value;
 	const struct place *place;
 
+	explanation_clear(&explainer->explanation);
+	if (context->controller->explain(context, explainer->step, &explainer->explanation))
+		return false;
 	/* On opening, it starts at the selected metric, or else at the selected place. */
 	if (!explainer->opened) {
 		struct focus focus = context->controller->selection(context);
@@ -44,66 +48,83 @@ static bool explainer_refresh(void *state, const struct view_context *context)
 		return false;
 	value = &explainer->values.items[explainer->current];
 	place = machine_place(context->machine, value->place);
-	explanation_clear(&explainer->explanation);
 	explainer->explanation =
 		explain(context->model, value->metric, place ? place : context->whole);
 	return false;
 }
 
-/* Draws the explanation and returns its height. An indented line keeps its indent as it wraps. */
+/* A command starts at the screen's edge, so that copying its rows copies nothing else. */
+static int draw_command(struct canvas canvas, int y, const char *command)
+{
+	char *folded = perf_command_fold(command, canvas.width);
+
+	for (char *rest = folded, *line; (line = strsep(&rest, "\n"));)
+		canvas_text(canvas, 0, y++, ROLE_NUMBER, line);
+	free(folded);
+	return y;
+}
+
+/* An indented line keeps its indent as it wraps. Both functions return the row after the text. */
+static int draw_prose(struct canvas canvas, int y, const char *text)
+{
+	int width = int_min(canvas.width - 1, WIDEST_TEXT);
+	char *copy = xstrdup(text);
+
+	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
+		int blanks = (int)strspn(line, " ");
+		int x = 1 + INDENT + blanks;
+		struct canvas part = canvas_part(canvas, x, y, width - x, canvas.height);
+
+		y += int_max(draw_wrapped(part, blanks ? ROLE_LABEL : ROLE_TEXT, line + blanks), 1);
+	}
+	free(copy);
+	return y;
+}
+
+/* Draws the explanation and returns its height. */
 static int draw_passages(struct canvas canvas, const struct explanation *explanation)
 {
 	int y = 0;
 
 	for (size_t i = 0; i < explanation->count; i++) {
 		const struct passage *passage = &explanation->passages[i];
-		char *copy = xstrdup(passage->text);
 
-		canvas_text(canvas, 0, y++, ROLE_TITLE, passage->heading);
-		for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
-			int blanks = (int)strspn(line, " ");
-			int x = INDENT + blanks;
-			struct canvas part =
-				canvas_part(canvas, x, y, canvas.width - x, canvas.height);
-			enum role role = passage->verbatim ? ROLE_NUMBER
-					 : blanks	   ? ROLE_LABEL
-							   : ROLE_TEXT;
-
-			y += int_max(draw_wrapped(part, role, line + blanks), 1);
-		}
-		free(copy);
+		canvas_text(canvas, 1, y++, ROLE_TITLE, passage->heading);
+		y = passage->verbatim ? draw_command(canvas, y, passage->text)
+				      : draw_prose(canvas, y, passage->text);
 	}
 	return y;
 }
 
+/* The overlay has rules above and below but no sides, which would be copied with the command. */
 static void explainer_draw(void *state, const struct view_context *context, struct canvas canvas)
 {
 	struct explainer *explainer = state;
-	struct canvas inside = draw_frame(canvas, NULL, NULL);
-	int width = int_min(inside.width, WIDEST_TEXT);
-	const struct drawn_value *value;
+	const struct explanation *explanation = &explainer->explanation;
+	struct canvas inside = canvas_part(canvas, 0, 1, canvas.width, canvas.height - 2);
 	struct line title = { 0 };
 	struct line note = { 0 };
 
 	(void)context;
-	if (explainer->values.count == 0) {
-		canvas_text(inside, 0, 0, ROLE_LABEL, "This screen has no number to explain.");
+	canvas_fill(canvas_row(canvas, 0), ROLE_FRAME, U'─');
+	canvas_fill(canvas_row(canvas, canvas.height - 1), ROLE_FRAME, U'─');
+	if (explanation->count == 0) {
+		canvas_text(inside, 1, 0, ROLE_LABEL, "This screen has no number to explain.");
 		return;
 	}
-	value = &explainer->values.items[explainer->current];
-	line_add(&title, ROLE_TITLE, value->metric->name);
-	line_add(&note, ROLE_TEXT, value->place);
+	line_add(&title, ROLE_TITLE, explanation->title);
+	line_add(&note, ROLE_TEXT, explanation->subject);
 	frame_titles(canvas, 0, &title, &note);
 	explainer->page = inside.height;
-	explainer->rows =
-		draw_passages(canvas_part(inside, 0, 0, width, 0), &explainer->explanation);
+	explainer->rows = draw_passages(canvas_part(inside, 0, 0, inside.width, 0), explanation);
 	explainer->top = int_clamp(explainer->top, 0, explainer->rows - explainer->page);
-	draw_passages(canvas_part(inside, 0, -explainer->top, width, explainer->rows),
-		      &explainer->explanation);
+	draw_passages(canvas_part(inside, 0, -explainer->top, inside.width, explainer->rows),
+		      explanation);
 	title.width = 0;
 	note.width = 0;
-	line_printf(&title, ROLE_LABEL, "to copy: uncoretop explain %s %s", value->metric->name,
-		    value->place);
+	if (explainer->values.count > 0)
+		line_printf(&title, ROLE_LABEL, "to copy: uncoretop explain %s %s",
+			    explanation->title, explanation->subject);
 	line_scroll_position(&note, explainer->top, explainer->page, explainer->rows);
 	if (title.width + note.width + 10 > canvas.width)
 		title.width = 0;
@@ -130,17 +151,22 @@ static size_t find_value(const struct drawn_values *values, const struct metric 
 static void step_value(struct explainer *explainer, int step, bool same_metric)
 {
 	const struct drawn_values *values = &explainer->values;
-	const struct drawn_value *from = &values->items[explainer->current];
-	size_t at = same_metric ? explainer->current : find_value(values, from->metric, "");
-	const struct drawn_value *to;
+	const struct drawn_value *from, *to;
+	size_t at;
 
+	explainer->top = 0;
+	if (values->count == 0) {
+		explainer->step += step;
+		return;
+	}
+	from = &values->items[explainer->current];
+	at = same_metric ? explainer->current : find_value(values, from->metric, "");
 	do {
 		at = (at + values->count + step) % values->count;
 		to = &values->items[at];
 	} while ((same_metric && to->metric != from->metric) ||
 		 find_value(values, to->metric, same_metric ? to->place : "") != at);
 	explainer->current = same_metric ? at : find_value(values, to->metric, from->place);
-	explainer->top = 0;
 }
 
 static bool explainer_act(void *state, const struct view_context *context, struct input input)
@@ -152,7 +178,7 @@ static bool explainer_act(void *state, const struct view_context *context, struc
 
 	if (input.key == 'q' || action == ACTION_OPEN)
 		context->controller->close_overlay(context);
-	else if (any && (action == ACTION_NEXT_METRIC || action == ACTION_PREVIOUS_METRIC))
+	else if (action == ACTION_NEXT_METRIC || action == ACTION_PREVIOUS_METRIC)
 		step_value(explainer, action == ACTION_NEXT_METRIC ? 1 : -1, false);
 	else if (any && (action == ACTION_RIGHT || action == ACTION_LEFT))
 		step_value(explainer, action == ACTION_RIGHT ? 1 : -1, true);

@@ -155,17 +155,34 @@ static bool list_refresh(void *state, const struct view_context *context)
 	return false;
 }
 
-static void draw_finding(struct canvas row, const struct finding *finding)
+/* Draws a finding's age, its whole fact and perhaps its advice. Returns their height. */
+static int draw_finding(struct canvas area, const struct finding *finding, bool advised)
 {
-	char age[FORMAT_SIZE];
-	struct line line = { 0 };
+	const char *advice = finding->text + finding->evidence_length;
+	char age[FORMAT_SIZE], fact[sizeof(finding->text)];
+	int height;
 
-	line_add(&line, ROLE_LABEL, format_duration(age, round(finding->seconds)));
-	canvas_line_right(canvas_take_right(&row, AGE_WIDTH), 0, &line);
-	line.width = 0;
-	line_add(&line, ROLE_ALERT, "▲ ");
-	line_printf(&line, ROLE_NUMBER, "%.*s", finding->evidence_length, finding->text);
-	canvas_line(row, CURSOR_WIDTH, 0, &line);
+	canvas_text_right(canvas_take_right(&area, AGE_WIDTH), 0, ROLE_LABEL,
+			  format_duration(age, round(finding->seconds)));
+	canvas_take_left(&area, canvas_text(area, CURSOR_WIDTH, 0, ROLE_ALERT, "▲ "));
+	snprintf(fact, sizeof(fact), "%.*s", finding->evidence_length, finding->text);
+	height = draw_wrapped(area, ROLE_NUMBER, fact);
+	if (advised)
+		height += draw_wrapped(canvas_part(area, 0, height, area.width, area.height),
+				       ROLE_LABEL, advice + strspn(advice, "; "));
+	return int_max(height, 1);
+}
+
+/* Returns the height of the list's rows from `first` up to `end`. Only findings need several. */
+static int rows_height(struct canvas list, const struct view_context *context, int first, int end,
+		       bool advised)
+{
+	struct canvas nowhere = canvas_part(list, 0, 0, list.width, 0);
+	int height = end - first;
+
+	for (int i = first; i < end && finding_in(context, i); i++)
+		height += draw_finding(nowhere, finding_in(context, i), advised) - 1;
+	return height;
 }
 
 static bool needs_dates(const struct view_context *context)
@@ -274,6 +291,37 @@ static void draw_detail(struct canvas frame, struct canvas inside, const struct 
 	draw_wrapped(inside, ROLE_TEXT, finding ? finding->text : text);
 }
 
+/* Draws the rows at the top of `inside` and removes them from it, leaving room for the detail. */
+static void draw_rows(struct canvas *inside, struct findings_list *list,
+		      const struct view_context *context)
+{
+	struct table *table = &list->table;
+	int room = int_max(inside->height - DETAIL_HEIGHT - 1, 1);
+	int raised = (int)findings_count(context->findings);
+	bool advised = rows_height(*inside, context, 0, raised, true) <= room;
+	struct canvas rows = canvas_take_top(
+		inside, int_min(room, rows_height(*inside, context, 0, table->count, advised)));
+	int top = table->top, page = rows.height, end;
+
+	/* The page shrinks until its rows fit, because a finding may take several lines. */
+	do {
+		table->top = top;
+		end = table_scroll(table, page);
+	} while (--page > 0 && rows_height(rows, context, table->top, end, advised) > rows.height);
+	for (int i = table->top; i < end; i++) {
+		struct canvas row =
+			canvas_take_top(&rows, rows_height(rows, context, i, i + 1, advised));
+
+		if (finding_in(context, i))
+			draw_finding(row, finding_in(context, i), advised);
+		else if (episode_in(list, context, i))
+			draw_episode(row, context, episode_in(list, context, i));
+		else
+			draw_unmet_rule(row, context, table_row(table, i)->item);
+		table_finish_row(table, i, row);
+	}
+}
+
 static void list_draw(void *state, const struct view_context *context, struct canvas canvas)
 {
 	struct findings_list *list = state;
@@ -281,8 +329,6 @@ static void list_draw(void *state, const struct view_context *context, struct ca
 	struct line title = { 0 };
 	struct line note = { 0 };
 	struct canvas inside;
-	struct canvas rows;
-	int end;
 
 	line_add(&title, ROLE_TITLE, "Findings");
 	line_printf(&note, ROLE_LABEL, "%zu raised", findings_count(context->findings));
@@ -295,20 +341,7 @@ static void list_draw(void *state, const struct view_context *context, struct ca
 	}
 	line_printf(&note, ROLE_LABEL, "%d not watched", list->unwatched);
 	inside = draw_frame(canvas, &title, &note);
-	rows = canvas_take_top(&inside,
-			       int_clamp(inside.height - DETAIL_HEIGHT - 1, 1, table->count));
-	end = table_scroll(table, rows.height);
-	for (int i = table->top; i < end; i++) {
-		struct canvas row = canvas_row(rows, i - table->top);
-
-		if (finding_in(context, i))
-			draw_finding(row, finding_in(context, i));
-		else if (episode_in(list, context, i))
-			draw_episode(row, context, episode_in(list, context, i));
-		else
-			draw_unmet_rule(row, context, table_row(table, i)->item);
-		table_finish_row(table, i, row);
-	}
+	draw_rows(&inside, list, context);
 	if (inside.height > 1 && episode_in(list, context, table->cursor))
 		draw_episode_detail(canvas, inside, episode_in(list, context, table->cursor));
 	else if (inside.height > 1)

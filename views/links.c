@@ -4,22 +4,22 @@
 enum { GRAPH_FRAME_HEIGHT = 5 };
 
 static const struct column link_columns[] = {
-	{ "", 11, .left = true },
-	{ "", 4, .stretch = 1 },
-	{ "of link", 7, .metric = "upi.util", .form = FORM_PERCENT },
+	{ "link", 11, .left = true },
+	{ "load", 4, .stretch = 1 },
+	{ "used", 5, .metric = "upi.util", .form = FORM_PERCENT },
 	{ "transmit", 9, .metric = "upi.tx" },
 	{ "receive", 9, .metric = "upi.rx" },
-	{ "% remote", 9, .metric = "numa.remote", .form = FORM_PERCENT },
-	{ "local ns", 9, .rank = 1, .metric = "cha.miss_latency.local", .form = FORM_UNITS },
-	{ "remote ns", 10, .rank = 1, .metric = "cha.miss_latency.remote", .form = FORM_UNITS },
+	{ "remote", 7, .metric = "numa.remote", .form = FORM_PERCENT },
+	{ "local miss", 11, .rank = 1, .metric = "cha.miss_latency.local" },
+	{ "remote miss", 12, .rank = 1, .metric = "cha.miss_latency.remote" },
 };
 
 static const struct column node_columns[] = {
-	{ "", 11, .left = true },
+	{ "node", 11, .left = true },
 	{ "", 12, .stretch = 1, .rank = 2 },
 	{ "busy", 5, .metric = "cpu.busy", .form = FORM_PERCENT },
-	{ "memory", 8, .metric = "numa.memory.used" },
-	{ "of", 8, .metric = "numa.memory.total" },
+	{ "memory used", 11, .metric = "numa.memory.used" },
+	{ "total", 8, .metric = "numa.memory.total" },
 	{ "uncore", 9, .rank = 1, .metric = "uncore.freq" },
 };
 
@@ -112,7 +112,8 @@ static void draw_lists(struct canvas *canvas, struct links *links,
 	if (links->has_links)
 		draw_place_table(
 			canvas_take_top(canvas, int_min(link_rows, canvas->height - node_rows)),
-			&links->links, context, &title, &(struct meter){ .metric = "upi.util" }, 1);
+			&links->links, context, &title,
+			&(struct meter){ .metric = "upi.util", .title = "Link use" }, 1);
 	else
 		canvas_line(canvas_take_top(canvas, 1), 1, 0, &title);
 	title.width = 0;

@@ -20,11 +20,11 @@ struct memory_list {
 };
 
 static const struct column channel_columns[] = {
-	{ "", 7, .left = true },
+	{ "channel", 7, .left = true },
 	{ "", 20, .stretch = 2, .most = 100 },
-	{ "read", 6, .metric = "mem.read", .form = FORM_GB },
+	{ "read", 5, .metric = "mem.read", .form = FORM_GB },
 	{ "write", 6, .metric = "mem.write", .form = FORM_GB },
-	{ "of peak", 8, .rank = 1, .metric = "mem.util", .form = FORM_PERCENT },
+	{ "% of peak", 9, .rank = 1, .metric = "mem.util", .form = FORM_PERCENT },
 	{ "page hit", 9, .rank = 2, .metric = "mem.page_hit", .form = FORM_PERCENT },
 	{ "queue", 9, .rank = 2, .metric = "mem.latency" },
 	{ "throttled", 10, .rank = 3, .metric = "mem.throttled", .form = FORM_PERCENT },
@@ -32,7 +32,7 @@ static const struct column channel_columns[] = {
 };
 
 static const struct column node_columns[] = {
-	{ "", 7, .left = true },
+	{ "node", 7, .left = true },
 	{ "", 20, .stretch = 2 },
 	{ "used", 9, .metric = "numa.memory.used" },
 	{ "total", 9, .metric = "numa.memory.total" },

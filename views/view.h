@@ -14,6 +14,7 @@
 #include "views/draw/table.h"
 
 struct drawn_values;
+struct explanation;
 struct process_table;
 struct scan_request;
 struct view_controller;
@@ -69,6 +70,9 @@ struct view_controller {
 	struct focus (*selection)(const struct view_context *context);
 	/* Adds to `drawn` every value that the view under the overlay draws. */
 	void (*list_drawn)(const struct view_context *context, struct drawn_values *drawn);
+	/* Calls explain() of the view under the overlay. Returns false if it has none. */
+	bool (*explain)(const struct view_context *context, int step,
+			struct explanation *explanation);
 	/* Replaces the metrics that the user has chosen, which are the context's `extra`. */
 	void (*choose_metrics)(const struct view_context *context, const struct metric_set *chosen);
 	/* Returns the metric for an event's rate, or NULL if the event is unknown. */
@@ -107,6 +111,12 @@ struct view_ops {
 	struct focus (*focus)(void *state, const struct view_context *context);
 	/* Fills in the zeroed `selected` if the selection is a process, a thread or a cgroup. */
 	void (*process)(void *state, struct selected_process *selected);
+	/*
+	 * A view whose numbers are not in the model explains them itself. `step` counts from the
+	 * selected number, and wraps around. Returns false if nothing is selected.
+	 */
+	bool (*explain)(void *state, const struct view_context *context, int step,
+			struct explanation *explanation);
 	/* Selects `focus`, or the closest row that the view has. */
 	void (*show)(void *state, const struct view_context *context, struct focus focus);
 	void (*clear)(void *state);

@@ -10,6 +10,7 @@ struct explanation_writer {
 	struct model *model;
 	const struct metric *metric;
 	const struct place *place;
+	const struct task_value *task; /* NULL to explain the value at the place */
 	struct uses uses;
 	struct text text; /* the passage that is being written */
 	struct explanation explanation;
@@ -73,6 +74,34 @@ static const struct event *plain_event(const struct metric *metric)
 								      : NULL;
 }
 
+static void add_quantity(struct text *text, struct value value, const char *unit)
+{
+	if (strcmp(unit, "share") == 0) {
+		text_printf(text, "%.1f%%", 100 * value.number);
+		return;
+	}
+	add_number(text, value);
+	text_printf(text, "%s%s", *unit ? " " : "", strcmp(unit, "1/s") == 0 ? "per second" : unit);
+}
+
+static void write_task_value(struct explanation_writer *writer, const char *unit)
+{
+	const struct task_value *task = writer->task;
+	struct text *text = &writer->text;
+
+	if (value_ok(task->value)) {
+		add_quantity(text, task->value, unit);
+		text_printf(text, " for %s", task->name);
+		add_coverage(text, task->value, false);
+		if (model_machine(writer->model)->origin == ORIGIN_SIMULATED)
+			text_add(text, " (simulated)");
+	} else {
+		text_printf(text, "No value for %s: it %s.", task->name,
+			    task->value.state == VALUE_IDLE ? "did not run" : "was not counted");
+	}
+	end_passage(writer, "Value", false);
+}
+
 static void write_value(struct explanation_writer *writer)
 {
 	const struct metric *metric = writer->metric;
@@ -85,13 +114,7 @@ static void write_value(struct explanation_writer *writer)
 		text_printf(text, "No value at %s: %s", writer->place->name,
 			    model_reason(writer->model, metric, writer->place));
 	} else {
-		if (strcmp(metric->unit, "share") == 0) {
-			text_printf(text, "%.1f%%", 100 * value.number);
-		} else {
-			add_number(text, value);
-			text_printf(text, "%s%s", *metric->unit ? " " : "",
-				    strcmp(metric->unit, "1/s") == 0 ? "per second" : metric->unit);
-		}
+		add_quantity(text, value, metric->unit);
 		text_printf(text, " at %s, over %.2g s", writer->place->name,
 			    model_interval(writer->model)->seconds);
 		add_coverage(text, value, model_is_spread(writer->model, metric));
@@ -134,7 +157,8 @@ static void add_formula(struct explanation_writer *writer, const struct metric *
 static void add_calculation(struct explanation_writer *writer, const struct metric *metric)
 {
 	struct value value = model_value(writer->model, metric, writer->place);
-	bool summed = metric->add_up != PLACE_SYSTEM && metric->add_up != writer->place->kind;
+	bool summed = !writer->task && metric->add_up != PLACE_SYSTEM &&
+		      metric->add_up != writer->place->kind;
 
 	start_line(&writer->text);
 	text_printf(&writer->text, "%s ", metric->name);
@@ -142,7 +166,7 @@ static void add_calculation(struct explanation_writer *writer, const struct metr
 	if (summed)
 		text_printf(&writer->text, ", for each %s, added up",
 			    place_kind_name(metric->add_up));
-	if (value.state < VALUE_IDLE)
+	if (writer->task || value.state < VALUE_IDLE)
 		return;
 	text_add(&writer->text, "\n  ");
 	if (!summed && metric->formula->step_count > 1) {
@@ -184,7 +208,8 @@ static void add_event(struct explanation_writer *writer, const struct use *use)
 	struct text *text = &writer->text;
 
 	add_line(text, event->name);
-	if (value_ok(value) && use->metric->operands[use->index].function != READ_MEMBERS) {
+	if (!writer->task && value_ok(value) &&
+	    use->metric->operands[use->index].function != READ_MEMBERS) {
 		text_add(text, ": ");
 		add_number(text, value);
 		text_add(text, event->encoding.is_gauge ? "" : " per second");
@@ -232,7 +257,7 @@ static void write_cautions(struct explanation_writer *writer)
 static void write_command(struct explanation_writer *writer)
 {
 	struct perf_command command =
-		perf_command_for(writer->model, writer->metric, writer->place);
+		perf_command_for(writer->model, writer->metric, writer->place, writer->task);
 
 	if (!command.line)
 		return;
@@ -246,31 +271,66 @@ static void write_command(struct explanation_writer *writer)
 	free(command.line);
 }
 
+static void write_metric(struct explanation_writer *writer)
+{
+	const struct event *event = plain_event(writer->metric);
+	struct text *text = &writer->text;
+
+	uses_add(&writer->uses, writer->metric);
+	add_line(text, event ? event->meaning : writer->metric->meaning);
+	if (text->length && text->bytes[text->length - 1] != '.')
+		text_add(text, ".");
+	add_line(text, event ? event->about : writer->metric->about);
+	end_passage(writer, "Meaning", false);
+	if (writer->task)
+		write_task_value(writer, writer->metric->unit);
+	else
+		write_value(writer);
+	write_formula(writer);
+	for (size_t i = 0; i < writer->uses.event_count; i++)
+		add_event(writer, &writer->uses.events[i]);
+	end_passage(writer, "Events", false);
+	write_cautions(writer);
+	write_command(writer);
+}
+
+static struct explanation finish(struct explanation_writer *writer, const char *title,
+				 const char *subject)
+{
+	writer->explanation.title = xstrdup(title);
+	writer->explanation.subject = xstrdup(subject);
+	uses_clear(&writer->uses);
+	text_clear(&writer->text);
+	return writer->explanation;
+}
+
 struct explanation explain(struct model *model, const struct metric *metric,
 			   const struct place *place)
 {
 	struct explanation_writer writer = { .model = model,
 					     .metric = model_metric(model, metric),
 					     .place = place };
-	const struct event *event = plain_event(writer.metric);
-	struct text *text = &writer.text;
 
-	uses_add(&writer.uses, writer.metric);
-	add_line(text, event ? event->meaning : writer.metric->meaning);
-	if (text->length && text->bytes[text->length - 1] != '.')
-		text_add(text, ".");
-	add_line(text, event ? event->about : writer.metric->about);
-	end_passage(&writer, "Meaning", false);
-	write_value(&writer);
-	write_formula(&writer);
-	for (size_t i = 0; i < writer.uses.event_count; i++)
-		add_event(&writer, &writer.uses.events[i]);
-	end_passage(&writer, "Events", false);
-	write_cautions(&writer);
-	write_command(&writer);
-	uses_clear(&writer.uses);
-	text_clear(&writer.text);
-	return writer.explanation;
+	write_metric(&writer);
+	return finish(&writer, metric->name, place->name);
+}
+
+struct explanation explain_task(struct model *model, const struct metric *metric,
+				const struct task_value *task)
+{
+	struct explanation_writer writer = { .model = model,
+					     .place = model_machine(model)->places,
+					     .task = task };
+
+	if (metric) {
+		writer.metric = model_metric(model, metric);
+		write_metric(&writer);
+	} else {
+		text_add(&writer.text, task->meaning);
+		end_passage(&writer, "Meaning", false);
+		write_task_value(&writer, task->unit);
+	}
+	return finish(&writer, metric ? metric->name : task->title, task->name);
 }
 
 void explanation_clear(struct explanation *explanation)
@@ -278,5 +338,7 @@ void explanation_clear(struct explanation *explanation)
 	for (size_t i = 0; i < explanation->count; i++)
 		free(explanation->passages[i].text);
 	free(explanation->passages);
+	free(explanation->title);
+	free(explanation->subject);
 	*explanation = (struct explanation){ 0 };
 }

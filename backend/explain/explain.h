@@ -14,6 +14,8 @@ struct passage {
 };
 
 struct explanation {
+	char *title;   /* the name of the metric */
+	char *subject; /* the place or the task that the value belongs to */
 	struct passage *passages;
 	size_t count;
 };
@@ -26,6 +28,24 @@ struct explanation {
 struct explanation explain(struct model *model, const struct metric *metric,
 			   const struct place *place);
 
+/* This is a value of one process, thread or cgroup. The model does not hold such values. */
+struct task_value {
+	char name[160];
+	struct value value;
+	int pid; /* 0 for a cgroup */
+	bool is_thread;
+	const char *cgroup;
+
+	/* These describe a value that no metric defines. */
+	const char *title;
+	const char *unit;
+	const char *meaning;
+};
+
+/* Does the same for a task's value, without the counts. `metric` is NULL if none defines it. */
+struct explanation explain_task(struct model *model, const struct metric *metric,
+				const struct task_value *task);
+
 void explanation_clear(struct explanation *explanation);
 
 struct perf_command {
@@ -35,6 +55,13 @@ struct perf_command {
 	bool averaged;	/* whether it uses totals where uncoretop computes per core or per box */
 };
 
-/* Returns `perf stat` piped into awk, which prints the value. The caller frees the line. */
+/*
+ * Returns `perf stat` piped into awk, which prints the value at `place`, or for `task` unless that
+ * is NULL. The caller frees the line.
+ */
 struct perf_command perf_command_for(struct model *model, const struct metric *metric,
-				     const struct place *place);
+				     const struct place *place, const struct task_value *task);
+
+/* Folds such a command to `width` columns, with breaks that a shell removes. The caller frees it.
+ */
+char *perf_command_fold(const char *command, int width);

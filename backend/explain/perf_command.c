@@ -13,6 +13,7 @@ struct command_writer {
 	struct model *model;
 	const struct machine *machine;
 	const struct place *place;
+	const struct task_value *task; /* NULL to count the place */
 	struct uses uses;
 	bool averaged;
 	bool impossible;
@@ -220,6 +221,14 @@ static uint64_t leader_of(const struct command_writer *writer, const struct even
 	return (uint64_t)code_rules_value(&limits->followers, event->encoding.config[0], 0);
 }
 
+/* Names can come from a recording or from another user, and will be pasted into a shell. */
+static bool is_safe_word(const char *word)
+{
+	while (isalnum((unsigned char)*word) || (*word && strchr("_-./=,:@", *word)))
+		word++;
+	return !*word;
+}
+
 static void add_spec(struct command_writer *writer, const struct event *event, struct text *line)
 {
 	char *label = uses_find(&writer->uses, event) ? label_of(writer, event) : NULL;
@@ -228,9 +237,7 @@ static void add_spec(struct command_writer *writer, const struct event *event, s
 
 	writer->impossible |= !narrow(writer, event, &encoding);
 	encoding_describe(catalog_events(model_catalog(writer->model)), &encoding, label, line);
-	/* PMU and field names can come from a recording, and this will be pasted into a shell. */
-	for (const char *at = line->bytes + start; *at; at++)
-		writer->impossible |= !isalnum((unsigned char)*at) && !strchr("_-./=,:", *at);
+	writer->impossible |= !is_safe_word(line->bytes + start);
 	free(label);
 }
 
@@ -260,6 +267,19 @@ static void add_events(struct command_writer *writer, struct text *line)
 		text_add(line, " \\\n  -e ");
 		add_spec(writer, use->event, line);
 	}
+}
+
+static void add_task(struct command_writer *writer, struct text *line)
+{
+	const struct task_value *task = writer->task;
+
+	if (task->pid)
+		text_printf(line, " -%c %d", task->is_thread ? 't' : 'p', task->pid);
+	else
+		text_printf(line, " -a --for-each-cgroup %s",
+			    task->cgroup + (task->cgroup[0] == '/' && task->cgroup[1]));
+	/* An average over the machine's cores would be wrong for a task that runs on a few. */
+	writer->impossible |= writer->averaged || (!task->pid && !is_safe_word(task->cgroup));
 }
 
 static void add_target(const struct command_writer *writer, struct text *line)
@@ -306,7 +326,10 @@ static struct perf_command write_at(struct command_writer *writer, const struct 
 	writer->impossible = writer->averaged = false;
 	arithmetic = metric_arithmetic(writer, metric, (struct formula_site){ place, 1 });
 	text_add(&line, "LC_ALL=C perf stat");
-	add_target(writer, &line);
+	if (writer->task)
+		add_task(writer, &line);
+	else
+		add_target(writer, &line);
 	text_add(&line, " -x, -I 1000 --interval-count 1");
 	add_events(writer, &line);
 	add_awk(writer, arithmetic, &line);
@@ -317,9 +340,11 @@ static struct perf_command write_at(struct command_writer *writer, const struct 
 }
 
 struct perf_command perf_command_for(struct model *model, const struct metric *metric,
-				     const struct place *place)
+				     const struct place *place, const struct task_value *task)
 {
-	struct command_writer writer = { .model = model, .machine = model_machine(model) };
+	struct command_writer writer = { .model = model,
+					 .machine = model_machine(model),
+					 .task = task };
 	const struct place *system = writer.machine->kinds[PLACE_SYSTEM].first;
 	struct perf_command command = { .place = place };
 	bool countable;
@@ -334,4 +359,37 @@ struct perf_command perf_command_for(struct model *model, const struct metric *m
 		command = write_at(&writer, metric, system);
 	uses_clear(&writer.uses);
 	return command;
+}
+
+/* Returns how much of a long line to keep on one row. It prefers to end after a comma or space. */
+static size_t row_length(const char *line, size_t room)
+{
+	for (size_t length = room; length > room / 2; length--)
+		if (strchr(", ", line[length - 1]))
+			return length;
+	return room;
+}
+
+char *perf_command_fold(const char *command, int width)
+{
+	/* A backslash is literal inside single quotes, so they close before a break and reopen. */
+	enum { BREAK_WIDTH = 3, LEAST_ROOM = 8 };
+	size_t room = width > LEAST_ROOM + BREAK_WIDTH ? (size_t)width - BREAK_WIDTH : LEAST_ROOM;
+	struct text folded = { 0 };
+	bool quoted = false, comment = *command == '#';
+
+	while (*command) {
+		size_t rest = strcspn(command, "\n");
+		bool fits = rest <= room + 1;
+		size_t length = fits ? rest + (command[rest] == '\n') : row_length(command, room);
+
+		text_add_bytes(&folded, command, length);
+		for (; length > 0; length--, command++)
+			quoted ^= *command == '\'' && !comment;
+		if (fits)
+			comment = !quoted && *command == '#';
+		else
+			text_add(&folded, comment ? "\n# " : quoted ? "'\\\n'" : "\\\n");
+	}
+	return text_take(&folded);
 }

@@ -48,6 +48,11 @@ double task_load(const struct task *task)
 	return task->ticks.rate / (double)sysconf(_SC_CLK_TCK);
 }
 
+double task_cpu_seconds(const struct task *task)
+{
+	return (double)task->ticks.count / (double)sysconf(_SC_CLK_TCK);
+}
+
 static void list_clear(struct task_list *list);
 
 /* Frees and zeroes everything but the pid. */

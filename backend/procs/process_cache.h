@@ -91,6 +91,9 @@ void process_cache_clear(struct process_cache *cache);
 /* Returns the task's CPU load, where 1 is one whole CPU, or NAN if it is not known yet. */
 double task_load(const struct task *task);
 
+/* Returns the CPU time that the task has used since it started. */
+double task_cpu_seconds(const struct task *task);
+
 /* Returns the cgroup named by the text of /proc/PID/cgroup. It modifies `text`. */
 struct cgroup *cgroups_find(struct process_cache *cache, char *text);
 

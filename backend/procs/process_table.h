@@ -70,6 +70,7 @@ struct process_row {
 	bool total;	  /* it is a cgroup with no process of its own, and sums its descendants */
 	bool ipc_only;	  /* it switches so often that it gets no other hardware counters */
 	uint64_t sockets; /* one bit per socket on which it runs */
+	double cpu_seconds; /* the CPU time since it started; 0 for a cgroup, and in a recording */
 	struct placement placement;
 	struct value values[PROCESS_FIELDS];
 

@@ -41,6 +41,7 @@ static void add_task(struct rows *rows, struct task *process, struct task *threa
 	row->members = process->thread_count;
 	row->cpu = task->cpu;
 	row->sockets = task_socket(task, rows->machine);
+	row->cpu_seconds = task_cpu_seconds(task);
 	row->values[FIELD_CPU] = rate_value(task_load(task));
 	row->values[FIELD_RESIDENT] = value_of(process->resident_bytes);
 	row->values[FIELD_FAULTS] = rate_value(task->faults.rate);

@@ -20,7 +20,8 @@ static void the_status_line_shows_the_most_important_finding(void **state)
 	screen_resize(screen, 160, 50);
 	assert_shows(screen, "of its DRAM peak; more threads will not help");
 	screen_resize(screen, 40, 24);
-	assert_shows(screen, "…  f Enter Go · 1/3");
+	assert_shows(screen, "DRAM peak");
+	assert_shows(screen, "f Enter Go · 1/3");
 	screen_click(screen, "1/3");
 	assert_shows(screen, "Findings");
 	screen_free(screen);
@@ -37,7 +38,8 @@ static void enter_goes_to_the_place(void **state)
 	assert_string_equal(screen->ui->pane->ops->name, "io");
 	screen_wait(screen, 2);
 	assert_contains(screen_row(screen, "97:00.0"), ">");
-	assert_contains(screen_row(screen, "f Enter Go there · 3 of 3"), "trained at x8");
+	assert_shows(screen, "f Enter Go there · 3 of 3");
+	assert_contains(screen_row(screen, "trained at x8"), "▲ ");
 	screen_keys(screen, "Esc");
 	assert_string_equal(screen->ui->pane->ops->name, "overview");
 	screen_free(screen);
@@ -79,7 +81,7 @@ static void the_list_names_what_is_not_watched(void **state)
 	(void)state;
 	assert_hides(screen, "▲");
 	screen_keys(screen, "f");
-	assert_shows(screen, "0 raised · 6 not watched");
+	assert_shows(screen, "0 raised · 5 not watched");
 	assert_contains(screen_row(screen, "smt-headroom"), "not watched: needs core.active");
 	assert_shows(screen, "It needs cha.sf_evictions");
 	screen_keys(screen, "End");
@@ -92,7 +94,7 @@ static void the_list_names_what_is_not_watched(void **state)
 /* The list promises that Enter opens a screen that counts what the rule needs. */
 static void each_rule_is_watched_on_its_own_screen(void **state)
 {
-	struct screen *screen = after_four_seconds("icx:healthy", 100, 30);
+	struct screen *screen = after_four_seconds("icx:edac", 100, 30);
 	const struct findings *findings = ui_context(screen->ui).findings;
 
 	(void)state;

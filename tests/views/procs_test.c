@@ -66,11 +66,9 @@ static void lists_are_searched_filtered_sorted_and_opened(void **state)
 	assert_contains(screen_row(screen, "│>"), "bash");
 	screen_keys(screen, "I");
 	assert_contains(screen_row(screen, "│>"), "zstd");
-	screen_keys(screen, "I F6");
+	screen_keys(screen, "I F6 Home Enter");
 	assert_contains(screen_row(screen, "│>"), "systemd");
-	for (int i = 0; i < 19; i++)
-		screen_keys(screen, "F6");
-	screen_keys(screen, "F7 / cache Enter Enter");
+	screen_keys(screen, "P F7 / cache Enter Enter");
 	assert_shows(screen, "processes of cache");
 	screen_keys(screen, "Enter");
 	assert_shows(screen, "threads of memcached");
@@ -79,6 +77,87 @@ static void lists_are_searched_filtered_sorted_and_opened(void **state)
 	screen_keys(screen, "s");
 	assert_shows(screen, "mysql.service");
 	assert_hides(screen, "backup.service");
+	screen_free(screen);
+}
+
+static void htops_keys_sort_and_choose_what_is_listed(void **state)
+{
+	struct screen *screen = visit("icx:healthy", 80, 24, "M");
+
+	(void)state;
+	assert_shows(screen, "↓memory");
+	assert_contains(screen_row(screen, "│>"), "96.0 GB");
+	screen_keys(screen, "T");
+	assert_shows(screen, "↓CPU time");
+	assert_contains(screen_row(screen, "│>"), "mysqld");
+	screen_keys(screen, "I P");
+	assert_shows(screen, "↓CPU%");
+	screen_keys(screen, "t");
+	assert_shows(screen, "▾ systemd");
+	screen_keys(screen, "u");
+	screen_click(screen, "ada");
+	assert_shows(screen, "user ada");
+	assert_shows(screen, "python3");
+	assert_hides(screen, "mysqld");
+	screen_keys(screen, "Esc t H");
+	screen_wait(screen, 2);
+	assert_shows(screen, "[threads]");
+	screen_keys(screen, "H");
+	screen_wait(screen, 2);
+	assert_shows(screen, "[processes]");
+	assert_false(ui_context(screen->ui).past);
+	assert_int_equal(screen->ui->sets_off, 0);
+	screen_free(screen);
+}
+
+static void the_sort_menu_offers_columns_that_do_not_fit(void **state)
+{
+	struct screen *screen = visit("icx:healthy", 80, 24, "F6");
+
+	(void)state;
+	assert_shows(screen, "Sort by");
+	assert_shows(screen, "> CPU%");
+	screen_keys(screen, "Down Esc");
+	assert_hides(screen, "Sort by");
+	assert_shows(screen, "↓CPU%");
+	screen_keys(screen, "F6 Up Enter");
+	assert_shows(screen, "↓tasks");
+	screen_free(screen);
+}
+
+static void keys_say_when_they_do_nothing_or_stop_counting(void **state)
+{
+	struct screen *screen = visit("icx:healthy", 80, 24, "K");
+
+	(void)state;
+	assert_shows(screen, "K does nothing on this screen. F1 lists the keys.");
+	screen_keys(screen, "U");
+	assert_shows(screen, "Counting of IOMMU is now off on every screen; U turns it on again.");
+	screen_keys(screen, "R");
+	assert_true(ui_context(screen->ui).past);
+	screen_free(screen);
+}
+
+static void the_explanation_is_of_the_selected_process(void **state)
+{
+	struct screen *screen = visit("icx:healthy", 120, 50, "/ envoy Enter");
+	const struct process_table *processes = ui_context(screen->ui).processes;
+	const struct process_row *row = processes->rows;
+	char text[80];
+
+	(void)state;
+	while (strcmp(process_table_text(processes, row->name), "envoy") != 0)
+		row++;
+	screen_keys(screen, "x");
+	snprintf(text, sizeof(text), "%.1f%% for envoy (pid %d)",
+		 100 * row->values[FIELD_CPU].number, row->pid);
+	assert_shows(screen, text);
+	screen_keys(screen, "F8 F8");
+	snprintf(text, sizeof(text), "%.4g for envoy", row->values[FIELD_IPC].number);
+	assert_shows(screen, text);
+	snprintf(text, sizeof(text), "perf stat -p %d ", row->pid);
+	assert_shows(screen, text);
+	assert_hides(screen, "at system");
 	screen_free(screen);
 }
 
@@ -97,7 +176,7 @@ static void a_core_opens_to_its_threads(void **state)
 
 static void nothing_is_scanned_while_hidden_or_paused(void **state)
 {
-	static const char *const keys[] = { "1", "F1", "p" };
+	static const char *const keys[] = { "2", "F1", "p" };
 
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
@@ -124,6 +203,23 @@ static const char *draw_census(struct screen *screen, const struct process_table
 	pane->ops->refresh(pane->state, &context);
 	pane->ops->draw(pane->state, &context, surface_begin(surface));
 	return surface_text(surface, 0, surface->height, &screen->text);
+}
+
+static void names_get_room_and_estimates_are_marked_once(void **state)
+{
+	struct screen *screen = visit("icx:healthy", 200, 30, "");
+	struct process_table estimated = *ui_context(screen->ui).processes;
+	const char *text;
+
+	(void)state;
+	assert_shows(screen, "python3 train.py --epochs 40");
+	for (size_t i = 0; i < estimated.count; i++)
+		estimated.rows[i].values[FIELD_MPKI].coverage = 0.5;
+	estimated.number++;
+	text = draw_census(screen, &estimated);
+	assert_contains(text, "~MPKI");
+	assert_null(strchr(strchr(strstr(text, "~MPKI"), '\n'), '~'));
+	screen_free(screen);
 }
 
 static void odd_names_leave_the_screen_intact(void **state)
@@ -235,6 +331,11 @@ int main(void)
 		cmocka_unit_test(screens_are_as_expected),
 		cmocka_unit_test(demo_processes_add_up_to_the_machine),
 		cmocka_unit_test(lists_are_searched_filtered_sorted_and_opened),
+		cmocka_unit_test(htops_keys_sort_and_choose_what_is_listed),
+		cmocka_unit_test(the_sort_menu_offers_columns_that_do_not_fit),
+		cmocka_unit_test(keys_say_when_they_do_nothing_or_stop_counting),
+		cmocka_unit_test(the_explanation_is_of_the_selected_process),
+		cmocka_unit_test(names_get_room_and_estimates_are_marked_once),
 		cmocka_unit_test(a_core_opens_to_its_threads),
 		cmocka_unit_test(nothing_is_scanned_while_hidden_or_paused),
 		tree_test(odd_names_leave_the_screen_intact),

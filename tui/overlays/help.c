@@ -1,8 +1,10 @@
-/* The help overlay (F1) lists the key bindings and explains the symbols. */
+/* The help overlay (F1) lists the key bindings, and explains the symbols and the terms. */
 #include "views/draw/frame.h"
 #include "views/view.h"
 
-enum { COLUMN_WIDTH = 38, WIDEST_COLUMN = 48, KEYS_WIDTH = 12, MOST_COLUMNS = 4 };
+enum { COLUMN_WIDTH = 38, WIDEST_COLUMN = 48, KEYS_WIDTH = 12, MOST_COLUMNS = 5 };
+
+enum { TERM_WIDTH = 14, GLOSSARY_COLUMN_WIDTH = 76 };
 
 struct help {
 	int top;
@@ -26,6 +28,33 @@ static const struct {
 	{ "…", ROLE_TEXT, "no sample yet" },
 	{ "off", ROLE_TEXT, "not being counted" },
 	{ "n/a", ROLE_TEXT, "select it for the reason" },
+};
+
+static const struct {
+	const char *term;
+	const char *meaning;
+} glossary[] = {
+	{ "uncore", "the parts of a processor outside its cores" },
+	{ "LLC, L3", "the last-level cache, which a socket's cores share" },
+	{ "CHA, slice", "one part of the LLC, with its Caching and Home Agent" },
+	{ "snoop filter", "a CHA's record of the lines in the cores' own caches" },
+	{ "HITM", "a load that hit a line that another core had modified" },
+	{ "imc", "one channel of the integrated memory controller" },
+	{ "page hit", "a DRAM access to a row that was already open" },
+	{ "UPI, QPI", "the links between sockets" },
+	{ "remote", "in the memory or cache of another socket" },
+	{ "IIO stack", "a group of PCIe root ports that share their counters" },
+	{ "DMA", "a device's own reads and writes of memory" },
+	{ "MMIO", "a CPU's reads and writes of a device" },
+	{ "DDIO", "DMA that goes to the LLC instead of DRAM" },
+	{ "IOMMU", "the unit that translates DMA addresses" },
+	{ "IOTLB", "the IOMMU's cache of translations" },
+	{ "IPC", "instructions per cycle" },
+	{ "MPKI", "LLC load misses per 1,000 instructions" },
+	{ "top-down", "Intel's division of a core's issue slots by what used them" },
+	{ "MBM", "the kernel's Memory Bandwidth Monitoring" },
+	{ "multiplex", "to rotate events that do not all fit on the counters" },
+	{ "finding", "a problem that a rule has detected, with advice" },
 };
 
 /* A flow lays out sections down one column and then the next, without splitting a section. */
@@ -56,11 +85,42 @@ static void flow_section(struct flow *flow, const char *title, int rows)
 	canvas_text(flow_row(flow), 0, 0, ROLE_TITLE, title);
 }
 
+/* Wraps `meaning` from column `x` of `row` onto the page's next rows, and returns their number. */
+static int draw_meaning(struct canvas page, struct canvas row, int x, const char *meaning)
+{
+	return draw_wrapped(canvas_part(page, row.x - page.x + x, row.y - page.y,
+					int_max(row.width - x, 1), page.height),
+			    ROLE_TEXT, meaning);
+}
+
 static void flow_entry(struct flow *flow, struct line *keys, const char *meaning)
 {
-	line_pad(keys, int_max(KEYS_WIDTH, keys->width + 1));
-	line_add(keys, ROLE_TEXT, meaning);
-	canvas_line(flow_row(flow), 0, 0, keys);
+	struct canvas row = flow_row(flow);
+	int x = int_max(KEYS_WIDTH, keys->width + 1);
+
+	canvas_line(row, 0, 0, keys);
+	flow->y += draw_meaning(flow->canvas, row, x, meaning) - 1;
+	flow->tallest = int_max(flow->tallest, flow->y);
+}
+
+/* Draws the glossary from row `top` down, and returns the row after it. */
+static int draw_glossary(struct canvas canvas, int top)
+{
+	int columns = int_max(canvas.width / GLOSSARY_COLUMN_WIDTH, 1);
+	int per_column = int_groups(ARRAY_SIZE(glossary), columns);
+	int width = canvas.width / columns, bottom = 0;
+
+	canvas_text(canvas, 0, top, ROLE_TITLE, "Glossary");
+	for (int i = 0, y = 0; i < (int)ARRAY_SIZE(glossary); i++) {
+		struct canvas row;
+
+		y = i % per_column ? y : top + 1;
+		row = canvas_part(canvas, i / per_column * width, y, width, 1);
+		canvas_text(row, 0, 0, ROLE_NUMBER, glossary[i].term);
+		y += draw_meaning(canvas, row, TERM_WIDTH, glossary[i].meaning);
+		bottom = int_max(bottom, y);
+	}
+	return bottom;
 }
 
 /* Lays the help out in `columns`, drawing what falls on the canvas. Returns its height. */
@@ -97,21 +157,22 @@ static int draw_sections(struct canvas canvas, int columns, int aim)
 static void help_draw(void *state, const struct view_context *context, struct canvas canvas)
 {
 	struct help *help = state;
-	struct canvas nowhere = canvas_part(canvas, 0, 0, 0, 0);
+	struct canvas nowhere = canvas_part(canvas, 0, 0, canvas.width - FRAME_WIDTH, 0);
 	int columns = int_clamp((canvas.width - FRAME_WIDTH) / COLUMN_WIDTH, 1, MOST_COLUMNS);
 	int aim = draw_sections(nowhere, 1, 0) / columns;
 	struct line title = { 0 };
 	struct line note = { 0 };
-	struct canvas inside;
+	struct canvas inside, page;
 
 	(void)context;
 	line_add(&title, ROLE_TITLE, "Help");
-	line_add(&note, ROLE_LABEL, "uncoretop " VERSION);
+	line_add(&note, ROLE_LABEL, "keys, symbols and glossary · uncoretop " VERSION);
 	inside = draw_frame(canvas, &title, &note);
 	help->page = inside.height;
-	help->rows = draw_sections(nowhere, columns, aim);
+	help->rows = draw_glossary(nowhere, draw_sections(nowhere, columns, aim) + 1);
 	help->top = int_clamp(help->top, 0, help->rows - help->page);
-	draw_sections(canvas_part(inside, 0, -help->top, inside.width, help->rows), columns, aim);
+	page = canvas_part(inside, 0, -help->top, inside.width, help->rows);
+	draw_glossary(page, draw_sections(page, columns, aim) + 1);
 	note.width = 0;
 	line_scroll_position(&note, help->top, help->page, help->rows);
 	frame_titles(canvas, canvas.height - 1, NULL, &note);

@@ -215,8 +215,10 @@ struct canvas draw_chrome(const struct chrome *chrome, struct canvas canvas)
 
 	draw_header(chrome, header, sets_listed ? 0 : chrome->sets_off);
 	if (full) {
-		draw_key_bar(chrome, canvas_take_bottom(&canvas, 1));
-		draw_status(chrome, canvas_take_bottom(&canvas, 1));
+		struct canvas key_bar = canvas_take_bottom(&canvas, 1);
+
+		draw_status(chrome, canvas_take_bottom(&canvas, 1), &key_bar);
+		draw_key_bar(chrome, key_bar);
 		if (chrome->context->past)
 			draw_timeline(chrome->timeline, canvas_take_bottom(&canvas, 1));
 	}

@@ -44,7 +44,8 @@ struct canvas draw_chrome(const struct chrome *chrome, struct canvas canvas);
 /* Returns the height of the area that draw_chrome() will leave for the view. */
 int chrome_body_height(int screen_height, bool with_timeline);
 
-/* draw_chrome() calls these three for the rows below the view. */
-void draw_status(const struct chrome *chrome, struct canvas row);
+/* draw_chrome() calls these three for the rows below the view. A long finding takes part of
+ * `key_bar`. */
+void draw_status(const struct chrome *chrome, struct canvas row, struct canvas *key_bar);
 void draw_key_bar(const struct chrome *chrome, struct canvas row);
 void draw_timeline(const struct timeline *timeline, struct canvas row);

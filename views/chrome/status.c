@@ -1,10 +1,15 @@
 /* This file draws the two rows at the bottom of the screen: the status line and the key bar. */
+#include <stdio.h>
 #include <string.h>
 
 #include "views/chrome/chrome.h"
 #include "views/draw/event_sets.h"
+#include "views/draw/frame.h"
 #include "views/findings.h"
 #include "views/widgets/values.h"
+
+/* A phrase is left out, instead of being shortened, if it has fewer cells than this. */
+enum { LEAST_PHRASE = 28 };
 
 static void line_prompt(struct line *line, const struct chrome *chrome)
 {
@@ -50,20 +55,49 @@ static void line_why_no_value(struct line *line, const struct chrome *chrome)
 			    model_reason(context->model, metric, focus.place));
 }
 
+/* A click on the count at the end of the keys lists all findings. */
+static void draw_finding_keys(struct canvas area, const struct line *keys, int count_width)
+{
+	canvas_line(area, 0, 0, keys);
+	canvas_hit(canvas_part(area, keys->width - count_width, 0, count_width, 1), ACTION_FINDINGS,
+		   0);
+}
+
+/* Adds a finding's process and advice after its fact, as far as `room` allows. */
+static void line_after_fact(struct line *line, const struct view_context *context,
+			    const struct finding *finding, int room)
+{
+	const char *advice = finding->text + finding->evidence_length;
+	struct line culprit = { 0 };
+
+	line_culprit(&culprit, context, finding);
+	if (culprit.width && line->width + int_min(culprit.width + 2, LEAST_PHRASE) <= room) {
+		line_add(line, ROLE_LABEL, "; ");
+		line_join(line, &culprit);
+	}
+	if (line->width + text_width(advice) <= room)
+		line_add(line, ROLE_LABEL, advice);
+	else if (line->width + LEAST_PHRASE <= room)
+		line_printf(line, ROLE_LABEL, "%.*s …",
+			    wrapped_length(advice, room - line->width - 2), advice);
+}
+
 /*
- * Adds a finding, with its process or else its advice. A click on the row goes to the finding's
- * view, and a click on the count at its end lists all findings.
+ * Draws a finding, on which a click goes to its view. If its fact and keys need more than `row`,
+ * they continue on the key bar, and that space is removed from `key_bar`.
  */
-static void line_finding(struct line *line, const struct view_context *context, int position,
-			 struct canvas row)
+static void draw_finding(struct canvas row, struct canvas *key_bar,
+			 const struct view_context *context, int position)
 {
 	const struct findings *findings = context->findings;
 	const struct finding *finding = findings_at(findings, position);
 	bool wide = row.width >= WIDE_SCREEN;
+	char fact[sizeof(finding->text)];
+	struct line line = { 0 };
 	struct line keys = { 0 };
 	struct line count = { 0 };
-	struct line culprit = { 0 };
-	int room;
+	struct canvas area;
+	int length, room;
 
 	line_printf(&keys, ROLE_KEY, "  %s %s", key_label(keys_first(ACTION_FINDINGS, 0)).text,
 		    key_label(keys_first(ACTION_OPEN, 0)).text);
@@ -72,29 +106,34 @@ static void line_finding(struct line *line, const struct view_context *context, 
 		line_printf(&count, ROLE_LABEL, wide ? " · %d of %zu" : " · %d/%zu", position + 1,
 			    findings_count(findings));
 	line_join(&keys, &count);
-	room = int_max(row.width - keys.width - 2, 1);
 
-	line_add(line, ROLE_ALERT, "▲ ");
-	line_printf(line, ROLE_NUMBER, "%.*s", finding->evidence_length, finding->text);
-	line_culprit(&culprit, context, finding);
-	if (culprit.width) {
-		line_add(line, ROLE_LABEL, "; ");
-		line_join(line, &culprit);
-	} else if (line->width + text_width(finding->text + finding->evidence_length) <= room) {
-		line_add(line, ROLE_LABEL, finding->text + finding->evidence_length);
-	}
-	if (line->width > room) {
-		line->width = room - 1;
-		line_add(line, ROLE_NUMBER, "…");
-	}
-	line_pad(line, room);
-	line_join(line, &keys);
 	canvas_hit(row, ACTION_GO_TO_FINDING, position);
-	canvas_hit(canvas_take_right(&row, count.width), ACTION_FINDINGS, 0);
+	row = canvas_part(row, 1, 0, row.width - 2, 1);
+	room = row.width - keys.width;
+	snprintf(fact, sizeof(fact), "%.*s", finding->evidence_length, finding->text);
+	line_add(&line, ROLE_ALERT, "▲ ");
+	length = wrapped_length(fact, row.width - line.width);
+	line_printf(&line, ROLE_NUMBER, "%.*s", length, fact);
+	if (!fact[length]) {
+		draw_finding_keys(line.width <= room ? canvas_take_right(&row, keys.width)
+						     : canvas_take_left(key_bar, keys.width + 1),
+				  &keys, count.width);
+		line_after_fact(&line, context, finding, row.width);
+		canvas_line(row, 0, 0, &line);
+		return;
+	}
+	canvas_line(row, 0, 0, &line);
+	line.width = 0;
+	line_printf(&line, ROLE_NUMBER, "   %s", fact + length + (fact[length] == ' '));
+	area = canvas_take_left(key_bar, int_min(line.width, key_bar->width));
+	canvas_line(area, 0, 0, &line);
+	canvas_hit(area, ACTION_GO_TO_FINDING, position);
+	if (keys.width <= key_bar->width)
+		draw_finding_keys(canvas_take_left(key_bar, keys.width + 1), &keys, count.width);
 }
 
 /* The status line shows one thing at a time; the tests below are in order of priority. */
-void draw_status(const struct chrome *chrome, struct canvas row)
+void draw_status(const struct chrome *chrome, struct canvas row, struct canvas *key_bar)
 {
 	static const char advice[] = ". 'uncoretop doctor' says more.";
 	const struct view_context *context = chrome->context;
@@ -115,8 +154,10 @@ void draw_status(const struct chrome *chrome, struct canvas row)
 		line_why_no_value(&line, chrome);
 	}
 	/* The note on missing counters outranks findings until the user dismisses it with Esc. */
-	if (line.width == 0 && finding >= 0 && (!chrome->missing || chrome->missing_dismissed))
-		line_finding(&line, context, finding, row);
+	if (line.width == 0 && finding >= 0 && (!chrome->missing || chrome->missing_dismissed)) {
+		draw_finding(row, key_bar, context, finding);
+		return;
+	}
 	if (line.width == 0 && chrome->missing) {
 		line_add(&line, ROLE_NUMBER, chrome->missing);
 		if (line.width + text_width(advice) < row.width)

@@ -55,8 +55,7 @@ void draw_rule(struct canvas frame, int y, const struct line *left, const struct
 	frame_titles(frame, y, left, right);
 }
 
-/* Returns how many bytes of `text` fit on one row, breaking at a space if possible. */
-static int row_length(const char *text, int width)
+int wrapped_length(const char *text, int width)
 {
 	const char *blank = NULL;
 	const char *end = text;
@@ -79,7 +78,7 @@ int draw_wrapped(struct canvas canvas, unsigned int style, const char *text)
 	int rows = 0;
 
 	for (; *text; rows++) {
-		int length = row_length(text, canvas.width);
+		int length = wrapped_length(text, canvas.width);
 
 		if (canvas_visible(canvas_row(canvas, rows)))
 			canvas_printf(canvas, 0, rows, style, "%.*s", length, text);

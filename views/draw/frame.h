@@ -15,6 +15,9 @@ void draw_rule(struct canvas frame, int y, const struct line *left, const struct
 /* Writes titles on row `y` of a frame. If they do not fit, `right` drops its last items. */
 void frame_titles(struct canvas frame, int y, const struct line *left, const struct line *right);
 
+/* Returns how many bytes of `text` fit on one row, breaking at a space if possible. */
+int wrapped_length(const char *text, int width);
+
 /* Both wrap `text` at spaces and newlines, and return the number of rows that it needs. */
 int draw_wrapped(struct canvas canvas, unsigned int style, const char *text);
 int wrapped_height(int width, const char *text);

@@ -51,7 +51,7 @@ const struct binding bindings[] = {
 	{ BIND(ACTION_TOGGLE_SET, "CHA on or off", 'c'), .argument = SET_CHA },
 	{ BIND(ACTION_TOGGLE_SET, "memory on or off", 'm'), .argument = SET_MEMORY },
 	{ BIND(ACTION_TOGGLE_SET, "PCIe on or off", 'i'), .argument = SET_PCIE },
-	{ BIND(ACTION_TOGGLE_SET, "IOMMU on or off", 'u'), .argument = SET_IOMMU },
+	{ BIND(ACTION_TOGGLE_SET, "IOMMU on or off", 'U', 'u'), .argument = SET_IOMMU },
 	{ BIND(ACTION_TOGGLE_SET, "cores on or off", 'o'), .argument = SET_CORES },
 	{ BIND(ACTION_TOGGLE_SET, "links on or off", 'l'), .argument = SET_LINKS },
 	{ BIND(ACTION_TOGGLE_SET, "power on or off", 'w'), .argument = SET_POWER },
@@ -59,6 +59,15 @@ const struct binding bindings[] = {
 	{ BIND(ACTION_PROBE, "find a cache line's slice", 'P'), .view = "cha",
 	  .group = "CHA screen" },
 	{ BIND(ACTION_DIE, "die layout on or off", 'd'), .view = "cha" },
+
+	{ BIND(ACTION_SORT_BY_CPU, "sort by CPU%", 'P'), .view = "procs",
+	  .group = "Procs screen, as in htop" },
+	{ BIND(ACTION_SORT_BY_MEMORY, "sort by memory", 'M'), .view = "procs" },
+	{ BIND(ACTION_SORT_BY_TIME, "sort by CPU time", 'T'), .view = "procs" },
+	{ BIND(ACTION_SORT, "choose the sort column", PRESS_F(6), '>', '<'), .view = "procs" },
+	{ BIND(ACTION_TREE, "tree, or flat list", 't'), .view = "procs" },
+	{ BIND(ACTION_THREADS, "threads, or processes", 'H'), .view = "procs" },
+	{ BIND(ACTION_USER, "choose a user", 'u'), .view = "procs" },
 
 	{ BIND(ACTION_PAUSE, "pause or resume", 'p', 'Z'), .label = "Pause", .group = "Time" },
 	{ BIND(ACTION_SLOWER, "raise interval or speed", '+', '=') },
@@ -68,8 +77,9 @@ const struct binding bindings[] = {
 	{ BIND(ACTION_SAVE, "save the history to a file", 'W') },
 	{ BIND(ACTION_HOLD_SCALE, "hold the scales", 'a') },
 
-	{ BIND(ACTION_STEP_BACK, "back one interval", 'T'), .label = "Rewind", .group = "Rewind" },
-	{ BIND(ACTION_STEP, "forward one interval", 't') },
+	{ BIND(ACTION_STEP_BACK, "back one interval", 'R', 'T'), .label = "Rewind",
+	  .group = "Rewind" },
+	{ BIND(ACTION_STEP, "forward one interval", 'r', 't') },
 	{ BIND(ACTION_JUMP_BACK, "back one minute", ',') },
 	{ BIND(ACTION_JUMP, "forward one minute", '.') },
 	{ BIND(ACTION_LEAP_BACK, "back 10% of history", '{') },
@@ -112,18 +122,20 @@ static const struct {
 
 struct input keys_translate(int key, const char *view)
 {
+	struct input input = { .key = key };
+
 	for (const struct binding *binding = bindings; binding->action; binding++) {
 		if (binding->view && strcmp(binding->view, view) != 0)
 			continue;
 		for (int i = 0; i < BINDING_KEYS && binding->keys[i]; i++)
-			if (binding->keys[i] == key)
-				return (struct input){
+			if (binding->keys[i] == key && (binding->view || !input.action))
+				input = (struct input){
 					.action = binding->action,
 					.argument = binding->numbered ? i + 1 : binding->argument,
 					.key = key,
 				};
 	}
-	return (struct input){ .key = key };
+	return input;
 }
 
 int keys_first(enum action action, int argument)
@@ -136,12 +148,14 @@ int keys_first(enum action action, int argument)
 
 struct key_label key_label(int key)
 {
-	struct key_label name = { .text = { (char)key } };
+	struct key_label name = { 0 };
 
 	if (key > PRESS_F0)
 		snprintf(name.text, sizeof(name.text), "F%d", key - PRESS_F0);
 	else if (key < ' ')
 		snprintf(name.text, sizeof(name.text), "Ctrl-%c", key + '@');
+	else if (key < PRESS_UP)
+		snprintf(name.text, sizeof(name.text), "%lc", (wint_t)key);
 	for (size_t i = 0; i < ARRAY_SIZE(key_names); i++)
 		if (key_names[i].key == key)
 			snprintf(name.text, sizeof(name.text), "%s", key_names[i].name);

@@ -63,6 +63,11 @@ enum action {
 	ACTION_SORT,
 	ACTION_SORT_BACK,
 	ACTION_REVERSE,
+	ACTION_SORT_BY_CPU,
+	ACTION_SORT_BY_MEMORY,
+	ACTION_SORT_BY_TIME,
+	ACTION_THREADS,
+	ACTION_USER,
 
 	ACTION_PREVIOUS_METRIC,
 	ACTION_NEXT_METRIC,
@@ -122,7 +127,7 @@ struct binding {
 	const char *view;  /* the only view in which the binding applies, or NULL for all */
 };
 
-/* The help lists these in order. The first match for a key wins, and ACTION_NONE ends the table. */
+/* The help lists these in order. A view's own binding wins, and ACTION_NONE ends the table. */
 extern const struct binding bindings[];
 
 /* A hint is an entry of the key bar. A list of hints ends with ACTION_NONE. */

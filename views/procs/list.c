@@ -4,10 +4,14 @@
 #include <math.h>
 #include <string.h>
 
+#include "backend/base/format.h"
 #include "views/draw/frame.h"
 #include "views/widgets/slots.h"
 
 enum { NO_FIELD = -1 };
+
+/* Other columns are dropped until the names have this fraction of the width. */
+enum { NAME_FRACTION = 4 };
 
 static const struct column columns[COLUMNS] = {
 	{ .title = "" },
@@ -15,6 +19,7 @@ static const struct column columns[COLUMNS] = {
 	[COLUMN_USER] = { "user", 8, .rank = 4, .left = true },
 	[COLUMN_MEMBERS] = { "tasks", 6, .rank = 8 },
 	[COLUMN_CPU] = { "CPU%", 5, .form = FORM_POINTS },
+	[COLUMN_TIME] = { "CPU time", 9, .rank = 6 },
 	[COLUMN_SOCKET] = { "skt", 4, .rank = 2 },
 	[COLUMN_RESIDENT] = { "memory", 7, .rank = 4 },
 	[COLUMN_NODE] = { "on node", 8, .rank = 2 },
@@ -78,6 +83,7 @@ void proc_list_choose_columns(struct proc_list *list, const struct view_context 
 		hidden |= (processes->lacking >> contents[i].field & 1) << contents[i].column;
 	hidden |= (kind == SCAN_CGROUPS) << COLUMN_PID;
 	hidden |= (kind == SCAN_CGROUPS) << COLUMN_USER;
+	hidden |= (kind == SCAN_CGROUPS || processes->busiest) << COLUMN_TIME;
 	hidden |= (kind == SCAN_THREADS) << COLUMN_MEMBERS;
 	hidden |= (kind == SCAN_CGROUPS || !has_containers) << COLUMN_CONTAINER;
 	hidden |= (context->machine->kinds[PLACE_SOCKET].count < 2) << COLUMN_SOCKET;
@@ -117,6 +123,8 @@ double proc_list_order(const struct proc_list *list, const struct process_row *r
 		return -row->pid;
 	case COLUMN_MEMBERS:
 		return row->members;
+	case COLUMN_TIME:
+		return row->cpu_seconds;
 	case COLUMN_SOCKET:
 		return -(double)row->sockets;
 	case COLUMN_NODE: /* Processes whose memory is most scattered over nodes come first. */
@@ -131,6 +139,45 @@ const char *proc_list_metric(const struct proc_list *list)
 	int field = field_in(list->table.sort);
 
 	return field == NO_FIELD ? NULL : process_field_metric(field);
+}
+
+enum process_field proc_list_field(const struct proc_list *list, int step)
+{
+	enum process_field fields[ARRAY_SIZE(contents)] = { FIELD_CPU };
+	int count = 1, sorted = 0;
+
+	/* CPU% comes first and is never hidden. The top-down bar only repeats later columns. */
+	for (size_t i = 1; i < ARRAY_SIZE(contents); i++) {
+		if (contents[i].column == COLUMN_SLOTS ||
+		    list->columns.hidden >> contents[i].column & 1)
+			continue;
+		if ((int)contents[i].field == field_in(list->table.sort))
+			sorted = count;
+		fields[count++] = contents[i].field;
+	}
+	return fields[(sorted + step % count + count) % count];
+}
+
+/* The menu has room to spell out the titles that the list abbreviates. */
+static const char *menu_label(int column)
+{
+	static const char *const labels[COLUMNS] = {
+		[COLUMN_SOCKET] = "socket",	    [COLUMN_READS] = "memory GB/s",
+		[COLUMN_REMOTE] = "remote loads",   [COLUMN_RETIRING] = "retiring",
+		[COLUMN_FRONTEND] = "front end",    [COLUMN_SPECULATION] = "bad speculation",
+		[COLUMN_BACKEND] = "back end",	    [COLUMN_SWITCHES] = "switches",
+		[COLUMN_MIGRATIONS] = "migrations", [COLUMN_FAULTS] = "page faults",
+	};
+
+	return labels[column] ? labels[column] : columns[column].title;
+}
+
+void proc_list_open_sort_menu(const struct proc_list *list, struct menu *menu)
+{
+	for (int i = 0; i < COLUMNS; i++)
+		if (list->table.sortable >> i & 1)
+			menu_add(menu, menu_label(i), i);
+	menu_open(menu, ACTION_SORT, "Sort by", menu_label(list->table.sort));
 }
 
 static void line_sockets(struct line *line, uint64_t sockets)
@@ -217,16 +264,20 @@ static void line_cell_value(struct line *line, const struct process_row *row, in
 	    (row->total || (*state_shown && !value_ok(value) && value.cause == CAUSE_NONE)))
 		return;
 	*state_shown |= counted && !value_ok(value);
-	line_value(line, value, column == COLUMN_RESIDENT ? "B" : "", columns[column].form);
+	line_value(line, value, column == COLUMN_RESIDENT ? "B" : "",
+		   columns[column].form | FORM_UNMARKED);
 }
 
 static void line_cell(struct line *line, const struct proc_list *list, const struct row *listed,
 		      int column, bool *state_shown, const struct machine *machine)
 {
 	const struct process_row *row = listed->item;
+	char text[FORMAT_SIZE];
 
 	if (column == COLUMN_PID || column == COLUMN_MEMBERS)
 		line_printf(line, ROLE_LABEL, "%d", column == COLUMN_PID ? row->pid : row->members);
+	else if (column == COLUMN_TIME)
+		line_add(line, ROLE_NUMBER, format_duration(text, row->cpu_seconds));
 	else if (column == COLUMN_SOCKET)
 		line_sockets(line, row->sockets);
 	else if (column == COLUMN_NODE)
@@ -253,6 +304,8 @@ static void draw_row(struct canvas canvas, const struct proc_list *list, const s
 
 		if (cell.width == 0)
 			continue;
+		if (field_in(i) != NO_FIELD && value_estimated(row->values[field_in(i)]))
+			mark_column_estimated(&list->columns, i);
 		if (i == COLUMN_SLOTS && value_ok(row->values[FIELD_BACKEND]))
 			draw_slot_shares(cell, &row->values[FIELD_RETIRING]);
 		else
@@ -273,6 +326,8 @@ void draw_proc_list(struct canvas canvas, struct proc_list *list,
 	/* The sort column gets rank 0, so that a narrow screen never drops it. */
 	memcpy(ranked, columns, sizeof(columns));
 	ranked[table->sort].rank = 0;
+	ranked[COLUMN_NAME].width =
+		int_max(columns[COLUMN_NAME].width, canvas.width / NAME_FRACTION - 1);
 	list->columns.items = ranked;
 	columns_fit(&list->columns, context, canvas.width - 1);
 	list->columns.items = columns;
@@ -316,7 +371,7 @@ static void line_counted(struct line *line, const struct process_table *processe
 	for (int i = 0; value_ok(row->values[FIELD_BACKEND]) && i < SLOT_KINDS; i++) {
 		line_add(line, slot_kinds[i].role, slot_kinds[i].symbol);
 		line_printf(line, ROLE_LABEL, " %s ", slot_kinds[i].label);
-		line_value(line, row->values[FIELD_RETIRING + i], "", FORM_POINTS);
+		line_value(line, row->values[FIELD_RETIRING + i], "", FORM_PERCENT | FORM_UNMARKED);
 		line_add(line, ROLE_LABEL, "  ");
 	}
 	if (row->total)

@@ -1,10 +1,12 @@
 /*
  * The Procs screen shows the process table, which is scanned from /proc and is not in the model.
  * procs.c chooses what to list and handles the keys, and list.c draws the columns and the detail.
+ * menu.c has the menus of sort columns and users, and explain.c explains the selected row.
  */
 #pragma once
 
 #include "backend/procs/process_table.h"
+#include "views/procs/menu.h"
 #include "views/widgets/columns.h"
 
 /* A table takes sort column 0 to mean "unsorted", so the columns start at 1. */
@@ -13,6 +15,7 @@ enum {
 	COLUMN_USER,
 	COLUMN_MEMBERS,
 	COLUMN_CPU,
+	COLUMN_TIME,
 	COLUMN_SOCKET,
 	COLUMN_RESIDENT,
 	COLUMN_NODE,
@@ -50,6 +53,16 @@ const char *proc_list_word(const struct proc_list *list, const struct process_ro
 
 /* Returns the metric of the sort column, or NULL if it has none. */
 const char *proc_list_metric(const struct proc_list *list);
+
+/* Returns the field `step` columns from the sort column, or from CPU% if that has no field. */
+enum process_field proc_list_field(const struct proc_list *list, int step);
+
+/* Explains that field of the selected row. Returns false if there is no row. */
+bool proc_list_explain(const struct proc_list *list, const struct view_context *context, int step,
+		       struct explanation *explanation);
+
+/* Opens a menu of the columns that the list can be sorted by, even those that do not fit. */
+void proc_list_open_sort_menu(const struct proc_list *list, struct menu *menu);
 
 /* Draws the column titles and the visible rows. */
 void draw_proc_list(struct canvas canvas, struct proc_list *list,

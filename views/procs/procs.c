@@ -17,6 +17,9 @@ enum { LEVEL_LIMIT = SCAN_KINDS };
 /* Rows deeper than this are not indented further. */
 enum { DEPTH_LIMIT = 24 };
 
+/* These are the values of the items in the menu of users. */
+enum { ALL_USERS, ONE_USER };
+
 static const char *const kind_names[SCAN_KINDS] = { "processes", "threads", "cgroups" };
 
 /* One step of the path that the user has opened, which Esc retraces. */
@@ -40,6 +43,8 @@ struct procs_screen {
 	struct proc_list list;
 	struct procs_level levels[LEVEL_LIMIT];
 	int depth;
+	struct menu menu;
+	char user[64]; /* the user that was chosen in the menu, or "" for all */
 	struct table_inputs built;
 	struct process_table recorded; /* the rows of a recording's table that this level lists */
 	bool moved; /* the user has moved the selection, so it no longer stays on the top row */
@@ -50,15 +55,25 @@ static int detail_height(int height)
 	return height >= DETAILED_HEIGHT ? PROC_DETAIL_HEIGHT : 0;
 }
 
-static void add_rows(struct proc_list *list, const struct view_context *context)
+/* Returns the user whose tasks alone are listed, or "". A cgroup has no user. */
+static const char *listed_user(const struct procs_screen *screen)
+{
+	return screen->levels[screen->depth].subject.kind == SCAN_CGROUPS ? "" : screen->user;
+}
+
+static void add_rows(struct proc_list *list, const struct view_context *context, const char *user)
 {
 	const struct process_table *processes = list->processes;
 	const struct place *socket = context->whole->socket;
+	int listed_above[DEPTH_LIMIT + 2] = { 0 }; /* the number of listed ancestors, by depth */
 
 	for (size_t i = 0; i < processes->count; i++) {
 		const struct process_row *row = &processes->rows[i];
+		int depth = list->tree ? int_min(row->depth, DEPTH_LIMIT) : 0;
+		bool wanted = !*user || strcmp(process_table_text(processes, row->user), user) == 0;
 
-		if (row->total && !list->tree)
+		listed_above[depth + 1] = listed_above[depth] + wanted;
+		if (!wanted || (row->total && !list->tree))
 			continue;
 		/* A tree keeps the rows of other sockets, or children would get wrong parents. */
 		if (socket && !(row->sockets >> (socket->number & 63) & 1) &&
@@ -67,7 +82,7 @@ static void add_rows(struct proc_list *list, const struct view_context *context)
 		table_add(&list->table,
 			  (struct row){ .key = row->key,
 					.item = row,
-					.depth = list->tree ? int_min(row->depth, DEPTH_LIMIT) : 0,
+					.depth = listed_above[depth],
 					.order = proc_list_order(list, row),
 					.word = proc_list_word(list, row) },
 			  process_table_text(processes, row->words));
@@ -103,7 +118,7 @@ static bool procs_refresh(void *state, const struct view_context *context)
 	table_begin(&list->table, context->query);
 	if (scanned) {
 		proc_list_choose_columns(list, context);
-		add_rows(list, context);
+		add_rows(list, context, listed_user(screen));
 	}
 	table_end(&list->table);
 	if (!screen->moved)
@@ -138,19 +153,15 @@ static void procs_draw(void *state, const struct view_context *context, struct c
 	struct line note = { 0 };
 	char clock[FORMAT_SIZE];
 
-	/* A process is not a place, so the explanation overlay uses the whole machine's values. */
-	for (enum process_field field = 0; context->drawn && field < PROCESS_FIELDS; field++) {
-		const char *name = process_field_metric(field);
-
-		if (name && view_metric(context, name))
-			drawn_values_add(context->drawn, view_metric(context, name),
-					 context->whole);
-	}
 	draw_choices(canvas_take_top(&frame, 1), kind_names, SCAN_KINDS, level->subject.kind);
+	if (screen->menu.opened_by)
+		draw_menu(canvas_take_left(&frame, MENU_WIDTH), &screen->menu);
 	line_printf(&title, ROLE_TITLE, "%s%s%s",
 		    context->machine->origin == ORIGIN_SIMULATED ? "simulated " : "",
 		    kind_names[level->subject.kind], level->title);
-	if (processes && context->past && !processes->busiest) {
+	if (*listed_user(screen))
+		line_printf(&title, ROLE_ACTIVE, " · user %s", screen->user);
+	if (processes && context->past && processes->monotonic_ns) {
 		line_printf(&note, ROLE_NUMBER, "not recorded: as they were at %s",
 			    format_clock(clock, processes->realtime_ns, false));
 	} else if (processes) {
@@ -171,6 +182,9 @@ static void procs_draw(void *state, const struct view_context *context, struct c
 	}
 	draw_proc_list(canvas_part(frame, 1, 1, frame.width - 2, frame.height - 2 - detail),
 		       &screen->list, context);
+	/* A click beside the menu closes it. */
+	if (screen->menu.opened_by)
+		canvas_hit(frame, ACTION_BACK, 0);
 	draw_proc_detail(canvas_part(frame, 0, frame.height - 1 - detail, frame.width, detail),
 			 &screen->list, context);
 	title.width = note.width = 0;
@@ -216,11 +230,91 @@ static bool list_act(struct procs_screen *screen, struct input input)
 
 	if (!screen->list.processes || !table_act(table, input))
 		return false;
-	if (table->sort == 0)
-		table_act(table, input);
 	screen->moved = table->sort == sort && table->reverse == reverse;
 	if (!moves)
 		screen->built.processes = UINT64_MAX;
+	return true;
+}
+
+static void sort_by(struct procs_screen *screen, const struct view_context *context, int column)
+{
+	if (screen->list.columns.hidden >> column & 1) {
+		context->controller->message(context, "This list does not have that column.");
+		return;
+	}
+	screen->list.table.sort = column;
+	screen->list.table.reverse = false;
+	screen->moved = false;
+	screen->built.processes = UINT64_MAX;
+}
+
+static void choose_user(struct procs_screen *screen, const char *user)
+{
+	snprintf(screen->user, sizeof(screen->user), "%s", user);
+	screen->moved = false;
+	screen->built.processes = UINT64_MAX;
+}
+
+static void open_user_menu(struct procs_screen *screen, const struct view_context *context)
+{
+	const struct process_table *processes = screen->list.processes;
+
+	if (processes->subject.kind == SCAN_CGROUPS) {
+		context->controller->message(context, "A cgroup has no user.");
+		return;
+	}
+	menu_add(&screen->menu, "All users", ALL_USERS);
+	for (size_t i = 0; i < processes->count; i++)
+		menu_add(&screen->menu, process_table_text(processes, processes->rows[i].user),
+			 ONE_USER);
+	menu_open(&screen->menu, ACTION_USER, "Show the user", screen->user);
+}
+
+/* Any key that the menu has no use for closes it, and then has its usual meaning. */
+static bool menu_act(struct procs_screen *screen, const struct view_context *context,
+		     struct input input)
+{
+	struct menu *menu = &screen->menu;
+	bool chosen = input.action == ACTION_OPEN || input.action == ACTION_SELECT;
+	bool cancelled =
+		input.action == ACTION_BACK || input.action == menu->opened_by || input.key == 'q';
+	const struct menu_item *item;
+
+	if (scroll_step(input.action, 1, 1))
+		return table_act(&menu->table, input);
+	if (input.action == ACTION_SELECT)
+		table_act(&menu->table, input);
+	item = table_item(&menu->table);
+	if (chosen && menu->opened_by == ACTION_SORT)
+		sort_by(screen, context, item->value);
+	else if (chosen)
+		choose_user(screen, item->value == ALL_USERS ? "" : item->label);
+	menu_close(menu);
+	return chosen || cancelled;
+}
+
+/* Handles the keys that htop has too. Returns false for any other. */
+static bool htop_act(struct procs_screen *screen, const struct view_context *context,
+		     enum action action)
+{
+	bool threads = screen->levels[screen->depth].subject.kind == SCAN_THREADS;
+
+	if (action == ACTION_TREE)
+		screen->list.tree = !screen->list.tree;
+	else if (action == ACTION_THREADS)
+		enter(screen, 0, threads ? SCAN_PROCESSES : SCAN_THREADS);
+	else if (action == ACTION_SORT_BY_CPU)
+		sort_by(screen, context, COLUMN_CPU);
+	else if (action == ACTION_SORT_BY_MEMORY)
+		sort_by(screen, context, COLUMN_RESIDENT);
+	else if (action == ACTION_SORT_BY_TIME)
+		sort_by(screen, context, COLUMN_TIME);
+	else if (action == ACTION_SORT && screen->list.processes)
+		proc_list_open_sort_menu(&screen->list, &screen->menu);
+	else if (action == ACTION_USER && screen->list.processes)
+		open_user_menu(screen, context);
+	else
+		return false;
 	return true;
 }
 
@@ -229,18 +323,21 @@ static bool procs_act(void *state, const struct view_context *context, struct in
 	struct procs_screen *screen = state;
 	int kind = screen->levels[screen->depth].subject.kind;
 
+	if (screen->menu.opened_by && menu_act(screen, context, input))
+		return true;
 	if (choices_act(&kind, SCAN_KINDS, input)) {
 		enter(screen, 0, kind);
-	} else if (input.action == ACTION_TREE) {
-		screen->list.tree = !screen->list.tree;
 	} else if (table_opens(&screen->list.table, input)) {
 		open_row(screen);
 	} else if (input.action == ACTION_BACK && screen->depth > 0 && !*context->query->filter) {
 		table_select(&screen->list.table, screen->levels[--screen->depth].selected);
 		screen->moved = true;
 		screen->built.processes = UINT64_MAX;
+	} else if (input.action == ACTION_BACK && *listed_user(screen) &&
+		   !*context->query->filter) {
+		choose_user(screen, "");
 	} else {
-		return list_act(screen, input);
+		return htop_act(screen, context, input.action) || list_act(screen, input);
 	}
 	return true;
 }
@@ -277,6 +374,12 @@ static void procs_process(void *state, struct selected_process *selected)
 	}
 }
 
+static bool procs_explain(void *state, const struct view_context *context, int step,
+			  struct explanation *explanation)
+{
+	return proc_list_explain(&((struct procs_screen *)state)->list, context, step, explanation);
+}
+
 /* Coming from a core or a CPU, the screen lists the threads that last ran there. */
 static void procs_show(void *state, const struct view_context *context, struct focus focus)
 {
@@ -297,6 +400,7 @@ static void procs_clear(void *state)
 	struct procs_screen *screen = state;
 
 	table_clear(&screen->list.table);
+	menu_close(&screen->menu);
 	process_table_clear(&screen->recorded);
 }
 
@@ -324,6 +428,7 @@ const struct view_ops procs_view = {
 	.act = procs_act,
 	.focus = procs_focus,
 	.process = procs_process,
+	.explain = procs_explain,
 	.show = procs_show,
 	.clear = procs_clear,
 };

@@ -80,19 +80,26 @@ void draw_column_titles(struct canvas row, struct columns *columns, const struct
 	}
 }
 
+void mark_column_estimated(const struct columns *columns, int index)
+{
+	const struct column *column = &columns->items[index];
+	int title_width = text_width(column->title) + (index == columns->sorted);
+	int indent = column->left ? 0 : columns->width[index] - title_width;
+
+	canvas_put(columns->titles, columns->x[index] + indent - 1, 0, ROLE_LABEL, '~');
+}
+
 void draw_column_value(struct canvas row, const struct columns *columns, int index,
 		       const struct view_context *context, const struct place *place)
 {
 	const struct column *column = &columns->items[index];
-	int title_x = columns->x[index] + columns->width[index] - text_width(column->title);
 
 	if (!columns->width[index] || !column->metric)
 		return;
 	draw_metric(columns_cell(columns, row, index), context, column->metric, place,
 		    column->form | FORM_UNMARKED);
 	if (value_estimated(view_value(context, column->metric, place)))
-		canvas_put(columns->titles, title_x - 1 - (index == columns->sorted), 0, ROLE_LABEL,
-			   '~');
+		mark_column_estimated(columns, index);
 }
 
 void draw_column_values(struct canvas row, const struct columns *columns,

@@ -35,6 +35,9 @@ struct canvas columns_cell(const struct columns *columns, struct canvas row, int
 /* Draws the titles with an arrow on the sort column, and makes sortable titles clickable. */
 void draw_column_titles(struct canvas row, struct columns *columns, const struct table *table);
 
+/* Puts a ~ before the title that draw_column_titles() drew, because the column has estimates. */
+void mark_column_estimated(const struct columns *columns, int index);
+
 /* Draws the place's value in one column, if that has a metric. An estimate puts a ~ on the title.
  */
 void draw_column_value(struct canvas row, const struct columns *columns, int index,

@@ -76,8 +76,14 @@ void draw_place_table(struct canvas canvas, struct place_table *list,
 	draw_frame(canvas, title, NULL);
 	columns_fit(&list->columns, context, rows.width);
 	draw_column_titles(heading, &list->columns, table);
-	line_printf(&legend, ROLE_LABEL, "%s, to ", view_title(context, meter->metric));
+	line_printf(&legend, ROLE_LABEL, "%s, to ",
+		    meter->title ? meter->title : view_title(context, meter->metric));
 	line_scale(&legend, top, view_unit(context, meter->metric));
+	if (legend.width > list->columns.width[COLUMN_METER]) {
+		legend.width = 0;
+		line_add(&legend, ROLE_LABEL, "0 to ");
+		line_scale(&legend, top, view_unit(context, meter->metric));
+	}
 	if (legend.width <= list->columns.width[COLUMN_METER])
 		canvas_line(columns_cell(&list->columns, heading, COLUMN_METER), 0, 0, &legend);
 	for (int i = table->top; i < end; i++) {
