@@ -239,7 +239,7 @@ void comparison_make(struct comparison *comparison)
 
 	pair_up(comparison, rows, 0);
 	pair_up(comparison, rows, 1);
-	if (comparison->changes)
+	if (comparison->count > 0)
 		qsort(comparison->changes, comparison->count, sizeof(*comparison->changes),
 		      compare_changes);
 	group_families(comparison);
