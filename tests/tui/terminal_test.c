@@ -175,7 +175,11 @@ static void a_turkish_locale_changes_no_figure(void **state)
 		return;
 	}
 	folder[strcspn(folder, "\n")] = '\0';
-	command = xasprintf("export LOCPATH='%s' LC_ALL=tr_TR.UTF-8;" DEMO " -n 3 -v io", folder);
+	/* glibc's newlocale() leaks its copy of LOCPATH, which would fail a sanitized run. */
+	command =
+		xasprintf("export LOCPATH='%s' LC_ALL=tr_TR.UTF-8 LSAN_OPTIONS=detect_leaks=0;" DEMO
+			  " -n 3 -v io",
+			  folder);
 	pty = pty_start(command);
 	assert_int_equal(pty_finish(pty), 0);
 	row = strstr(strstr(pty->output.bytes, "\033[?1049l"), "eth0");
