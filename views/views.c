@@ -1,4 +1,7 @@
-/* This file lists every view and overlay. A new one needs a declaration and an entry here. */
+/*
+ * This file lists the views and overlays. A new one needs a declaration and an entry here. Only the
+ * Blame overlay is not listed, because tui/overlays/blame.c opens it.
+ */
 #include "views/view.h"
 
 #include <strings.h>

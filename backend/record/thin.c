@@ -8,7 +8,7 @@
 #include "backend/record/reader.h"
 #include "backend/record/writer.h"
 
-/* These count the snapshots kept on each side of a MARK_CHANGE. */
+/* These bound the number of snapshots kept on each side of a MARK_CHANGE. */
 enum { MOST_AROUND = 30, LEAST_AROUND = 5 };
 
 /* This has one entry per snapshot. */

@@ -7,7 +7,7 @@
 #include "backend/base/clock.h"
 #include "backend/model/plan_scope.h"
 
-/* Of more metrics than this, only the Overview's and the user's own are graphed. */
+/* If a run has more metrics than this, only the Overview's and the user's own are graphed. */
 enum { GRAPH_LIMIT = 32 };
 
 static void choose_graphs(struct digest *digest, const struct metric_set *metrics)
