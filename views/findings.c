@@ -311,11 +311,12 @@ static void draw_rows(struct canvas *inside, struct findings_list *list,
 	for (int i = table->top; i < end; i++) {
 		struct canvas row =
 			canvas_take_top(&rows, rows_height(rows, context, i, i + 1, advised));
+		const struct episode *episode = episode_in(list, context, i);
 
 		if (finding_in(context, i))
 			draw_finding(row, finding_in(context, i), advised);
-		else if (episode_in(list, context, i))
-			draw_episode(row, context, episode_in(list, context, i));
+		else if (episode)
+			draw_episode(row, context, episode);
 		else
 			draw_unmet_rule(row, context, table_row(table, i)->item);
 		table_finish_row(table, i, row);

@@ -24,7 +24,7 @@ static const struct column channel_columns[] = {
 	{ "", 20, .stretch = 2, .most = 100 },
 	{ "read", 5, .metric = "mem.read", .form = FORM_GB },
 	{ "write", 6, .metric = "mem.write", .form = FORM_GB },
-	{ "% of peak", 9, .rank = 1, .metric = "mem.util", .form = FORM_PERCENT },
+	{ "% peak", 8, .rank = 1, .metric = "mem.util", .form = FORM_PERCENT },
 	{ "page hit", 9, .rank = 2, .metric = "mem.page_hit", .form = FORM_PERCENT },
 	{ "queue", 9, .rank = 2, .metric = "mem.latency" },
 	{ "throttled", 10, .rank = 3, .metric = "mem.throttled", .form = FORM_PERCENT },

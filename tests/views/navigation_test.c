@@ -116,7 +116,7 @@ static void channels_sort_by_a_clicked_column(void **state)
 	screen_wait(screen, 2);
 	assert_hides(screen, "imc2");
 	check_value(screen, "imc0", 0, 1e9, "mem.read", "socket0/imc0");
-	screen_click(screen, "of peak");
+	screen_click(screen, "% peak");
 	for (int i = 0; i < 8; i++) {
 		double share;
 
