@@ -136,27 +136,35 @@ static int compare_ids(const void *a, const void *b)
 /* Makes the list hold exactly these pids, and keeps the data of those that it already had. */
 static void list_match(struct task_list *list, int *pids, size_t count)
 {
-	struct task_list old = *list;
 	size_t same = 0;
+	size_t kept = 0;
 
-	while (same < count && same < old.count && old.items[same].pid == pids[same])
+	while (same < count && same < list->count && list->items[same].pid == pids[same])
 		same++;
-	if (same == count && same == old.count)
+	if (same == count && same == list->count)
 		return;
 	if (count > 0)
 		qsort(pids, count, sizeof(*pids), compare_ids);
-	list->items = xcalloc(count, sizeof(*list->items));
-	list->count = count;
-	for (size_t i = 0, at = 0; i < count; i++) {
-		while (at < old.count && old.items[at].pid < pids[i])
+	/* The list is merged in place, because a second copy would stay resident. */
+	for (size_t i = 0, at = 0; i < list->count; i++) {
+		while (at < count && pids[at] < list->items[i].pid)
 			at++;
-		list->items[i].pid = pids[i];
-		if (at < old.count && old.items[at].pid == pids[i]) {
-			list->items[i] = old.items[at];
-			old.items[at++] = (struct task){ 0 };
+		if (at < count && pids[at] == list->items[i].pid) {
+			list->items[kept++] = list->items[i];
+			at++;
+		} else {
+			task_clear(&list->items[i]);
 		}
 	}
-	list_clear(&old);
+	if (count > list->count)
+		list->items = xreallocarray(list->items, count, sizeof(*list->items));
+	list->count = count;
+	for (size_t i = count; i-- > 0;) {
+		if (kept > 0 && list->items[kept - 1].pid == pids[i])
+			list->items[i] = list->items[--kept];
+		else
+			list->items[i] = (struct task){ .pid = pids[i] };
+	}
 }
 
 static void list_read(struct process_cache *cache, struct task_list *list, const char *folder)

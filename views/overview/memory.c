@@ -2,7 +2,7 @@
 #include "views/overview/fold.h"
 #include "views/widgets/memory_kinds.h"
 
-enum { NAME_WIDTH = 5 };
+enum { NAME_WIDTH = 5, RATE_WIDTH = 9 };
 
 static const struct folded_list channels = {
 	.kind = PLACE_IMC,
@@ -42,10 +42,11 @@ static void dram_draw(const struct panel *panel)
 	}
 	draw_meter_bar(take_meter_row(&canvas, &(struct line){ 0 }, &values), context, dram,
 		       panel->socket, top);
-	line_add(&legend, ROLE_READ, "■ read");
-	line_metric_in(&legend, 10, context, dram->metric, panel->socket, FORM_FULL);
-	line_add(&legend, ROLE_WRITE, "  □ write");
-	line_metric_in(&legend, 10, context, dram->plus, panel->socket, FORM_FULL);
+	line_add(&legend, ROLE_READ, "■ read ");
+	line_metric_in(&legend, RATE_WIDTH, context, dram->metric, panel->socket, FORM_FULL);
+	/* A change from the baseline has a sign, which takes the spare cell. */
+	line_add(&legend, ROLE_WRITE, context->baseline ? " □ write " : "  □ write ");
+	line_metric_in(&legend, RATE_WIDTH, context, dram->plus, panel->socket, FORM_FULL);
 	canvas_line(canvas_take_top(&canvas, 1), 0, 0, &legend);
 	draw_memory_kinds(&canvas, context, panel->socket, top);
 	draw_fold(panel, canvas, &channels);
