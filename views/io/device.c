@@ -108,15 +108,16 @@ static void draw_fact(struct canvas *canvas, const char *label, const struct lin
 static void line_pcie(struct line *line, const struct view_context *context,
 		      const struct place *place)
 {
-	const struct device *device = device_at(context, place);
+	const struct device *device =
+		place->kind == PLACE_DEVICE ? device_at(context, place) : NULL;
 
 	line_link(line, context, place);
-	if (device->switch_lanes > 0) {
+	if (device && device->switch_lanes > 0) {
 		line_separate(line);
 		line_printf(line, ROLE_TEXT, "a switch link at x%d of x%d", device->switch_lanes,
 			    device->switch_best_lanes);
 	}
-	if (device->port >= 0) {
+	if (device && device->port >= 0) {
 		line_separate(line);
 		line_printf(line, ROLE_LABEL, "root port %s", pci_short_name(place->parent));
 		place = place->parent;
@@ -187,15 +188,11 @@ void draw_device_panel(struct canvas frame, const struct view_context *context,
 			line_separate(&note);
 			line_add(&note, ROLE_LABEL, device_at(context, place)->driver);
 		}
-		line_pcie(&pcie, context, place);
 		line_interrupts(&interrupts, context, place);
 	} else {
 		line_add(&note, ROLE_LABEL, place->name);
-		line_link(&pcie, context, place);
-		if (has_value_at(context, "errors.pcie", place))
-			line_item(&pcie, context, "corrected errors ", "errors.pcie", place,
-				  FORM_FULL);
 	}
+	line_pcie(&pcie, context, place);
 	line_network(&network, context, place);
 	if (pcie.width == 0)
 		line_add(&pcie, ROLE_LABEL, "no link is reported");

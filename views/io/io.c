@@ -36,7 +36,7 @@ enum {
 #define SHARED_COLUMNS                                                                             \
 	[COLUMN_NAME] = { "device", 26, .stretch = 2, .most = 48 },                                \
 	[COLUMN_SOCKET] = { "socket", 6, .rank = 6 },                                              \
-	[COLUMN_ADDRESS] = { "address", 12, .rank = 9 }, [COLUMN_LINK] = { "link", 9, .rank = 3 }, \
+	[COLUMN_ADDRESS] = { "address", 12, .rank = 9 }, [COLUMN_LINK] = { "PCIe", 9, .rank = 3 }, \
 	[COLUMN_LINE] = { "of line rate", 12, .rank = 2, .metric = "device.util",                  \
 			  .form = FORM_PERCENT },                                                  \
 	[COLUMN_DROPS] = { "drops", 9, .rank = 7, .metric = "device.drops" },                      \
@@ -44,7 +44,7 @@ enum {
 
 static const struct column iio_columns[] = {
 	SHARED_COLUMNS,
-	[COLUMN_METER] = { "PCIe link", 9, .stretch = 1, .rank = 1 },
+	[COLUMN_METER] = { "link use", 9, .stretch = 1, .rank = 1 },
 	[COLUMN_CAPACITY] = { "used", 5, .rank = 5, .metric = "pcie.util", .form = FORM_PERCENT },
 	[COLUMN_READ] = { "to device", 10, .metric = "pcie.in.read" },
 	[COLUMN_WRITE] = { "to memory", 10, .metric = "pcie.in.write" },
@@ -136,14 +136,14 @@ static bool is_function_of(const struct device *device, const struct device *phy
 	return device->physical && strcmp(device->physical, physical->address) == 0;
 }
 
-static bool has_finding(const struct io *io, const struct view_context *context,
-			const struct place *place)
+/* A device's row also stands for the port and the stack in which it is alone. */
+static bool has_finding(const struct view_context *context, const struct place *place)
 {
-	const struct place *counted = counted_at(io, context, place);
-
-	for (; !findings_about(context->findings, NULL, place); place = place->parent)
-		if (!counted || place == counted)
+	for (const struct place *at = place; !findings_about(context->findings, NULL, at);) {
+		at = at->parent;
+		if (at->kind < PLACE_STACK || lone_device(context, at) != place)
 			return false;
+	}
 	return true;
 }
 
@@ -208,7 +208,7 @@ static void add_stack(struct io *io, const struct view_context *context, const s
 static void follow_findings(struct io *io, const struct view_context *context)
 {
 	for (int i = 0; i < io->table.count; i++) {
-		if (has_finding(io, context, table_row(&io->table, i)->item)) {
+		if (has_finding(context, table_row(&io->table, i)->item)) {
 			table_move(&io->table, i - io->table.cursor);
 			return;
 		}
@@ -349,7 +349,7 @@ static void draw_row(struct canvas canvas, const struct io *io, const struct vie
 	struct line link = { 0 };
 
 	line_tree(&name, &io->table, row);
-	line_add(&name, ROLE_ALERT, has_finding(io, context, place) ? "▲ " : "");
+	line_add(&name, ROLE_ALERT, has_finding(context, place) ? "▲ " : "");
 	line_name(&name, context, row, cell.width);
 	canvas_line(cell, 0, 0, &name);
 	if (place->socket)
