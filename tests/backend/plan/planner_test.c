@@ -55,7 +55,8 @@ static void iommu_values_get_a_fair_share(void **state)
 	(void)state;
 	simulated_set_metrics(simulated, "iommu.*", KINDS_ALL, 1);
 	simulated_run(simulated, 2);
-	assert_true(least_coverage(simulated, "iommu.*", KINDS_ALL) >= 0.2);
+	/* Thirteen events need four groups, and the walk cache's group gets three slots of six. */
+	assert_true(least_coverage(simulated, "iommu.*", KINDS_ALL) >= 0.16);
 	simulated_set_metrics(simulated, "iommu.*,pcie.*", KINDS_ALL, 1);
 	simulated_run(simulated, 2);
 	assert_true(least_coverage(simulated, "iommu.*,pcie.*", KINDS_ALL) >= 0.06);
