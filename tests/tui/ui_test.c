@@ -147,7 +147,7 @@ static void letters_typed_at_a_prompt_are_not_commands(void **state)
 	assert_hides(screen, "eth0");
 	screen_keys(screen, "Esc / NVME F3 Enter");
 	assert_shows(screen, "eth0");
-	assert_contains(screen_row(screen, "nvme1"), ">");
+	assert_contains(screen_row(screen, "nvme1n1 PM9A3"), ">");
 	screen_keys(screen, "1 /");
 	assert_shows(screen, "no search");
 }
