@@ -99,7 +99,7 @@ static enum palette start_palette(bool no_color)
 	const char *variable = getenv("NO_COLOR");
 
 	if (no_color || (variable && *variable) || !has_colors() || start_color() == ERR ||
-	    use_default_colors() == ERR || COLORS < 8 || COLOR_PAIRS <= 2 * ROLES)
+	    use_default_colors() == ERR || COLORS < 8 || COLOR_PAIRS <= ROLES + ROLE_HEAT)
 		return PALETTE_NONE;
 	return COLORS >= 256 ? PALETTE_FULL : PALETTE_BASIC;
 }
@@ -278,6 +278,11 @@ static void define_look(struct terminal *terminal, int slot, struct look look)
 				     (look.attributes & LOOK_DIM ? A_DIM : 0) |
 				     (look.attributes & LOOK_REVERSE ? A_REVERSE : 0) |
 				     (look.attributes & LOOK_UNDERLINE ? A_UNDERLINE : 0);
+	/* With only 64 pairs, heatmaps and graphs keep their own colours in a selected row. */
+	if (slot >= ROLES && slot + 1 >= COLOR_PAIRS) {
+		terminal->pairs[slot] = terminal->pairs[slot - ROLES];
+		return;
+	}
 	/* Default colours use pair 0, because any other pair sends a reset after each word. */
 	terminal->pairs[slot] =
 		(short)(look.foreground == COLOR_DEFAULT && look.background == COLOR_DEFAULT
