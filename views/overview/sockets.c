@@ -88,10 +88,11 @@ void draw_socket_table(struct canvas canvas, struct socket_table *sockets,
 			    finding ? finding->rule->title : "");
 		draw_meter_bar(columns_cell(columns, row, DRAM), context, &dram, socket, top);
 		draw_column_values(row, columns, context, socket);
+		table_finish_row(table, i, row);
+		/* The cells come last, because a selection in reverse video would invert them. */
 		draw_heat(columns_cell(columns, row, CPUS), context, "cpu.busy", socket, PLACE_CPU,
 			  1);
 		draw_heat(columns_cell(columns, row, SLICES), context, "cha.requests", socket,
 			  PLACE_CHA, slice_top);
-		table_finish_row(table, i, row);
 	}
 }
