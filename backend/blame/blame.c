@@ -128,7 +128,7 @@ static int start(struct blame *blame, struct monitor *monitor, const struct blam
 			return error_code(err);
 		if (blame->hash->simulated && monitor->machine->origin != ORIGIN_SIMULATED)
 			return error_set(err, ERROR_USAGE,
-					 "that hash is the demo's, not this machine's");
+					 "the --hash tables come from the demo, not this machine");
 	}
 	blame->host = host->open_sample_host(
 		host, monitor->snapshot.monotonic_ns - monitor->first_ns, err);

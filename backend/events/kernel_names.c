@@ -35,7 +35,7 @@ static const struct generic_event hardware[] = {
 	{ PERF_COUNT_HW_STALLED_CYCLES_FRONTEND, "stalled-cycles-frontend", "idle-cycles-frontend",
 	  "Cycles in which the front end delivered nothing" },
 	{ PERF_COUNT_HW_STALLED_CYCLES_BACKEND, "stalled-cycles-backend", "idle-cycles-backend",
-	  "Cycles in which the back end took nothing" },
+	  "Cycles in which the back end accepted no micro-ops" },
 	{ PERF_COUNT_HW_REF_CPU_CYCLES, "ref-cycles", NULL, "Unhalted cycles at the TSC's rate" },
 };
 

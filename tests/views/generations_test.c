@@ -88,9 +88,29 @@ static void the_funnel_has_hits_beside_misses_whichever_is_counted(void **state)
 	}
 }
 
+static void the_overview_multiplexes_no_uncore_box(void **state)
+{
+	char id[8];
+
+	(void)state;
+	for (const char *ids = "skx icx spr gnr max cxl"; next_word(&ids, id, sizeof(id));) {
+		struct screen *screen = visit(id, "healthy", "1");
+		const struct plan *plan = screen->simulated->snapshot.plan;
+
+		for (size_t i = 0; i < plan->group_count; i++) {
+			const struct place *place = &plan->machine->places[plan->groups[i].place];
+
+			if (place->kind != PLACE_CPU && plan->groups[i].mux_slots > 1)
+				fail_msg("%s multiplexes %s", id, place->name);
+		}
+		screen_free(screen);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_overview_multiplexes_no_uncore_box),
 		cmocka_unit_test(ring_xeons_show_dma_per_socket_and_driver_counts_per_device),
 		cmocka_unit_test(the_overview_has_room_for_all_four_estimated_shares),
 		cmocka_unit_test(the_memory_stall_breakdown_opens_on_sandy_and_ivy_bridge),

@@ -94,9 +94,10 @@ static void draw_stack(struct canvas *canvas, const struct panel *panel, const s
 	canvas_line(canvas_take_left(&row, int_min(row.width * 2 / 5, NAME_WIDTH)), 0, 0, &name);
 	canvas_take_left(&row, 1);
 	if (canvas->width >= SHARE_ROW_WIDTH) {
-		if (has_link && value_ok(view_value(context, "pcie.util", stack)))
-			line_metric_in(&values, 5, context, "pcie.util", stack,
-				       FORM_PERCENT | FORM_UNMARKED);
+		double share = view_number(context, meter.metric, stack) / top;
+
+		if (has_link && share <= 1 && !context->baseline)
+			line_printf(&values, ROLE_NUMBER, "%4.0f%%", 100 * share);
 		line_pad(&values, 5);
 	}
 	line_metric_in(&values, RATE_WIDTH, context, meter.metric, stack,
@@ -174,7 +175,8 @@ const struct section stacks_section = {
 	.view = "io",
 	.metric = "pcie.in.write",
 	.kinds = KIND(PLACE_STACK),
-	.globs = "pcie.capacity,pcie.util,_pcie.to_device,_pcie.from_device",
+	/* Peer-to-peer traffic is left to the IO screen, because counting it would multiplex. */
+	.globs = "pcie.capacity",
 	.right = true,
 	.measure = stacks_measure,
 	.draw = stacks_draw,

@@ -264,14 +264,19 @@ static void every_screen_draws_after_smt_changes(void **state)
 static void events_from_the_command_line_come_first_on_the_screen(void **state)
 {
 	struct options options = { .events = (char[]){ "branch-misses" } };
-	struct screen *screen = screen_on(simulated_new("icx"), &options, 80, 24);
-	const struct metric *metric =
-		catalog_metric(screen->ui->session.monitor->catalog, "branch-misses");
+	struct simulated *simulated = simulated_new("icx");
+	struct screen *screen;
+	struct monitor *monitor;
 
 	(void)state;
+	/* There are enough descriptors for one event on each of the 160 CPUs, but not for two. */
+	sim_set_descriptor_limit(simulated->kernel, 200);
+	screen = screen_on(simulated, &options, 80, 24);
+	monitor = screen->ui->session.monitor;
 	screen_wait(screen, 1);
-	assert_true(encoding_equal(&screen->simulated->snapshot.plan->events[0].encoding,
-				   &metric->operands->event->encoding));
+	assert_true(value_ok(model_value(monitor->model,
+					 catalog_metric(monitor->catalog, "branch-misses"),
+					 model_machine(monitor->model)->places)));
 	screen_free(screen);
 }
 
