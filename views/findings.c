@@ -39,9 +39,10 @@ static const struct finding *finding_in(const struct view_context *context, int 
 static const struct episode *episode_in(const struct findings_list *list,
 					const struct view_context *context, int row)
 {
+	const struct episode *episodes = context->log->episodes;
 	size_t newer = (size_t)row - findings_count(context->findings);
 
-	return newer < list->logged ? &context->log->episodes[list->logged - 1 - newer] : NULL;
+	return episodes && newer < list->logged ? &episodes[list->logged - 1 - newer] : NULL;
 }
 
 int leading_finding(const struct view_context *context)

@@ -161,8 +161,8 @@ int raw_counter_read(struct kernel *kernel, int fd, struct raw_reading *reading)
 /* Returns the counter's rate per nanosecond, or 0 if it did not run. */
 static double rate_of(struct kernel *kernel, int fd)
 {
-	struct raw_reading first;
-	struct raw_reading last;
+	struct raw_reading first = { 0 };
+	struct raw_reading last = { 0 };
 
 	if (raw_counter_read(kernel, fd, &first) < 0)
 		return 0;

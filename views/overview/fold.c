@@ -130,7 +130,7 @@ void draw_fold(const struct panel *panel, struct canvas canvas, const struct fol
 		if (rank < listed)
 			draw_row(&canvas, context, fold, members.places[i], 1, false);
 	}
-	if (listed < members.count && canvas.height > 0)
+	if (members.typical && listed < members.count && canvas.height > 0)
 		draw_row(&canvas, context, fold, members.typical, members.count - listed,
 			 listed == 0);
 }
