@@ -18,7 +18,7 @@ $(BUILD)/tests/%_test: $(BUILD)/tests/%_test.o $(SUPPORT) $(ARCHIVE)
 	$(LINK) -o $@ $^ $(TEST_LDLIBS)
 
 test: $(TESTS) $(BUILD)/uncoretop
-	@UNCORETOP=$(abspath $(BUILD)/uncoretop) tests/run $(TESTS)
+	@UNCORETOP=$(abspath $(BUILD)/uncoretop) tests/run $(filter-out $(SKIP:%=$(BUILD)/tests/%),$(TESTS))
 
 WITH_ASAN = BUILD=build/asan HARDENING= \
 	CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
@@ -26,8 +26,12 @@ WITH_ASAN = BUILD=build/asan HARDENING= \
 test-asan:
 	$(MAKE) test $(WITH_ASAN)
 
+# These suites start no thread, and take minutes under ThreadSanitizer.
+SINGLE_THREADED = backend/chamap/solve% backend/model/% backend/plan/% backend/platforms/% \
+	backend/sampler/collector% backend/sampler/descriptor% backend/sim/% encodings/%
+
 test-tsan:
-	$(MAKE) test BUILD=build/tsan HARDENING= CFLAGS='-O1 -g -fsanitize=thread'
+	$(MAKE) test SKIP='$(SINGLE_THREADED)' BUILD=build/tsan HARDENING= CFLAGS='-O1 -g -fsanitize=thread'
 
 coverage:
 	find build/coverage -name '*.gcda' -delete 2>/dev/null || true
