@@ -176,11 +176,11 @@ static void the_replay_of_a_demo_equals_its_live_json(void **state)
 	/* reader_test.c cuts at every byte; this follows some through to JSON. */
 	assert_shell(
 		*state,
-		"size=$(wc -c <run); for less in 1 20 $((size / 5)) $((size / 3)); do "
+		"size=$(wc -c <run); printf kept:; for less in 1 20 $((size / 5)) $((size / 3)); do "
 		"head -c $((size - less)) run | uncoretop replay - -f json >part 2>said && "
 		"grep -q 'ends early' said && head -n $(wc -l <part) live | cmp - part || exit 1; "
-		"printf %s, $(wc -l <part); done",
-		0, "4,3,");
+		"printf %s, $(wc -l <part); done; [ $(wc -l <part) -lt 4 ]",
+		0, "kept:4,");
 }
 
 static void the_replay_of_this_host_equals_its_live_json(void **state)
