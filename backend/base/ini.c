@@ -40,8 +40,8 @@ size_t ini_uncommented(const char *line)
 	size_t length = strcspn(line, "\r\n");
 
 	for (const char *at = line; at + 1 < line + length; at++)
-		if (strchr(" \t", at[0]) &&
-		    (at[1] == ';' || (at[1] == '#' && strchr(" \t\r\n", at[2]))))
+		if ((at[1] == ';' || (at[1] == '#' && strchr(" \t\r\n", at[2]))) &&
+		    strchr(" \t", at[0]))
 			return (size_t)(at - line);
 	return length;
 }
@@ -62,8 +62,12 @@ static bool starts_with_operator(const char *line)
 	const char *next = line + length + strspn(line + length, " \t");
 	char word[5];
 
+	if (strchr("+-*/<>!(),", *line))
+		return true;
+	if (strchr("=:", *next))
+		return false;
 	snprintf(word, sizeof(word), "%.*s", (int)length, line);
-	return strchr("+-*/<>!(),", *line) || (has_word("if and or", word) && !strchr("=:", *next));
+	return has_word("if and or", word);
 }
 
 static char *read_line(char *line, int size, void *context)
@@ -259,7 +263,9 @@ const struct ini_entry *ini_find(const struct ini *ini, const char *section, con
 	for (size_t i = ini->count; i-- > 0;) {
 		const struct ini_entry *entry = &ini->entries[i];
 
-		if (strcasecmp(entry->key, key) == 0 && strcasecmp(entry->section, section) == 0)
+		/* Comparing the first letters here spares nearly all of the calls. */
+		if ((*entry->key | 0x20) == (*key | 0x20) && strcasecmp(entry->key, key) == 0 &&
+		    strcasecmp(entry->section, section) == 0)
 			return entry;
 	}
 	return NULL;

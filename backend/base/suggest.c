@@ -45,13 +45,17 @@ static size_t edit_distance(const char *from, const char *to)
 
 void suggest_add_candidate(struct suggestion *suggestion, const char *name)
 {
-	size_t distance = edit_distance(suggestion->typed, name);
-	size_t length = strlen(suggestion->typed);
+	size_t length = strnlen(suggestion->typed, COMPARED);
+	size_t name_length = strnlen(name, COMPARED);
+	size_t most_edits = MIN(MOST_EDITS, (length + 1) / 3);
+	/* It takes at least one edit for each character by which the lengths differ. */
+	size_t distance = MAX(length, name_length) - MIN(length, name_length);
 
 	/* A name that contains the typed text is a close match, even if it is much longer. */
 	if (length >= SHORTEST_PART && strcasestr(name, suggestion->typed))
 		distance = MIN(distance, 1 + distance / 8);
-	else if (distance > MIN(MOST_EDITS, (length + 1) / 3))
+	else if (distance > most_edits ||
+		 (distance = edit_distance(suggestion->typed, name)) > most_edits)
 		return;
 	if (suggestion->nearest[0] && distance >= suggestion->distance)
 		return;

@@ -48,7 +48,9 @@ void text_printf(struct text *text, const char *format, ...)
 
 void text_add_item(struct text *text, const char *separator, const char *item)
 {
-	text_printf(text, "%s%s", text->length > 0 ? separator : "", item);
+	if (text->length > 0)
+		text_add(text, separator);
+	text_add(text, item);
 }
 
 char *text_take(struct text *text)
@@ -68,9 +70,10 @@ void text_clear(struct text *text)
 
 const char *after_prefix(const char *string, const char *prefix)
 {
-	size_t length = strlen(prefix);
-
-	return strncasecmp(string, prefix, length) == 0 ? string + length : NULL;
+	for (; *prefix; string++, prefix++)
+		if (tolower((unsigned char)*string) != tolower((unsigned char)*prefix))
+			return NULL;
+	return string;
 }
 
 bool next_word(const char **list, char *word, size_t size)

@@ -39,12 +39,11 @@ static void run(void *context)
 {
 	struct lookup *lookup = context;
 	struct kernel *kernel = lookup->host.new_kernel(&lookup->host, NULL, &lookup->err);
-	struct platform *platform;
 	struct cha_probe *probe;
 
 	if (!kernel)
 		return;
-	lookup->site.platform = platform = platform_for(lookup->site.machine);
+	lookup->site.platform = platform_for(lookup->site.machine);
 	lookup->site.kernel = kernel;
 	probe = lookup->host.open_cha_probe(&lookup->site, &lookup->err);
 	if (probe) {
@@ -54,7 +53,6 @@ static void run(void *context)
 		probe->ops->free(probe);
 	}
 	kernel->ops->free(kernel);
-	platform_free(platform);
 }
 
 struct lookup *lookup_start(const struct host *host, struct machine *machine, int socket,

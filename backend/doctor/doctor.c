@@ -212,15 +212,13 @@ char *doctor_summary_of(const struct doctor_input *input)
 char *doctor_summary(const struct machine *machine)
 {
 	struct doctor_input input = { .machine = machine, .root = "" };
-	struct platform *platform;
 	char *line;
 
 	if (machine->origin != ORIGIN_HOST)
 		return NULL;
 	input.kernel = host_kernel_new(NULL);
-	input.platform = platform = platform_for(machine);
+	input.platform = platform_for(machine);
 	line = doctor_summary_of(&input);
 	input.kernel->ops->free(input.kernel);
-	platform_free(platform);
 	return line;
 }

@@ -179,7 +179,7 @@ static void probe_machine(struct host_kernel *host, struct machine *machine,
 static struct machine *describe(struct kernel *kernel, struct error *err)
 {
 	struct host_kernel *host = host_of(kernel);
-	struct platform *platform;
+	const struct platform *platform;
 	struct machine *machine;
 
 	/* Linux marks a CPU online before it lists its topology, which would put it in socket 0. */
@@ -201,7 +201,6 @@ static struct machine *describe(struct kernel *kernel, struct error *err)
 	clusters_assign(machine, &platform->ini);
 	tiles_read(machine, host->fs.root, &platform->ini);
 	probe_machine(host, machine, &platform->ini);
-	platform_free(platform);
 	return machine;
 }
 

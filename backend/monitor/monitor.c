@@ -116,7 +116,6 @@ void monitor_close(struct monitor *monitor)
 	model_free(monitor->model);
 	external_events_free(monitor->external);
 	catalog_free(monitor->catalog);
-	platform_free(monitor->platform);
 	machine_unref(monitor->machine);
 	free(monitor);
 }

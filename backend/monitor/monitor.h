@@ -15,7 +15,7 @@
 struct monitor {
 	struct host host;	 /* set only by monitor_open_host() */
 	struct machine *machine; /* the machine at the start; model_machine() has the latest */
-	struct platform *platform;
+	const struct platform *platform;
 	struct catalog *catalog;	  /* the metrics of the machine at the start */
 	struct external_events *external; /* set by the caller, and freed with the monitor */
 	struct model *model;

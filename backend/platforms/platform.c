@@ -1,5 +1,6 @@
 #include "backend/platforms/platform.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -65,24 +66,12 @@ static bool names_cpu(const char *models, const struct machine *machine)
 	return false;
 }
 
-struct platform *platform_for(const struct machine *machine)
+static struct platform *load(const char *file)
 {
 	struct platform *platform = xcalloc(1, sizeof(*platform));
 	struct ini *ini = &platform->ini;
-	struct ini index = { 0 };
-	const char *id = "generic";
-	char section[WORD_SIZE];
 
-	add_file(&index, "index", 0, &platform->warnings);
-	snprintf(section, sizeof(section), "%s %d", machine->vendor, machine->family);
-	for (size_t i = 0; i < index.count; i++) {
-		const struct ini_entry *entry = &index.entries[i];
-
-		if (strcmp(entry->section, section) == 0 && names_cpu(entry->value, machine))
-			id = entry->key;
-	}
-	add_file(ini, id, 0, &platform->warnings);
-	ini_clear(&index);
+	add_file(ini, file, 0, &platform->warnings);
 	platform->id = ini_get(ini, "platform", "id");
 	platform->name = ini_get(ini, "platform", "name");
 	for (size_t i = 0; i < ini->count; i++) {
@@ -95,16 +84,37 @@ struct platform *platform_for(const struct machine *machine)
 	return platform;
 }
 
-void platform_free(struct platform *platform)
+/* The files are built in and slow to parse, so each is loaded once. `file` must never be freed. */
+static const struct platform *load_once(const char *file)
 {
-	if (!platform)
-		return;
-	for (size_t i = 0; i < platform->limits_count; i++)
-		pmu_limits_clear(&platform->limits[i]);
-	free(platform->limits);
-	warnings_clear(&platform->warnings);
-	ini_clear(&platform->ini);
-	free(platform);
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static struct hashmap loaded;
+	struct platform *platform;
+
+	pthread_mutex_lock(&lock);
+	platform = hashmap_get(&loaded, file);
+	if (!platform) {
+		platform = load(file);
+		hashmap_put(&loaded, file, platform);
+	}
+	pthread_mutex_unlock(&lock);
+	return platform;
+}
+
+const struct platform *platform_for(const struct machine *machine)
+{
+	const struct ini *index = &load_once("index")->ini;
+	const char *file = "generic";
+	char section[WORD_SIZE];
+
+	snprintf(section, sizeof(section), "%s %d", machine->vendor, machine->family);
+	for (size_t i = 0; i < index->count; i++) {
+		const struct ini_entry *entry = &index->entries[i];
+
+		if (strcmp(entry->section, section) == 0 && names_cpu(entry->value, machine))
+			file = entry->key;
+	}
+	return load_once(file);
 }
 
 const struct pmu_limits *platform_pmu_limits(const struct platform *platform,

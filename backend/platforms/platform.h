@@ -22,9 +22,8 @@ struct platform {
 	struct warnings warnings; /* mistakes in the files; the tests check that there are none */
 };
 
-/* Loads the platform for the machine's CPU. It never returns NULL. */
-struct platform *platform_for(const struct machine *machine);
-void platform_free(struct platform *platform);
+/* Returns the platform for the machine's CPU, which is never NULL and lasts until the exit. */
+const struct platform *platform_for(const struct machine *machine);
 
 /* Returns the limits from a family's [unit] section, or cautious defaults if it has none. */
 const struct pmu_limits *platform_pmu_limits(const struct platform *platform,

@@ -114,12 +114,6 @@ void pmu_limits_load(struct pmu_limits *limits, const struct ini *ini, const cha
 	}
 }
 
-void pmu_limits_clear(struct pmu_limits *limits)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(rules_keys); i++)
-		free(rules_of(limits, &rules_keys[i])->rules);
-}
-
 double code_rules_value(const struct code_rules *rules, uint64_t config, double otherwise)
 {
 	unsigned int code = config & 0xff;

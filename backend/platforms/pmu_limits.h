@@ -52,7 +52,6 @@ struct pmu_limits {
 /* Parses the section for `family`. The strings in the result point into `ini`. */
 void pmu_limits_load(struct pmu_limits *limits, const struct ini *ini, const char *family,
 		     struct warnings *warnings);
-void pmu_limits_clear(struct pmu_limits *limits);
 
 /* Returns the value of the first rule that matches `config`, or else `otherwise`. */
 double code_rules_value(const struct code_rules *rules, uint64_t config, double otherwise);

@@ -36,7 +36,7 @@ struct server {
 	struct workload workload;
 
 	/* These are loaded at the first open, so that they do not delay the first frame. */
-	struct platform *platform;
+	const struct platform *platform;
 	struct decoder decoder;
 
 	struct sim_pmu **boxes; /* a list for each place */

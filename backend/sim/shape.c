@@ -252,7 +252,7 @@ static void add_family(struct machine *machine, const struct ini *shape,
 static void apply_platform(struct machine *machine, uint32_t capid6)
 {
 	struct idset sockets = { 0 };
-	struct platform *platform = platform_for(machine);
+	const struct platform *platform = platform_for(machine);
 
 	machine_classify_pmus(machine, &platform->ini);
 	clusters_assign(machine, &platform->ini);
@@ -260,7 +260,6 @@ static void apply_platform(struct machine *machine, uint32_t capid6)
 		idset_add(&sockets, machine->cpus[i].socket);
 	FOR_EACH_ID(socket, &sockets)
 		tiles_add(machine, &platform->ini, socket, capid6);
-	platform_free(platform);
 }
 
 struct machine *shape_describe(const struct ini *shape, const struct device_setup *setup,

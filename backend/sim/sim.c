@@ -219,10 +219,8 @@ static void sim_free(struct kernel *kernel)
 		for (struct sim_pmu *box; (box = server->boxes[i]); free(box))
 			server->boxes[i] = box->next;
 	}
-	if (server->platform) {
+	if (server->platform)
 		decoder_clear(&server->decoder);
-		platform_free(server->platform);
-	}
 	workload_clear(&server->workload);
 	machine_unref(server->machine);
 	ini_clear(&server->shape);

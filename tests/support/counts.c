@@ -34,7 +34,6 @@ void counts_close(struct counts *counts)
 	if (counts->model)
 		model_free(counts->model);
 	catalog_free(counts->catalog);
-	platform_free(counts->platform);
 	machine_unref(counts->machine);
 }
 

@@ -12,7 +12,7 @@ struct given {
 
 struct counts {
 	struct machine *machine;
-	struct platform *platform;
+	const struct platform *platform;
 	struct catalog *catalog;
 	struct model *model;
 	struct scope scope;

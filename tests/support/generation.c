@@ -66,10 +66,9 @@ int generation_next_model(const char *id, int from)
 	int found = -1;
 
 	for (machine->model = from; found < 0 && machine->model <= 0xff; machine->model++) {
-		struct platform *platform = platform_for(machine);
+		const struct platform *platform = platform_for(machine);
 
 		found = strcmp(platform->id, id) == 0 ? machine->model : -1;
-		platform_free(platform);
 	}
 	machine_unref(machine);
 	return found;
@@ -78,6 +77,5 @@ int generation_next_model(const char *id, int from)
 void generation_close(struct generation *generation)
 {
 	catalog_free(generation->catalog);
-	platform_free(generation->platform);
 	machine_unref(generation->machine);
 }

@@ -5,7 +5,7 @@
 
 struct generation {
 	struct machine *machine;
-	struct platform *platform;
+	const struct platform *platform;
 	struct catalog *catalog;
 	struct events *events; /* the catalogue's */
 };

@@ -45,7 +45,6 @@ void scanning_free(struct scanning *scanning)
 {
 	scanner_free(scanning->scanner);
 	process_table_clear(&scanning->processes);
-	platform_free(scanning->platform);
 	machine_unref(scanning->machine);
 	free(scanning);
 }

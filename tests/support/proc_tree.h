@@ -25,7 +25,7 @@ void tree_task(const struct tree *tree, struct fake_task task);
 struct scanning {
 	struct kernel *kernel;
 	struct machine *machine;
-	struct platform *platform;
+	const struct platform *platform;
 	struct scope scope;
 	struct scanner *scanner;
 	struct scan_request order;

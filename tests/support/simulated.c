@@ -31,7 +31,6 @@ void simulated_free(struct simulated *simulated)
 	assert_int_equal(sim_usage(simulated->kernel).descriptors, 0);
 	model_free(simulated->model);
 	catalog_free(simulated->catalog);
-	platform_free(simulated->platform);
 	machine_unref(simulated->machine);
 	simulated->kernel->ops->free(simulated->kernel);
 	free(simulated);

@@ -8,7 +8,7 @@
 struct simulated {
 	struct kernel *kernel;
 	struct machine *machine; /* as it was at the start; the model has the latest */
-	struct platform *platform;
+	const struct platform *platform;
 	struct catalog *catalog;
 	struct model *model;
 	struct collector *collector;

@@ -131,7 +131,7 @@ static void channels_sort_by_a_clicked_column(void **state)
 static void an_empty_channel_is_shown_as_such(void **state)
 {
 	struct simulated *simulated = simulated_new("snb:healthy");
-	struct platform *platform;
+	const struct platform *platform;
 	struct screen *screen;
 
 	(void)state;

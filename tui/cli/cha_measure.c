@@ -164,7 +164,6 @@ static int run_mapper(struct measure_job *job, struct cha_probe *probe, struct e
 static int run_on_kernel(struct measure_job *job, const struct host *host,
 			 struct cha_probe_site *site, struct error *err)
 {
-	struct platform *platform;
 	struct cha_probe *probe;
 	int status;
 
@@ -172,14 +171,13 @@ static int run_on_kernel(struct measure_job *job, const struct host *host,
 	if (!site->machine)
 		return error_code(err);
 	machine_index_places(site->machine);
-	site->platform = platform = platform_for(site->machine);
+	site->platform = platform_for(site->machine);
 	if (site->socket < 0)
 		site->socket = site->machine->cpus[0].socket;
 	probe = host->open_cha_probe(site, err);
 	status = probe ? run_mapper(job, probe, err) : error_code(err);
 	if (probe)
 		probe->ops->free(probe);
-	platform_free(platform);
 	machine_unref(site->machine);
 	return status;
 }

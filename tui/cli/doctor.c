@@ -105,7 +105,7 @@ static int write_report(const struct options *options, const struct doctor_input
 static enum exit_status diagnose(const struct options *options, const struct ini *config,
 				 struct kernel *kernel, const struct machine *machine)
 {
-	struct platform *platform = platform_for(machine);
+	const struct platform *platform = platform_for(machine);
 	struct doctor_input input = { kernel, machine, platform, "", WATCH_NS };
 	const struct ini_entry *events_dir = ini_find(config, "events", "dir");
 	/* A kernel keeps to the affinity that it starts with, and the checks narrow this thread's.
@@ -125,7 +125,6 @@ static enum exit_status diagnose(const struct options *options, const struct ini
 	if (status == 0 && options->output)
 		status = write_report(options, &input, &report, &err);
 	doctor_report_clear(&report);
-	platform_free(platform);
 	return status == 0 && !has_uncore ? STATUS_FAILED : exit_status_of(status, &err);
 }
 

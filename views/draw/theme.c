@@ -34,11 +34,12 @@ static const char *const color_names[] = { "default", "black",	 "red",	 "green",
 /* Returns the index of the typed word in `names`, or -1 after noting the closest name. */
 static int pick(const char *const *names, struct suggestion *suggestion)
 {
-	for (int i = 0; names[i]; i++) {
+	for (int i = 0; names[i]; i++)
 		if (strcasecmp(names[i], suggestion->typed) == 0)
 			return i;
+	/* A colour of the form #rrggbb is not a mistyped name. */
+	for (int i = 0; names[i] && *suggestion->typed != '#'; i++)
 		suggest_add_candidate(suggestion, names[i]);
-	}
 	return -1;
 }
 

@@ -50,7 +50,7 @@ static void stay_on_cpu_0(void)
 static void assert_stops(struct fake_kernel *fake, int socket, const char *cause)
 {
 	struct machine *machine = fake_kernel_describe(fake);
-	struct platform *platform = platform_for(machine);
+	const struct platform *platform = platform_for(machine);
 	struct cha_probe_site site = { fake->kernel, machine, platform, socket, 4096, false };
 	struct error err;
 	struct cha_probe *probe = cha_probe_open(&site, &err);
@@ -64,7 +64,6 @@ static void assert_stops(struct fake_kernel *fake, int socket, const char *cause
 		probe->ops->free(probe);
 	}
 	assert_contains(err.text, cause);
-	platform_free(platform);
 	machine_unref(machine);
 	fake_kernel_free(fake);
 }

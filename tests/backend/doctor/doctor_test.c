@@ -39,7 +39,7 @@ static void add_xeon(const struct tree *tree)
 static char *run_checks(struct fake_kernel *fake, const struct tree *tree)
 {
 	struct machine *machine = fake_kernel_describe(fake);
-	struct platform *platform = platform_for(machine);
+	const struct platform *platform = platform_for(machine);
 	struct doctor_input input = { fake->kernel, machine, platform, tree->root, 0 };
 	char *summary = doctor_summary_of(&input);
 	struct doctor_report report = { 0 };
@@ -55,7 +55,6 @@ static char *run_checks(struct fake_kernel *fake, const struct tree *tree)
 	text_printf(&text, "[%s] uncore=%d", summary ? summary : "", report.uncore);
 	free(summary);
 	doctor_report_clear(&report);
-	platform_free(platform);
 	machine_unref(machine);
 	fake_kernel_free(fake);
 	return text_take(&text);
@@ -220,7 +219,7 @@ static void a_bug_report_rebuilds_the_machine_without_its_names(void **state)
 			       .verdict = VERDICT_OK,
 			       .detail = (char[]){ "RAPL" } };
 	struct doctor_input input = { 0 };
-	struct platform *platform;
+	const struct platform *platform;
 	struct machine *machine;
 	struct machine *rebuilt;
 	struct error err;
@@ -249,7 +248,6 @@ static void a_bug_report_rebuilds_the_machine_without_its_names(void **state)
 	machine_unref(rebuilt);
 	free(text);
 	json_decref(report);
-	platform_free(platform);
 	machine_unref(machine);
 }
 

@@ -11,7 +11,7 @@ static void a_tracepoint_has_the_kernels_id_or_a_reason(void **state)
 	FILE *file = fopen("/sys/kernel/tracing/events/sched/sched_switch/id", "re");
 	struct event_specs specs = { 0 };
 	const struct event *event;
-	struct platform *platform;
+	const struct platform *platform;
 	struct machine *machine;
 	struct events *events;
 	struct error err;
@@ -46,7 +46,6 @@ static void a_tracepoint_has_the_kernels_id_or_a_reason(void **state)
 	}
 	event_specs_clear(&specs);
 	events_free(events);
-	platform_free(platform);
 	machine_unref(machine);
 }
 

@@ -47,7 +47,7 @@ static void assert_known(const struct tree *tree, struct fake_kernel *fake, int 
 			 const char *detail)
 {
 	struct machine *machine = fake_kernel_describe(fake);
-	struct platform *platform = platform_for(machine);
+	const struct platform *platform = platform_for(machine);
 	struct doctor_input input = { fake->kernel, machine, platform, tree->root, 0 };
 	struct doctor_report diagnosis = { 0 };
 	struct text said = { 0 };
@@ -61,7 +61,6 @@ static void assert_known(const struct tree *tree, struct fake_kernel *fake, int 
 	assert_contains(said.bytes, detail);
 	text_clear(&said);
 	doctor_report_clear(&diagnosis);
-	platform_free(platform);
 	machine_unref(machine);
 }
 

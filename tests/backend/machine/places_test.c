@@ -58,13 +58,16 @@ static void ini_text_alone_adds_kinds_of_place(void **state)
 	};
 	struct counts counts = { .machine = two_dies() };
 	struct warnings warnings = { 0 };
+	struct platform extended;
 
 	(void)state;
 	add_family(counts.machine, "uncore_cxlcm", 2);
 	add_family(counts.machine, "uncore_pcu2", -1);
 	add_family(counts.machine, "l2_power", -1);
-	counts.platform = platform_for(counts.machine);
-	ini_add_text(&counts.platform->ini, "new.ini", new_kinds, &warnings);
+	extended = *platform_for(counts.machine);
+	extended.ini = ini_copy(&extended.ini);
+	counts.platform = &extended;
+	ini_add_text(&extended.ini, "new.ini", new_kinds, &warnings);
 	assert_int_equal(warnings.count, 0);
 	machine_classify_pmus(counts.machine, &counts.platform->ini);
 	machine_index_places(counts.machine);
@@ -80,6 +83,7 @@ static void ini_text_alone_adds_kinds_of_place(void **state)
 	assert_near(counts_figure(&counts, "l2.ticks", "socket0"), 300, 1e-9);
 	assert_string_not_equal(counts_reason(&counts, "cxl.flits", "socket0/die1"), "");
 	counts_close(&counts);
+	ini_clear(&extended.ini);
 }
 
 static void each_die_has_its_own_boxes(void **state)

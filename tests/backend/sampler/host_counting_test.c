@@ -14,7 +14,7 @@ enum { ICE_LAKE = 0x6a, IOTLB_HIT = 0x2 };
 
 struct run {
 	struct fake_kernel *fake;
-	struct platform *platform;
+	const struct platform *platform;
 	struct catalog *catalog;
 	struct model *model;
 	struct collector *collector;
@@ -64,7 +64,6 @@ static void finish(struct run *run)
 	snapshot_clear(&run->snapshot);
 	model_free(run->model);
 	catalog_free(run->catalog);
-	platform_free(run->platform);
 	fake_kernel_free(run->fake);
 }
 
