@@ -47,6 +47,7 @@ struct host_kernel {
 	struct iio_pairing *pairing;
 	bool probed;
 	bool aliased;
+	int dram_mhz;
 
 	/* These record what the last description saw, so that changed() can compare. */
 	struct idset online;
@@ -148,7 +149,7 @@ static void sleep_for(struct kernel *kernel, int64_t length_ns)
 	nanosleep(&length, NULL);
 }
 
-/* Adds what only counting can tell: each stack's IIO box, and whether PMUs are aliased. */
+/* Adds what only counting can tell: each stack's IIO box, aliased PMUs and the DRAM clock. */
 static void probe_machine(struct host_kernel *host, struct machine *machine,
 			  const struct ini *platform)
 {
@@ -167,10 +168,13 @@ static void probe_machine(struct host_kernel *host, struct machine *machine,
 	host->check = map_check_new(&host->kernel, machine, platform, &table, host->check);
 	map_check_apply(host->check, machine);
 	free(table.items);
-	/* The alias probe runs only once, because later it would disturb a plan's counters. */
+	/* These probes run only once, because later they would disturb a plan's counters. */
 	if (!host->probed)
 		host->aliased = probe_aliasing(&host->kernel, machine, platform);
+	if (!host->probed && !machine->dimm_mts)
+		host->dram_mhz = probe_dram_mhz(&host->kernel, machine, platform);
 	host->probed = true;
+	machine->dram_mhz = host->dram_mhz;
 	if (host->aliased)
 		probe_mark_aliased(machine, platform);
 	return_to(&before);

@@ -1,14 +1,20 @@
 #include "backend/kernel/raw_counter.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 
+#include "backend/base/clock.h"
 #include "backend/base/text.h"
 
 #define SECTION "alias_probe"
 
-/* This many reads take long enough to make the jitter of a single read negligible. */
-enum { PROBE_READS = 32 };
+/* A rate takes at least PROBE_READS reads, so that the jitter of a single read matters little. */
+enum { PROBE_READS = 32, PROBE_READ_LIMIT = 20000 };
+
+/* The DRAM clock is timed for this long, and two channels must agree this closely. */
+enum { CLOCK_PROBE_NS = NS_PER_MS };
+#define CLOCK_TOLERANCE 0.005
 
 struct idset probe_neighbours(const struct machine *machine, int cpu)
 {
@@ -158,16 +164,19 @@ int raw_counter_read(struct kernel *kernel, int fd, struct raw_reading *reading)
 	return 0;
 }
 
-/* Returns the counter's rate per nanosecond, or 0 if it did not run. */
-static double rate_of(struct kernel *kernel, int fd)
+/*
+ * Returns the counter's rate per nanosecond, or 0 if it did not run. It keeps reading instead of
+ * sleeping, because the clocks of an idle package stop.
+ */
+static double rate_of(struct kernel *kernel, int fd, uint64_t length_ns)
 {
 	struct raw_reading first = { 0 };
 	struct raw_reading last = { 0 };
 
 	if (raw_counter_read(kernel, fd, &first) < 0)
 		return 0;
-	for (int i = 0; i < PROBE_READS; i++)
-		if (raw_counter_read(kernel, fd, &last) < 0)
+	for (int i = 0; i < PROBE_READS || last.running_ns - first.running_ns < length_ns; i++)
+		if (i == PROBE_READ_LIMIT || raw_counter_read(kernel, fd, &last) < 0)
 			return 0;
 	if (last.running_ns <= first.running_ns || last.count < first.count)
 		return 0;
@@ -188,9 +197,9 @@ static bool share_registers(struct kernel *kernel, const struct pmu_family *fami
 	bool shared = false;
 
 	if (rare >= 0 && clock >= 0) {
-		double ticking = rate_of(kernel, clock);
+		double ticking = rate_of(kernel, clock, 0);
 
-		shared = ticking > 0 && rate_of(kernel, rare) > ticking / 4;
+		shared = ticking > 0 && rate_of(kernel, rare, 0) > ticking / 4;
 	}
 	if (clock >= 0)
 		kernel->ops->close(kernel, clock);
@@ -220,6 +229,36 @@ bool probe_aliasing(struct kernel *kernel, const struct machine *machine,
 			return true;
 	}
 	return false;
+}
+
+int probe_dram_mhz(struct kernel *kernel, const struct machine *machine, const struct ini *platform)
+{
+	const struct pmu_family *family = machine_family(machine, "uncore_imc");
+	const char *terms = ini_get(platform, "dram_probe", "clock");
+	double first_ghz = 0;
+
+	for (size_t i = 0; terms && family && i < family->pmu_count; i++) {
+		const struct pmu *pmu = &family->pmus[i];
+		struct counter_site site = { family, pmu, pmu->cpu_count ? pmu->cpus[0] : -1 };
+		struct idset near = probe_neighbours(machine, site.cpu);
+		double ghz;
+		int fd;
+
+		kernel->ops->move_to(kernel, &near);
+		fd = raw_counter_open(kernel, site, terms);
+		if (fd < 0)
+			return 0;
+		ghz = rate_of(kernel, fd, CLOCK_PROBE_NS);
+		kernel->ops->close(kernel, fd);
+		/* The clock of an empty channel stands still. */
+		if (first_ghz == 0)
+			first_ghz = ghz;
+		else if (ghz > 0)
+			return fabs(ghz / first_ghz - 1) < CLOCK_TOLERANCE
+				       ? (int)lround(500 * (first_ghz + ghz))
+				       : 0;
+	}
+	return 0;
 }
 
 void probe_mark_aliased(struct machine *machine, const struct ini *platform)

@@ -71,5 +71,12 @@ bool probe_group_read(struct kernel *kernel, const struct probe_group *group,
 bool probe_aliasing(struct kernel *kernel, const struct machine *machine,
 		    const struct ini *platform);
 
+/*
+ * Returns the DRAM clock, timed for a millisecond on each of two channels with the platform's
+ * [dram_probe]. It moves the thread. It returns 0 if it cannot count, or if the two disagree.
+ */
+int probe_dram_mhz(struct kernel *kernel, const struct machine *machine,
+		   const struct ini *platform);
+
 /* Sets `aliased` in each family that the platform's [alias_probe] lists. */
 void probe_mark_aliased(struct machine *machine, const struct ini *platform);

@@ -178,6 +178,7 @@ static const struct field machine_fields[] = {
 	FIELD("guest", machine, guest, BOOLEAN),
 	FIELD("nmi_watchdog", machine, nmi_watchdog, BOOLEAN),
 	RANGE("dimm_mts", machine, dimm_mts, INTEGER, 0, UINT16_MAX),
+	{ NAMED("dram_mhz", machine, dram_mhz, INTEGER), .most = UINT16_MAX, .optional = true },
 	FIELD("dimm_type", machine, dimm_type, STRING),
 	{ NAMED("non_ddr_memory", machine, non_ddr_memory, BOOLEAN), .optional = true },
 	{ NAMED("has_hbm", machine, has_hbm, BOOLEAN), .optional = true },

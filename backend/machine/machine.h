@@ -187,6 +187,7 @@ struct machine {
 	bool guest;
 	bool nmi_watchdog;
 	int dimm_mts;	     /* the configured speed, or 0 */
+	int dram_mhz;	     /* the DRAM clock, if it was measured for want of `dimm_mts`; or 0 */
 	char *dimm_type;     /* "DDR4", or "" */
 	bool non_ddr_memory; /* it has memory that uncore_imc does not count: HBM, CXL or Optane */
 	bool has_hbm;

@@ -30,9 +30,9 @@ static const char *find_term(void *context, const char *name)
 }
 
 static const char *const constants[] = {
-	"smt",	       "sockets",	"dimm_mts",	"non_ddr_memory",
-	"peer_events", "timed_targets", "hbm_memory",	"pmem_memory",
-	"cxl_memory",  "memory_cache",	"node_channels"
+	"smt",	       "sockets",	"dimm_mts",	 "non_ddr_memory",
+	"peer_events", "timed_targets", "hbm_memory",	 "pmem_memory",
+	"cxl_memory",  "memory_cache",	"node_channels", "dram_mhz"
 };
 
 /* The root cgroup includes the idle tasks, so its task-clock is not CPU time. */
@@ -56,7 +56,8 @@ static double constant_of(const struct machine *machine, size_t index)
 						       machine->has_pmem,
 						       machine->has_cxl,
 						       machine->has_memory_cache,
-						       places_have_nodes(machine, PLACE_IMC) };
+						       places_have_nodes(machine, PLACE_IMC),
+						       machine->dram_mhz };
 
 	return values[index];
 }

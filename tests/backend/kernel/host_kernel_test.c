@@ -10,7 +10,7 @@
 #include "tests/support/fake_kernel.h"
 #include "tests/support/test.h"
 
-enum { ICE_LAKE = 0x6a, SAPPHIRE_RAPIDS = 0x8f, UPI_CLOCK = 0x01 };
+enum { ICE_LAKE = 0x6a, SAPPHIRE_RAPIDS = 0x8f, GRANITE_RAPIDS = 0xad, UPI_CLOCK = 0x01 };
 
 static void assert_notices(struct fake_kernel *fake)
 {
@@ -134,6 +134,43 @@ static void links_that_share_registers_are_found_by_trying(void **state)
 	}
 }
 
+enum { EMPTY_CHANNEL = 20, FIRST_CHANNEL, SECOND_CHANNEL };
+
+static void tick_at_3200_mhz(struct fake_kernel *fake, struct fake_counter *counter)
+{
+	(void)fake;
+	counter->count += counter->type == EMPTY_CHANNEL ? 0 : FAKE_READ_NS * 32 / 10;
+}
+
+static void tick_with_pauses(struct fake_kernel *fake, struct fake_counter *counter)
+{
+	tick_at_3200_mhz(fake, counter);
+	counter->count -= counter->type == SECOND_CHANNEL ? FAKE_READ_NS / 10 : 0;
+}
+
+static void the_dram_clock_is_timed_if_two_channels_agree(void **state)
+{
+	tree_server(*state, GRANITE_RAPIDS);
+	tree_pmu(*state, "uncore_imc_0", EMPTY_CHANNEL, "0,2");
+	tree_pmu(*state, "uncore_imc_1", FIRST_CHANNEL, "0,2");
+	tree_pmu(*state, "uncore_imc_2", SECOND_CHANNEL, "0,2");
+	for (int round = 0; round < 4; round++) {
+		struct fake_kernel *fake = fake_kernel_new(*state, NULL);
+		struct machine *machine;
+
+		/* The cases are a steady clock, one that pauses, dead boxes, and no permission. */
+		fake->advance = round == 0   ? tick_at_3200_mhz
+				: round == 1 ? tick_with_pauses
+					     : NULL;
+		fake->open_error = round == 3 ? -EACCES : 0;
+		machine_unref(fake_kernel_describe(fake));
+		machine = fake_kernel_describe(fake);
+		assert_int_equal(machine->dram_mhz, round == 0 ? 3200 : 0);
+		machine_unref(machine);
+		fake_kernel_free(fake);
+	}
+}
+
 static void files_are_fresh_from_offset_0(void **state)
 {
 	const struct tree *tree = *state;
@@ -230,6 +267,7 @@ int main(void)
 		tree_test(a_suspended_function_is_read_only_once_it_wakes),
 		tree_test(between_surveys_only_cpus_are_looked_at),
 		tree_test(links_that_share_registers_are_found_by_trying),
+		tree_test(the_dram_clock_is_timed_if_two_channels_agree),
 		tree_test(files_are_fresh_from_offset_0),
 		cmocka_unit_test(a_software_counter_runs_once_enabled),
 		cmocka_unit_test(the_soft_limit_is_raised),

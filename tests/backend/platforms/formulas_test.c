@@ -314,12 +314,11 @@ static void ddr5_has_a_peak_only_where_its_speed_is_known(void **state)
 	static const struct {
 		int smbios_mts;
 		double clock_hz;
+		int timed_mhz;
 		double peak; /* or 0 for none */
-	} cases[] = { { 5200, 1e9, 41.6e9 },
-		      { 0, 3.2e9, 51.2e9 },
-		      { 0, 1.6e9, 51.2e9 },
-		      { 0, 1.1e9, 70.4e9 },
-		      { 0, 2.3e9, 0 } };
+	} cases[] = { { 5200, 1e9, 0, 41.6e9 }, { 0, 3.2e9, 0, 51.2e9 }, { 0, 1.6e9, 0, 51.2e9 },
+		      { 0, 1.1e9, 0, 70.4e9 },	{ 0, 2.3e9, 0, 0 },	 { 0, 1e9, 3200, 51.2e9 },
+		      { 0, 1e9, 2300, 0 } };
 
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -330,6 +329,7 @@ static void ddr5_has_a_peak_only_where_its_speed_is_known(void **state)
 		struct counts counts;
 
 		machine->dimm_mts = cases[i].smbios_mts;
+		machine->dram_mhz = cases[i].timed_mhz;
 		counts = counts_open(machine);
 		counts_update(&counts, "mem.util", 1, given);
 		if (cases[i].peak > 0)
