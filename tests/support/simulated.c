@@ -7,6 +7,7 @@ struct simulated *simulated_new(const char *spec)
 {
 	static const struct scope everywhere;
 	struct simulated *simulated = xcalloc(1, sizeof(*simulated));
+	struct platform *platform;
 	struct error err;
 	struct kernel *kernel = sim_kernel_new(spec, &err);
 
@@ -16,7 +17,10 @@ struct simulated *simulated_new(const char *spec)
 	simulated->kernel = kernel;
 	simulated->machine = kernel->ops->describe(kernel, &err);
 	machine_index_places(simulated->machine);
-	simulated->platform = platform_for(simulated->machine);
+	simulated->platform = platform =
+		xmemdup(platform_for(simulated->machine), sizeof(*platform));
+	platform->limits =
+		xmemdup(platform->limits, platform->limits_count * sizeof(*platform->limits));
 	simulated->catalog = catalog_new(simulated->platform, simulated->machine);
 	simulated->model = model_new(simulated->catalog, simulated->platform, simulated->machine);
 	simulated->collector =
@@ -31,6 +35,8 @@ void simulated_free(struct simulated *simulated)
 	assert_int_equal(sim_usage(simulated->kernel).descriptors, 0);
 	model_free(simulated->model);
 	catalog_free(simulated->catalog);
+	free(simulated->platform->limits);
+	free(simulated->platform);
 	machine_unref(simulated->machine);
 	simulated->kernel->ops->free(simulated->kernel);
 	free(simulated);

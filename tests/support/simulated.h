@@ -7,8 +7,8 @@
 
 struct simulated {
 	struct kernel *kernel;
-	struct machine *machine; /* as it was at the start; the model has the latest */
-	const struct platform *platform;
+	struct machine *machine;   /* as it was at the start; the model has the latest */
+	struct platform *platform; /* a copy, whose limits a test may change */
 	struct catalog *catalog;
 	struct model *model;
 	struct collector *collector;

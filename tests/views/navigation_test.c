@@ -131,19 +131,21 @@ static void channels_sort_by_a_clicked_column(void **state)
 static void an_empty_channel_is_shown_as_such(void **state)
 {
 	struct simulated *simulated = simulated_new("snb:healthy");
-	const struct platform *platform;
+	const struct platform *platform = platform_for(simulated->machine);
 	struct screen *screen;
 
 	(void)state;
 	sim_spoil(simulated->kernel, "socket0/imc1", SIM_FAULT_DEAD);
 	screen = screen_on(simulated, &(struct options){ .view = "memory" }, 80, 24);
 	/* With no clock to go by, a box that counts nothing is there but empty. */
-	platform = screen->ui->session.monitor->platform;
 	for (size_t i = 0; i < platform->limits_count; i++)
 		platform->limits[i].clock = NULL;
 	screen_wait(screen, 3);
 	assert_contains(screen_row(screen, "imc1"), "empty");
 	assert_contains(screen_row(screen, "socket0"), "3 × DDR3");
+	/* Later tests share this platform. */
+	for (size_t i = 0; i < platform->limits_count; i++)
+		platform->limits[i].clock = simulated->platform->limits[i].clock;
 	screen_free(screen);
 }
 
