@@ -146,7 +146,8 @@ static void draw_socket(struct canvas rule, const struct memory *memory,
 		    socket->name);
 	if (!socket->socket)
 		line_add(&title, ROLE_LABEL, " in no single socket");
-	line_metric(&note, context, meter->metric, socket, meter->plus ? FORM_GB : FORM_FULL);
+	line_metric(&note, context, meter->metric, socket,
+		    meter->plus ? FORM_GB | FORM_UNMARKED : FORM_FULL);
 	if (meter->plus) {
 		int count = 0;
 
@@ -160,12 +161,12 @@ static void draw_socket(struct canvas rule, const struct memory *memory,
 		else
 			line_add(&title, ROLE_LABEL, "channels");
 		line_add(&note, ROLE_LABEL, context->baseline ? ", " : " + ");
-		line_metric(&note, context, meter->plus, socket, FORM_GB);
+		line_metric(&note, context, meter->plus, socket, FORM_GB | FORM_UNMARKED);
 	}
 	if (value_ok(view_value(context, meter->ceiling, socket)))
 		line_printf(&note, ROLE_LABEL, " of %.1f", meter_top(context, meter, socket) / 1e9);
 	line_add(&note, ROLE_LABEL, meter->plus ? " GB/s" : " GB");
-	line_item(&note, context, "", "mem.util", socket, FORM_PERCENT);
+	line_item(&note, context, "", "mem.util", socket, FORM_PERCENT | FORM_UNMARKED);
 	draw_rule(rule, 0, &title, &note);
 	canvas_hit(rule, ACTION_SELECT, index);
 }
@@ -180,10 +181,14 @@ static void draw_place(struct canvas row, const struct memory *memory,
 	double top = ceiling > 0 ? ceiling : scale;
 	struct value value = view_value(context, meter->metric, place);
 	bool empty = value.cause == CAUSE_EMPTY;
+	bool has_channels = place->kind != memory->list->kind;
 	int x = columns->x[COLUMN_METER];
 
 	canvas_text(columns_cell(columns, row, COLUMN_NAME), place->node ? 2 : 1, 0,
-		    empty ? ROLE_TRACK : ROLE_TEXT, place_short_name(place));
+		    empty	   ? ROLE_TRACK
+		    : has_channels ? ROLE_TITLE
+				   : ROLE_TEXT,
+		    place_short_name(place));
 	if (empty) {
 		canvas_text(row, x, 0, ROLE_TRACK, "empty: no traffic has been seen");
 	} else if (value.state == VALUE_UNAVAILABLE) {

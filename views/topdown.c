@@ -221,6 +221,12 @@ static int name_width(const struct table *table, const struct view_context *cont
 	return int_min(widest, int_max(NAME_WIDTH, width / 2));
 }
 
+/* Even a healthy machine has a largest stall, so it is red only if it raised a finding. */
+static enum role bottleneck_role(const struct view_context *context, const struct place *place)
+{
+	return findings_about(context->findings, "tma", place) ? ROLE_ALERT : ROLE_NUMBER;
+}
+
 /* Draws a row of the tree, or the column titles if `index` is -1. */
 static void draw_row(struct canvas canvas, const struct table *table,
 		     const struct view_context *context, int index)
@@ -246,7 +252,7 @@ static void draw_row(struct canvas canvas, const struct table *table,
 		if (view_over_threshold(context, node->name, place)) {
 			bool is_worst = node == bottleneck_at(table, context, place);
 
-			line_add(&value, is_worst ? ROLE_ALERT : ROLE_LABEL,
+			line_add(&value, is_worst ? bottleneck_role(context, place) : ROLE_LABEL,
 				 is_worst ? " ▲" : " △");
 		}
 		canvas_line(canvas_take_right(&cell, FIELD_WIDTH), 0, 0, &value);
@@ -277,7 +283,7 @@ static void draw_tree(struct canvas frame, struct table *table, const struct vie
 
 	line_add(&title, ROLE_TITLE, "Top-down");
 	line_targets(&title, context, " of only ");
-	line_add(&note, ROLE_ALERT, "▲");
+	line_add(&note, ROLE_NUMBER, "▲");
 	line_add(&note, ROLE_LABEL, " bottleneck · △ over Intel's threshold");
 	draw_frame(frame, &title, &note);
 	draw_row(canvas_take_top(&inside, 1), table, context, -1);

@@ -59,7 +59,8 @@ static bool opens(struct doctor_ctx *ctx, const struct pmu_family *family)
 static bool explain_no_pmu(struct doctor_ctx *ctx)
 {
 	if (ctx->machine->guest)
-		doctor_note(ctx, VERDICT_MISSING, NULL, "this virtual machine is given none");
+		doctor_note(ctx, VERDICT_MISSING, NULL,
+			    "the hypervisor gives this virtual machine none");
 	else if (ctx->machine->family_count == 0)
 		doctor_note(ctx, VERDICT_MISSING, NULL,
 			    "/sys lists no PMU: the kernel is built without perf, "

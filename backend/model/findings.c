@@ -106,7 +106,7 @@ static void follow_machine(struct findings *findings, const struct machine *mach
 			free(state->finding);
 			*state = (struct rule_state){ 0 };
 		} else if (state->finding) {
-			state->finding->place = place;
+			state->finding->place = state->finding->source = place;
 		}
 	}
 }
@@ -192,8 +192,10 @@ static void update_state(const struct compiled_rule *rule, struct model *model,
 	finding->met = match.variant != NULL;
 	finding->seconds = state->held_seconds;
 	state->finding = finding;
-	if (match.variant)
-		variant_write_text(match.variant, model, match.source, finding);
+	if (!match.variant)
+		return;
+	finding->source = match.source;
+	variant_write_text(match.variant, model, match.source, finding);
 }
 
 void findings_update(struct findings *findings, struct model *model)
@@ -238,7 +240,8 @@ const struct finding *findings_about(const struct findings *findings, const char
 		const struct finding *finding = findings->raised[i];
 		const char *rest = metric ? after_prefix(finding->metric, metric) : "";
 
-		if (finding->place == place && rest && (!*rest || *rest == '.'))
+		if ((finding->place == place || finding->source == place) && rest &&
+		    (!*rest || *rest == '.'))
 			return finding;
 	}
 	return NULL;

@@ -18,6 +18,8 @@ struct rule {
 struct finding {
 	const struct rule *rule;
 	const struct place *place;
+	const struct place
+		*source; /* the place whose values met the condition, such as a node of `place` */
 	const char *metric;  /* the metric to highlight, or "" */
 	double seconds;	     /* how long the condition has held */
 	bool fresh;	     /* The latest interval raised it. */

@@ -170,18 +170,32 @@ size_t history_count(const struct history *history)
 	return history->added < HISTORY_LENGTH ? history->added : HISTORY_LENGTH;
 }
 
+/* Returns the frame that is `age` intervals old, or a gap of no length if it is not kept. */
+static const struct history_frame *frame_aged(const struct history *history, size_t age)
+{
+	static const struct history_frame none;
+
+	return age < history_count(history)
+		       ? &history->frames[(history->added - 1 - age) % HISTORY_LENGTH]
+		       : &none;
+}
+
 double history_series(const struct history *history, const struct metric *metric,
 		      const struct place *place, float *points, size_t count)
 {
 	double seconds = 0;
 
 	for (size_t age = 0; age < count; age++) {
-		const struct history_frame *frame =
-			&history->frames[(history->added - 1 - age) % HISTORY_LENGTH];
-		bool kept = age < history->added && age < HISTORY_LENGTH;
+		const struct history_frame *frame = frame_aged(history, age);
 
-		points[count - 1 - age] = kept ? frame_value(frame, metric, place) : NAN;
-		seconds += kept ? frame->seconds : 0;
+		points[count - 1 - age] = frame_value(frame, metric, place);
+		seconds += frame->seconds;
 	}
 	return seconds;
+}
+
+void history_lengths(const struct history *history, float *seconds, size_t count)
+{
+	for (size_t age = 0; age < count; age++)
+		seconds[count - 1 - age] = (float)frame_aged(history, age)->seconds;
 }

@@ -28,3 +28,6 @@ size_t history_count(const struct history *history);
  */
 double history_series(const struct history *history, const struct metric *metric,
 		      const struct place *place, float *points, size_t count);
+
+/* Fills `seconds` with the lengths of the same intervals. */
+void history_lengths(const struct history *history, float *seconds, size_t count);

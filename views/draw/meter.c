@@ -84,15 +84,17 @@ static double graph_at(const struct graph *graph, int i)
 double graph_mean(const struct graph *graph)
 {
 	double sum = 0;
-	int count = 0;
+	double seconds = 0;
 
 	for (int i = 0; i < graph->count; i++) {
+		double length = graph->seconds ? graph->seconds[i] : 1;
+
 		if (!isnan(graph_at(graph, i))) {
-			sum += graph_at(graph, i);
-			count++;
+			sum += graph_at(graph, i) * length;
+			seconds += length;
 		}
 	}
-	return count > 0 ? sum / count : NAN;
+	return seconds > 0 ? sum / seconds : NAN;
 }
 
 void draw_graph(struct canvas canvas, const struct graph *graph)

@@ -29,7 +29,8 @@ void draw_column(struct canvas canvas, int x, unsigned int style, double share);
  */
 struct graph {
 	const float *points;
-	const float *writes; /* a series to stack on `points`, which are then reads; or NULL */
+	const float *writes;  /* a series to stack on `points`, which are then reads; or NULL */
+	const float *seconds; /* the length of each point, or NULL if all are equal */
 	int count;
 	double top;
 	unsigned int style;
@@ -37,7 +38,7 @@ struct graph {
 
 void draw_graph(struct canvas canvas, const struct graph *graph);
 
-/* Returns the mean of the points that have a value, or NAN if none has. */
+/* Returns the mean over time of the points that have a value, or NAN if none has. */
 double graph_mean(const struct graph *graph);
 
 /* Returns the value of the tallest column, or 0 if the graph is empty. */

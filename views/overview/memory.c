@@ -11,10 +11,30 @@ static const struct folded_list channels = {
 	.share = "mem.util",
 };
 
+static const struct folded_list clusters = {
+	.kind = PLACE_NODE,
+	.plural = "nodes",
+	.rate = METER_DRAM,
+	.share = "mem.util",
+};
+
+/* Under sub-NUMA clustering, the nodes say more than the channels, unless one has a finding. */
+static const struct folded_list *parts_of(const struct panel *panel)
+{
+	const struct view_context *context = panel->context;
+
+	if (panel->alone || !places_have_nodes(context->machine, PLACE_IMC))
+		return &channels;
+	FOR_EACH_PLACE(channel, places_in(context->machine, panel->socket, PLACE_IMC))
+		if (findings_about(context->findings, NULL, channel))
+			return &channels;
+	return &clusters;
+}
+
 static struct demand dram_measure(const struct panel *panel)
 {
 	int least = 2 + memory_kind_rows(panel->context);
-	int folded = fold_rows(panel, &channels);
+	int folded = fold_rows(panel, parts_of(panel));
 	int all = count_listed(panel, channels.rate.metric, channels.kind);
 
 	return (struct demand){ { least, least + folded, least + (panel->alone ? all : folded) } };
@@ -49,7 +69,7 @@ static void dram_draw(const struct panel *panel)
 	line_metric_in(&legend, RATE_WIDTH, context, dram->plus, panel->socket, FORM_FULL);
 	canvas_line(canvas_take_top(&canvas, 1), 0, 0, &legend);
 	draw_memory_kinds(&canvas, context, panel->socket, top);
-	draw_fold(panel, canvas, &channels);
+	draw_fold(panel, canvas, parts_of(panel));
 }
 
 const struct section dram_section = {

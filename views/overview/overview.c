@@ -122,6 +122,8 @@ static void draw_sections(struct canvas frame, struct overview *overview, struct
 			draw_meter_graph(
 				graph, context, section->graph, panel.socket,
 				meter_shared_top(context, section->graph, view_sockets(context)));
+		if (graph.height > 1 && section->graph_label)
+			canvas_text(graph, 0, 0, ROLE_LABEL, section->graph_label);
 		make_clickable(canvas_part(frame, 0, y, frame.width, rest.y - frame.y - y),
 			       panel.socket, i);
 		overview->drawn |= 1U << i;

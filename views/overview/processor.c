@@ -173,6 +173,7 @@ const struct section processor_section = {
 	.view = "topdown",
 	.metric = "cpu.busy",
 	.graph = &busy,
+	.graph_label = "busy",
 	.measure = processor_measure,
 	.draw = processor_draw,
 };
@@ -225,7 +226,7 @@ static void kernel_draw(const struct panel *panel)
 
 const struct section kernel_section = {
 	.title = "Kernel",
-	.view = "procs",
+	.view = "events",
 	.metric = "os.context_switches",
 	.unless = "cha.requests",
 	.globs =

@@ -38,6 +38,7 @@ struct section {
 	bool right;	    /* it goes in the right half when one socket fills the screen */
 	bool squeezes;	    /* on a short screen, its title and its one row share a row */
 	const struct meter *graph; /* what to graph in the rows that no table needs, or NULL */
+	const char *graph_label;   /* a short name for the graph if the title is not one, or NULL */
 	struct demand (*measure)(const struct panel *panel);
 	void (*draw)(const struct panel *panel);
 };

@@ -115,14 +115,18 @@ static void draw_lowest_hit(struct canvas row, const struct panel *panel)
 	double least = INFINITY;
 
 	FOR_EACH_PLACE(stack, stacks_of(panel)) {
-		double hit = view_number(context, "iommu.iotlb_hit", stack);
+		/* A stack with a finding comes first, because a nearly idle one may hit less often.
+		 */
+		double hit = view_number(context, "iommu.iotlb_hit", stack) -
+			     (findings_about(context->findings, "iommu", stack) != NULL);
 
 		if (hit < least && stack_is_used(context, stack)) {
 			least = hit;
 			lowest = stack;
 		}
 	}
-	line_item(&line, context, lowest == panel->socket ? "IOTLB hit " : "lowest IOTLB hit ",
+	line_item(&line, context,
+		  lowest == panel->socket || least < 0 ? "IOTLB hit " : "lowest IOTLB hit ",
 		  "iommu.iotlb_hit", lowest, FORM_FULL);
 	if (lowest != panel->socket) {
 		line_add(&line, ROLE_LABEL, " on ");
@@ -144,7 +148,7 @@ static void stacks_draw(const struct panel *panel)
 	line_add(panel->note, ROLE_LABEL,
 		 value_estimated(view_value(panel->context, "pcie.in.write", panel->socket)) ? "~"
 											     : "");
-	line_add(panel->note, ROLE_LABEL, "PCIe link use");
+	line_add(panel->note, ROLE_LABEL, "link use by memory DMA");
 	if (whole && view_has(panel->context, "iommu.iotlb_hit"))
 		draw_lowest_hit(canvas_take_bottom(&canvas, 1), panel);
 	FOR_EACH_PLACE(stack, stacks_of(panel)) {

@@ -189,8 +189,8 @@ static void procs_draw(void *state, const struct view_context *context, struct c
 			 &screen->list, context);
 	title.width = note.width = 0;
 	if (!processes->busiest)
-		line_printf(&title, ROLE_LABEL, "%zu of %zu descriptors%s", processes->descriptors,
-			    processes->descriptor_budget,
+		line_printf(&title, ROLE_LABEL, "counters use %zu of %zu file descriptors%s",
+			    processes->descriptors, processes->descriptor_budget,
 			    processes->user_only ? " · user mode only" : "");
 	line_scroll_position(&note, table->top, table->page, table->count);
 	frame_titles(frame, frame.height - 1, &title, &note);

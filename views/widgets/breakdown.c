@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "views/draw/frame.h"
+#include "views/widgets/devices.h"
 #include "views/widgets/distribution.h"
 
 enum { BAR_WIDTH = 37, WIDEST_NAME = 28, FIELD_WIDTH = 11, MOST_CPU_BARS = 8, GRAPH_ROOM = 5 };
@@ -117,6 +118,20 @@ static void draw_maps(struct canvas *canvas, struct breakdown *breakdown,
 	frame_titles(frame, frame.height - 1, &legend, &position);
 }
 
+/* Names a place, and the main device of a PCIe stack. */
+static struct line name_of(const struct view_context *context, const struct place *place)
+{
+	struct line name = { 0 };
+
+	line_add(&name, ROLE_TEXT, place->name);
+	if (place->kind == PLACE_DEVICE ||
+	    (place->kind == PLACE_STACK && devices_in(context, place).count > 0)) {
+		line_add(&name, ROLE_TEXT, " ");
+		line_contents(&name, context, place, false);
+	}
+	return name;
+}
+
 /* The bars run down one column and then the next, in as few columns as leave room for a graph. */
 static void draw_bars(struct canvas *canvas, struct breakdown *breakdown,
 		      const struct view_context *context)
@@ -137,7 +152,8 @@ static void draw_bars(struct canvas *canvas, struct breakdown *breakdown,
 	FOR_EACH_PLACE(place, breakdown->places) {
 		if (!is_member(breakdown, context, place))
 			continue;
-		name_width = int_clamp(text_width(place->name), name_width, WIDEST_NAME);
+		name_width = int_clamp(name_of(context, place).width, name_width,
+				       int_max(WIDEST_NAME, width / 2));
 		if (place == breakdown->selected || i == 0)
 			breakdown->top = scroll_to(0, i % rows, int_max(inside.height, 1), rows);
 		i++;
@@ -154,10 +170,13 @@ static void draw_bars(struct canvas *canvas, struct breakdown *breakdown,
 		struct canvas cell = canvas_part(inside, i / rows * width,
 						 i % rows - breakdown->top, width - 1, 1);
 		struct canvas bar = cell;
+		struct line name;
 
 		if (!is_member(breakdown, context, place))
 			continue;
-		canvas_text(canvas_take_left(&bar, name_width + 2), 1, 0, ROLE_TEXT, place->name);
+		name = name_of(context, place);
+		canvas_line(canvas_take_left(&bar, name_width + 1), 1, 0, &name);
+		canvas_take_left(&bar, 1);
 		draw_metric(canvas_take_right(&bar, FIELD_WIDTH), context, meter.metric, place,
 			    FORM_FULL);
 		draw_meter_bar(bar, context, &meter, place, breakdown->scale.top);

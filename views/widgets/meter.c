@@ -180,6 +180,7 @@ void draw_meter_graph(struct canvas canvas, const struct view_context *context,
 	struct canvas labels = canvas_take_left(&canvas, AXIS_WIDTH);
 	struct canvas axis = canvas_take_left(&canvas, 1);
 	struct graph_points history;
+	float lengths[HISTORY_LENGTH];
 	struct line line = { 0 };
 
 	canvas_fill(axis, ROLE_FRAME, U'│');
@@ -187,6 +188,9 @@ void draw_meter_graph(struct canvas canvas, const struct view_context *context,
 	line_scale(&line, top, unit);
 	canvas_line_right(labels, 0, &line);
 	draw_history(canvas, context, meter, place, top, &history);
+	/* The first interval after a change is short, and must not count as a whole one. */
+	history_lengths(context->history, lengths, (size_t)history.graph.count);
+	history.graph.seconds = lengths;
 	draw_time_axis(time_axis, unit, &history);
 }
 

@@ -76,7 +76,7 @@ void draw_place_table(struct canvas canvas, struct place_table *list,
 	draw_frame(canvas, title, NULL);
 	columns_fit(&list->columns, context, rows.width);
 	draw_column_titles(heading, &list->columns, table);
-	line_printf(&legend, ROLE_LABEL, "%s, to ",
+	line_printf(&legend, ROLE_LABEL, "%s, 0 to ",
 		    meter->title ? meter->title : view_title(context, meter->metric));
 	line_scale(&legend, top, view_unit(context, meter->metric));
 	if (legend.width > list->columns.width[COLUMN_METER]) {

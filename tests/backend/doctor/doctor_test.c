@@ -103,8 +103,9 @@ static void a_guest_is_told_from_bare_metal(void **state)
 	tree_pmu(*state, "software", 1, NULL);
 	assert_reports(*state, "the kernel found no core PMU");
 	tree_text(*state, "vendor_id\t: GenuineIntel\nflags\t\t: fpu hypervisor", "/proc/cpuinfo");
-	assert_reports(*state,
-		       "[No hardware counters: this virtual machine is given none] uncore=0");
+	assert_reports(
+		*state,
+		"[No hardware counters: the hypervisor gives this virtual machine none] uncore=0");
 }
 
 static void nameless_boxes_mean_an_old_kernel(void **state)

@@ -133,6 +133,8 @@ static void graphs_fit_their_width_and_leave_gaps(void **state)
 	draw_graph(blank(*state, 12, 2), &graph);
 	assert_string_equal(drawn(*state), "        ▄▄██\n··▁▁  ██████\n");
 	assert_near(graph_mean(&graph), 24, 1e-9);
+	graph.seconds = (const float[]){ 2, 2, 9, 2, 3, 1 };
+	assert_near(graph_mean(&graph), 15.3, 1e-9);
 }
 
 /* Of 32 eighths, 22 are reads and 10 are writes, so the two meet in the second row. */
