@@ -19,7 +19,7 @@
 
 enum { CURSOR_WIDTH = 2, ID_WIDTH = 24, AGE_WIDTH = 8, DETAIL_HEIGHT = 4, DETAIL_SIZE = 600 };
 
-enum { RULE_WIDTH = 21, PLACE_WIDTH = 13, WIDE_PLACE_WIDTH = 32, PEAK_WIDTH = 9, WIDE_ROW = 110 };
+enum { TIMES_WIDTH = 19 };
 
 #define DATED_NS (NS_PER_S * 12 * 3600) /* The log shows dates if it reaches this far from now. */
 
@@ -48,16 +48,20 @@ static const struct episode *episode_in(const struct findings_list *list,
 int leading_finding(const struct view_context *context)
 {
 	const struct finding *finding;
-	int leader = -1;
+	int leader = -1, best = -1;
 
 	for (int i = 0; (finding = finding_in(context, i)); i++) {
 		const struct place *socket = finding->place->socket;
+		/* One that holds now beats one that is clearing, and then this screen's own wins.
+		 */
+		int rank = 2 * finding->met +
+			   (strcasecmp(finding->rule->view, context->view_name) == 0);
 
-		if (socket && context->whole->socket && socket != context->whole)
-			continue;
-		if (strcasecmp(finding->rule->view, context->view_name) == 0)
-			return i;
-		leader = leader < 0 ? i : leader;
+		if (rank > best &&
+		    (!socket || !context->whole->socket || socket == context->whole)) {
+			best = rank;
+			leader = i;
+		}
 	}
 	return leader;
 }
@@ -174,18 +178,6 @@ static int draw_finding(struct canvas area, const struct finding *finding, bool 
 	return int_max(height, 1);
 }
 
-/* Returns the height of the list's rows from `first` up to `end`. Only findings need several. */
-static int rows_height(struct canvas list, const struct view_context *context, int first, int end,
-		       bool advised)
-{
-	struct canvas nowhere = canvas_part(list, 0, 0, list.width, 0);
-	int height = end - first;
-
-	for (int i = first; i < end && finding_in(context, i); i++)
-		height += draw_finding(nowhere, finding_in(context, i), advised) - 1;
-	return height;
-}
-
 static bool needs_dates(const struct view_context *context)
 {
 	const struct finding_log *log = context->log;
@@ -195,29 +187,41 @@ static bool needs_dates(const struct view_context *context)
 	       llabs(now_ns - log->episodes[log->count - 1].start_realtime_ns) > DATED_NS;
 }
 
-/* A row has the start, end, rule, place, peak and busiest process. */
-static void draw_episode(struct canvas row, const struct view_context *context,
-			 const struct episode *episode)
+/* Draws an episode's start and end, its fact at its worst, and its process. Returns their height.
+ */
+static int draw_episode(struct canvas area, const struct view_context *context,
+			const struct episode *episode)
 {
-	int place_width = row.width >= WIDE_ROW ? WIDE_PLACE_WIDTH : PLACE_WIDTH;
-	char start[FORMAT_SIZE], end[FORMAT_SIZE], peak[FORMAT_SIZE] = "";
-	const char *place = episode->place, *slash = strrchr(place, '/');
+	char start[FORMAT_SIZE], end[FORMAT_SIZE], text[DETAIL_SIZE];
 	bool dated = needs_dates(context);
-	struct line line = { 0 };
 
 	format_clock(start, episode->start_realtime_ns, dated);
 	format_clock(end, episode->end_realtime_ns, false);
-	if (episode->metric)
-		format_quantity(peak, episode->peak, episode->metric->unit);
 	/* With a date, the year and the seconds are left out, so that the width is the same. */
-	line_printf(&line, ROLE_LABEL, "%.11s-%-*.*s ", dated ? start + strlen("2027-") : start,
-		    dated ? 5 : 8, dated ? 5 : 8, episode->raised && !context->past ? "now" : end);
-	line_printf(&line, ROLE_TEXT, "%-*s", RULE_WIDTH, episode->rule->id);
-	line_printf(&line, ROLE_TEXT, "%-*s", place_width,
-		    slash && (int)strlen(place) > place_width ? slash + 1 : place);
-	line_printf(&line, ROLE_NUMBER, "%*s ", PEAK_WIDTH, peak);
-	line_add(&line, ROLE_TEXT, episode->process);
-	canvas_line(row, CURSOR_WIDTH, 0, &line);
+	canvas_printf(canvas_take_left(&area, CURSOR_WIDTH + TIMES_WIDTH), CURSOR_WIDTH, 0,
+		      ROLE_LABEL, "%.11s-%.*s", dated ? start + strlen("2027-") : start,
+		      dated ? 5 : 8, episode->raised && !context->past ? "now" : end);
+	snprintf(text, sizeof(text), "%.*s%s%s", episode->evidence_length, episode->text,
+		 *episode->process ? "; " : "", episode->process);
+	return int_max(draw_wrapped(area, ROLE_TEXT, text), 1);
+}
+
+/* Returns the height of the list's rows from `first` up to `end`. A rule's row has one line. */
+static int rows_height(struct canvas area, const struct findings_list *list,
+		       const struct view_context *context, int first, int end, bool advised)
+{
+	struct canvas nowhere = canvas_part(area, 0, 0, area.width, 0);
+	int height = 0;
+
+	for (int i = first; i < end; i++) {
+		const struct episode *episode = episode_in(list, context, i);
+
+		if (finding_in(context, i))
+			height += draw_finding(nowhere, finding_in(context, i), advised);
+		else
+			height += episode ? draw_episode(nowhere, context, episode) : 1;
+	}
+	return height;
 }
 
 static void draw_episode_detail(struct canvas frame, struct canvas inside,
@@ -228,13 +232,11 @@ static void draw_episode_detail(struct canvas frame, struct canvas inside,
 	struct line note = { 0 };
 
 	line_add(&title, ROLE_TITLE, episode->rule->title);
-	line_printf(&note, ROLE_LABEL, "for %s", format_duration(length, episode_seconds(episode)));
+	line_printf(&note, ROLE_LABEL, "%s, for %s", episode->rule->id,
+		    format_duration(length, episode_seconds(episode)));
 	draw_rule(frame, inside.y - frame.y, &title, &note);
 	canvas_take_top(&inside, 1);
-	snprintf(text, sizeof(text), "At its worst, %.*s.%s%s%s Enter goes to that moment.",
-		 episode->evidence_length, episode->text,
-		 *episode->process ? " The busiest process was " : "", episode->process,
-		 *episode->process ? "." : "");
+	snprintf(text, sizeof(text), "Enter goes to its worst moment: %s", episode->text);
 	draw_wrapped(inside, ROLE_TEXT, text);
 }
 
@@ -257,7 +259,7 @@ static void draw_unmet_rule(struct canvas row, const struct view_context *contex
 	else if (watch == WATCH_UNCOUNTED)
 		line_printf(&line, ROLE_TEXT, "not watched: needs %s", name_of(lacking));
 	else
-		line_add(&line, ROLE_TEXT, "not watched: n/a");
+		line_add(&line, ROLE_TEXT, "not watched: this machine cannot measure it");
 	canvas_line(row, CURSOR_WIDTH, 0, &line);
 }
 
@@ -299,19 +301,20 @@ static void draw_rows(struct canvas *inside, struct findings_list *list,
 	struct table *table = &list->table;
 	int room = int_max(inside->height - DETAIL_HEIGHT - 1, 1);
 	int raised = (int)findings_count(context->findings);
-	bool advised = rows_height(*inside, context, 0, raised, true) <= room;
-	struct canvas rows = canvas_take_top(
-		inside, int_min(room, rows_height(*inside, context, 0, table->count, advised)));
+	bool advised = rows_height(*inside, list, context, 0, raised, true) <= room;
+	int wanted = rows_height(*inside, list, context, 0, int_min(table->count, room), advised);
+	struct canvas rows = canvas_take_top(inside, int_min(room, wanted));
 	int top = table->top, page = rows.height, end;
 
 	/* The page shrinks until its rows fit, because a finding may take several lines. */
 	do {
 		table->top = top;
 		end = table_scroll(table, page);
-	} while (--page > 0 && rows_height(rows, context, table->top, end, advised) > rows.height);
+	} while (--page > 0 &&
+		 rows_height(rows, list, context, table->top, end, advised) > rows.height);
 	for (int i = table->top; i < end; i++) {
 		struct canvas row =
-			canvas_take_top(&rows, rows_height(rows, context, i, i + 1, advised));
+			canvas_take_top(&rows, rows_height(rows, list, context, i, i + 1, advised));
 		const struct episode *episode = episode_in(list, context, i);
 
 		if (finding_in(context, i))

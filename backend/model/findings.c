@@ -3,8 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "backend/base/embedded.h"
+#include "backend/base/format.h"
 #include "backend/base/text.h"
 #include "backend/model/place_ids.h"
 #include "backend/model/rules.h"
@@ -17,6 +19,7 @@
 struct rule_state {
 	double held_seconds;
 	double clear_seconds;
+	size_t age_length; /* the length of the words on its age that open the finding's text */
 	struct finding *finding; /* NULL unless the finding is raised */
 };
 
@@ -163,6 +166,23 @@ static struct rule_match match_rule(const struct compiled_rule *rule, struct mod
 	return match;
 }
 
+/* A finding outlasts its condition, and its old figures must not pass for the present ones. */
+static void write_age(struct rule_state *state)
+{
+	struct finding *finding = state->finding;
+	char age[FORMAT_SIZE];
+	char *text = xstrdup(finding->text + state->age_length);
+	size_t length;
+
+	snprintf(finding->text, sizeof(finding->text), "%s ago: %s",
+		 format_duration(age, state->clear_seconds), text);
+	length = strlen(age) + strlen(" ago: ");
+	finding->evidence_length = (int)MIN(finding->evidence_length - state->age_length + length,
+					    strlen(finding->text));
+	state->age_length = length;
+	free(text);
+}
+
 static void update_state(const struct compiled_rule *rule, struct model *model,
 			 const struct place *place, struct rule_state *state)
 {
@@ -192,8 +212,11 @@ static void update_state(const struct compiled_rule *rule, struct model *model,
 	finding->met = match.variant != NULL;
 	finding->seconds = state->held_seconds;
 	state->finding = finding;
-	if (!match.variant)
+	if (!match.variant) {
+		write_age(state);
 		return;
+	}
+	state->age_length = 0;
 	finding->source = match.source;
 	variant_write_text(match.variant, model, match.source, finding);
 }

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <math.h>
+
 #include "backend/model/model.h"
 
 /* No string in a rule is NULL. A rule is valid until the next findings_load(). */
@@ -22,12 +24,19 @@ struct finding {
 		*source; /* the place whose values met the condition, such as a node of `place` */
 	const char *metric;  /* the metric to highlight, or "" */
 	double seconds;	     /* how long the condition has held */
+	double severity;     /* the text's first figure, signed so that more is worse; or NAN */
 	bool fresh;	     /* The latest interval raised it. */
 	bool met;	     /* Its condition held in the latest interval. */
 	int evidence_length; /* length of the part of `text` before the advice */
-	char text[400];
-	char key[160]; /* rule id and place name, which identify it across intervals */
+	char text[400]; /* If the condition is not `met`, this opens with how long ago it was. */
+	char key[160];	/* rule id and place name, which identify it across intervals */
 };
+
+/* Returns whether the finding is worse now than `severity`, which is NAN if it was never known. */
+static inline bool finding_is_worse(const struct finding *finding, double severity)
+{
+	return finding->severity > severity || (isnan(severity) && !isnan(finding->severity));
+}
 
 struct findings;
 

@@ -1,5 +1,6 @@
 #include "backend/model/rules.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -346,10 +347,33 @@ static void append_expanded(struct finding *finding, const char *text, struct mo
 	}
 }
 
+/* The first figure of the text is the one that a reader compares, so it ranks the intervals. */
+static double severity_of(const struct variant *variant, struct model *model,
+			  const struct place *source)
+{
+	const struct metric *metric = NULL;
+	char name[NAME_SIZE];
+	struct value value;
+
+	for (const char *text = variant->text; *text && !metric;) {
+		next_placeholder(&text, name);
+		metric = catalog_metric(model_catalog(model), name);
+	}
+	if (!metric)
+		metric = catalog_metric(model_catalog(model), variant->metric);
+	value = metric ? model_value(model, metric, source) : value_none(VALUE_ABSENT, CAUSE_NONE);
+	if (!value_ok(value))
+		return NAN;
+	/* A hit rate or a margin is at its worst when it is lowest. */
+	return fnmatch("*@(hit|margin)", metric->name, FNM_EXTMATCH) == 0 ? -value.number
+									  : value.number;
+}
+
 void variant_write_text(const struct variant *variant, struct model *model,
 			const struct place *source, struct finding *finding)
 {
 	finding->metric = variant->metric;
+	finding->severity = severity_of(variant, model, source);
 	finding->text[0] = '\0';
 	append_expanded(finding, variant->text, model, source);
 	finding->evidence_length = (int)strlen(finding->text);

@@ -225,10 +225,17 @@ static void add_input(struct metric_series *series, size_t input, const struct p
 				  model_interval(model)->seconds);
 }
 
-static void add_finding(struct summary *summary, const struct finding *finding, double seconds)
+static void add_finding(struct summary *summary, const struct finding *finding,
+			const struct interval *interval)
 {
 	struct finding_record *record = hashmap_get(&summary->finding_record_keys, finding->key);
+	double seconds = interval->seconds;
 
+	if (!finding->met) {
+		if (record)
+			record->unmet_seconds += seconds;
+		return;
+	}
 	if (!record) {
 		record = xcalloc(1, sizeof(*record));
 		record->id = xstrdup(finding->rule->id);
@@ -237,12 +244,17 @@ static void add_finding(struct summary *summary, const struct finding *finding, 
 		*APPEND(summary->finding_records, summary->finding_record_count) = record;
 		hashmap_put(&summary->finding_record_keys, record->key, record);
 	}
-	record->text.length = 0;
-	text_add(&record->text, finding->text);
+	if (!record->text.bytes || finding_is_worse(finding, record->severity)) {
+		record->text.length = 0;
+		text_add(&record->text, finding->text);
+		record->severity = finding->severity;
+		record->worst_realtime_ns = interval->end_realtime_ns;
+	}
 	/* The condition held for a while before the finding was raised, and that counts too. */
 	record->seconds +=
 		finding->fresh ? fmax(fmin(finding->seconds, summary->seconds + seconds), seconds)
-			       : seconds;
+			       : record->unmet_seconds + seconds;
+	record->unmet_seconds = 0;
 }
 
 /* Makes room for the places of a new machine, beyond the `known` ones. */
@@ -281,7 +293,7 @@ bool summary_add(struct summary *summary, struct model *model, const struct find
 				add_input(series, i, &summary->place_ids, model);
 	}
 	for (size_t i = 0; findings && i < findings_count(findings); i++)
-		add_finding(summary, findings_at(findings, i), interval->seconds);
+		add_finding(summary, findings_at(findings, i), interval);
 	summary->intervals++;
 	summary->seconds += interval->seconds;
 	summary->last_seconds = interval->seconds;

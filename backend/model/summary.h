@@ -18,13 +18,16 @@ struct statistics {
 	double total;	   /* NAN unless the metric is a rate */
 };
 
-/* This records a finding that was raised during the run, with its latest text. */
+/* This records a finding that was raised during the run, as it was at its worst. */
 struct finding_record {
 	char *id;
 	char *place;
 	char *key;
 	struct text text;
-	double seconds;
+	double severity;
+	int64_t worst_realtime_ns;
+	double seconds;	      /* from each start to the last time that its condition held */
+	double unmet_seconds; /* since that time */
 };
 
 /* Only summary.c writes these fields. */

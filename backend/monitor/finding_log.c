@@ -1,6 +1,5 @@
 #include "backend/monitor/finding_log.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -8,6 +7,7 @@
 #include <string.h>
 
 #include "backend/base/clock.h"
+#include "backend/procs/culprit.h"
 
 double episode_seconds(const struct episode *episode)
 {
@@ -57,24 +57,15 @@ static struct episode *episode_of(struct finding_log *log, struct model *model,
 		.start_realtime_ns =
 			interval->end_realtime_ns - llround(finding->seconds * NS_PER_S),
 		.end_realtime_ns = interval->end_realtime_ns,
-		.peak = NAN,
+		.severity = NAN,
 	};
 	snprintf(episode->key, sizeof(episode->key), "%" PRIu64, log->total++);
 	snprintf(episode->place, sizeof(episode->place), "%s", finding->place->name);
 	return episode;
 }
 
-/* A hit rate or a margin is at its worst when it is lowest. */
-static bool is_worse(const struct metric *metric, double number, double worst)
-{
-	if (isnan(worst))
-		return true;
-	return fnmatch("*@(hit|margin)", metric->name, FNM_EXTMATCH) == 0 ? number < worst
-									  : number > worst;
-}
-
-static void name_busiest(struct episode *episode, const struct process_table *table,
-			 const struct place *socket)
+static const struct process_row *busiest_on(const struct process_table *table,
+					    const struct place *socket)
 {
 	uint64_t sockets =
 		socket && socket->number < 64 ? UINT64_C(1) << socket->number : UINT64_MAX;
@@ -90,29 +81,46 @@ static void name_busiest(struct episode *episode, const struct process_table *ta
 			busiest = row;
 		}
 	}
-	if (busiest)
-		snprintf(episode->process, sizeof(episode->process), "%.40s (%d)",
+	return busiest;
+}
+
+/* No process is named for a fault of a DIMM or a device, where it would pass for the cause. */
+static bool concerns_processes(const struct finding *finding)
+{
+	return finding->place->kind != PLACE_BOX && strcmp(finding->rule->view, "io") != 0;
+}
+
+/* Names the process that causes the finding. Until its counters tell, it names the busiest one. */
+static void name_process(struct episode *episode, const struct finding *finding,
+			 const struct process_table *table, bool worst)
+{
+	struct leading_process leader = culprit_find(table, finding->metric, finding->place);
+	const struct process_row *busiest = busiest_on(table, finding->place->socket);
+
+	if (leader.row && (worst || !episode->has_culprit))
+		snprintf(episode->process, sizeof(episode->process),
+			 "%.40s (pid %d) had %.0f%% of the %s",
+			 process_table_text(table, leader.row->name), leader.row->pid,
+			 100 * leader.share, leader.of);
+	else if (busiest && !episode->has_culprit && (worst || !*episode->process))
+		snprintf(episode->process, sizeof(episode->process),
+			 "%.40s (pid %d) used the most CPU time",
 			 process_table_text(table, busiest->name), busiest->pid);
+	episode->has_culprit |= leader.row != NULL;
 }
 
 static void extend(struct episode *episode, struct model *model, const struct finding *finding,
 		   const struct process_table *processes)
 {
-	const struct metric *metric = catalog_metric(model_catalog(model), finding->metric);
-	struct value value = metric ? model_value(model, metric, finding->place)
-				    : value_none(VALUE_ABSENT, CAUSE_NONE);
-	bool worst = value_ok(value) && (!episode->metric || episode->metric->id == metric->id) &&
-		     is_worse(metric, value.number, episode->peak);
+	bool worst = !*episode->text || finding_is_worse(finding, episode->severity);
 
 	episode->end_realtime_ns = model_interval(model)->end_realtime_ns;
-	if (processes && (worst || !*episode->process))
-		name_busiest(episode, processes, finding->place->socket);
-	if (worst) {
-		episode->metric = metric;
-		episode->peak = value.number;
-	} else if (*episode->text) {
+	if (processes && concerns_processes(finding))
+		name_process(episode, finding, processes, worst);
+	if (!worst)
 		return;
-	}
+	episode->metric = catalog_metric(model_catalog(model), finding->metric);
+	episode->severity = finding->severity;
 	episode->peak_monotonic_ns = model_interval(model)->end_monotonic_ns;
 	episode->evidence_length = finding->evidence_length;
 	memcpy(episode->text, finding->text, sizeof(episode->text));
@@ -140,11 +148,10 @@ void finding_log_add(struct finding_log *log, struct model *model, const struct 
 	}
 	for (size_t i = 0; i < count; i++) {
 		const struct finding *finding = findings_at(findings, i);
-		struct episode *episode = episode_of(log, model, finding);
+		/* A finding stays raised for a few seconds after its condition stops holding. */
+		struct episode *episode = finding->met ? episode_of(log, model, finding) : NULL;
 
-		/* A finding stays raised for a few seconds after its condition has stopped holding.
-		 */
-		if (episode && (finding->met || !*episode->text))
+		if (episode)
 			extend(episode, model, finding, processes);
 	}
 }

@@ -20,10 +20,11 @@ struct episode {
 
 	/* These describe the interval in which the metric was at its worst. */
 	int64_t peak_monotonic_ns;
-	double peak; /* NAN if the metric had no value */
+	double severity; /* as in struct finding */
 	char text[sizeof(((struct finding *)NULL)->text)];
 	int evidence_length;
-	char process[64]; /* the busiest process on its socket, or "" if none is known */
+	char process[96]; /* a sentence on its culprit or its socket's busiest process, or "" */
+	bool has_culprit;
 };
 
 /* A zeroed log is empty. The episodes are in the order in which they were raised. */

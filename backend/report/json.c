@@ -70,14 +70,21 @@ static void add_statistics(struct text *out, const char *key, const struct stati
 	text_add(out, "}");
 }
 
+/* `record` is NULL for a finding of one interval. */
 static void add_finding(struct text *out, const char *id, const char *place, const char *text,
-			double seconds)
+			const struct finding_record *record)
 {
 	text_add(out, out->bytes[out->length - 1] == '[' ? "{" : ",{");
 	add_text(out, "id", id);
 	add_text(out, "place", place);
 	add_text(out, "text", text);
-	add_number(out, "seconds", seconds);
+	if (record) {
+		add_number(out, "seconds", record->seconds);
+		add_key(out, "worst_at");
+		text_add(out, "\"");
+		report_add_time(out, record->worst_realtime_ns);
+		text_add(out, "\"");
+	}
 	text_add(out, "}");
 }
 
@@ -87,7 +94,7 @@ static void add_run_findings(struct text *out, const struct summary *summary)
 	for (size_t i = 0; i < summary->finding_record_count; i++) {
 		const struct finding_record *record = summary->finding_records[i];
 
-		add_finding(out, record->id, record->place, record->text.bytes, record->seconds);
+		add_finding(out, record->id, record->place, record->text.bytes, record);
 	}
 	text_add(out, "]");
 }
@@ -177,7 +184,7 @@ static void end_interval(struct printer *printer)
 	for (size_t i = 0; findings && i < findings_count(findings); i++) {
 		const struct finding *finding = findings_at(findings, i);
 
-		add_finding(out, finding->rule->id, finding->place->name, finding->text, NAN);
+		add_finding(out, finding->rule->id, finding->place->name, finding->text, NULL);
 	}
 	text_add(out, "]");
 	add_processes(printer);

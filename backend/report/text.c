@@ -251,10 +251,13 @@ static void end_summary(struct printer *printer)
 	add_processes(printer);
 	for (size_t i = 0; i < summary->finding_record_count; i++) {
 		const struct finding_record *record = summary->finding_records[i];
+		bool dated = summary->span_seconds > 12 * 3600;
+		char clock[FORMAT_SIZE];
 
 		text_printf(out, "! %s, for %.1f s", record->id, record->seconds);
 		add_name(out, ": ", record->text.bytes, 0);
-		text_add(out, "\n");
+		text_printf(out, " (worst at %s)\n",
+			    format_clock(clock, record->worst_realtime_ns, dated));
 	}
 }
 

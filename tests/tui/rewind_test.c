@@ -179,12 +179,13 @@ static void the_log_leads_back_to_a_finding_that_has_ended(void **state)
 	assert_shows(screen, format_clock(start, episode->end_realtime_ns, false));
 	table_select(ui->overlay.state, episode->key);
 	ui_refresh(ui);
-	assert_shows(screen, "At its worst, ");
+	assert_shows(screen, "Enter goes to its worst moment");
 	press(ui, "\n");
 	assert_null(ui->overlay.ops);
 	assert_string_equal(ui->pane->ops->name, episode->rule->view);
 	assert_true(ui_context(ui).past);
-	assert_near(shown(ui, episode->metric->name, episode->place), episode->peak, 1e-9);
+	assert_near(shown(ui, "mem.read", episode->place) + shown(ui, "mem.write", episode->place),
+		    episode->severity, 1e-9);
 	screen_free(screen);
 }
 

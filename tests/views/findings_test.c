@@ -163,6 +163,33 @@ static void a_finding_stays_while_another_view_is_shown(void **state)
 	screen_free(screen);
 }
 
+static void a_saturated_node_is_listed_and_marked(void **state)
+{
+	struct screen *screen = after_four_seconds("cxl:node-saturated", 120, 40);
+
+	(void)state;
+	assert_contains(screen_row(screen, " node0  "), "▲");
+	screen_keys(screen, "3");
+	screen_wait(screen, 2);
+	assert_contains(screen_row(screen, " node0  "), "▲");
+	assert_null(strstr(screen_row(screen, " node1  "), "▲"));
+	screen_free(screen);
+}
+
+static void the_finding_in_view_is_what_x_explains(void **state)
+{
+	static const char *const keys[] = { "x", "f Enter x" };
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		struct screen *screen = after_four_seconds("spr:iotlb-misses", 120, 40);
+
+		screen_keys(screen, keys[i]);
+		assert_shows(screen, "iommu.iotlb_hit");
+		screen_free(screen);
+	}
+}
+
 static void only_the_bottleneck_has_the_alert_mark(void **state)
 {
 	struct screen *screen = screen_new("icx:mem-saturated", 120, 40);
@@ -180,6 +207,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_finding_stays_while_another_view_is_shown),
+		cmocka_unit_test(a_saturated_node_is_listed_and_marked),
+		cmocka_unit_test(the_finding_in_view_is_what_x_explains),
 		cmocka_unit_test(only_the_bottleneck_has_the_alert_mark),
 		cmocka_unit_test(the_status_line_shows_the_most_important_finding),
 		cmocka_unit_test(enter_goes_to_the_place),

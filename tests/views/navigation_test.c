@@ -179,7 +179,7 @@ static void link_use_includes_peer_to_peer_dma(void **state)
 	(void)state;
 	screen_keys(screen, "4 End");
 	screen_wait(screen, 4);
-	assert_contains(screen_row(screen, "nvme2n1 CM6-R"), " □□□□□□□··· ");
+	assert_contains(screen_row(screen, "nvme2n1 CM6-R"), " □□□□□□□▪··· ");
 	screen_keys(screen, "Enter");
 	screen_wait(screen, 4);
 	check_value(screen, "peer write", 0, 1e9, "pcie.peer.write", "socket1/pci0000:a6");

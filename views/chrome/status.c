@@ -181,10 +181,17 @@ static void draw_hint(struct canvas *row, enum action action, const char *label,
 	canvas_hit(area, action, 0);
 }
 
-static void draw_hints(struct canvas *row, const struct hint *hints)
+/* Only what is running now can be sampled. */
+static bool can_blame(const struct chrome *chrome)
+{
+	return !chrome->context->past && !chrome->recorded;
+}
+
+static void draw_hints(struct canvas *row, const struct chrome *chrome, const struct hint *hints)
 {
 	for (; hints && hints->action; hints++)
-		draw_hint(row, hints->action, hints->label, false);
+		if (hints->action != ACTION_BLAME || can_blame(chrome))
+			draw_hint(row, hints->action, hints->label, false);
 }
 
 static void draw_rewind_hints(struct canvas *row, const struct timeline *timeline)
@@ -214,20 +221,20 @@ void draw_key_bar(const struct chrome *chrome, struct canvas row)
 	if (chrome->prompt == ACTION_SEARCH)
 		draw_hint(&row, ACTION_SEARCH, "Next", false);
 	if (chrome->prompt || chrome->overlay) {
-		draw_hints(&row, chrome->prompt ? typing : chrome->hints);
+		draw_hints(&row, chrome, chrome->prompt ? typing : chrome->hints);
 		return;
 	}
 	draw_hint(&row, ACTION_QUIT, "Quit", true);
 	if (!past)
 		draw_hint(&row, ACTION_PICK, "Events", true);
 	draw_hint(&row, ACTION_HELP, "Help", false);
+	if (can_blame(chrome))
+		draw_hint(&row, ACTION_BLAME, "Blame", true);
 	if (past)
 		draw_rewind_hints(&row, chrome->timeline);
-	draw_hints(&row, chrome->hints);
+	draw_hints(&row, chrome, chrome->hints);
 	if (chrome->suggest_demo)
 		draw_hint(&row, ACTION_DEMO, "Demo", false);
-	if (!past && !chrome->recorded)
-		draw_hint(&row, ACTION_BLAME, "Blame", false);
 	draw_hint(&row, ACTION_EXPLAIN, "Explain", false);
 	draw_hint(&row, ACTION_SETUP, "Setup", false);
 	for (const struct binding *binding = bindings; !past && binding->action; binding++)

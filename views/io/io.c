@@ -37,7 +37,7 @@ enum {
 	[COLUMN_NAME] = { "device", 26, .stretch = 2, .most = 48 },                                \
 	[COLUMN_SOCKET] = { "socket", 6, .rank = 6 },                                              \
 	[COLUMN_ADDRESS] = { "address", 12, .rank = 9 }, [COLUMN_LINK] = { "PCIe", 9, .rank = 3 }, \
-	[COLUMN_LINE] = { "of line rate", 12, .rank = 2, .metric = "device.util",                  \
+	[COLUMN_LINE] = { "line use", 9, .rank = 2, .metric = "device.util",                       \
 			  .form = FORM_PERCENT },                                                  \
 	[COLUMN_DROPS] = { "drops", 9, .rank = 7, .metric = "device.drops" },                      \
 	[COLUMN_ERRORS] = { "errors", 9, .rank = 8, .metric = "errors.pcie" }
@@ -449,6 +449,12 @@ static struct focus io_focus(void *state, const struct view_context *context)
 
 	if (!place)
 		return (struct focus){ 0 };
+	for (const struct place *at = place; !sorted && at->kind >= PLACE_STACK; at = at->parent) {
+		const struct finding *finding = findings_about(context->findings, NULL, at);
+
+		if (finding && *finding->metric)
+			return (struct focus){ finding->metric, finding->source };
+	}
 	if (sorted && column_place(io, context, place, io->table.sort))
 		return (struct focus){ sorted, column_place(io, context, place, io->table.sort) };
 	place = counted_at(io, context, place) ? counted_at(io, context, place) : place->parent;

@@ -1,5 +1,6 @@
 /* This file arranges the Overview's panels above its processes, and handles its keys. */
 #include "views/draw/frame.h"
+#include "views/findings.h"
 #include "views/overview/busiest.h"
 #include "views/overview/layout.h"
 #include "views/overview/sockets.h"
@@ -16,6 +17,7 @@ struct overview {
 	unsigned int available; /* a bit for each section that this machine has */
 	unsigned int drawn;	/* a bit for each section that fitted on the screen */
 	int section;		/* the index of the selected section */
+	bool has_moved;		/* the user has selected something */
 	bool in_rows;		/* the sockets are table rows instead of panels */
 };
 
@@ -24,11 +26,25 @@ static bool is_superseded(const struct section *section, const struct view_conte
 	return section->unless && view_has_for(context, section->unless, section->kinds);
 }
 
+/* Until the user selects something, the selection follows the finding on the status line. */
+static const struct finding *followed_finding(const struct overview *overview,
+					      const struct view_context *context)
+{
+	int leader = overview->has_moved ? -1 : leading_finding(context);
+	const struct finding *finding =
+		leader < 0 ? NULL : findings_at(context->findings, (size_t)leader);
+
+	return finding && *finding->metric && finding->place->socket ? finding : NULL;
+}
+
 static bool overview_refresh(void *state, const struct view_context *context)
 {
 	struct overview *overview = state;
+	const struct finding *finding = followed_finding(overview, context);
 	unsigned int available = overview->available;
 
+	if (finding)
+		table_select(&overview->sockets.table, finding->place->socket->name);
 	socket_table_refresh(&overview->sockets, context, overview->in_rows);
 	busiest_refresh(&overview->busiest, context);
 	scale_follow_places(&overview->slice_scale, context, "cha.requests",
@@ -192,14 +208,22 @@ static void overview_draw(void *state, const struct view_context *context, struc
 	make_clickable(canvas, selected, PROCESS_LIST);
 }
 
-static struct focus overview_focus(void *state, const struct view_context *context)
+static struct focus selection(const struct overview *overview, const struct view_context *context)
 {
-	const struct overview *overview = state;
-
 	if (overview->section == PROCESS_LIST)
 		return (struct focus){ "cpu.busy", context->whole };
 	return (struct focus){ sections[overview->section]->metric,
 			       table_item(&overview->sockets.table) };
+}
+
+static struct focus overview_focus(void *state, const struct view_context *context)
+{
+	const struct overview *overview = state;
+	const struct finding *finding = followed_finding(overview, context);
+
+	if (finding)
+		return (struct focus){ finding->metric, finding->source };
+	return selection(overview, context);
 }
 
 static void overview_show(void *state, const struct view_context *context, struct focus focus)
@@ -207,13 +231,15 @@ static void overview_show(void *state, const struct view_context *context, struc
 	struct overview *overview = state;
 
 	(void)context;
-	if (focus.place && focus.place->socket)
-		table_select(&overview->sockets.table, focus.place->socket->name);
+	if (!focus.place || !focus.place->socket)
+		return;
+	table_select(&overview->sockets.table, focus.place->socket->name);
+	overview->has_moved = true;
 }
 
 static void open_selection(struct overview *overview, const struct view_context *context)
 {
-	struct focus focus = overview_focus(overview, context);
+	struct focus focus = selection(overview, context);
 
 	if (view_sockets(context).count > 1 && overview->section == 0)
 		context->controller->narrow(context, focus.place);
@@ -251,9 +277,10 @@ static bool overview_act(void *state, const struct view_context *context, struct
 			next += step;
 		if (next >= 0 && next < SELECTABLE)
 			overview->section = next;
-	} else {
-		return table_act(table, input);
+	} else if (!table_act(table, input)) {
+		return false;
 	}
+	overview->has_moved = true;
 	return true;
 }
 

@@ -22,7 +22,8 @@ static void add_strip(struct text *out, const struct digest *digest,
 	text_add(out, "</svg>\n");
 }
 
-/* A finding that was raised several times is described by its longest episode. */
+/* A finding that was raised several times has the figures of its worst moment, and the times of its
+ * longest episode. */
 static void add_card(struct text *out, const struct digest *digest,
 		     const struct finding_record *record, const char *colour, const char *label)
 {
@@ -43,7 +44,7 @@ static void add_card(struct text *out, const struct digest *digest,
 	html_add(out,
 		 "<div class='card finding %s'><h3><code>%s</code><b>%s</b>%s</h3>\n<p>%s</p>\n",
 		 colour, record->id, label, longest ? longest->rule->title : record->place,
-		 longest ? longest->text : record->text.bytes);
+		 record->text.bytes);
 	if (longest) {
 		add_strip(out, digest, record);
 		text_add(out, "<small>");
@@ -55,11 +56,8 @@ static void add_card(struct text *out, const struct digest *digest,
 			 format_clock(from, longest->start_realtime_ns, dated),
 			 format_clock(to, longest->end_realtime_ns, dated),
 			 format_duration(text, episode_seconds(longest)));
-		if (longest->metric)
-			html_add(out, " &middot; <code>%s</code> reached %s", longest->metric->name,
-				 format_quantity(text, longest->peak, longest->metric->unit));
 		if (*longest->process)
-			html_add(out, " &middot; busiest process: %s", longest->process);
+			html_add(out, " &middot; %s", longest->process);
 		text_add(out, "</small>");
 	}
 	text_add(out, "</div>\n");

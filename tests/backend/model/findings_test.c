@@ -2,6 +2,7 @@
 
 #include "backend/base/text.h"
 #include "backend/model/findings.h"
+#include "backend/model/summary.h"
 #include "tests/support/generation.h"
 #include "tests/support/simulated.h"
 #include "tests/support/test.h"
@@ -194,6 +195,35 @@ static void a_finding_takes_time_and_does_not_flicker(void **state)
 	finish(&f);
 }
 
+/* The tour starts with memory at over 80% of its peak, which fades from 17 s to 20 s. */
+static void a_finding_that_has_stopped_is_not_reported_as_present(void **state)
+{
+	struct fixture f = start("icx", "tour", DEFAULT_METRICS, 1);
+	struct metric_set none = { 0 };
+	struct summary *whole = summary_new(&none);
+	struct summary *afterwards = summary_new(&none);
+	const struct finding_record *record;
+
+	(void)state;
+	for (int second = 1; second <= 30; second++) {
+		run(&f, 1);
+		summary_add(whole, f.simulated->model, f.findings);
+		if (second >= 21)
+			summary_add(afterwards, f.simulated->model, f.findings);
+		if (second == 21)
+			assert_contains(raised(&f, "mem-saturated")->text,
+					"3 s ago: socket0 moves");
+	}
+	record = hashmap_get(&whole->finding_record_keys, "mem-saturated socket0");
+	assert_near(record->seconds, 18, 0.01);
+	assert_true(record->severity > 0.8 * 204.8e9);
+	assert_non_null(after_prefix(record->text.bytes, "socket0 moves"));
+	assert_null(hashmap_get(&afterwards->finding_record_keys, "mem-saturated socket0"));
+	summary_free(whole);
+	summary_free(afterwards);
+	finish(&f);
+}
+
 static void a_nic_is_named_by_its_interface(void **state)
 {
 	struct fixture f = start("icx", "iotlb-misses", DEFAULT_METRICS, 1);
@@ -351,6 +381,7 @@ int main(void)
 		cmocka_unit_test(each_scenario_raises_its_finding),
 		cmocka_unit_test(health_and_idleness_raise_nothing),
 		cmocka_unit_test(a_finding_takes_time_and_does_not_flicker),
+		cmocka_unit_test(a_finding_that_has_stopped_is_not_reported_as_present),
 		cmocka_unit_test(a_nic_is_named_by_its_interface),
 		cmocka_unit_test(the_device_that_carries_the_traffic_is_named),
 		cmocka_unit_test(a_narrow_link_behind_a_switch_is_found),

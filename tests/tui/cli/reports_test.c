@@ -188,7 +188,8 @@ static void test_a_page_is_self_contained_and_keeps_names_as_text(void **state)
 	assert_contains(page, "a&#60;b&#62;&#38;c");
 	assert_contains(page, "<div class=demo>");
 	assert_true(strstr(page, "PCIe link below its best") < strstr(page, "<h2>Machine"));
-	assert_contains(page, "busiest process: ");
+	assert_contains(page, "<h2>Busiest processes");
+	assert_null(strstr(page, "used the most CPU time")); /* No process narrows a link. */
 	assert_contains(page, "each LLC slice");
 	assert_contains(page, "Back-end bound");
 	assert_null(strstr(page, "<img"));

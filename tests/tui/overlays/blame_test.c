@@ -48,7 +48,8 @@ static void two_keys_lead_from_a_hot_slice_to_its_writers(void **state)
 static void the_selection_chooses_the_event_and_the_place(void **state)
 {
 	static const char *const cases[][2] = {
-		{ "y", "Blame socket0 for [cycles]" },
+		{ "y", "Blame socket0 for  cycles  [misses]" },
+		{ "Right Left y", "Blame socket0 for [cycles]" },
 		{ "2 y", "[contention]" },
 		{ "3 y", "Blame socket0 for  cycles  [misses]" },
 		{ "5 y", "[tma." },
