@@ -70,7 +70,13 @@ static int refuse(const struct ini *ini, const char *name, struct error *err)
 		if (strcmp(ini->entries[i].key, "phases") == 0)
 			suggest_add_candidate(&suggestion,
 					      after_prefix(ini->entries[i].section, "scenario "));
-	return suggest_error(&suggestion, "demo scenario", err);
+	if (suggestion.nearest[0])
+		return suggest_error(&suggestion, "demo scenario", err);
+	return error_set(
+		err, ERROR_USAGE,
+		"unknown demo scenario '%.80s'; use tour, healthy, idle, or the id of a finding, such as "
+		"mem-saturated, cha-hot-slice, numa-remote or iotlb-misses",
+		name);
 }
 
 int scenario_load(struct scenario *scenario, const char *name, struct error *err)

@@ -83,7 +83,7 @@ int shape_load(struct ini *shape, const char *id, struct error *err)
 		return suggest_error(&suggestion, "demo platform", err);
 	return error_set(
 		err, ERROR_USAGE,
-		"unknown demo platform '%.80s'; use one such as icx or spr, and put a scenario after ':'",
+		"unknown demo platform '%.80s'; use one such as icx, spr or gnr, and put a scenario after it: spr:cha-hot-slice",
 		id);
 }
 

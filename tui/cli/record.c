@@ -16,8 +16,10 @@
 #include "tui/cli/commands.h"
 #include "tui/cli/outputs.h"
 
-/* The default metrics come first, so that they get file descriptors if there are too few. */
-#define ALL_METRICS DEFAULT_METRICS ",*"
+/* If there are too few file descriptors, the default metrics get them first, and then those that
+ * need few. */
+#define ALL_METRICS \
+	DEFAULT_METRICS ",power.*,upi.*,numa.memory.*,cstate.package.*,device.*,errors.*,mem.*,*"
 
 /* A shorter final interval is dropped, because its multiplexed counters have not all run. */
 #define SHORTEST_NS (250 * NS_PER_MS)

@@ -67,7 +67,7 @@ static void a_refusal_says_what_was_probably_meant(void **state)
 		{ "-e mem.raed", "did you mean 'mem.read'?" },
 		{ "-m cpu-clokc", "did you mean 'cpu-clock'?" },
 		{ "-o a.ucr", "did you mean 'record a.ucr'?" },
-		{ "--demo=slow-link", "put a scenario after ':'" },
+		{ "--demo=slow-link", "put a scenario after it" },
 		{ "-x,", "'-x'; use -f csv" },
 		{ "-csv", "did you mean '--csv'?" },
 		{ "record a.ucr sleep 1", "put '--' before a command" },
