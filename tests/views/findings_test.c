@@ -18,7 +18,7 @@ static void the_status_line_shows_the_most_important_finding(void **state)
 	assert_hides(screen, "more threads will not help");
 	assert_shows(screen, "▲A100");
 	screen_resize(screen, 160, 50);
-	assert_shows(screen, "of its DRAM peak; more threads will not help");
+	assert_shows(screen, "of its DRAM peak; move less data");
 	screen_resize(screen, 40, 24);
 	assert_shows(screen, "DRAM peak");
 	assert_shows(screen, "f Enter Go · 1/3");
@@ -39,7 +39,7 @@ static void enter_goes_to_the_place(void **state)
 	screen_wait(screen, 2);
 	assert_contains(screen_row(screen, "97:00.0"), ">");
 	assert_shows(screen, "f Enter Go there · 3 of 3");
-	assert_contains(screen_row(screen, "trained at x8"), "▲ ");
+	assert_contains(screen_row(screen, "link is at x8"), "▲ ");
 	screen_keys(screen, "Esc");
 	assert_string_equal(screen->ui->pane->ops->name, "overview");
 	screen_free(screen);
@@ -55,7 +55,7 @@ static void keys_and_clicks_open_the_finding_on_the_status_line(void **state)
 	assert_string_equal(screen->ui->pane->ops->name, "io");
 	assert_contains(screen_row(screen, "97:00.0"), ">");
 	screen_keys(screen, "Home");
-	screen_click(screen, "trained at x8");
+	screen_click(screen, "link is at x8");
 	assert_contains(screen_row(screen, "97:00.0"), ">");
 	screen_keys(screen, "1");
 	screen_click(screen, "Go there");
@@ -163,6 +163,25 @@ static void a_finding_stays_while_another_view_is_shown(void **state)
 	screen_free(screen);
 }
 
+static void the_overview_names_each_finding_in_its_section(void **state)
+{
+	static const char *const cases[][3] = {
+		{ "icx:mem-errors", "─ 3 Memory", "▲ mem-errors" },
+		{ "icx:nic-drops", "─ 4 IO", "▲ A NIC drops packets" },
+		{ "icx:cha-hot-slice", "─ 2 CHA requests", "▲ cha-hot-slice" },
+		{ "icx:smt-headroom", "[socket0]", "▲ smt-headroom" },
+		{ "icx:healthy", "No findings", "f lists" },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct screen *screen = after_four_seconds(cases[i][0], 80, 24);
+
+		assert_contains(screen_row(screen, cases[i][1]), cases[i][2]);
+		screen_free(screen);
+	}
+}
+
 static void a_saturated_node_is_listed_and_marked(void **state)
 {
 	struct screen *screen = after_four_seconds("cxl:node-saturated", 120, 40);
@@ -207,6 +226,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_finding_stays_while_another_view_is_shown),
+		cmocka_unit_test(the_overview_names_each_finding_in_its_section),
 		cmocka_unit_test(a_saturated_node_is_listed_and_marked),
 		cmocka_unit_test(the_finding_in_view_is_what_x_explains),
 		cmocka_unit_test(only_the_bottleneck_has_the_alert_mark),

@@ -35,7 +35,7 @@ static void a_fact_is_whole_at_any_width(void **state)
 		assert_words(screen, finding->text, finding->evidence_length);
 		assert_shows(screen, "f Enter Go");
 	}
-	assert_shows(screen, "; this may not be a bottleneck");
+	assert_shows(screen, "; try huge pages");
 	screen_free(screen);
 }
 

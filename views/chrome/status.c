@@ -75,11 +75,17 @@ static void line_after_fact(struct line *line, const struct view_context *contex
 		line_add(line, ROLE_LABEL, "; ");
 		line_join(line, &culprit);
 	}
-	if (line->width + text_width(advice) <= room)
-		line_add(line, ROLE_LABEL, advice);
-	else if (line->width + LEAST_PHRASE <= room)
-		line_printf(line, ROLE_LABEL, "%.*s …",
-			    wrapped_length(advice, room - line->width - 2), advice);
+	/* The advice opens with what to do, and its later clauses are dropped whole. */
+	for (const char *end = advice + strlen(advice); end && end > advice;
+	     end = memrchr(advice, ';', (size_t)(end - advice))) {
+		struct line clauses = { 0 };
+
+		line_printf(&clauses, ROLE_LABEL, "%.*s", (int)(end - advice), advice);
+		if (line->width + clauses.width <= room) {
+			line_join(line, &clauses);
+			return;
+		}
+	}
 }
 
 /*
@@ -103,7 +109,7 @@ static void draw_finding(struct canvas row, struct canvas *key_bar,
 		    key_label(keys_first(ACTION_OPEN, 0)).text);
 	line_add(&keys, ROLE_LABEL, wide ? " Go there" : " Go");
 	if (findings_count(findings) > 1)
-		line_printf(&count, ROLE_LABEL, wide ? " · %d of %zu" : " · %d/%zu", position + 1,
+		line_printf(&count, ROLE_NUMBER, wide ? " · %d of %zu" : " · %d/%zu", position + 1,
 			    findings_count(findings));
 	line_join(&keys, &count);
 
@@ -163,6 +169,9 @@ void draw_status(const struct chrome *chrome, struct canvas row, struct canvas *
 		if (line.width + text_width(advice) < row.width)
 			line_add(&line, ROLE_LABEL, advice);
 	}
+	if (line.width == 0 && !chrome->overlay && findings_count(context->findings) == 0)
+		line_printf(&line, ROLE_LABEL, "No findings. %s lists what is being checked.",
+			    key_label(keys_first(ACTION_FINDINGS, 0)).text);
 	canvas_line(row, 1, 0, &line);
 }
 

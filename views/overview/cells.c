@@ -5,7 +5,7 @@
 
 /* A pitch is the distance from one cell to the next. */
 enum { VALUE_PITCH = 5, NAME_PITCH = 14 };
-enum { LABEL_WIDTH = 10, MOST_TILE_ROWS = 5 };
+enum { LABEL_WIDTH = 12, MOST_TILE_ROWS = 5 };
 
 int cell_rows(int count, int width)
 {
@@ -91,11 +91,7 @@ void draw_cells(struct canvas canvas, const struct view_context *context,
 	columns = int_groups(cells, canvas.height);
 	pitch = (canvas.width + 1) / columns;
 	if (label.width > 0)
-		canvas_printf(label, 1, 0, ROLE_LABEL, "%s of %d",
-			      keeps_highest(dist) ? "max" : "avg", each);
-	else if (labelled && columns * pitch + LABEL_WIDTH <= canvas.width)
-		canvas_printf(canvas, columns * pitch + 1, 0, ROLE_LABEL, "1 per %s",
-			      keeps_highest(dist) ? "CHA" : "CPU");
+		canvas_printf(label, 1, 0, ROLE_LABEL, "%d per cell", each);
 	for (int i = 0; i < cells; i++)
 		draw_cell(canvas_part(canvas, i % columns * pitch, i / columns,
 				      int_max(pitch - 1, 1), 1),

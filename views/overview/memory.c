@@ -57,7 +57,8 @@ static void dram_draw(const struct panel *panel)
 	if (has_peak)
 		line_metric_in(&values, 5, context, "mem.util", panel->socket, FORM_PERCENT);
 	if (view_has(context, "numa.remote")) {
-		line_add(&values, ROLE_LABEL, "  remote ");
+		line_separate(&values);
+		line_add(&values, ROLE_LABEL, "remote ");
 		line_metric_in(&values, 5, context, "numa.remote", panel->socket, FORM_PERCENT);
 	}
 	draw_meter_bar(take_meter_row(&canvas, &(struct line){ 0 }, &values), context, dram,

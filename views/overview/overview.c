@@ -97,10 +97,36 @@ static void line_title(struct line *title, const char *text, const char *view_na
 	line_printf(title, style, selected ? "%s]" : "%s", text);
 }
 
+enum { TITLE_MARGINS = 9 }; /* the cells of a rule that are neither its title nor its note */
+
 /* A section's click code is negative, because table rows use 0 and up. */
 static void make_clickable(struct canvas area, const struct place *socket, int section)
 {
 	canvas_hit(area, ACTION_SELECT, -1 - ((int)socket->index * SELECTABLE + section));
+}
+
+/*
+ * Names the socket's first finding of those that the section's view explains, by its title or, in
+ * a narrow panel, by its id. The first section shows the clock, and marks its own throttling.
+ */
+static void line_finding(struct line *note, const struct panel *panel,
+			 const struct section *section, int room)
+{
+	const struct findings *findings = panel->context->findings;
+
+	for (size_t i = 0; i < findings_count(findings); i++) {
+		const struct finding *finding = findings_at(findings, i);
+		const struct rule *rule = finding->rule;
+
+		if (finding->place->socket != panel->socket ||
+		    !has_word(section == &processor_section ? "topdown cores" : section->view,
+			      rule->view) ||
+		    after_prefix(finding->metric, "throttle."))
+			continue;
+		line_printf(note, ROLE_ALERT, "▲ %s",
+			    text_width(rule->title) + 2 <= room ? rule->title : rule->id);
+		return;
+	}
 }
 
 static void draw_sections(struct canvas frame, struct overview *overview, struct panel panel,
@@ -117,6 +143,7 @@ static void draw_sections(struct canvas frame, struct overview *overview, struct
 		bool squeezed = layout->rows[i] == 1;
 		struct line title = { 0 };
 		struct line note = { 0 };
+		struct line notes = { 0 };
 		struct canvas graph;
 
 		if (layout->rows[i] == 0)
@@ -132,8 +159,12 @@ static void draw_sections(struct canvas frame, struct overview *overview, struct
 		else
 			canvas_take_top(&panel.canvas, 1);
 		section->draw(&panel);
+		line_finding(&notes, &panel, section, frame.width - title.width - TITLE_MARGINS);
+		if (note.width > 0)
+			line_separate(&notes);
+		line_join(&notes, &note);
 		if (!squeezed)
-			(y == 0 ? frame_titles : draw_rule)(frame, y, &title, &note);
+			(y == 0 ? frame_titles : draw_rule)(frame, y, &title, &notes);
 		if (graph.height > 1)
 			draw_meter_graph(
 				graph, context, section->graph, panel.socket,

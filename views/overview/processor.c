@@ -118,8 +118,8 @@ static void draw_slots_apart(struct canvas *canvas, const struct panel *panel)
 /* Names what slows the socket's clock most, if anything does for long enough to matter. */
 static void line_throttling(const struct panel *panel)
 {
-	static const char *const causes[][2] = { { "throttle.power", "power limit " },
-						 { "throttle.thermal", "too hot " },
+	static const char *const causes[][2] = { { "throttle.power", "power-throttled " },
+						 { "throttle.thermal", "heat-throttled " },
 						 { "throttle.prochot", "PROCHOT " } };
 	const char *const *worst = NULL;
 	double most = NOTABLE_THROTTLING;

@@ -43,6 +43,8 @@ static bool is_marked(const struct view_context *context, const struct place *st
 
 	FOR_EACH_PLACE(port, places_in(context->machine, stack, PLACE_PORT))
 		marked |= findings_about(context->findings, NULL, port) != NULL;
+	FOR_EACH_PLACE(device, devices_in(context, stack))
+		marked |= findings_about(context->findings, NULL, device) != NULL;
 	return marked;
 }
 
@@ -148,7 +150,7 @@ static void stacks_draw(const struct panel *panel)
 	line_add(panel->note, ROLE_LABEL,
 		 value_estimated(view_value(panel->context, "pcie.in.write", panel->socket)) ? "~"
 											     : "");
-	line_add(panel->note, ROLE_LABEL, "link use by memory DMA");
+	line_add(panel->note, ROLE_LABEL, "memory DMA, % of link");
 	if (whole && view_has(panel->context, "iommu.iotlb_hit"))
 		draw_lowest_hit(canvas_take_bottom(&canvas, 1), panel);
 	FOR_EACH_PLACE(stack, stacks_of(panel)) {

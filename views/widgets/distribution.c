@@ -65,6 +65,14 @@ void scale_follow_places(struct scale *scale, const struct view_context *context
 		return;
 	FOR_EACH_PLACE(place, places)
 		peak = fmax(peak, view_number(context, metric, place));
+	/* The brightest colours are kept for a hot slice, so that even ones look calm. */
+	if (places.count > 0 && places.first->kind == PLACE_CHA &&
+	    strchr(view_unit(context, metric), '/'))
+		FOR_EACH_PLACE(socket, view_sockets(context))
+			peak = fmax(peak,
+				    OUTLIER_RATIO * value_number(distribution_of(context, metric,
+										 socket, PLACE_CHA)
+									 .median));
 	scale_follow(scale, peak, model_interval(context->model)->number);
 }
 
