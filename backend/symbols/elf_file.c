@@ -9,16 +9,18 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "backend/symbols/eh_frame.h"
+
 enum { SECTION_LIMIT = SYMBOL_NAMES_LIMIT, SEGMENT_LIMIT = 256 };
 
 /* clang-format off */
 #define ELFUTILS_FUNCTIONS(F) \
 	F(elf_version) F(elf_begin) F(elf_end) F(elf_getphdrnum) \
 	F(elf_getshdrstrndx) F(elf_nextscn) F(elf_getscn) F(elf_strptr) F(elf_getdata) \
-	F(gelf_getphdr) F(gelf_getshdr) F(gelf_update_shdr) F(gelf_getchdr) F(gelf_getsym) \
-	F(dwelf_elf_gnu_build_id) F(dwelf_elf_gnu_debuglink) F(dwarf_begin_elf) F(dwarf_end) \
-	F(dwarf_nextcu) F(dwarf_offdie) F(dwarf_haspc) F(dwarf_getsrc_die) F(dwarf_linesrc) \
-	F(dwarf_lineno)
+	F(gelf_getclass) F(gelf_getphdr) F(gelf_getshdr) F(gelf_update_shdr) F(gelf_getchdr) \
+	F(gelf_getsym) F(dwelf_elf_gnu_build_id) F(dwelf_elf_gnu_debuglink) F(dwarf_begin_elf) \
+	F(dwarf_end) F(dwarf_nextcu) F(dwarf_offdie) F(dwarf_haspc) F(dwarf_getsrc_die) \
+	F(dwarf_linesrc) F(dwarf_lineno)
 /* clang-format on */
 #define DECLARE(function) __typeof__(function) *(function);
 #define BIND(function) &&(lib.function = dlsym(library, #function))
@@ -184,6 +186,42 @@ bool elf_read_symbols(int fd, unsigned section_type, struct symbol_table *table)
 	return table->count > 0;
 }
 
+/* Fills in a section's header and returns its name, which is empty if either cannot be read. */
+static const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
+{
+	const char *name = NULL;
+	size_t names;
+
+	if (lib.elf_getshdrstrndx(elf, &names) == 0 && lib.gelf_getshdr(section, header))
+		name = lib.elf_strptr(elf, names, header->sh_name);
+	return name ? name : "";
+}
+
+void elf_read_unnamed_functions(int fd, struct symbol_table *table)
+{
+	Elf *elf = open_sections(fd);
+	const Elf_Data *data = NULL;
+	GElf_Shdr header;
+
+	if (!elf)
+		return;
+	for (Elf_Scn *section = NULL; !data && (section = lib.elf_nextscn(elf, section));)
+		if (strcmp(section_name(elf, section, &header), ".eh_frame") == 0 &&
+		    header.sh_size <= SECTION_LIMIT)
+			data = lib.elf_getdata(section, NULL);
+	if (data && data->d_buf) {
+		struct eh_frame section = {
+			.bytes = data->d_buf,
+			.size = data->d_size,
+			.address = header.sh_addr,
+			.pointer_size = lib.gelf_getclass(elf) == ELFCLASS64 ? 8 : 4,
+		};
+
+		eh_frame_read(&section, table);
+	}
+	lib.elf_end(elf);
+}
+
 /*
  * Hides every section that a line lookup does not need, and returns the size of the rest. libdw
  * would read them all, and would open whatever path .gnu_debugaltlink names.
@@ -226,17 +264,11 @@ static size_t keep_line_sections(Elf *elf)
 /* libdw 0.188 reads past the end of a string section that does not end in a NUL. */
 static bool strings_are_terminated(Elf *elf)
 {
-	size_t names = 0;
-
-	lib.elf_getshdrstrndx(elf, &names);
 	for (Elf_Scn *section = NULL; (section = lib.elf_nextscn(elf, section));) {
-		const char *name = NULL;
 		const Elf_Data *data;
 		GElf_Shdr header;
 
-		if (lib.gelf_getshdr(section, &header))
-			name = lib.elf_strptr(elf, names, header.sh_name);
-		if (!name || !has_word(".debug_str .debug_line_str", name))
+		if (!has_word(".debug_str .debug_line_str", section_name(elf, section, &header)))
 			continue;
 		data = lib.elf_getdata(section, NULL);
 		if (data && data->d_buf && data->d_size && ((char *)data->d_buf)[data->d_size - 1])

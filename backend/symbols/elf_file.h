@@ -28,6 +28,9 @@ void elf_read_identity(int fd, struct debug_identity *identity);
 /* Fills an empty table from the SHT_SYMTAB or SHT_DYNSYM section. Returns false if it has none. */
 bool elf_read_symbols(int fd, unsigned section_type, struct symbol_table *table);
 
+/* Adds the functions that .eh_frame lists and the table lacks, each with an empty name. */
+void elf_read_unnamed_functions(int fd, struct symbol_table *table);
+
 struct line_reader;
 
 /* Reads a file's line tables. Returns NULL if it has none, or over 256 MiB of DWARF. */

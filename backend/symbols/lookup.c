@@ -19,7 +19,8 @@ enum { IDLE_LIMIT = 8 };
 
 struct found_symbol {
 	uint64_t first, last; /* the offsets that it covers */
-	char name[];	      /* empty for a gap between symbols */
+	bool is_gap;	      /* true if those lie between symbols */
+	char name[];	      /* empty if it has none */
 };
 
 struct found_source {
@@ -66,6 +67,7 @@ static void read_program(const struct object_store *store, struct object *progra
 {
 	int fd = object_open(store, program);
 
+	program->unnamed_read = false;
 	if (fd < 0)
 		return;
 	if (!elf_read_symbols(fd, SHT_SYMTAB, &program->table)) {
@@ -76,6 +78,18 @@ static void read_program(const struct object_store *store, struct object *progra
 		if (debug >= 0)
 			close(debug);
 	}
+	close(fd);
+}
+
+/* This waits for an address that has no symbol, so a program with all its names does not pay. */
+static void read_unnamed_functions(const struct object_store *store, struct object *program)
+{
+	int fd = object_open(store, program);
+
+	program->unnamed_read = true;
+	if (fd < 0)
+		return;
+	elf_read_unnamed_functions(fd, &program->table);
 	close(fd);
 }
 
@@ -129,6 +143,7 @@ static struct defined_symbol search_table(struct object_store *store, struct loc
 {
 	struct object *object = location.object;
 	const struct symbol_entry *entry;
+	const char *name;
 
 	if (store->proc && object->kind == OBJECT_JIT)
 		refresh_jit(store, object);
@@ -139,11 +154,16 @@ static struct defined_symbol search_table(struct object_store *store, struct loc
 	object->table_read = true;
 	object->table_used = store->age;
 	entry = symbol_table_find(&object->table, location.offset);
+	if (!entry && object->segments && !object->unnamed_read) {
+		read_unnamed_functions(store, object);
+		entry = symbol_table_find(&object->table, location.offset);
+	}
 	if (!entry)
 		return (struct defined_symbol){ 0 };
+	name = symbol_table_name(&object->table, entry);
 	return (struct defined_symbol){ .offset = entry->offset,
 					.size = entry->size,
-					.name = symbol_table_name(&object->table, entry) };
+					.name = *name ? name : NULL };
 }
 
 /* Two ranges that overlap are equal. */
@@ -165,7 +185,8 @@ static void remember(struct location location, struct defined_symbol symbol)
 	memcpy(found->name, name, strlen(name) + 1);
 	found->first = symbol.offset;
 	found->last = symbol.offset + symbol.size - 1;
-	if (!symbol.name)
+	found->is_gap = symbol.size == 0;
+	if (found->is_gap)
 		symbol_table_gap(&location.object->table, location.offset, &found->first,
 				 &found->last);
 	kept = tsearch(found, &location.object->found, compare_ranges);
@@ -176,12 +197,14 @@ static void remember(struct location location, struct defined_symbol symbol)
 /* Samples hit few of a program's symbols. Those are kept apart, so that its table can be freed. */
 struct defined_symbol lookup_symbol(struct object_store *store, struct location location)
 {
-	struct found_symbol key = { location.offset, location.offset };
+	struct found_symbol key = { .first = location.offset, .last = location.offset };
 	struct object *object = location.object;
 	struct found_symbol **known = tfind(&key, &object->found, compare_ranges);
 	struct defined_symbol symbol;
 
 	object->found_used = store->age;
+	if (known && (*known)->is_gap)
+		return (struct defined_symbol){ 0 };
 	if (known)
 		return (struct defined_symbol){ .offset = (*known)->first,
 						.size = (*known)->last - (*known)->first + 1,

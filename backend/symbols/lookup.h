@@ -4,7 +4,10 @@
 
 #include "backend/symbols/object.h"
 
-/* Returns the symbol that covers a location. Its name is NULL if there is none. */
+/*
+ * Returns the symbol that covers a location. A function that only .eh_frame lists has a size but no
+ * name. If nothing covers the location, the result is all zero.
+ */
 struct defined_symbol lookup_symbol(struct object_store *store, struct location location);
 
 /* Returns "file.c:88", which lasts until the next lookup_expire(), or NULL. */

@@ -30,6 +30,7 @@ struct object {
 
 	struct symbol_table table;
 	bool table_read;
+	bool unnamed_read; /* whether the table has the functions that only .eh_frame lists */
 	void *found; /* a tsearch() tree of the symbols found so far, which outlives the table */
 	unsigned int table_used, found_used; /* the store's `age` when each was last needed */
 	int64_t checked_ns;		     /* when the JIT's map was last checked for growth */

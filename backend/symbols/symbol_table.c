@@ -44,6 +44,8 @@ static bool replaces(const struct symbol_table *table, const struct symbol_entry
 
 	if (rule == KEEP_LATEST)
 		return next->name > kept->name;
+	if (!*next_name != !*kept_name)
+		return *next_name;
 	if (next->size != kept->size)
 		return next->size > kept->size;
 	if (next->binding != kept->binding)

@@ -22,7 +22,7 @@ struct symbol_table {
 
 /* This says which of two overlapping symbols is kept. */
 enum overlap_rule {
-	KEEP_BEST_ALIAS, /* the larger one, and then the name that perf would choose */
+	KEEP_BEST_ALIAS, /* one with a name, then the larger, then the one that perf would choose */
 	KEEP_LATEST,	 /* the one whose name was added last */
 };
 

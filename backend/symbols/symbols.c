@@ -228,6 +228,13 @@ bool symbols_find(struct symbols *symbols, struct location location, struct loca
 	return symbol.name != NULL;
 }
 
+struct location symbols_start(struct symbols *symbols, struct location location)
+{
+	struct defined_symbol symbol = lookup_symbol(&symbols->store, location);
+
+	return symbol.size ? (struct location){ location.object, symbol.offset } : location;
+}
+
 bool symbols_name(struct symbols *symbols, struct location location, char *name, size_t size)
 {
 	struct defined_symbol symbol = lookup_symbol(&symbols->store, location);

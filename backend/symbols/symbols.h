@@ -7,6 +7,7 @@
  * symbols.c keeps an address_space for each process, and object.c the objects that they map.
  * lookup.c finds an object's names, in files that target_file.c opens safely. elf_file.c reads
  * those with elfutils, text_tables.c reads kallsyms and perf-PID.map, and both fill a symbol_table.
+ * eh_frame.c adds the functions whose names were stripped.
  *
  * Only one thread at a time may use a `struct symbols` and its objects. Every name comes from
  * outside, and may hold any bytes.
@@ -87,11 +88,17 @@ enum object_kind object_kind(const struct object *object);
 const char *object_name(const struct object *object);
 
 /*
- * Finds the function or variable that covers a location, and gives its first byte as `*start`,
- * which suits a table's key. The first call reads the object's symbols, and later ones are a binary
+ * Finds the function or variable that covers a location, and gives its first byte as `*start`.
+ * The first call reads the object's symbols, and later ones are a binary
  * search. Returns false if no symbol covers it.
  */
 bool symbols_find(struct symbols *symbols, struct location location, struct location *start);
+
+/*
+ * Returns the first byte of the function or variable that covers a location, which suits a table's
+ * key. It also knows the functions of a stripped program. Any other location is returned as it is.
+ */
+struct location symbols_start(struct symbols *symbols, struct location location);
 
 /*
  * Writes the demangled name of the symbol that covers a location, and returns true. If there is

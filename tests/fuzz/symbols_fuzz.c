@@ -1,5 +1,6 @@
-/* The input is read as kallsyms, as a JIT's map, as /proc/PID/maps and as a mangled name. */
+/* The input is read as kallsyms, as a JIT's map, as /proc/PID/maps, .eh_frame and a name. */
 #include "backend/symbols/demangle.h"
+#include "backend/symbols/eh_frame.h"
 #include "backend/symbols/text_tables.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -31,6 +32,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	rewind(file);
 	perf_map_read(file, &table);
 	check_table(&table);
+	/* No function without a name may displace one that has a name. */
+	symbol_table_add(&table, 0x1010, 8, "named");
+	eh_frame_read(&(struct eh_frame){ bytes, size, 0x1000, 8 }, &table);
+	fuzz_expect(*symbol_table_name(&table, symbol_table_find(&table, 0x1010)) == 'n');
+	check_table(&table);
 	rewind(file);
 	symbols = symbols_new(NULL);
 	while (maps_next(file, &line, &record)) {
@@ -55,5 +61,13 @@ bool fuzz_seed(size_t index, struct text *seed)
 		"8000-a000 rw-p 00000000 00:00 0    [heap]\n",
 	};
 
+	/* This is a CIE with a personality routine, and then an FDE that refers to it. */
+	static const char eh_frame[] = "\x15\0\0\0\0\0\0\0\1zPLR\0\1\x78\x10\7\x9b\0\0\0\0\x1b\x1b"
+				       "\x0c\0\0\0\x1d\0\0\0\xe0\xff\xff\xff\x40\0\0\0";
+
+	if (index == ARRAY_SIZE(seeds)) {
+		text_add_bytes(seed, eh_frame, sizeof(eh_frame) - 1);
+		return true;
+	}
 	return FUZZ_SEED_FROM(seeds, index, seed);
 }

@@ -197,6 +197,57 @@ static void a_stripped_function_does_not_take_a_neighbours_name(void **state)
 	finish(&target);
 }
 
+/* Returns how far into its function the address lies that is `bytes` past the given one. */
+static uint64_t depth_of(const struct target *target, int which, uint64_t bytes)
+{
+	struct location inside = locate(target, which);
+
+	inside.offset += bytes;
+	return inside.offset - symbols_start(target->symbols, inside).offset;
+}
+
+static void a_stripped_function_keeps_its_range(void **state)
+{
+	static const char *const flags[] = { "-fPIE -pie", "-no-pie", "-fexceptions -rdynamic",
+					     "-Wl,--no-eh-frame-hdr" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {
+		struct target target = start(*state, flags[i], "cp app full && strip app", NULL);
+		char *output =
+			shell_run(*state, "nm -S full | awk '$4 == \"work\" { print $2 }'", 0);
+		uint64_t size = strtoull(output, NULL, 16);
+
+		/* The answers are the same after the table has been freed and read again. */
+		for (int round = 0; round < 2; round++) {
+			assert_int_equal(depth_of(&target, FUNCTION, size - 1), size - 1);
+			assert_int_equal(depth_of(&target, FUNCTION, size), 0);
+			assert_contains(name_at(&target, FUNCTION), "app+0x");
+			for (int age = 0; age < 20; age++)
+				symbols_expire(target.symbols);
+		}
+		free(output);
+		finish(&target);
+	}
+}
+
+static void a_bad_unwind_table_costs_only_its_ranges(void **state)
+{
+	static const char *const spoil[] = {
+		"strip app && objcopy -R .eh_frame -R .eh_frame_hdr app",
+		"strip app && objcopy --dump-section .eh_frame=old app && "
+		"tr '\\0' '\\377' <old >new && objcopy --update-section .eh_frame=new app",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(spoil); i++) {
+		struct target target = start(*state, "-rdynamic", spoil[i], NULL);
+
+		assert_int_equal(depth_of(&target, FUNCTION, 2), 0);
+		assert_string_equal(name_at(&target, DATA), "filled");
+		assert_string_equal(name_at(&target, LIBRARY), "hidden");
+		finish(&target);
+	}
+}
+
 static void names_a_program_that_was_replaced_and_has_ended(void **state)
 {
 	struct target target = start(*state, "", "true", NULL);
@@ -360,6 +411,8 @@ int main(void)
 		tree_test(a_bad_debug_file_costs_only_its_names),
 		tree_test(unterminated_debug_strings_cost_only_the_source_lines),
 		tree_test(a_stripped_function_does_not_take_a_neighbours_name),
+		tree_test(a_stripped_function_keeps_its_range),
+		tree_test(a_bad_unwind_table_costs_only_its_ranges),
 		tree_test(names_a_program_that_was_replaced_and_has_ended),
 		tree_test(a_program_rewritten_in_place_gives_no_wrong_name),
 		tree_test(reads_a_jit_map_in_the_process_root),
