@@ -32,8 +32,15 @@ struct blame_request {
 };
 
 /* In all rows, `share` is of all samples. An unknown string is NULL, and an unknown id is -1. */
+struct blame_process {
+	const char *name;
+	int pid;
+	double share;
+};
+
 struct blame_function {
-	const char *name; /* or "libc.so.6+0x1234" if the address has no symbol */
+	/* With no symbol, it is "libc.so.6+0x1234": the function's start, or else the address. */
+	const char *name;
 	const char *object;
 	const char *process;
 	const char *source; /* "app.c:88", for the instruction with the most samples */
@@ -63,6 +70,7 @@ struct blame_access {
 	const char *function;
 	const char *source;
 	int threads; /* how many threads made this access */
+	int tid;     /* the thread, if there is only one */
 	double share;
 };
 
@@ -94,6 +102,8 @@ struct blame_result {
 	double unlisted; /* the share of samples at addresses too rare to stay in the tables */
 	bool has_addresses; /* whether the event gives data addresses, and so `data` and `lines` */
 
+	struct blame_process *processes;
+	size_t process_count;
 	struct blame_function *functions;
 	size_t function_count;
 	struct blame_data *data;

@@ -18,8 +18,8 @@ struct ranker {
 	struct symbols *symbols;
 	const struct cha_hash *hash;
 	bool last;
-	struct tally_table objects; /* the weight of each object's code */
-	double least_listed;	    /* No function that weighs less than this will be listed. */
+	struct tally_table objects; /* the weight of each object's code, sorted */
+	size_t listed_objects;	    /* Only this many are heavy enough to have a function listed. */
 };
 
 /* A grouping returns the key that an entry is merged under. */
@@ -33,7 +33,7 @@ static struct tally_key by_symbol(const struct ranker *ranker, const struct tall
 	return folded;
 }
 
-static struct tally_key by_address(const struct ranker *ranker, const struct tally_key *key)
+static struct tally_key by_whole_key(const struct ranker *ranker, const struct tally_key *key)
 {
 	(void)ranker;
 	return *key;
@@ -45,18 +45,14 @@ static struct tally_key by_object(const struct ranker *ranker, const struct tall
 	return (struct tally_key){ .code.object = key->code.object };
 }
 
-static double object_weight(const struct ranker *ranker, const struct tally_key *key)
-{
-	struct tally_key object = by_object(ranker, key);
-	const struct tally_entry *entry = tally_table_find(&ranker->objects, &object);
-
-	return entry ? entry->weight : 0;
-}
-
 /* An object with too few samples to be listed is left unmerged, so its symbols are not read. */
 static struct tally_key by_function(const struct ranker *ranker, const struct tally_key *key)
 {
-	return object_weight(ranker, key) < ranker->least_listed ? *key : by_symbol(ranker, key);
+	struct tally_key object = by_object(ranker, key);
+	const struct tally_entry *entry = tally_table_find(&ranker->objects, &object);
+	bool listed = entry && entry < ranker->objects.entries + ranker->listed_objects;
+
+	return listed ? by_symbol(ranker, key) : *key;
 }
 
 /* Data that is in no variable is listed by mapping, and its key has a `number` of 1. */
@@ -134,7 +130,7 @@ static const char *function_name(const struct ranker *ranker, struct location co
 {
 	char name[NAME_SIZE];
 
-	symbols_name(ranker->symbols, code, name, sizeof(name));
+	symbols_name(ranker->symbols, symbols_start(ranker->symbols, code), name, sizeof(name));
 	return own(ranker, xstrdup(name));
 }
 
@@ -199,6 +195,53 @@ static void add_sources(const struct ranker *ranker, const struct tally_table *f
 					source_line(ranker, code);
 		}
 	}
+}
+
+static void rank_processes(const struct ranker *ranker, size_t rows)
+{
+	const struct tally *tally = ranker->tally;
+	struct blame_result *result = &ranker->ranking->result;
+	struct tally_table processes =
+		merge(ranker, tally->processes.entries, tally->processes.count, by_whole_key, rows);
+
+	for (size_t i = 0; i < processes.count; i++)
+		*APPEND(result->processes, result->process_count) = (struct blame_process){
+			.name = process_name(ranker, &processes.entries[i].key),
+			.pid = processes.entries[i].key.pid,
+			.share = processes.entries[i].weight / tally->weight,
+		};
+	own(ranker, result->processes);
+	tally_table_clear(&processes);
+}
+
+/* Takes the objects in turn, until `rows` of their functions weigh as much as all of the next. */
+static size_t count_listed_objects(const struct ranker *ranker, size_t rows)
+{
+	const struct tally_table *code = &ranker->tally->code;
+	struct tally_table functions;
+	size_t count;
+
+	tally_table_init(&functions, MAX(code->count, 1));
+	for (count = 0; count < ranker->objects.count; count++) {
+		const struct tally_entry *object = &ranker->objects.entries[count];
+		size_t heavier = 0;
+
+		for (size_t i = 0; i < functions.count; i++)
+			heavier += functions.entries[i].weight >= object->weight;
+		if (heavier >= rows)
+			break;
+		for (size_t i = 0; i < code->count; i++) {
+			struct tally_entry part;
+
+			if (code->entries[i].key.code.object != object->key.code.object)
+				continue;
+			part = code->entries[i];
+			tally_key_fold(&part.key, ranker->symbols);
+			tally_table_add(&functions, &part);
+		}
+	}
+	tally_table_clear(&functions);
+	return count;
 }
 
 static void rank_functions(const struct ranker *ranker, size_t rows)
@@ -342,16 +385,20 @@ static void rank_accesses(const struct ranker *ranker, const struct tally_key *l
 		row->sharing = judge_sharing(accesses, count);
 	merged = merge(ranker, accesses, count, by_access, MOST_ACCESSES);
 	for (const struct tally_entry *entry = merged.entries;
-	     entry < merged.entries + merged.count; entry++)
+	     entry < merged.entries + merged.count; entry++) {
+		int threads = count_threads(ranker, accesses, count, &entry->key);
+
 		*APPEND(row->accesses, row->access_count) = (struct blame_access){
 			.offset = (int)(entry->key.number % LINE_BYTES),
 			.write = entry->key.write,
 			.variable = data_name(ranker, entry->heaviest->key.other),
 			.function = function_name(ranker, entry->key.code),
 			.source = source_line(ranker, entry->heaviest->key.code),
-			.threads = count_threads(ranker, accesses, count, &entry->key),
+			.threads = threads,
+			.tid = threads == 1 ? (int)entry->heaviest->key.tid : -1,
 			.share = entry->weight / ranker->tally->weight,
 		};
+	}
 	own(ranker, row->accesses);
 	tally_table_clear(&merged);
 	free(accesses);
@@ -428,7 +475,6 @@ struct ranking *ranking_new(const struct tally *tally, size_t rows, const struct
 				 .symbols = tally->host->symbols,
 				 .hash = hash,
 				 .last = last };
-	struct tally_table heaviest;
 
 	ranking->result.samples = tally->samples;
 	ranking->result.lost = tally->lost;
@@ -440,9 +486,8 @@ struct ranking *ranking_new(const struct tally *tally, size_t rows, const struct
 		return ranking;
 	ranker.objects =
 		merge(&ranker, tally->code.entries, tally->code.count, by_object, SIZE_MAX);
-	heaviest = merge(&ranker, tally->code.entries, tally->code.count, by_address, rows);
-	ranker.least_listed = heaviest.count == rows ? heaviest.entries[rows - 1].weight : 0;
-	tally_table_clear(&heaviest);
+	ranker.listed_objects = count_listed_objects(&ranker, rows);
+	rank_processes(&ranker, rows);
 	rank_data(&ranker, rows);
 	rank_lines(&ranker, rows);
 	rank_functions(&ranker, rows);

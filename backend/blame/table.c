@@ -107,13 +107,11 @@ void tally_table_sort(struct tally_table *table, size_t count)
 
 void tally_key_fold(struct tally_key *key, struct symbols *symbols)
 {
-	struct location start;
-
 	if (key->folded)
 		return;
-	if (key->code.object && symbols_find(symbols, key->code, &start))
-		key->code = start;
-	if (key->other.object && symbols_find(symbols, key->other, &start))
-		key->other = start;
+	if (key->code.object)
+		key->code = symbols_start(symbols, key->code);
+	if (key->other.object)
+		key->other = symbols_start(symbols, key->other);
 	key->folded = 1;
 }

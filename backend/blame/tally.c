@@ -13,6 +13,7 @@ void tally_init(struct tally *tally, struct sample_host *host, const struct mach
 	*tally = (struct tally){
 		.host = host, .machine = machine, .recipe = recipe, .keeps_stacks = keeps_stacks
 	};
+	tally_table_init(&tally->processes, TABLE_LIMIT);
 	tally_table_init(&tally->code, TABLE_LIMIT);
 	tally_table_init(&tally->calls, TABLE_LIMIT);
 	tally_table_init(&tally->data, TABLE_LIMIT);
@@ -25,6 +26,7 @@ void tally_clear(struct tally *tally)
 {
 	for (size_t i = 0; i < tally->stacks.count; i++)
 		free(tally->stacks.entries[i].frames);
+	tally_table_clear(&tally->processes);
 	tally_table_clear(&tally->code);
 	tally_table_clear(&tally->calls);
 	tally_table_clear(&tally->data);
@@ -118,10 +120,7 @@ static void add_stack(struct tally *tally, struct tally_key key, struct location
 	struct tally_entry *entry;
 
 	for (size_t i = 0; i < depth; i++) {
-		struct location start;
-
-		if (symbols_find(tally->host->symbols, frames[i], &start))
-			frames[i] = start;
+		frames[i] = symbols_start(tally->host->symbols, frames[i]);
 		key.number = tally_hash(key.number, (uintptr_t)frames[i].object);
 		key.number = tally_hash(key.number, frames[i].offset);
 	}
@@ -209,6 +208,7 @@ static void add_sample(struct tally *tally, const struct perf_sample *sample, co
 		.data_node = { node, node < 0 ? 0 : (float)weight },
 		.address = sample->address,
 	};
+	add_or_drop(&tally->processes, &entry);
 	if (sample->address) {
 		access.code = frames[0];
 		memcpy(access.process, process.process, sizeof(access.process));

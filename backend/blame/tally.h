@@ -15,6 +15,7 @@ struct tally {
 	bool keeps_stacks;
 
 	/* Every key has a process, except those of `contended`. */
+	struct tally_table processes; /* by process alone, so it has what `code` drops */
 	struct tally_table code;      /* by instruction */
 	struct tally_table calls;     /* by instruction and caller */
 	struct tally_table data;      /* by the location of the data */

@@ -6,9 +6,22 @@
 
 #include "backend/base/format.h"
 
-enum { TEXT_ROWS = 20, TEXT_LINES = 5, JSON_ROWS = 100, WIDEST_COLUMN = 48 };
+enum { TEXT_ROWS = 20, TEXT_LINES = 5, TEXT_WIDTH = 100, JSON_ROWS = 100, WIDEST_COLUMN = 48 };
 
-static const char *const sharing_names[] = { [SHARING_FALSE] = "false", [SHARING_TRUE] = "true" };
+/* A smaller share would be rounded to 0%. */
+#define LEAST_PROCESS_SHARE 0.005
+
+static const struct {
+	const char *json, *words;
+} sharing_names[] = {
+	[SHARING_FALSE] = { "false", "false sharing" },
+	[SHARING_TRUE] = { "true", "true sharing" },
+};
+
+const char *blame_sharing_words(enum sharing sharing)
+{
+	return sharing_names[sharing].words;
+}
 
 /* Adds a name from outside, in which '?' replaces each `special` or unprintable character. */
 static void add_name(struct text *out, const char *name, const char *special)
@@ -62,6 +75,29 @@ static int widen(int width, const char *name)
 	return length > width && length <= WIDEST_COLUMN ? length : width;
 }
 
+void blame_add_processes(struct text *out, const struct blame_result *result, size_t width)
+{
+	static const char more[] = ", ...";
+	size_t start = out->length;
+
+	text_add(out, "By process:");
+	for (size_t i = 0; i < result->process_count; i++) {
+		const struct blame_process *process = &result->processes[i];
+		size_t before = out->length;
+
+		if (i > 0 && process->share <= LEAST_PROCESS_SHARE)
+			break;
+		text_add(out, i > 0 ? ", " : " ");
+		add_name(out, process->name ? process->name : "[unknown]", "");
+		text_printf(out, " (%d) %.0f%%", process->pid, 100 * process->share);
+		if (i > 0 && out->length - start + strlen(more) > width) {
+			out->length = before;
+			text_add(out, more);
+			break;
+		}
+	}
+}
+
 static void add_functions(struct text *out, const struct blame_result *result, bool latency)
 {
 	int object_width = (int)strlen("OBJECT"), name_width = (int)strlen("FUNCTION");
@@ -105,24 +141,26 @@ static void add_data(struct text *out, const struct blame_result *result, bool l
 
 static void add_lines(struct text *out, const struct blame_result *result)
 {
-	text_printf(out, "\n SHARE      PID  %-15s  %-18s  SHARING  %-14s  VARIABLE\n", "PROCESS",
-		    "CACHE LINE", "SLICE");
+	text_printf(out, "\n SHARE      PID  %-15s  %-18s  %-13s  %-14s  VARIABLE\n", "PROCESS",
+		    "CACHE LINE", "SHARING", "SLICE");
 	for (size_t i = 0; i < result->line_count && i < TEXT_LINES; i++) {
 		const struct blame_line *line = &result->lines[i];
 
 		start_row(out, line->share, line->pid, line->process);
 		text_printf(out, "  %-#18" PRIx64, line->address);
-		add_column(out, sharing_names[line->sharing], 7);
+		add_column(out, blame_sharing_words(line->sharing), 13);
 		add_column(out, line->cha, 14);
 		add_column(out, line->name, 0);
 		text_add(out, "\n");
 		for (size_t at = 0; at < line->access_count; at++) {
 			const struct blame_access *access = &line->accesses[at];
 
-			text_printf(out, "%14.1f%%  %-5s at +0x%02x by %d thread%s in ",
-				    100 * access->share, access->write ? "write" : "read",
-				    (unsigned int)access->offset, access->threads,
-				    plural((uint64_t)access->threads));
+			text_printf(out, "%14.1f%%  %-5s at +0x%02x by ", 100 * access->share,
+				    access->write ? "write" : "read", (unsigned int)access->offset);
+			if (access->tid >= 0)
+				text_printf(out, "thread %d in ", access->tid);
+			else
+				text_printf(out, "%d threads in ", access->threads);
 			add_name(out, access->function, "");
 			if (access->source)
 				add_column(out, access->source, 0);
@@ -146,6 +184,10 @@ static void write_text(struct text *out, struct blame *blame, const char *source
 	if (result->unlisted >= 0.0005)
 		text_printf(out, "Note: %.1f%% of the samples were too scattered to list.\n",
 			    100 * result->unlisted);
+	if (result->process_count > 0) {
+		blame_add_processes(out, result, TEXT_WIDTH);
+		text_add(out, "\n");
+	}
 	if (strcmp(result->what, "contention") == 0 && result->line_count > 0)
 		add_lines(out, result);
 	if (result->function_count > 0)
@@ -207,7 +249,7 @@ static void add_json_line(json_t *lines, const struct blame_line *line)
 	json_t *accesses;
 
 	json_object_set_new(row, "address", json_sprintf("0x%" PRIx64, line->address));
-	set_name(row, "sharing", sharing_names[line->sharing]);
+	set_name(row, "sharing", sharing_names[line->sharing].json);
 	set_id(row, "node", line->node);
 	set_name(row, "cha", line->cha);
 	accesses = line->access_count > 0 ? add_array(row, "accesses") : NULL;
@@ -220,6 +262,7 @@ static void add_json_line(json_t *lines, const struct blame_line *line)
 		set_name(row, "variable", access->variable);
 		set_name(row, "source", access->source);
 		set_id(row, "threads", access->threads);
+		set_id(row, "tid", access->tid);
 	}
 }
 
@@ -238,6 +281,12 @@ static void write_json(struct text *out, struct blame *blame, const char *source
 	set_positive(root, "unlisted", result->unlisted > 1e-6 ? result->unlisted : 0);
 	set_name(root, "note", result->note);
 	set_name(root, "perf", result->perf_command);
+	array = add_array(root, "processes");
+	for (size_t i = 0; i < result->process_count; i++) {
+		const struct blame_process *process = &result->processes[i];
+
+		add_row(array, NULL, NULL, process->name, process->pid, process->share);
+	}
 	array = add_array(root, "functions");
 	for (size_t i = 0; i < result->function_count; i++) {
 		const struct blame_function *function = &result->functions[i];

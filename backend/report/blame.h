@@ -11,5 +11,11 @@ struct blame_format {
 	void (*write)(struct text *out, struct blame *blame, const char *source);
 };
 
+/* Adds "By process: gzip (42) 49%, sort (43) 48%", with as many as fit in `width` bytes. */
+void blame_add_processes(struct text *out, const struct blame_result *result, size_t width);
+
+/* Returns "false sharing", "true sharing", or NULL if it is not known. */
+const char *blame_sharing_words(enum sharing sharing);
+
 /* Returns the format with this name, in any letter case, or NULL with ERROR_USAGE. */
 const struct blame_format *blame_format_named(const char *name, struct error *err);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "backend/report/blame.h"
 #include "views/blame/lists.h"
 #include "views/draw/frame.h"
 #include "views/widgets/choices.h"
@@ -220,6 +221,15 @@ static void draw_footnote(struct canvas *canvas, unsigned int style, const char 
 	draw_wrapped(canvas_part(rows, 1, 0, width, rows.height), style, text);
 }
 
+static void draw_processes(struct canvas row, const struct blame_result *result)
+{
+	struct text text = { 0 };
+
+	blame_add_processes(&text, result, (size_t)int_max(row.width - 2, 0));
+	canvas_text(row, 1, 0, ROLE_TEXT, text.bytes);
+	text_clear(&text);
+}
+
 static void blame_screen_draw(void *state, const struct view_context *context, struct canvas canvas)
 {
 	struct blame_screen *screen = state;
@@ -234,6 +244,7 @@ static void blame_screen_draw(void *state, const struct view_context *context, s
 		draw_wrapped(draw_frame(canvas, NULL, NULL), ROLE_TEXT, screen->err.text);
 		return;
 	}
+	draw_processes(canvas_take_top(&canvas, 1), result);
 	if (screen->shows_command)
 		draw_footnote(&canvas, ROLE_NUMBER, result->perf_command);
 	if (result->note && *result->note) {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "backend/base/format.h"
+#include "backend/report/blame.h"
 #include "views/draw/frame.h"
 #include "views/draw/meter.h"
 
@@ -47,10 +47,10 @@ static const struct {
 			  [CELL_DATA_NODE] = { "data on", 7, .rank = 2 } } },
 	[LIST_LINES] = { "contended cache lines",
 			 { SHARE_AND_BAR,
-			   [CELL_NAME] = { "line, and who uses it", 25, .stretch = 4, .most = 90 },
-			   [CELL_SHARING] = { "sharing", 11, .left = true },
+			   [CELL_NAME] = { "line, and who uses it", 24, .stretch = 4, .most = 90 },
+			   [CELL_SHARING] = { "sharing", 13, .left = true },
 			   [CELL_SLICE] = { "slice", 14, .rank = 2, .left = true },
-			   [CELL_PROCESS] = { "process, source", 15, .stretch = 1, .most = 28,
+			   [CELL_PROCESS] = { "process/source", 14, .stretch = 1, .most = 28,
 					      .rank = 1 } } },
 };
 
@@ -197,18 +197,16 @@ static double fill_data(struct line *cells, const struct row *row)
 
 static double fill_line(struct line *cells, const struct row *row, const char *slice)
 {
-	static const char *const words[] = {
-		[SHARING_UNKNOWN] = "unknown", [SHARING_FALSE] = "false", [SHARING_TRUE] = "true"
-	};
 	const struct blame_line *line = row->item;
+	const char *sharing = blame_sharing_words(line->sharing);
 	bool chosen = line->cha && strcmp(line->cha, slice) == 0;
 
 	if (line->name)
 		line_add(&cells[CELL_NAME], row->found ? ROLE_ACTIVE : ROLE_NUMBER, line->name);
 	else
 		line_printf(&cells[CELL_NAME], ROLE_NUMBER, "0x%" PRIx64, line->address);
-	line_add(&cells[CELL_SHARING], line->sharing == SHARING_UNKNOWN ? ROLE_LABEL : ROLE_NUMBER,
-		 words[line->sharing]);
+	line_add(&cells[CELL_SHARING], sharing ? ROLE_NUMBER : ROLE_LABEL,
+		 sharing ? sharing : "unknown");
 	if (chosen)
 		line_add(&cells[CELL_SLICE], ROLE_ALERT, "▲ this slice");
 	else
@@ -225,8 +223,10 @@ static double fill_access(struct line *cells, const struct row *row)
 	line_add(&cells[CELL_NAME], access->write ? ROLE_WRITE : ROLE_READ,
 		 access->write ? "write " : "read  ");
 	line_known(&cells[CELL_NAME], ROLE_TEXT, access->function);
-	line_printf(&cells[CELL_SHARING], ROLE_LABEL, "%d thread%s", access->threads,
-		    plural(access->threads));
+	if (access->tid >= 0)
+		line_printf(&cells[CELL_SHARING], ROLE_LABEL, "tid %d", access->tid);
+	else
+		line_printf(&cells[CELL_SHARING], ROLE_LABEL, "%d threads", access->threads);
 	line_known(&cells[CELL_PROCESS], ROLE_LABEL, access->source);
 	return access->share;
 }

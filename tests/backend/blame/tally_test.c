@@ -99,7 +99,32 @@ static void dropped_addresses_are_reported_and_spare_the_hot_function(void **sta
 	assert_contains(result->functions[1].name, "app+0x30");
 	assert_near(result->unlisted, (50001.0 - (double)bench->tally.code.count) / 100000, 1e-9);
 	assert_true(result->unlisted > 0.3);
+	assert_int_equal(result->process_count, 1);
+	assert_int_equal(result->processes->pid, PID);
+	assert_near(result->processes->share, 1, 1e-9);
 	assert_string_equal(result->data[0].name, "/app");
+}
+
+/* The ten heaviest addresses are all in one function, which leaves room in the list. */
+static void a_light_objects_function_is_one_row(void **state)
+{
+	static const struct defined_symbol light = { 0, 64, "light", NULL };
+	const struct blame_result *result;
+	struct bench *bench = *state;
+
+	symbols_define(bench->host.symbols, "/lib", &light, 1);
+	symbols_mmap(
+		bench->host.symbols, PID,
+		&(struct mapping_record){
+			.start = 2 * START, .length = 4096, .executable = true, .path = "/lib" });
+	for (uint64_t i = 0; i < 12; i++)
+		add(bench, 1, BIG + i, NONE, 8, 0);
+	for (uint64_t i = 0; i < 4; i++)
+		add(bench, 1, START + i, NONE, 1, 0);
+	result = result_of(bench);
+	assert_int_equal(result->function_count, 2);
+	assert_string_equal(result->functions[1].name, "light");
+	assert_near(result->functions[1].share, 0.04, 1e-9);
 }
 
 static void sharing_is_true_only_for_the_same_bytes(void **state)
@@ -113,6 +138,7 @@ static void sharing_is_true_only_for_the_same_bytes(void **state)
 	add(bench, 1, BIG, PAIR, 1, HITM);
 	add(bench, 1, BIG, PAIR, 1, STORE);
 	assert_int_equal(result_of(bench)->lines->sharing, SHARING_UNKNOWN);
+	assert_int_equal(result_of(bench)->lines->accesses->tid, 1);
 	add(bench, 2, SMALL, PAIR + 8, 1, STORE);
 	assert_int_equal(result_of(bench)->lines->sharing, SHARING_FALSE);
 	add(bench, 3, SMALL, PAIR, 1, HITM);
@@ -121,6 +147,7 @@ static void sharing_is_true_only_for_the_same_bytes(void **state)
 	assert_int_equal(result_of(bench)->lines->sharing, SHARING_TRUE);
 	assert_string_equal(result_of(bench)->lines->name, "pair");
 	assert_int_equal(result_of(bench)->lines->accesses->threads, 2);
+	assert_int_equal(result_of(bench)->lines->accesses->tid, -1);
 }
 
 static void garbage_at_the_end_of_a_user_stack_is_no_caller(void **state)
@@ -149,6 +176,7 @@ int main(void)
 		BENCH_TEST(shares_stay_exact_when_the_tables_overflow),
 		BENCH_TEST(dropped_addresses_are_reported_and_spare_the_hot_function),
 		BENCH_TEST(garbage_at_the_end_of_a_user_stack_is_no_caller),
+		BENCH_TEST(a_light_objects_function_is_one_row),
 		BENCH_TEST(sharing_is_true_only_for_the_same_bytes),
 	};
 

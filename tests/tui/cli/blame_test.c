@@ -139,6 +139,36 @@ static void a_known_split_of_time_is_recovered(void **state)
 	json_decref(root);
 }
 
+/* The shell renames each function that `nm` lists in the original, from its address to its name. */
+#define STRIPPED(options)                                                                       \
+	"strip -o bare $W && uncoretop blame cpu-clock " options " -- ./bare spin && "          \
+	"nm $W | sed -n 's/^0*\\([0-9a-f]*\\) t \\([a-z]*_work\\).*/s,bare+0x\\1\\\\b,\\2,/p' " \
+	">names && "
+
+static void a_stripped_program_is_split_by_function(void **state)
+{
+	json_t *root = run_json(*state, STRIPPED("-o raw.json") "sed -f names raw.json >out.json");
+	const json_t *process = json_array_get(json_object_get(root, "processes"), 0);
+
+	assert_split(root, "functions", "_work");
+	assert_string_equal(json_string_value(json_object_get(process, "process")), "bare");
+	assert_near(json_number_value(json_object_get(process, "share")), 1, 0.01);
+	json_decref(root);
+}
+
+static void a_stripped_programs_stacks_end_in_the_same_functions(void **state)
+{
+	json_t *root = run_json(
+		*state,
+		STRIPPED(
+			"-o raw.folded") "sed -f names raw.folded | awk -F '[; ]' '"
+					 "{ all += $NF; own[$(NF - 1)] += $NF } "
+					 "END { print \"[\" own[\"large_work\"] / all \"]\" }' >out.json");
+
+	assert_near(json_number_value(json_array_get(root, 0)), 0.6, 0.1);
+	json_decref(root);
+}
+
 static void a_known_split_of_faults_is_recovered(void **state)
 {
 	json_t *root = run_json(*state, "uncoretop blame faults -o out.json -- $W touch");
@@ -193,8 +223,12 @@ static void the_command_keeps_its_status_and_output(void **state)
 static void every_format_labels_the_demo(void **state)
 {
 	assert_shell(*state, "uncoretop blame contention --demo=icx:cha-hot-slice -d 0.01", 0,
-		     "false    socket0/cha17   cache_stats+0x40\n");
+		     "false sharing  socket0/cha17   cache_stats+0x40\n");
+	assert_shell(*state, "uncoretop blame contention --demo=icx:cha-hot-slice -d 0.01 -f json",
+		     0, "\"sharing\":\"false\"");
 	assert_shell(*state, "uncoretop blame --demo -d 0.01", 0, "DEMO (simulated): cycles");
+	assert_shell(*state, "uncoretop blame contention --demo=spr:cha-hot-slice -d 1", 0,
+		     "\nBy process: memcached (5970) ");
 	assert_shell(*state, "uncoretop blame --demo -d 0.01 -f JSON", 0, "\"source\":\"demo\"");
 	assert_shell(*state, "uncoretop blame --demo -d 0.01 -f folded", 0,
 		     "DEMO;mysqld;run_query;scan_rows ");
@@ -222,6 +256,8 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		tree_test(a_known_split_of_time_is_recovered),
+		tree_test(a_stripped_program_is_split_by_function),
+		tree_test(a_stripped_programs_stacks_end_in_the_same_functions),
 		tree_test(a_known_split_of_faults_is_recovered),
 		tree_test(a_running_process_is_sampled_until_it_ends),
 		tree_test(a_process_whose_main_thread_has_exited_has_names),

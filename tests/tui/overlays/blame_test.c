@@ -36,7 +36,10 @@ static void two_keys_lead_from_a_hot_slice_to_its_writers(void **state)
 	(void)state;
 	await_text(screen, "write count_hit");
 	await_text(screen, "write count_miss");
-	assert_contains(screen_row(screen, "cache_stats+0x40"), "false");
+	assert_contains(screen_row(screen, "cache_stats+0x40"), "false sharing");
+	assert_contains(screen_row(screen, "log_mutex"), "true sharing");
+	assert_contains(screen_row(screen, "write count_hit"), "tid 59");
+	assert_shows(screen, "By process: memcached (5970) ");
 	assert_contains(screen_row(screen, "cache_stats+0x40"), "this slice");
 	screen_keys(screen, "x");
 	assert_shows(screen, "perf c2c record");
@@ -81,6 +84,16 @@ static void a_process_gives_its_own_functions_and_their_callers(void **state)
 	assert_shows(screen, "from compress_block");
 	screen_keys(screen, "Esc");
 	assert_shows(screen, "Filter: zstd");
+	screen_free(screen);
+}
+
+static void the_line_of_processes_shows_that_it_was_cut(void **state)
+{
+	struct screen *screen = after("spr", 60, "y");
+
+	(void)state;
+	await_text(screen, "%, ...");
+	assert_contains(screen_row(screen, "%, ..."), "By process: ");
 	screen_free(screen);
 }
 
@@ -136,6 +149,7 @@ int main(void)
 		cmocka_unit_test(two_keys_lead_from_a_hot_slice_to_its_writers),
 		cmocka_unit_test(the_selection_chooses_the_event_and_the_place),
 		cmocka_unit_test(a_process_gives_its_own_functions_and_their_callers),
+		cmocka_unit_test(the_line_of_processes_shows_that_it_was_cut),
 		cmocka_unit_test(a_finding_names_its_process_only_while_that_is_known),
 		cmocka_unit_test(procs_marks_a_process_that_runs_far_from_its_memory),
 		cmocka_unit_test(following_a_real_process_narrows_every_screen),
