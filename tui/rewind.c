@@ -320,7 +320,10 @@ bool rewind_act(struct ui *ui, struct input input)
 		return true;
 	case ACTION_SAVE:
 		if (!timeline->store)
-			ui_message(ui, "This is a recording already.");
+			ui_message(
+				ui,
+				"To save a range: uncoretop replay --from TIME --to TIME -o part.ucr %s",
+				timeline->file->name);
 		else if (!store_stream(timeline->store, &err) || save_history(ui, &err) < 0)
 			ui_message(ui, "Not saved: %s.", err.text);
 		return true;

@@ -8,7 +8,7 @@
  * writer.c (with syncer.c) and reader.c (with decoder.c) convert between records and snapshots.
  * replay.c uses a reader in place of the sampler. For rewinding, store.c records into memory,
  * player.c seeks a model to any interval, and timeline.c tracks which interval the screen shows.
- * range.c applies --from and --to.
+ * range.c applies --from and --to, and copy.c saves a range or the store as a recording.
  *
  * For `record DIR/`, archive.c writes a series of files, in which marks.c flags the intervals worth
  * keeping. retention.c deletes old files or has thin.c rewrite them, and folder.c lets a reader
@@ -60,6 +60,12 @@ struct timestamp {
 
 /* This limit leaves room to add any two times or numbers without overflow. */
 #define TIMESTAMP_LIMIT (INT64_MAX / 2)
+
+/* Returns whether a time between two others is nearer to the later. A tie goes to the earlier. */
+static inline bool is_nearer_to_later(int64_t ns, int64_t earlier_ns, int64_t later_ns)
+{
+	return later_ns - ns < ns - earlier_ns;
+}
 
 struct extent {
 	struct timestamp first;

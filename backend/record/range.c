@@ -116,23 +116,51 @@ int64_t range_monotonic_ns(struct reader *reader, int64_t realtime_ns)
 	return monotonic_from(reader_timestamp(reader), realtime_ns);
 }
 
-/* Returns the last snapshot at or before a wall-clock time, or else the first. */
-static struct timestamp last_by(struct reader *reader, struct extent extent, int64_t realtime_ns)
+/* These are the snapshots around a time. All three are the same unless it is inside an interval. */
+struct boundaries {
+	struct timestamp before, nearest, after;
+};
+
+/* A time that no interval covers gets the last snapshot before it, or else the first. */
+static struct boundaries boundaries_at(struct reader *reader, struct extent extent,
+				       int64_t realtime_ns)
 {
-	int64_t monotonic_ns = range_monotonic_ns(reader, realtime_ns);
-	struct timestamp found = extent.last;
-	struct snapshot snapshot = { 0 };
+	int64_t ns = range_monotonic_ns(reader, realtime_ns);
+	struct timestamp before = extent.last, after = extent.last;
+	struct snapshot earlier = { 0 }, later = { 0 };
 	struct error ignored;
 
-	if (monotonic_ns < extent.last.monotonic_ns) {
-		reader_seek(reader, BY_MONOTONIC_NS, monotonic_ns + 1);
-		reader_next(reader, &snapshot, &ignored);
+	if (ns < extent.last.monotonic_ns) {
+		reader_seek(reader, BY_MONOTONIC_NS, ns + 1);
+		reader_next(reader, &later, &ignored);
 		reader_seek(reader, BY_NUMBER, reader_timestamp(reader).number - 1);
-		reader_next(reader, &snapshot, &ignored);
-		found = reader_timestamp(reader);
+		reader_next(reader, &earlier, &ignored);
+		before = after = reader_timestamp(reader);
+		if (before.monotonic_ns < ns && reader_next(reader, &later, &ignored) > 0 &&
+		    later.plan == earlier.plan)
+			after = reader_timestamp(reader);
 	}
-	snapshot_clear(&snapshot);
-	return found;
+	snapshot_clear(&earlier);
+	snapshot_clear(&later);
+	return (struct boundaries){
+		.before = before,
+		.nearest = is_nearer_to_later(ns, before.monotonic_ns, after.monotonic_ns) ? after
+											   : before,
+		.after = after,
+	};
+}
+
+/* A range that would round to nothing gets the intervals that it touches. */
+static struct extent round_range(struct boundaries from, struct boundaries to)
+{
+	if (from.nearest.number < to.nearest.number)
+		return (struct extent){ from.nearest, to.nearest };
+	return (struct extent){ from.before, to.after };
+}
+
+static struct boundaries exactly(struct timestamp timestamp)
+{
+	return (struct boundaries){ timestamp, timestamp, timestamp };
 }
 
 static int not_a_time(const char *option, const char *text, struct error *err)
@@ -147,8 +175,7 @@ int range_apply(struct reader *reader, const char *from, const char *to, struct 
 	const char *name = reader_stream(reader)->name;
 	char start[FORMAT_SIZE], end[FORMAT_SIZE];
 	int64_t from_ns = 0, to_ns = 0, end_ns;
-	struct timestamp first, last;
-	struct extent extent;
+	struct extent extent, range;
 
 	if (!from && !to)
 		return 0;
@@ -169,16 +196,16 @@ int range_apply(struct reader *reader, const char *from, const char *to, struct 
 		return error_set(err, ERROR_USAGE, "--to (%s) must be later than --from (%s)",
 				 format_clock(end, to_ns, true),
 				 format_clock(start, from_ns, true));
-	first = from ? last_by(reader, extent, from_ns) : extent.first;
-	last = to ? last_by(reader, extent, to_ns) : extent.last;
-	if (last.number <= first.number)
+	range = round_range(from ? boundaries_at(reader, extent, from_ns) : exactly(extent.first),
+			    to ? boundaries_at(reader, extent, to_ns) : exactly(extent.last));
+	if (range.last.number <= range.first.number)
 		return error_set(err, -ENODATA,
 				 "no interval ends in that range; %s runs from %s to %s", name,
 				 format_clock(start, extent.first.realtime_ns, true),
 				 format_clock(end, end_ns, true));
 	if (to)
-		reader_stop_at(reader, last);
-	reader_seek(reader, BY_NUMBER, first.number);
+		reader_stop_at(reader, range.last);
+	reader_seek(reader, BY_NUMBER, range.first.number);
 	return 0;
 }
 

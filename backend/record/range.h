@@ -8,9 +8,10 @@
 int64_t range_monotonic_ns(struct reader *reader, int64_t realtime_ns);
 
 /*
- * Makes the reader deliver the intervals that end after `from` and by `to`, either of which may be
- * NULL. Other readers of its stream also stop at `to`, but may go back before `from`. The reader
- * must come from reader_open(). Returns 0, ERROR_USAGE, or -ENODATA if there is no such interval.
+ * Makes the reader deliver the snapshots from the one nearest `from` to the one nearest `to`.
+ * Either may be NULL. Other readers of its stream also stop at `to`, but may go back before `from`.
+ * The reader must come from reader_open(). Returns 0, ERROR_USAGE, or -ENODATA if the range has no
+ * interval.
  *
  * A time is "2027-01-02T03:00", a date alone, "03:00" or "-6h". The last two count back from the
  * end of the recording, except that a time of day for `to` is the first one after `from`.

@@ -150,6 +150,15 @@ static void wait_for_input(const struct stream *stream)
 	poll(&(struct pollfd){ .fd = stream->fd, .events = POLLIN }, 1, -1);
 }
 
+int reader_wait_next(struct reader *reader, struct snapshot *snapshot, struct error *err)
+{
+	int status;
+
+	while ((status = reader_next(reader, snapshot, err)) == 0)
+		wait_for_input(reader->stream);
+	return status;
+}
+
 static int check_mark(struct reader *reader, struct error *err)
 {
 	const struct stream *stream = reader->cursor.stream;

@@ -40,6 +40,9 @@ void reader_recorded_metrics(const struct reader *reader, struct catalog *catalo
  */
 int reader_next(struct reader *reader, struct snapshot *snapshot, struct error *err);
 
+/* Works like reader_next(), but waits for a pipe, and so never returns 0. */
+int reader_wait_next(struct reader *reader, struct snapshot *snapshot, struct error *err);
+
 /* Returns the timestamp of the last snapshot that was read or skipped. */
 struct timestamp reader_timestamp(const struct reader *reader);
 

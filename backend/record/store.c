@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "backend/record/writer.h"
+#include "backend/record/copy.h"
 
 struct store {
 	struct stream ring;
@@ -39,7 +39,7 @@ const struct stream *store_stream(const struct store *store, struct error *err)
 {
 	if (store->failure.code < 0)
 		*err = store->failure;
-	else if (writer_last(store->writer).number < 1)
+	else if (writer_extent(store->writer).last.number < 1)
 		error_fill(err, -EAGAIN, "there is no history yet");
 	else
 		return &store->ring;
@@ -51,19 +51,13 @@ int store_save(const struct store *store, const struct metric_set *metrics, stru
 {
 	struct reader *reader =
 		store_stream(store, err) ? reader_open_stream(&store->ring, err) : NULL;
-	struct snapshot snapshot = { 0 };
 	struct writer *writer;
 	int status;
 
 	if (!reader)
 		return error_code(err);
 	writer = writer_new(stream, metrics);
-	while ((status = reader_next(reader, &snapshot, err)) > 0)
-		if ((status = writer_add(writer, &snapshot, err)) < 0)
-			break;
-	if (status == SOURCE_END)
-		status = writer_finish(writer, err);
-	snapshot_clear(&snapshot);
+	status = copy_recording(reader, writer, err);
 	writer_free(writer);
 	reader_close(reader);
 	return status;

@@ -74,10 +74,19 @@ static bool has_break(const struct snapshot *before, const struct snapshot *afte
 	return false;
 }
 
-/* A snapshot at a whole step exactly belongs to the step that it ends. */
-static int64_t step_of(const struct snapshot *snapshot, int64_t step_ns)
+/*
+ * Keeps the end of interval `at` that is nearer to each whole step in it. --from and --to choose
+ * the same ones, so a range of whole steps keeps its totals.
+ */
+static void keep_steps(struct thin_choices *choices, size_t at, int64_t start_ns, int64_t end_ns,
+		       int64_t step_ns)
 {
-	return (snapshot->realtime_ns + step_ns - 1) / step_ns;
+	int64_t first_ns = (start_ns / step_ns + 1) * step_ns, last_ns = end_ns / step_ns * step_ns;
+
+	if (first_ns > end_ns)
+		return;
+	choices->items[at - 1].keep |= !is_nearer_to_later(first_ns, start_ns, end_ns);
+	choices->items[at].keep |= is_nearer_to_later(last_ns, start_ns, end_ns);
 }
 
 static int select_snapshots(struct reader *reader, int64_t step_ns, struct thin_choices *choices,
@@ -96,8 +105,8 @@ static int select_snapshots(struct reader *reader, int64_t step_ns, struct thin_
 		changes += (marks & MARK_CHANGE) != 0;
 		if (has_break(&before, &after))
 			keep_range(choices, at, 1, 0);
-		else if (step_of(&before, step_ns) != step_of(&after, step_ns))
-			keep_range(choices, at - 1, 0, 0);
+		else
+			keep_steps(choices, at, before.realtime_ns, after.realtime_ns, step_ns);
 		for (int i = 0; i < PEAK_BITS; i++)
 			if (marks >> (FIRST_PEAK_BIT + i) & 1)
 				peaks[i] = at;
@@ -156,8 +165,7 @@ int thin(const struct stream *from, struct stream *to, uint64_t sequence, int64_
 	if (status == 0 && reader_faults(reader, &faults))
 		status = error_set(err, -EBADMSG, "%s is damaged", from->name);
 	if (status == 0) {
-		struct writer *writer =
-			writer_new_thinned(to, reader_metrics_record(reader), step_ns);
+		struct writer *writer = writer_new_copy(to, reader_metrics_record(reader), step_ns);
 
 		writer_set_sequence(writer, sequence);
 		reader_seek(reader, BY_NUMBER, 0);

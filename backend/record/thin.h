@@ -1,6 +1,6 @@
 /*
  * Thinning drops snapshots. Readings are cumulative, so this joins intervals and loses no count.
- * It keeps the last snapshot before each whole step of the wall clock, the intervals that marks.h
+ * It keeps the snapshot nearest to each whole step of the wall clock, the intervals that marks.h
  * describes, and both sides of any break in the counts.
  */
 #pragma once

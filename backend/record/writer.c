@@ -83,8 +83,8 @@ struct writer *writer_new(struct stream *stream, const struct metric_set *metric
 	return writer;
 }
 
-struct writer *writer_new_thinned(struct stream *stream, const struct text *metrics_record,
-				  int64_t step_ns)
+struct writer *writer_new_copy(struct stream *stream, const struct text *metrics_record,
+			       int64_t step_ns)
 {
 	struct writer *writer = writer_new(stream, NULL);
 
@@ -231,7 +231,7 @@ int writer_finish(struct writer *writer, struct error *err)
 	return status;
 }
 
-struct timestamp writer_last(const struct writer *writer)
+struct extent writer_extent(const struct writer *writer)
 {
-	return writer->last;
+	return (struct extent){ writer->first, writer->last };
 }

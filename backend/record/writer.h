@@ -11,9 +11,9 @@ struct writer;
 /* `stream` must outlive the writer. A replay reports `metrics` by default, which may be NULL. */
 struct writer *writer_new(struct stream *stream, const struct metric_set *metrics);
 
-/* Returns a writer for a copy that is thinned to `step_ns`, with the original's metrics record. */
-struct writer *writer_new_thinned(struct stream *stream, const struct text *metrics_record,
-				  int64_t step_ns);
+/* Returns a writer with another recording's metrics record. `step_ns` is 0 unless it is thinned. */
+struct writer *writer_new_copy(struct stream *stream, const struct text *metrics_record,
+			       int64_t step_ns);
 void writer_free(struct writer *writer);
 
 /* Marks the recording as the file with this number in a recorder's folder. Call it first. */
@@ -32,5 +32,5 @@ int writer_add_noted(struct writer *writer, const struct snapshot *snapshot,
 /* Writes the end record, which shows that nothing was truncated, and syncs a file to disk. */
 int writer_finish(struct writer *writer, struct error *err);
 
-/* Returns the timestamp of the last snapshot added. Its number is -1 before the first. */
-struct timestamp writer_last(const struct writer *writer);
+/* Returns the first and last snapshots added. The last one's number is -1 if there are none. */
+struct extent writer_extent(const struct writer *writer);

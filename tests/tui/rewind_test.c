@@ -291,7 +291,7 @@ static void saved_history_replays(void **state)
 	assert_near(seconds_before(played.ui, end_ns), 89 - 62, 0.1);
 	press(played.ui, "$W");
 	assert_shows(&played, "END");
-	assert_shows(&played, "This is a recording already.");
+	assert_shows(&played, "uncoretop replay --from TIME --to TIME -o part.ucr");
 	assert_true(shown(played.ui, "mem.read", "system") ==
 		    shown(live->ui, "mem.read", "system"));
 	for (int width = 1; width < WIDTH; width += 3) {

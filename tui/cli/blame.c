@@ -142,7 +142,7 @@ static const struct blame_format *choose_format(const struct options *options, s
 	static const char *const suffixes[][2] = {
 		{ ".json", "json" }, { ".jsonl", "json" }, { ".folded", "folded" },
 		{ ".csv", "csv" },   { ".html", "html" },  { ".htm", "html" },
-		{ ".svg", "svg" },   { ".ucr", "ucr" },
+		{ ".svg", "svg" },
 	};
 	const char *suffix = options->output ? strrchr(options->output, '.') : NULL;
 	const char *name = options->format;

@@ -109,7 +109,7 @@ static const char *missing_prefix(const char *word)
 	struct error ignored;
 	int64_t ns;
 
-	if (suffix && strcasecmp(suffix, ".ucr") == 0)
+	if (names_recording(word))
 		return "replay ";
 	if (parse_duration(word, &ns))
 		return "-d ";

@@ -353,6 +353,29 @@ static bool takes_option(const struct command *command, const char *name)
 	       (has_word("output force", name) && !has_word(command->options, "listen"));
 }
 
+bool names_recording(const char *path)
+{
+	return path && fnmatch("*.ucr", path, FNM_CASEFOLD) == 0;
+}
+
+/* Only replay writes a recording to -o, and the options that shape a report do not apply to it. */
+static int check_recording_output(const struct options *options, const bool *given,
+				  struct error *err)
+{
+	if (strcmp(options->command->name, "replay") != 0)
+		return error_set(err, ERROR_USAGE,
+				 "-o writes a report, and .ucr names a recording; give the report "
+				 "another name, or use 'uncoretop record %.80s'",
+				 options->output);
+	for (size_t i = 0; i < ARRAY_SIZE(specs); i++)
+		if (given[i] && !has_word("from to output force", specs[i].name))
+			return error_set(err, ERROR_USAGE,
+					 "%.80s would be a recording, which takes --from and --to "
+					 "but not --%s; give a report another name",
+					 options->output, specs[i].name);
+	return 0;
+}
+
 static int check_usage(const struct options *options, const bool *given, struct error *err)
 {
 	const struct command *command = options->command;
@@ -363,11 +386,8 @@ static int check_usage(const struct options *options, const bool *given, struct 
 			return error_set(err, ERROR_USAGE,
 					 "--%s is not an option of 'uncoretop%s%s'", specs[i].name,
 					 space, command->name);
-	if (options->output && fnmatch("*.ucr", options->output, FNM_CASEFOLD) == 0 &&
-	    command == commands[0] && !options->format)
-		return error_set(err, ERROR_USAGE,
-				 "-o writes a report; did you mean 'record %.80s'?",
-				 options->output);
+	if (names_recording(options->output) && check_recording_output(options, given, err) < 0)
+		return ERROR_USAGE;
 	if (options->output && !*options->output)
 		return error_set(err, ERROR_USAGE, "--output needs FILE");
 	if (command->runs_command && !options->run &&
@@ -451,11 +471,13 @@ void options_clear(struct options *options)
 	free(options->events);
 }
 
-/* Returns an option's line of help. Two options have a meaning of their own for blame. */
+/* Returns an option's line of help. A few have a meaning of their own for blame or replay. */
 static const char *help_of(const struct option_spec *spec, const struct command *command)
 {
 	bool blames = strcmp(command->name, "blame") == 0;
 
+	if (strcmp(command->name, "replay") == 0 && spec->letter == 'o')
+		return "write there; NAME.ucr gets the range as a recording";
 	if (blames && spec->letter == 'd')
 		return "how long to sample; default 3s, or all of COMMAND";
 	return blames && spec->letter == 'f' ? "text, json or folded" : spec->help;

@@ -49,5 +49,8 @@ struct options {
 int options_parse(struct options *options, int argc, char **argv, struct error *err);
 void options_clear(struct options *options);
 
+/* Returns whether a file's name ends in ".ucr", in any letter case. `path` may be NULL. */
+bool names_recording(const char *path);
+
 /* Prints the help for one command, or for all of them if `only` is plain `uncoretop`. */
 void options_print_help(const struct command *only);

@@ -356,12 +356,14 @@ static void a_range_is_found_across_reboots(void **state)
 		boot_record(&boot, *state, DEFAULT_RETENTION, 600);
 		boot_end(&boot);
 	}
-	assert_range(path, "09:25", "09:26", "[5099 5159]");
-	assert_range(file, "09:25", "09:26:30.5", "[5099 5190]");
-	assert_range(path, "2027-01-15T09:30", "2027-01-15 10:30:01", "[5399 9000]");
-	assert_range(path, "2027-01-15t08:30:00z", "2027-01-15T04:30-05:00", "[5399 8999]");
+	assert_range(path, "09:25", "09:26", "[5100 5160]");
+	assert_range(file, "09:25", "09:26:30.4", "[5100 5190]");
+	assert_range(file, "09:25:00.6", "09:26:30.6", "[5101 5191]");
+	assert_range(path, "09:25:00.1", "09:25:00.2", "[5100 5101]");
+	assert_range(path, "2027-01-15T09:30", "2027-01-15 10:30:01", "[5400 9001]");
+	assert_range(path, "2027-01-15t08:30:00z", "2027-01-15T04:30-05:00", "[5400 9000]");
 	assert_range(path, "10:00", NULL, "[5599 9199]");
-	assert_range(path, "-90.5s", "-29.5s", "[9108 9169]");
+	assert_range(path, "-90.6s", "-29.4s", "[9108 9170]");
 	assert_range(path, "2027-01-15", "23:00", " 9199]");
 	assert_range(path, NULL, "11:00", " 9199]");
 	assert_range(path, "09:40", "09:50", "no interval ends in that range");

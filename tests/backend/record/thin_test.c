@@ -4,6 +4,7 @@
 #include "backend/model/summary.h"
 #include "backend/monitor/monitor.h"
 #include "backend/record/marks.h"
+#include "backend/record/range.h"
 #include "backend/record/reader.h"
 #include "backend/record/thin.h"
 #include "backend/record/writer.h"
@@ -185,6 +186,40 @@ static void a_findings_surroundings_stay_at_full_rate(void **state)
 	close(stream.fd);
 }
 
+/* The snapshots lie 0.3 s after each whole second, and then 0.3 s before it. */
+static void a_whole_step_keeps_the_snapshot_that_a_range_would_start_at(void **state)
+{
+	const int64_t start_ns = INT64_C(1800000000) * NS_PER_S; /* 2027-01-15T08:00Z */
+
+	(void)state;
+	for (int64_t phase_ns = 300 * NS_PER_MS; phase_ns > -NS_PER_S / 2;
+	     phase_ns -= 600 * NS_PER_MS) {
+		struct stream stream = stream_holding(NULL, 0);
+		struct writer *writer = writer_new(&stream, NULL);
+		struct sample_run run = { .cpus = 2 };
+		struct snapshot snapshot = { 0 };
+		struct reader *reader;
+		struct error err;
+
+		for (int i = 0; i < 600; i++) {
+			snapshot_copy(&snapshot, sample_next(&run));
+			snapshot.monotonic_ns = (1 + i) * NS_PER_S;
+			snapshot.realtime_ns = start_ns + i * NS_PER_S + phase_ns;
+			assert_int_equal(writer_add(writer, &snapshot, &err), 0);
+		}
+		writer_free(writer);
+		stream = thinned(thinned(stream, 10), 60);
+		reader = reader_open_stream(&stream, &err);
+		assert_int_equal(range_apply(reader, "2027-01-15T08:05Z", NULL, &err), 0);
+		assert_int_equal(reader_next(reader, &snapshot, &err), 1);
+		assert_int_equal(snapshot.realtime_ns, start_ns + 300 * NS_PER_S + phase_ns);
+		snapshot_clear(&snapshot);
+		reader_close(reader);
+		sample_clear(&run);
+		close(stream.fd);
+	}
+}
+
 /* The tour raises and clears its findings every 80 seconds. */
 static void flapping_findings_do_not_stop_thinning(void **state)
 {
@@ -219,6 +254,7 @@ int main(void)
 		cmocka_unit_test(totals_and_peaks_survive),
 		cmocka_unit_test(a_dead_box_is_not_averaged_into_good_intervals),
 		cmocka_unit_test(a_findings_surroundings_stay_at_full_rate),
+		cmocka_unit_test(a_whole_step_keeps_the_snapshot_that_a_range_would_start_at),
 		cmocka_unit_test(flapping_findings_do_not_stop_thinning),
 		cmocka_unit_test(a_finding_is_marked_when_it_is_raised),
 	};
