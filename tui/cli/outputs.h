@@ -65,12 +65,14 @@ int reporter_run(const struct launch *launch, struct child *child, struct error 
 /* record.c writes every snapshot to a recording. It stops the loop when -n is reached. */
 struct recorder {
 	const struct launch *launch;
+	const char *path;
 	struct output output; /* already open, or with an `fd` of -1 to open the path */
 	struct stream stream;
 	struct writer *writer;
 	struct archive *archive; /* for a folder, in place of the three fields above */
 	uint64_t intervals;
 	uint64_t scan;	    /* the number of the last process table that was written */
+	int64_t started_ns; /* the time of the first write */
 	int64_t written_ns; /* the time of the last write */
 	bool failed;	    /* true if a write failed, so the recording cannot be finished */
 	int signals;	    /* a signalfd for the signals that end the recording, or -1 */
@@ -82,7 +84,8 @@ int recorder_open(struct recorder *recorder, const struct launch *launch, const 
 		  struct error *err);
 struct loop_output recorder_output(struct recorder *recorder);
 
-/* Finishes the recording and prints its size. Call it once after recorder_open() has succeeded. */
+/* Finishes the recording and says what it holds. Call it once after recorder_open() has succeeded.
+ */
 int recorder_finish(struct recorder *recorder, struct error *err);
 
 /* These places locate a problem without adding a series per CPU, LLC slice and channel. */

@@ -72,6 +72,7 @@ int recorder_open(struct recorder *recorder, const struct launch *launch, const 
 	signal(SIGXFSZ, SIG_IGN);
 	sigemptyset(&recorder->unblocked);
 	recorder->launch = launch;
+	recorder->path = path;
 	recorder->signals = -1;
 	procs_request(launch->monitor->procs, &(struct scan_request){ .busiest = true });
 	return is_folder(path) ? open_folder(recorder, path, err) : open_file(recorder, path, err);
@@ -118,6 +119,24 @@ static int add_to_file(struct recorder *recorder, struct error *err)
 	return status;
 }
 
+/* A pipe may lead to a replay's screen on the same terminal, which a notice would spoil. */
+static bool is_stored(const struct recorder *recorder)
+{
+	return recorder->archive || recorder->stream.kind == STREAM_FILE;
+}
+
+static void print_start(const struct recorder *recorder)
+{
+	const struct options *options = recorder->launch->options;
+	char interval[FORMAT_SIZE];
+
+	if (is_stored(recorder) && !options->run && isatty(STDERR_FILENO))
+		print_notice(
+			"recording to %s every %s; Ctrl-C stops",
+			recorder->archive ? recorder->path : recorder->stream.name,
+			format_duration(interval, (double)launch_interval_ns(options) / NS_PER_S));
+}
+
 static int write_snapshot(void *context, enum monitor_event event, struct error *err)
 {
 	struct recorder *recorder = context;
@@ -137,6 +156,10 @@ static int write_snapshot(void *context, enum monitor_event event, struct error 
 	if (status < 0)
 		return status;
 	recorder->written_ns = clock_ns(CLOCK_MONOTONIC);
+	if (recorder->started_ns == 0) {
+		recorder->started_ns = recorder->written_ns;
+		print_start(recorder);
+	}
 	if (event == MONITOR_INTERVAL && ++recorder->intervals == recorder->launch->options->count)
 		return LOOP_STOP;
 	return recorder->ending ? LOOP_STOP : LOOP_CONTINUE;
@@ -180,20 +203,42 @@ struct loop_output recorder_output(struct recorder *recorder)
 				     .wake = check_stop };
 }
 
+static void print_end(const struct recorder *recorder, const char *amount)
+{
+	/* Under sudo, a folder's files belong to root, and nobody else can read them. */
+	bool needs_sudo = is_folder(recorder->path) && getenv("SUDO_UID");
+	bool has_path = output_descriptor(recorder->path) < 0;
+
+	print_notice("recorded %" PRIu64 " interval%s, %s, to %s", recorder->intervals,
+		     plural(recorder->intervals), amount,
+		     has_path ? recorder->path : recorder->stream.name);
+	if (has_path && recorder->intervals > 0 && isatty(STDERR_FILENO))
+		print_notice("to open it, run: %suncoretop replay %s", needs_sudo ? "sudo " : "",
+			     recorder->path);
+}
+
+static int finish_folder(struct recorder *recorder, struct error *err)
+{
+	double seconds = (double)(recorder->written_ns - recorder->started_ns) / NS_PER_S;
+	int status = archive_close(recorder->archive, err);
+	char length[FORMAT_SIZE];
+
+	if (status == 0 && recorder->started_ns && isatty(STDERR_FILENO))
+		print_end(recorder, format_duration(length, seconds));
+	return status;
+}
+
 int recorder_finish(struct recorder *recorder, struct error *err)
 {
 	char size[FORMAT_SIZE];
 	int status;
 
 	if (recorder->archive)
-		return archive_close(recorder->archive, err);
+		return finish_folder(recorder, err);
 	status = recorder->failed ? -EPIPE : writer_finish(recorder->writer, err);
-	if (status == 0 && recorder->stream.kind == STREAM_FILE &&
-	    recorder->output.state == OUTPUT_READY)
-		print_notice("recorded %" PRIu64 " interval%s, %s, to %s", recorder->intervals,
-			     plural(recorder->intervals),
-			     format_quantity(size, (double)stream_end(&recorder->stream), "B"),
-			     recorder->stream.name);
+	if (status == 0 && is_stored(recorder) && recorder->output.state == OUTPUT_READY)
+		print_end(recorder,
+			  format_quantity(size, (double)stream_end(&recorder->stream), "B"));
 	writer_free(recorder->writer);
 	return status == -EPIPE ? 0 : status;
 }

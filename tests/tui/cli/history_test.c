@@ -1,4 +1,5 @@
 /* These tests run `record DIR/` and `replay DIR` as a user does. */
+#include "tests/support/pty.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 
@@ -19,6 +20,48 @@ static void runs_join_into_one_private_history(void **state)
 		     "uncoretop replay h -f json --to $at >early && "
 		     "uncoretop replay h -f json --from $at >late && wc -l <early && wc -l <late",
 		     0, "7\n5\n");
+}
+
+/* The range has parts of two runs. Only the name of the recording may differ in the reports. */
+static void a_range_is_copied_to_a_private_recording(void **state)
+{
+	assert_shell(*state,
+		     "umask 0; " RECORD "-n 20 && " RECORD "-n 20 && "
+		     "uncoretop replay h -f json | cut -d '\"' -f 6 >times && "
+		     "range=\"--from $(sed -n 10p times) --to $(sed -n 35p times)\" && "
+		     "uncoretop replay h $range -o part.ucr 2>said && "
+		     "for how in '' --summary; do "
+		     "uncoretop replay h $range $how -v procs -f csv >want 2>said && "
+		     "uncoretop replay part.ucr $how -v procs -f csv >got 2>said && "
+		     "cmp want got && grep -q process.cpu got || exit; done; "
+		     "stat -c %a part.ucr; uncoretop replay part.ucr -f json | wc -l",
+		     0, "600\n25\n");
+	assert_shell(*state, "uncoretop replay h -o part.ucr", 1, "--force replaces it");
+	assert_shell(*state,
+		     "echo old >b.ucr; chmod 644 b.ucr; "
+		     "cat part.ucr | uncoretop replay - -o b.ucr --force && "
+		     "uncoretop replay b.ucr --from $(sed -n 30p times) -o c.ucr && "
+		     "stat -c %a b.ucr && uncoretop replay c.ucr -f json | wc -l",
+		     0, "600\n5\n");
+	assert_shell(*state, "(ulimit -f 1; uncoretop replay h -o d.ucr); echo $? d*", 0, "1 d*\n");
+}
+
+static void only_a_terminal_is_told_of_the_start_and_the_end(void **state)
+{
+	const struct tree *tree = *state;
+	char *command =
+		xasprintf("cd %s && exec \"$UNCORETOP\" record h/ --demo -d 0.5", tree->root);
+	struct pty *pty = pty_start(command);
+
+	pty_expect(pty, "recording to h/ every 0.5 s; Ctrl-C stops");
+	free(shell_run(tree, STARTED, 0));
+	pty_send(pty, "\3");
+	pty_expect(pty, "recorded ");
+	pty_expect(pty, "uncoretop replay h/");
+	assert_int_equal(pty_finish(pty), 0);
+	assert_shell(tree, "echo \"[$(" RECORD "-n 1 2>&1)]\"", 0, "[]");
+	pty_free(pty);
+	free(command);
 }
 
 static void one_recorder_holds_a_folder(void **state)
@@ -67,8 +110,8 @@ static void a_report_never_replaces_a_file_of_its_history(void **state)
 		RECORD
 		"-n 2; cp -r h copy; first=h/history-00000001.ucr; ln -s $first link; "
 		"for command in 'replay h' 'diff copy h/' 'replay -'; do for to in $first link; do "
-		"uncoretop $command -f csv -o $to --force <$first; done; done 2>&1 | "
-		"grep -c 'is the recording itself'; diff -r h copy",
+		"uncoretop $command -o $to --force <$first; done; done 2>&1 | "
+		"grep -c 'is the recording itself\\|names a recording'; diff -r h copy",
 		0, "6\n");
 	assert_shell(*state,
 		     "uncoretop replay h -o h/a.csv && uncoretop replay h -o h/a.csv --force", 0,
@@ -125,6 +168,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		tree_test(runs_join_into_one_private_history),
+		tree_test(a_range_is_copied_to_a_private_recording),
+		tree_test(only_a_terminal_is_told_of_the_start_and_the_end),
 		tree_test(one_recorder_holds_a_folder),
 		tree_test(the_demo_is_not_mixed_with_a_real_machine),
 		tree_test(command_lines_are_stored_only_if_asked),
