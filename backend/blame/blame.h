@@ -34,7 +34,8 @@ struct blame_request {
 /* In all rows, `share` is of all samples. An unknown string is NULL, and an unknown id is -1. */
 struct blame_process {
 	const char *name;
-	int pid;
+	int count; /* processes of one name share a row, as the compilers of a build do */
+	int pid;   /* the process, if there is only one */
 	double share;
 };
 

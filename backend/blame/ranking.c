@@ -33,10 +33,13 @@ static struct tally_key by_symbol(const struct ranker *ranker, const struct tall
 	return folded;
 }
 
-static struct tally_key by_whole_key(const struct ranker *ranker, const struct tally_key *key)
+static struct tally_key by_process_name(const struct ranker *ranker, const struct tally_key *key)
 {
+	struct tally_key name = { 0 };
+
 	(void)ranker;
-	return *key;
+	memcpy(name.process, key->process, sizeof(name.process));
+	return name;
 }
 
 static struct tally_key by_object(const struct ranker *ranker, const struct tally_key *key)
@@ -199,19 +202,25 @@ static void add_sources(const struct ranker *ranker, const struct tally_table *f
 
 static void rank_processes(const struct ranker *ranker, size_t rows)
 {
-	const struct tally *tally = ranker->tally;
+	const struct tally_table *all = &ranker->tally->processes;
 	struct blame_result *result = &ranker->ranking->result;
-	struct tally_table processes =
-		merge(ranker, tally->processes.entries, tally->processes.count, by_whole_key, rows);
+	struct tally_table names = merge(ranker, all->entries, all->count, by_process_name, rows);
 
-	for (size_t i = 0; i < processes.count; i++)
+	for (const struct tally_entry *name = names.entries; name < names.entries + names.count;
+	     name++) {
+		int count = 0;
+
+		for (size_t i = 0; i < all->count; i++)
+			count += strcmp(all->entries[i].key.process, name->key.process) == 0;
 		*APPEND(result->processes, result->process_count) = (struct blame_process){
-			.name = process_name(ranker, &processes.entries[i].key),
-			.pid = processes.entries[i].key.pid,
-			.share = processes.entries[i].weight / tally->weight,
+			.name = process_name(ranker, &name->key),
+			.count = count,
+			.pid = count == 1 ? name->heaviest->key.pid : -1,
+			.share = name->weight / ranker->tally->weight,
 		};
+	}
 	own(ranker, result->processes);
-	tally_table_clear(&processes);
+	tally_table_clear(&names);
 }
 
 /* Takes the objects in turn, until `rows` of their functions weigh as much as all of the next. */

@@ -89,7 +89,11 @@ void blame_add_processes(struct text *out, const struct blame_result *result, si
 			break;
 		text_add(out, i > 0 ? ", " : " ");
 		add_name(out, process->name ? process->name : "[unknown]", "");
-		text_printf(out, " (%d) %.0f%%", process->pid, 100 * process->share);
+		if (process->count == 1)
+			text_printf(out, " (%d)", process->pid);
+		else
+			text_printf(out, " (%d processes)", process->count);
+		text_printf(out, " %.0f%%", 100 * process->share);
 		if (i > 0 && out->length - start + strlen(more) > width) {
 			out->length = before;
 			text_add(out, more);
@@ -284,8 +288,10 @@ static void write_json(struct text *out, struct blame *blame, const char *source
 	array = add_array(root, "processes");
 	for (size_t i = 0; i < result->process_count; i++) {
 		const struct blame_process *process = &result->processes[i];
+		json_t *row =
+			add_row(array, NULL, NULL, process->name, process->pid, process->share);
 
-		add_row(array, NULL, NULL, process->name, process->pid, process->share);
+		set_id(row, "count", process->count);
 	}
 	array = add_array(root, "functions");
 	for (size_t i = 0; i < result->function_count; i++) {

@@ -11,7 +11,7 @@ struct blame_format {
 	void (*write)(struct text *out, struct blame *blame, const char *source);
 };
 
-/* Adds "By process: gzip (42) 49%, sort (43) 48%", with as many as fit in `width` bytes. */
+/* Adds "By process: gzip (42) 49%, cc1 (7 processes) 48%", cut to `width` bytes. */
 void blame_add_processes(struct text *out, const struct blame_result *result, size_t width);
 
 /* Returns "false sharing", "true sharing", or NULL if it is not known. */

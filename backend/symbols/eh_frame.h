@@ -4,10 +4,12 @@
  */
 #pragma once
 
+#include <stdio.h>
+
 #include "backend/symbols/symbol_table.h"
 
 struct eh_frame {
-	const uint8_t *bytes; /* in little-endian order */
+	FILE *file; /* little-endian, and positioned at the section */
 	size_t size;
 	uint64_t address; /* of the first byte, as `nm` would print it */
 	size_t pointer_size;

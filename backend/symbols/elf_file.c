@@ -197,27 +197,27 @@ static const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
 	return name ? name : "";
 }
 
-void elf_read_unnamed_functions(int fd, struct symbol_table *table)
+void elf_read_unnamed_functions(FILE *file, struct symbol_table *table)
 {
-	Elf *elf = open_sections(fd);
-	const Elf_Data *data = NULL;
+	Elf *elf = open_sections(fileno(file));
+	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 
 	if (!elf)
 		return;
-	for (Elf_Scn *section = NULL; !data && (section = lib.elf_nextscn(elf, section));)
-		if (strcmp(section_name(elf, section, &header), ".eh_frame") == 0 &&
-		    header.sh_size <= SECTION_LIMIT)
-			data = lib.elf_getdata(section, NULL);
-	if (data && data->d_buf) {
-		struct eh_frame section = {
-			.bytes = data->d_buf,
-			.size = data->d_size,
+	while ((section = lib.elf_nextscn(elf, section)))
+		if (strcmp(section_name(elf, section, &header), ".eh_frame") == 0)
+			break;
+	if (section && header.sh_type != SHT_NOBITS && header.sh_size <= SECTION_LIMIT &&
+	    fseeko(file, (off_t)header.sh_offset, SEEK_SET) == 0) {
+		struct eh_frame frames = {
+			.file = file,
+			.size = header.sh_size,
 			.address = header.sh_addr,
 			.pointer_size = lib.gelf_getclass(elf) == ELFCLASS64 ? 8 : 4,
 		};
 
-		eh_frame_read(&section, table);
+		eh_frame_read(&frames, table);
 	}
 	lib.elf_end(elf);
 }

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <stdio.h>
+
 #include "backend/symbols/symbol_table.h"
 
 /* This is a PT_LOAD program header. */
@@ -29,7 +31,7 @@ void elf_read_identity(int fd, struct debug_identity *identity);
 bool elf_read_symbols(int fd, unsigned section_type, struct symbol_table *table);
 
 /* Adds the functions that .eh_frame lists and the table lacks, each with an empty name. */
-void elf_read_unnamed_functions(int fd, struct symbol_table *table);
+void elf_read_unnamed_functions(FILE *file, struct symbol_table *table);
 
 struct line_reader;
 

@@ -85,12 +85,15 @@ static void read_program(const struct object_store *store, struct object *progra
 static void read_unnamed_functions(const struct object_store *store, struct object *program)
 {
 	int fd = object_open(store, program);
+	FILE *file = fd >= 0 ? fdopen(fd, "r") : NULL;
 
 	program->unnamed_read = true;
-	if (fd < 0)
-		return;
-	elf_read_unnamed_functions(fd, &program->table);
-	close(fd);
+	if (file) {
+		elf_read_unnamed_functions(file, &program->table);
+		fclose(file);
+	} else if (fd >= 0) {
+		close(fd);
+	}
 }
 
 static void read_kernel(const struct object_store *store, struct object *kernel)

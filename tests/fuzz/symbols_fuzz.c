@@ -34,7 +34,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	check_table(&table);
 	/* No function without a name may displace one that has a name. */
 	symbol_table_add(&table, 0x1010, 8, "named");
-	eh_frame_read(&(struct eh_frame){ bytes, size, 0x1000, 8 }, &table);
+	rewind(file);
+	eh_frame_read(&(struct eh_frame){ file, size, 0x1000, 8 }, &table);
 	fuzz_expect(*symbol_table_name(&table, symbol_table_find(&table, 0x1010)) == 'n');
 	check_table(&table);
 	rewind(file);

@@ -169,6 +169,19 @@ static void a_stripped_programs_stacks_end_in_the_same_functions(void **state)
 	json_decref(root);
 }
 
+static void processes_of_one_name_are_added_up(void **state)
+{
+	json_t *root = run_json(*state, "cp $W many && uncoretop blame faults -o out.json -- "
+					"sh -c './many touch; ./many touch; ./many touch; :'");
+	const json_t *process = json_array_get(json_object_get(root, "processes"), 0);
+
+	assert_string_equal(json_string_value(json_object_get(process, "process")), "many");
+	assert_int_equal(json_integer_value(json_object_get(process, "count")), 3);
+	assert_null(json_object_get(process, "pid"));
+	assert_true(json_number_value(json_object_get(process, "share")) > 0.9);
+	json_decref(root);
+}
+
 static void a_known_split_of_faults_is_recovered(void **state)
 {
 	json_t *root = run_json(*state, "uncoretop blame faults -o out.json -- $W touch");
@@ -258,6 +271,7 @@ int main(int argc, char **argv)
 		tree_test(a_known_split_of_time_is_recovered),
 		tree_test(a_stripped_program_is_split_by_function),
 		tree_test(a_stripped_programs_stacks_end_in_the_same_functions),
+		tree_test(processes_of_one_name_are_added_up),
 		tree_test(a_known_split_of_faults_is_recovered),
 		tree_test(a_running_process_is_sampled_until_it_ends),
 		tree_test(a_process_whose_main_thread_has_exited_has_names),
