@@ -169,7 +169,7 @@ static void the_overview_names_each_finding_in_its_section(void **state)
 		{ "icx:mem-errors", "─ 3 Memory", "▲ mem-errors" },
 		{ "icx:nic-drops", "─ 4 IO", "▲ A NIC drops packets" },
 		{ "icx:cha-hot-slice", "─ 2 CHA requests", "▲ cha-hot-slice" },
-		{ "icx:smt-headroom", "[socket0]", "▲ smt-headroom" },
+		{ "icx:mem-saturated", "[socket0]", "▲ The pipelines stall" },
 		{ "icx:healthy", "No findings", "f lists" },
 	};
 
