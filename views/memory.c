@@ -4,6 +4,7 @@
  */
 #include <math.h>
 
+#include "backend/machine/clusters.h"
 #include "views/draw/frame.h"
 #include "views/widgets/columns.h"
 #include "views/widgets/dimm_errors.h"
@@ -214,6 +215,19 @@ static double shared_scale(const struct memory *memory, const struct view_contex
 	return scale;
 }
 
+static void draw_footer(struct canvas frame, const struct memory *memory,
+			const struct view_context *context)
+{
+	struct line hint = { 0 };
+
+	if (memory->list == &channels && clusters_need_calibration(context->machine)) {
+		line_add(&hint, ROLE_LABEL, "for nodes, run uncoretop calibrate");
+		frame_titles(frame, frame.height - 1, &hint, NULL);
+		canvas_take_left(&frame, hint.width + 3);
+	}
+	draw_table_footer(frame, &memory->table, context, "mem.read mem.page_hit mem.latency");
+}
+
 /* The column titles go above the frame, because the first socket's rule is the frame's top. */
 static void draw_list(struct canvas canvas, struct memory *memory,
 		      const struct view_context *context)
@@ -251,7 +265,7 @@ static void draw_list(struct canvas canvas, struct memory *memory,
 		canvas_put(row, 0, 0, ROLE_FRAME, !rule ? U'│' : first ? U'╭' : U'├');
 		canvas_put(row, row.width - 1, 0, ROLE_FRAME, !rule ? U'│' : first ? U'╮' : U'┤');
 	}
-	draw_table_footer(canvas, table, context, "mem.read mem.page_hit mem.latency");
+	draw_footer(canvas, memory, context);
 }
 
 static int other_memory_rows(const struct view_context *context)

@@ -21,6 +21,15 @@ const char *calibrated_metric_name(enum calibrated_metric which)
 	return metrics[which].metric;
 }
 
+double traffic_touched(const struct socket_traffic *traffic)
+{
+	double touched = 0;
+
+	for (size_t i = 0; i < traffic->thread_count; i++)
+		touched += traffic->threads[i].touched;
+	return touched;
+}
+
 static struct value error_of(enum calibrated_metric which, enum load load, double touched,
 			     struct value counted, struct value idle)
 {
@@ -42,10 +51,8 @@ static struct load_result compare_load(enum load load, const struct socket_traff
 				       const struct socket_traffic *idle)
 {
 	struct load_result result = { .ran = true };
-	double touched = 0;
+	double touched = traffic_touched(busy);
 
-	for (size_t i = 0; i < busy->thread_count; i++)
-		touched += busy->threads[i].touched;
 	result.read = load_info(load)->reads ? touched : 0;
 	result.written = load_info(load)->writes ? touched : 0;
 	for (enum calibrated_metric which = 0; which < CALIBRATED_METRICS; which++)
@@ -64,8 +71,8 @@ static struct load_result compare_load(enum load load, const struct socket_traff
 	return result;
 }
 
-int calibrate_socket(struct bench *bench, int socket, struct calibration *calibration,
-		     struct error *err)
+int calibrate_socket(struct bench *bench, const struct place *socket,
+		     struct calibration *calibration, struct error *err)
 {
 	struct socket_traffic idle = { 0 }, busy;
 	struct thread_traffic *idle_threads = NULL;

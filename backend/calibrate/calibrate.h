@@ -2,7 +2,8 @@
  * Calibration runs loads that move a known number of bytes, and reports how far each memory
  * bandwidth metric is from that number. docs/hardware.md explains the metrics.
  *
- * calibrate.c computes the errors through `struct bench`, so tests can supply the measurements.
+ * calibrate.c computes the errors, and nodes.c finds the channels and slices of each sub-NUMA node.
+ * Both work through `struct bench`, so tests can supply the measurements.
  * host_bench.c is the real bench: it runs the threads of loads.c and reads a monitor.
  * core_groups.c creates the resctrl groups for --mbm-groups.
  */
@@ -37,13 +38,18 @@ struct socket_traffic {
 	size_t thread_count;
 };
 
+/* Returns the B/s that all of the threads touched. */
+double traffic_touched(const struct socket_traffic *traffic);
+
 /* A bench runs the loads and reads the counters. Its functions return 0 or -errno. */
 struct bench {
-	/* Prepares the load threads on a socket. They stay idle until run() is called. */
-	int (*open)(struct bench *bench, int socket, struct error *err);
+	/* Prepares the load threads on a socket or a node. They stay idle until run() is called. */
+	int (*open)(struct bench *bench, const struct place *where, struct error *err);
 	void (*run)(struct bench *bench, enum load load);
 	/* Waits for a whole interval in which the load has been steady. */
 	int (*measure)(struct bench *bench, struct socket_traffic *traffic, struct error *err);
+	/* Returns the B/s that were read through a channel or slice in the last measurement. */
+	struct value (*box_reads)(struct bench *bench, const struct place *box);
 	void (*close)(struct bench *bench);
 };
 
@@ -66,5 +72,5 @@ struct calibration {
 };
 
 /* Measures the socket while idle, and then under each load. Returns 0 or -errno. */
-int calibrate_socket(struct bench *bench, int socket, struct calibration *calibration,
-		     struct error *err);
+int calibrate_socket(struct bench *bench, const struct place *socket,
+		     struct calibration *calibration, struct error *err);

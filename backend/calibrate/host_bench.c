@@ -3,16 +3,20 @@
 
 #include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "backend/base/clock.h"
+#include "backend/base/region.h"
 #include "backend/calibrate/core_groups.h"
+#include "backend/machine/clusters.h"
 #include "backend/machine/host.h"
 #include "backend/monitor/loop.h"
 
 /* L3 can hold part of a larger buffer. At this multiple of its size, that part is at most 3%. */
 enum { L3_MULTIPLE = 32, UNKNOWN_L3_KIB = 32 * 1024, PROGRESS_MS = 100 };
+
+/* Under sub-NUMA clustering, a core's reads of its own node's memory miss in that node's slices. */
+#define SLICE_METRIC "cha.misses"
 
 /* This is the state of one call to await_interval(). */
 struct interval_wait {
@@ -47,13 +51,12 @@ static int await_interval(struct host_bench *host, struct error *err)
 	return status;
 }
 
-static struct value value_at(const struct host_bench *host, enum calibrated_metric which,
-			     const char *name, char **reason)
+static struct value value_at(const struct host_bench *host, const char *metric_name,
+			     const char *place_name, char **reason)
 {
 	struct model *model = host->monitor->model;
-	const struct metric *metric =
-		catalog_metric(host->monitor->catalog, calibrated_metric_name(which));
-	const struct place *place = machine_place(model_machine(model), name);
+	const struct metric *metric = catalog_metric(host->monitor->catalog, metric_name);
+	const struct place *place = machine_place(model_machine(model), place_name);
 	struct value value = place ? model_value(model, metric, place) : (struct value){ 0 };
 
 	if (reason && !*reason && place && !value_ok(value))
@@ -67,7 +70,6 @@ static int measure(struct bench *bench, struct socket_traffic *traffic, struct e
 	struct host_bench *host = (struct host_bench *)bench;
 	size_t count = loads_thread_count(host->loads);
 	int64_t start_ns;
-	char socket[32];
 	double seconds;
 	int stale;
 
@@ -88,15 +90,27 @@ static int measure(struct bench *bench, struct socket_traffic *traffic, struct e
 
 		thread->touched =
 			((double)loads_touched(host->loads, i) - thread->touched) / seconds;
-		thread->mbm = value_at(host, CALIBRATE_MBM, group, NULL);
+		thread->mbm = value_at(host, calibrated_metric_name(CALIBRATE_MBM), group, NULL);
 		free(group);
 	}
 	*traffic = (struct socket_traffic){ .threads = host->threads, .thread_count = count };
-	snprintf(socket, sizeof(socket), "socket%d", host->socket);
 	for (enum calibrated_metric which = 0; which < CALIBRATED_METRICS; which++)
 		traffic->metrics[which] =
-			value_at(host, which, socket, host->running ? &host->reasons[which] : NULL);
+			value_at(host, calibrated_metric_name(which), host->loaded->socket->name,
+				 host->running ? &host->reasons[which] : NULL);
 	return 0;
+}
+
+static struct value box_reads(struct bench *bench, const struct place *box)
+{
+	struct host_bench *host = (struct host_bench *)bench;
+	struct value misses;
+
+	if (box->kind == PLACE_IMC)
+		return value_at(host, "mem.read", box->name, NULL);
+	misses = value_at(host, SLICE_METRIC, box->name, NULL);
+	misses.number *= LINE_BYTES;
+	return misses;
 }
 
 /* A socket may have several L3 caches, each shared by some of its CPUs. */
@@ -118,15 +132,18 @@ static size_t l3_bytes(const struct machine *machine, int socket)
 	return 1024 * (kib ? kib : UNKNOWN_L3_KIB);
 }
 
-static int open_socket(struct bench *bench, int socket, struct error *err)
+static int open_loads(struct bench *bench, const struct place *where, struct error *err)
 {
 	struct host_bench *host = (struct host_bench *)bench;
 	const struct machine *machine = host->monitor->machine;
-	size_t bytes = host->bytes ? host->bytes : L3_MULTIPLE * l3_bytes(machine, socket);
+	size_t bytes =
+		host->bytes ? host->bytes : L3_MULTIPLE * l3_bytes(machine, where->socket->number);
 
-	host->socket = socket;
+	if (where->kind == PLACE_NODE)
+		bytes /= (size_t)clusters_per_socket(machine);
+	host->loaded = where;
 	host->running = false;
-	host->loads = loads_open(machine, socket, bytes, err);
+	host->loads = loads_open(machine, where, bytes, err);
 	if (!host->loads)
 		return error_code(err);
 	host->threads = xcalloc(loads_thread_count(host->loads), sizeof(*host->threads));
@@ -141,7 +158,7 @@ static void run(struct bench *bench, enum load load)
 	loads_run(host->loads, load);
 }
 
-static void close_socket(struct bench *bench)
+static void close_loads(struct bench *bench)
 {
 	struct host_bench *host = (struct host_bench *)bench;
 
@@ -153,21 +170,25 @@ int host_bench_start(struct host_bench *host, struct error *err)
 {
 	struct timing timing = { .interval_ns = host->interval_ns,
 				 .first_ns = host->interval_ns / 4 };
+	const struct catalog *catalog = host->monitor->catalog;
 	struct metric_set metrics = { 0 };
 
-	host->bench = (struct bench){ open_socket, run, measure, close_socket };
+	host->bench = (struct bench){ open_loads, run, measure, box_reads, close_loads };
 	for (enum calibrated_metric which = 0; which < CALIBRATED_METRICS; which++)
-		metric_set_add(
-			&metrics,
-			catalog_metric(host->monitor->catalog, calibrated_metric_name(which)),
-			KINDS_COARSE | KIND(PLACE_RESCTRL_GROUP));
+		metric_set_add(&metrics, catalog_metric(catalog, calibrated_metric_name(which)),
+			       KINDS_COARSE | KIND(PLACE_RESCTRL_GROUP));
+	if (clusters_per_socket(host->monitor->machine) > 1) {
+		metric_set_add(&metrics, catalog_metric(catalog, "mem.read"), KIND(PLACE_IMC));
+		metric_set_add(&metrics, catalog_metric(catalog, SLICE_METRIC), KIND(PLACE_CHA));
+	}
 	monitor_set_metrics(host->monitor, &metrics, timing);
 	metric_set_clear(&metrics);
 	if (await_interval(host, err) < 0)
 		return error_code(err);
 	host->measurements = 0;
 	for (enum calibrated_metric which = 0; which < CALIBRATED_METRICS; which++) {
-		if (value_at(host, which, "system", &host->reasons[which]).state >= VALUE_PENDING) {
+		if (value_at(host, calibrated_metric_name(which), "system", &host->reasons[which])
+			    .state >= VALUE_PENDING) {
 			host_bench_clear(host);
 			return 0;
 		}

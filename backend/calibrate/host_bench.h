@@ -16,7 +16,7 @@ struct host_bench {
 	double measurements; /* the number done, plus a fraction for the current one */
 	char *reasons[CALIBRATED_METRICS]; /* why a metric had no value under load, or NULL */
 
-	int socket;
+	const struct place *loaded; /* the socket or node of the load threads */
 	bool running;
 	struct loads *loads;
 	struct thread_traffic *threads;

@@ -109,7 +109,8 @@ static void *work(void *context)
 	return NULL;
 }
 
-static void choose_cpus(struct loads *loads, const struct machine *machine, int socket)
+static void choose_cpus(struct loads *loads, const struct machine *machine,
+			const struct place *where)
 {
 	cpu_set_t allowed[IDSET_LIMIT / CPU_SETSIZE] = { 0 };
 	const struct place *last_core = NULL;
@@ -118,8 +119,8 @@ static void choose_cpus(struct loads *loads, const struct machine *machine, int 
 	FOR_EACH_PLACE(place, machine->kinds[PLACE_CPU]) {
 		const struct cpu *cpu = &machine->cpus[place->item];
 
-		if (cpu->socket != socket || cpu->isolated || place->parent == last_core ||
-		    !CPU_ISSET_S(cpu->id, sizeof(allowed), allowed))
+		if ((place->socket != where && place->node != where) || cpu->isolated ||
+		    place->parent == last_core || !CPU_ISSET_S(cpu->id, sizeof(allowed), allowed))
 			continue;
 		APPEND(loads->workers, loads->count)->cpu = cpu;
 		last_core = place->parent;
@@ -172,7 +173,8 @@ static int start_workers(struct loads *loads, struct error *err)
 	return 0;
 }
 
-struct loads *loads_open(const struct machine *machine, int socket, size_t bytes, struct error *err)
+struct loads *loads_open(const struct machine *machine, const struct place *where, size_t bytes,
+			 struct error *err)
 {
 	struct loads *loads = xcalloc(1, sizeof(*loads));
 	int status = 0;
@@ -180,7 +182,7 @@ struct loads *loads_open(const struct machine *machine, int socket, size_t bytes
 	loads->mode = MODE_WAIT;
 	sem_init(&loads->ready, 0, 0);
 	sem_init(&loads->go, 0, 0);
-	choose_cpus(loads, machine, socket);
+	choose_cpus(loads, machine, where);
 	if (loads->count == 0)
 		status = error_set(err, -ENODEV,
 				   "each of its CPUs is isolated or outside the affinity mask");

@@ -18,11 +18,11 @@ const struct load_info *load_info(enum load load);
 struct loads;
 
 /*
- * Starts an idle thread on each core of the socket that is not isolated and is in our affinity
- * mask. The threads share `bytes` of memory, reduced if necessary to half of the free memory.
+ * Starts an idle thread on each core of a socket or node that is not isolated and is in our
+ * affinity mask. The threads share `bytes` of memory, or half of the free memory if that is less.
  * Returns NULL if that leaves less than a quarter of `bytes`, or on any other failure.
  */
-struct loads *loads_open(const struct machine *machine, int socket, size_t bytes,
+struct loads *loads_open(const struct machine *machine, const struct place *where, size_t bytes,
 			 struct error *err);
 void loads_close(struct loads *loads);
 

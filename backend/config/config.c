@@ -22,6 +22,7 @@ static const struct section_kind {
 	{ "events", .keys = "dir" },
 	{ "events", .named = true },
 	{ "stacks", .named = false },
+	{ "clusters", .named = false },
 	{ "metric", .named = true, .formulas = true },
 	{ "terms", .formulas = true },
 	{ "finding", .named = true, .formulas = true },

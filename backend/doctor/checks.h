@@ -53,6 +53,7 @@ bool check_counts_stacks(const struct doctor_ctx *ctx);
 void check_core(struct doctor_ctx *ctx);
 void check_uncore(struct doctor_ctx *ctx);
 void check_channels(struct doctor_ctx *ctx);
+void check_nodes(struct doctor_ctx *ctx);
 void check_links(struct doctor_ctx *ctx);
 void check_stacks(struct doctor_ctx *ctx);
 void check_power(struct doctor_ctx *ctx);

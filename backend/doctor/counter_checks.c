@@ -5,6 +5,7 @@
 
 #include "backend/doctor/checks.h"
 #include "backend/kernel/raw_counter.h"
+#include "backend/machine/clusters.h"
 
 /* A screen opens at most about this many counters, including those that are multiplexed. */
 enum { COUNTERS_PER_CPU = 16, COUNTERS_PER_BOX = 12 };
@@ -167,6 +168,25 @@ void check_channels(struct doctor_ctx *ctx)
 	else
 		doctor_note(ctx, VERDICT_LIMITED, as_root, "the DIMMs' speed is unknown, as %s",
 			    as_root ? "only root may read SMBIOS" : "SMBIOS does not give it");
+}
+
+void check_nodes(struct doctor_ctx *ctx)
+{
+	const struct machine *machine = ctx->machine;
+
+	if (!is_xeon(ctx))
+		return;
+	if (clusters_need_calibration(machine))
+		doctor_note(
+			ctx, VERDICT_LIMITED,
+			"sudo uncoretop calibrate   # saturates memory; prints lines for the config",
+			"%d per socket, but it is unknown which channels serve each, so nodes "
+			"have no mem.* values",
+			clusters_per_socket(machine));
+	else if (places_have_nodes(machine, PLACE_IMC))
+		doctor_note(ctx, VERDICT_OK, NULL, "%d per socket, with known channels%s",
+			    clusters_per_socket(machine),
+			    places_have_nodes(machine, PLACE_CHA) ? " and slices" : "");
 }
 
 void check_links(struct doctor_ctx *ctx)

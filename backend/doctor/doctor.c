@@ -105,6 +105,7 @@ static const struct doctor_step {
 	{ "Core counters", check_core, true },
 	{ "Uncore counters", check_uncore, true },
 	{ "Memory channels", check_channels, false },
+	{ "Sub-NUMA nodes", check_nodes, false },
 	{ "Socket links", check_links, false },
 	{ "PCIe stacks", check_stacks, false },
 	{ "IOMMU", check_iommu, false },

@@ -40,6 +40,7 @@ struct affinity {
 struct host_kernel {
 	struct kernel kernel;
 	struct sysfs fs;
+	struct ini config;
 	struct stack_table overrides;
 	struct affinity allowed;
 	int64_t rescan_period_ns;
@@ -202,7 +203,7 @@ static struct machine *describe(struct kernel *kernel, struct error *err)
 	host->machine = machine_ref(machine);
 	platform = platform_for(machine);
 	machine_classify_pmus(machine, &platform->ini);
-	clusters_assign(machine, &platform->ini);
+	clusters_assign(machine, &platform->ini, &host->config);
 	tiles_read(machine, host->fs.root, &platform->ini);
 	probe_machine(host, machine, &platform->ini);
 	return machine;
@@ -350,6 +351,7 @@ static void free_kernel(struct kernel *kernel)
 	pairing_free(host->pairing);
 	machine_unref(host->machine);
 	sysfs_clear(&host->fs);
+	ini_clear(&host->config);
 	free(host->overrides.items);
 	free(host);
 }
@@ -376,6 +378,8 @@ struct kernel *host_kernel_below(const char *root, const struct ini *config,
 
 	host->kernel.ops = &host_ops;
 	host->fs.root = root;
+	if (config)
+		host->config = ini_copy(config);
 	host->overrides = stack_overrides_from(config);
 	host->pairing = pairing_new(&host->kernel, sleep_for);
 	host->rescan_period_ns = rescan_period_ns;

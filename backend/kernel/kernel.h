@@ -63,7 +63,7 @@ struct kernel {
 
 struct ini;
 
-/* Returns the running kernel. It copies the [stacks] section of `config`, which may be NULL. */
+/* Returns the running kernel. It copies `config`, or NULL, for its [stacks] and [clusters]. */
 struct kernel *host_kernel_new(const struct ini *config);
 
 /*

@@ -226,6 +226,7 @@ struct machine {
 	struct place *places;
 	size_t place_count;
 	struct place_range kinds[PLACE_KINDS];
+	unsigned int kinds_in_nodes; /* the kinds for which places_have_nodes() is true */
 	struct hashmap place_names;
 };
 

@@ -182,7 +182,7 @@ struct place_range places_in(const struct machine *machine, const struct place *
 
 bool places_have_nodes(const struct machine *machine, enum place_kind kind)
 {
-	return machine->kinds[kind].count > 0 && machine->kinds[kind].first->node;
+	return machine->kinds_in_nodes & KIND(kind);
 }
 
 /* Appends a place. finish_kind() later sorts the places of its kind and removes duplicates. */
@@ -239,6 +239,8 @@ static void finish_kind(struct machine *machine, enum place_kind kind, size_t fi
 		*place = places[i];
 		place->kind = kind;
 		place->index = machine->place_count++;
+		if (place->node)
+			machine->kinds_in_nodes |= KIND(kind);
 		if (kind == PLACE_SOCKET)
 			place->socket = place;
 		else if (place->parent)
@@ -271,8 +273,7 @@ static void add_for_cpu(struct machine *machine, enum place_kind kind, size_t it
 	place->node = numbered(machine, PLACE_NODE, cpu->node);
 }
 
-/* Returns a socket's node number `cluster`, counting from 1 among those that have CPUs. */
-static const struct place *node_of_cluster(const struct machine *machine, int socket, int cluster)
+const struct place *node_of_cluster(const struct machine *machine, int socket, int cluster)
 {
 	for (const struct node *node = machine->nodes; node < machine->nodes + machine->node_count;
 	     node++)

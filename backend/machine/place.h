@@ -74,8 +74,11 @@ const struct place *machine_place(const struct machine *machine, const char *nam
 struct place_range places_in(const struct machine *machine, const struct place *whole,
 			     enum place_kind kind);
 
-/* Returns whether the places of this kind belong to NUMA nodes, so that they add up by node. */
+/* Returns whether any places of this kind belong to NUMA nodes, so that they add up by node. */
 bool places_have_nodes(const struct machine *machine, enum place_kind kind);
+
+/* Returns a socket's node number `cluster`, counting from 1 among those that have CPUs, or NULL. */
+const struct place *node_of_cluster(const struct machine *machine, int socket, int cluster);
 
 /* Returns the place that `pmu` counts when it is opened on `cpu`, or NULL if there is none. */
 const struct place *place_of_pmu(const struct machine *machine, const struct pmu_family *family,

@@ -29,6 +29,7 @@ enum value_cause {
 	CAUSE_EMPTY,	  /* The box has never seen traffic. */
 	CAUSE_INVALID,	  /* The metric's own validity check failed. */
 	CAUSE_ISOLATED,	  /* The sum includes an isolated CPU, which is not counted. */
+	CAUSE_NO_NODE,	  /* A node's sum may lack a box whose node is unknown. */
 };
 
 struct value {

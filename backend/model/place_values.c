@@ -13,11 +13,23 @@ void place_values_fill(const struct machine *machine, struct value *values, stru
 		values[i] = value;
 }
 
+/* The config may give an empty channel no node. If it is not empty, any node's sum may be short. */
+static void invalidate_nodes(const struct machine *machine, struct value *values,
+			     const struct place *socket)
+{
+	FOR_EACH_PLACE(node, places_in(machine, socket, PLACE_NODE))
+		if (!machine->nodes[node->item].cpuless)
+			value_add(&values[node->index],
+				  value_none(VALUE_UNAVAILABLE, CAUSE_NO_NODE));
+}
+
 void place_values_add(const struct machine *machine, struct value *values,
 		      const struct place *place, struct value value)
 {
 	if (place->node)
 		value_add(&values[place->node->index], value);
+	else if (places_have_nodes(machine, place->kind) && value_ok(value) && value.number != 0)
+		invalidate_nodes(machine, values, place->socket);
 	/* With -p or -G, the system's core counts are the sum of the targets' counts. */
 	if (place->kind == PLACE_TARGET && !machine_target_is_nested(machine, place->name))
 		value_add(&values[machine->places->index], value);

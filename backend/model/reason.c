@@ -16,6 +16,7 @@ static const char *const causes[] = {
 	[CAUSE_INVALID] = "the counts contradict each other",
 	[CAUSE_ISOLATED] =
 		"isolated CPUs are not counted; use -C to choose the CPUs to count and add up",
+	[CAUSE_NO_NODE] = "a box in use has no node; run 'uncoretop calibrate'",
 };
 
 static const char *open_error_of(const struct model *model, const struct operand *operand)

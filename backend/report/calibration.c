@@ -1,6 +1,7 @@
 #include "backend/report/calibration.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 void calibration_add_heading(struct text *out)
 {
@@ -44,4 +45,47 @@ void calibration_add_socket(struct text *out, int socket, const struct calibrati
 		text_printf(out, "socket%-2d %-6s", socket, load_info(load)->name);
 		add_result(out, &calibration->results[load]);
 	}
+}
+
+static void add_line(struct text *out, const struct box_nodes *boxes)
+{
+	char *line = cluster_map_format(&boxes->map, boxes->family);
+
+	text_printf(out, "%s\n", line);
+	free(line);
+}
+
+void calibration_add_nodes(struct text *out, const struct node_calibration *nodes, const char *path)
+{
+	static const char *const verdicts[] = {
+		[TABLE_NONE] = "measured; uncoretop has no table for this machine",
+		[TABLE_AGREES] = "measured, and uncoretop's table agrees",
+		[TABLE_DIFFERS] = "measured, and uncoretop's table is wrong for this machine",
+	};
+	const struct box_nodes *end = nodes->kinds + nodes->count;
+	size_t measured = 0;
+	size_t lines = 0;
+
+	for (const struct box_nodes *boxes = nodes->kinds; boxes < end; boxes++) {
+		text_printf(out, "%sNodes of the %s: ", boxes == nodes->kinds ? "\n" : "",
+			    boxes->name);
+		if (boxes->map.count == 0)
+			text_printf(out, "no result, because %s.\n", boxes->failure.text);
+		else
+			text_printf(out, "%s.\n", verdicts[boxes->table]);
+		measured += boxes->map.count > 0;
+	}
+	for (const struct box_nodes *boxes = nodes->kinds; boxes < end; boxes++) {
+		if (boxes->map.count == 0 || boxes->in_use)
+			continue;
+		if (lines++ == 0)
+			text_printf(out,
+				    "To use the result, put these lines in %s:\n\n[clusters]\n",
+				    path);
+		add_line(out, boxes);
+	}
+	if (measured > 0 && lines == 0)
+		text_add(
+			out,
+			"uncoretop already uses what was measured, so the config needs no change.\n");
 }

@@ -255,7 +255,7 @@ static void apply_platform(struct machine *machine, uint32_t capid6)
 	const struct platform *platform = platform_for(machine);
 
 	machine_classify_pmus(machine, &platform->ini);
-	clusters_assign(machine, &platform->ini);
+	clusters_assign(machine, &platform->ini, NULL);
 	for (size_t i = 0; capid6 && i < machine->cpu_count; i++)
 		idset_add(&sockets, machine->cpus[i].socket);
 	FOR_EACH_ID(socket, &sockets)

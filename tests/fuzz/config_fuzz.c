@@ -3,6 +3,7 @@
 
 #include "backend/base/ini_edit.h"
 #include "backend/config/config.h"
+#include "backend/machine/clusters.h"
 #include "backend/machine/stacks.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/server.h"
@@ -17,6 +18,7 @@ static void load(void)
 
 	config_load(&config, &warnings);
 	stack_overrides_check(&config, fuzz_server()->machine, &warnings);
+	clusters_check(&config, fuzz_server()->machine, &warnings);
 	themes_load(&themes, &warnings);
 	fuzz_expect(themes.count > 0);
 	themes_clear(&themes);
@@ -67,6 +69,7 @@ bool fuzz_seed(size_t index, struct text *seed)
 		"\xef\xbb\xbf; mine\r\n[screen]\r\ntheme = mine\r\ninterval = 0.5\r\nview = io\r\n"
 		"[set a b]\nevents = cycles,\n  faults\nmetrics = mem.*\n[events]\ndir = ~/p\n"
 		"[stacks]\nsocket0/iio4 = 0000:26\nsocket1/die0/iio1 = none\n",
+		"[clusters]\nuncore_imc/2 = 0-1, 4-5 2-3,6-7\nuncore_cha/2 = runs\n",
 		"[full]\nread = #87d7ff\nalert = white on #af0000 bold\n"
 		"[basic]\nread = cyan bold\n[none]\nalert = reverse underline\n",
 	};

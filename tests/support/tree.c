@@ -156,6 +156,26 @@ void tree_pmu(const struct tree *tree, const char *name, int type, const char *c
 		tree_text(tree, cpumask, SYSFS_PMUS "/%s/cpumask", name);
 }
 
+static void add_boxes(const struct tree *tree, const char *family, int first_type, int count)
+{
+	for (int box = 0; box < count; box++) {
+		char *name = xasprintf("%s_%d", family, box);
+
+		tree_pmu(tree, name, first_type + box, "0,2");
+		free(name);
+	}
+}
+
+void tree_clustered_server(const struct tree *tree, int model, int channels)
+{
+	tree_server(tree, model);
+	tree_text(tree, "0-3", SYSFS_NODES "/online");
+	for (int node = 0; node < 4; node++)
+		tree_number(tree, node, SYSFS_NODES "/node%d/cpulist", node);
+	add_boxes(tree, "uncore_cha", 20, 4);
+	add_boxes(tree, "uncore_imc", 30, channels);
+}
+
 void tree_bus(const struct tree *tree, const char *bus, const char *cpus)
 {
 	tree_text(tree, cpus, "/sys/class/pci_bus/%s/cpulistaffinity", bus);

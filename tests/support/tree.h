@@ -31,6 +31,9 @@ void tree_cpu(const struct tree *tree, int id, int socket, int die, int core);
 /* Adds an Intel CPU of family 6, with CPUs 0 and 1 in socket 0, and CPUs 2 and 3 in socket 1. */
 void tree_server(const struct tree *tree, int model);
 
+/* Adds that server with a node for each CPU, and with 4 slices and some channels per socket. */
+void tree_clustered_server(const struct tree *tree, int model, int channels);
+
 /* Adds a PMU with `event` and `umask` formats. `cpumask` may be NULL. */
 void tree_pmu(const struct tree *tree, const char *name, int type, const char *cpumask);
 

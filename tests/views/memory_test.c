@@ -19,6 +19,7 @@ static void a_machine_with_only_ddr_shows_no_other_panel(void **state)
 	(void)state;
 	assert_hides(screen, "other than DDR");
 	assert_hides(screen, "EDAC");
+	assert_hides(screen, "calibrate");
 	screen_free(screen);
 }
 
@@ -46,6 +47,19 @@ static void one_full_node_is_a_finding(void **state)
 	screen_free(screen);
 }
 
+/* Emerald Rapids has a table, so this removes the channels' nodes from its description. */
+static void unknown_nodes_point_to_calibrate(void **state)
+{
+	struct screen *screen = visit("emr:healthy", "3");
+	struct machine *machine = screen->simulated->machine;
+
+	(void)state;
+	assert_hides(screen, "calibrate");
+	machine->kinds_in_nodes &= ~KIND(PLACE_IMC);
+	assert_shows(screen, "uncoretop calibrate");
+	screen_free(screen);
+}
+
 static void only_the_failing_dimm_is_listed(void **state)
 {
 	struct screen *screen = visit("icx:mem-errors", "3");
@@ -62,6 +76,7 @@ int main(void)
 		cmocka_unit_test(a_machine_with_only_ddr_shows_no_other_panel),
 		cmocka_unit_test(hbm_stands_beside_ddr),
 		cmocka_unit_test(one_full_node_is_a_finding),
+		cmocka_unit_test(unknown_nodes_point_to_calibrate),
 		cmocka_unit_test(only_the_failing_dimm_is_listed),
 	};
 

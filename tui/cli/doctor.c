@@ -9,6 +9,7 @@
 #include "backend/base/output.h"
 #include "backend/config/config.h"
 #include "backend/doctor/doctor.h"
+#include "backend/machine/clusters.h"
 #include "backend/machine/stacks.h"
 #include "tui/cli/commands.h"
 
@@ -143,6 +144,7 @@ static enum exit_status run_doctor(const struct options *options)
 	if (machine) {
 		machine_index_places(machine);
 		stack_overrides_check(&config, machine, &warnings);
+		clusters_check(&config, machine, &warnings);
 	}
 	print_warnings(&warnings);
 	status = machine ? diagnose(options, &config, kernel, machine)

@@ -8,6 +8,7 @@
 #include "backend/base/clock.h"
 #include "backend/base/suggest.h"
 #include "backend/config/config.h"
+#include "backend/machine/clusters.h"
 #include "backend/machine/stacks.h"
 #include "backend/record/range.h"
 #include "backend/record/replay.h"
@@ -167,8 +168,10 @@ static struct monitor *open_host(const struct options *options, const struct sco
 	monitor = monitor_open_host(host_named(options->demo), &config, scope, targets, err);
 	if (monitor)
 		apply_config(monitor, options, &config, warnings);
-	if (monitor && !options->demo)
+	if (monitor && !options->demo) {
 		stack_overrides_check(&config, monitor->machine, warnings);
+		clusters_check(&config, monitor->machine, warnings);
+	}
 	if (monitor && options->targets && !targets)
 		warnings_add(warnings, "-p and -G have no effect on the demo");
 	if (monitor && monitor->scope.user_only)

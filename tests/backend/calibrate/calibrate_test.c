@@ -8,6 +8,8 @@
 #define IDLE_READ 3e9
 #define IDLE_WRITE 1e9
 
+static const struct place sockets[] = { { .number = 0 }, { .number = 1 } };
+
 struct stand_in {
 	struct bench bench;
 	enum load load; /* LOADS while idle */
@@ -16,10 +18,10 @@ struct stand_in {
 	struct thread_traffic threads[3];
 };
 
-static int open_socket(struct bench *bench, int socket, struct error *err)
+static int open_socket(struct bench *bench, const struct place *socket, struct error *err)
 {
-	((struct stand_in *)bench)->open = socket == 0;
-	return socket == 0 ? 0 : error_set(err, -ENODEV, "no CPU");
+	((struct stand_in *)bench)->open = socket->number == 0;
+	return socket->number == 0 ? 0 : error_set(err, -ENODEV, "no CPU");
 }
 
 static void run(struct bench *bench, enum load load)
@@ -62,7 +64,7 @@ static void close_socket(struct bench *bench)
 
 static struct stand_in stand_in(int measurements)
 {
-	return (struct stand_in){ .bench = { open_socket, run, measure, close_socket },
+	return (struct stand_in){ .bench = { open_socket, run, measure, NULL, close_socket },
 				  .load = LOADS,
 				  .measurements_left = measurements };
 }
@@ -80,7 +82,7 @@ static void finds_each_error(void **state)
 	struct error err;
 
 	(void)state;
-	assert_int_equal(calibrate_socket(&fake.bench, 0, &result, &err), 0);
+	assert_int_equal(calibrate_socket(&fake.bench, &sockets[0], &result, &err), 0);
 	assert_false(fake.open);
 	assert_error(result.idle, IDLE_READ + IDLE_WRITE);
 	assert_true(read->read == 50e9 && read->written == 0);
@@ -110,8 +112,9 @@ static void a_failure_stops_the_loads(void **state)
 	for (int measurements = 0; measurements < 3; measurements++) {
 		struct stand_in fake = stand_in(measurements);
 
-		assert_int_equal(calibrate_socket(&fake.bench, 1, &result, &err), -ENODEV);
-		assert_int_equal(calibrate_socket(&fake.bench, 0, &result, &err), -EIO);
+		assert_int_equal(calibrate_socket(&fake.bench, &sockets[1], &result, &err),
+				 -ENODEV);
+		assert_int_equal(calibrate_socket(&fake.bench, &sockets[0], &result, &err), -EIO);
 		assert_false(fake.open);
 		assert_false(result.results[LOAD_STORE].ran);
 	}

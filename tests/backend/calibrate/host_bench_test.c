@@ -12,13 +12,15 @@
 
 enum { BYTES = 1 << 20 };
 
-/* Returns a machine whose only CPU, in socket 0, is the one that the test runs on. */
+/* Returns a machine whose only CPU, in the first of two nodes, is the one that the test runs on. */
 static struct machine *this_cpu(bool isolated)
 {
 	struct machine *machine = machine_new();
 
 	*APPEND(machine->cpus, machine->cpu_count) =
 		(struct cpu){ .id = sched_getcpu(), .isolated = isolated };
+	APPEND(machine->nodes, machine->node_count)->id = 0;
+	APPEND(machine->nodes, machine->node_count)->id = 1;
 	machine_index_places(machine);
 	return machine;
 }
@@ -27,7 +29,7 @@ static void each_load_counts_what_it_touches(void **state)
 {
 	struct machine *machine = this_cpu(false);
 	struct error err;
-	struct loads *loads = loads_open(machine, 0, BYTES, &err);
+	struct loads *loads = loads_open(machine, machine_place(machine, "node0"), BYTES, &err);
 
 	(void)state;
 	assert_non_null(loads);
@@ -51,10 +53,10 @@ static void explains_why_it_cannot_load(void **state)
 	struct error err;
 
 	(void)state;
-	assert_null(loads_open(isolated, 0, BYTES, &err));
+	assert_null(loads_open(isolated, machine_place(isolated, "socket0"), BYTES, &err));
 	assert_contains(err.text, "isolated");
-	assert_null(loads_open(machine, 1, BYTES, &err));
-	assert_null(loads_open(machine, 0, SIZE_MAX / 2, &err));
+	assert_null(loads_open(machine, machine_place(machine, "node1"), BYTES, &err));
+	assert_null(loads_open(machine, machine_place(machine, "socket0"), SIZE_MAX / 2, &err));
 	assert_int_equal(err.code, -ENOMEM);
 	machine_unref(isolated);
 	machine_unref(machine);
@@ -65,25 +67,36 @@ static void check_progress(struct host_bench *host)
 	assert_true(host->measurements >= 0 && host->measurements <= 1 + LOADS);
 }
 
+/* Starts the bench on a demo, and returns the place there of the CPU that the test runs on. */
+static const struct place *start_on(struct host_bench *host, const char *demo)
+{
+	struct error err;
+	const struct cpu *cpu;
+
+	*host = (struct host_bench){ .interval_ns = NS_PER_S / 10,
+				     .bytes = BYTES,
+				     .progress = check_progress };
+	host->monitor = monitor_open(sim_kernel_new(demo, &err), NULL, NULL, &err);
+	cpu = machine_cpu(host->monitor->machine, sched_getcpu());
+	if (!cpu || (numa_available() >= 0 && numa_max_node() > 0)) {
+		monitor_close(host->monitor);
+		skip();
+		abort();
+	}
+	assert_int_equal(host_bench_start(host, &err), 0);
+	return place_of_pmu(host->monitor->machine, machine_family(host->monitor->machine, "cpu"),
+			    NULL, cpu->id);
+}
+
 /* The simulated Skylake has no MBM, and its counters take no notice of the loads. */
 static void measures_through_a_monitor(void **state)
 {
-	struct host_bench host = { .interval_ns = NS_PER_S / 10,
-				   .bytes = BYTES,
-				   .progress = check_progress };
-	const struct cpu *cpu;
+	struct host_bench host;
+	const struct place *cpu = start_on(&host, "skx");
 	struct calibration result;
 	struct error err;
 
 	(void)state;
-	host.monitor = monitor_open(sim_kernel_new("skx", &err), NULL, NULL, &err);
-	cpu = machine_cpu(host.monitor->machine, sched_getcpu());
-	if (!cpu || (numa_available() >= 0 && numa_max_node() > 0)) {
-		monitor_close(host.monitor);
-		skip();
-		return;
-	}
-	assert_int_equal(host_bench_start(&host, &err), 0);
 	assert_int_equal(calibrate_socket(&host.bench, cpu->socket, &result, &err), 0);
 	assert_true(result.results[LOAD_STORE].ran);
 	assert_true(value_ok(result.idle) && result.idle.number > 1e9);
@@ -95,12 +108,47 @@ static void measures_through_a_monitor(void **state)
 	monitor_close(host.monitor);
 }
 
+static double reads_of(struct host_bench *host, const struct place *socket, enum place_kind kind)
+{
+	double sum = 0;
+
+	FOR_EACH_PLACE(box, places_in(host->monitor->machine, socket, kind)) {
+		struct value reads = host->bench.box_reads(&host->bench, box);
+
+		assert_true(value_ok(reads));
+		sum += reads.number;
+	}
+	return sum;
+}
+
+/* The slices' misses differ from the channels' reads by DMA and by the other socket's traffic. */
+static void counts_every_channel_and_slice_under_clustering(void **state)
+{
+	struct host_bench host;
+	const struct place *cpu = start_on(&host, "emr:healthy");
+	struct socket_traffic traffic;
+	struct error err;
+	double reads;
+
+	(void)state;
+	assert_int_equal(host.bench.open(&host.bench, cpu->node, &err), 0);
+	assert_int_equal(host.bench.measure(&host.bench, &traffic, &err), 0);
+	host.bench.close(&host.bench);
+	reads = traffic.metrics[CALIBRATE_CONTROLLER_READ].number;
+	assert_true(reads > 1e9);
+	assert_near(reads_of(&host, cpu->socket, PLACE_IMC), reads, 1);
+	assert_near(reads_of(&host, cpu->socket, PLACE_CHA), reads, 0.2 * reads);
+	host_bench_clear(&host);
+	monitor_close(host.monitor);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_load_counts_what_it_touches),
 		cmocka_unit_test(explains_why_it_cannot_load),
 		cmocka_unit_test(measures_through_a_monitor),
+		cmocka_unit_test(counts_every_channel_and_slice_under_clustering),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,7 +7,7 @@
 #include "tests/support/fake_kernel.h"
 #include "tests/support/test.h"
 
-enum { ICE_LAKE = 0x6a, UNKNOWN_MODEL = 0xfe };
+enum { ICE_LAKE = 0x6a, EMERALD_RAPIDS = 0xcf, UNKNOWN_MODEL = 0xfe };
 
 #define PERFMON "4000000000"
 #define SYS_ADMIN "200000"
@@ -198,6 +198,16 @@ static void too_few_descriptors_are_not_blamed_on_permissions(void **state)
 	free(text);
 }
 
+static void nodes_with_unknown_channels_need_calibration(void **state)
+{
+	set_process(*state, 0, SYS_ADMIN, 0);
+	tree_clustered_server(*state, ICE_LAKE, 8);
+	assert_reports(*state, "limited Sub-NUMA nodes: 2 per socket, but it is unknown");
+	assert_reports(*state, "$ sudo uncoretop calibrate");
+	tree_clustered_server(*state, EMERALD_RAPIDS, 8);
+	assert_reports(*state, "ok Sub-NUMA nodes: 2 per socket, with known channels $ -");
+}
+
 static void stacks_say_where_their_mapping_came_from(void **state)
 {
 	add_xeon(*state);
@@ -262,6 +272,7 @@ int main(void)
 		tree_test(boxes_that_a_xeon_lacks_are_named),
 		tree_test(power_and_resctrl_have_their_commands),
 		tree_test(too_few_descriptors_are_not_blamed_on_permissions),
+		tree_test(nodes_with_unknown_channels_need_calibration),
 		tree_test(stacks_say_where_their_mapping_came_from),
 		tree_test(a_bug_report_rebuilds_the_machine_without_its_names),
 	};

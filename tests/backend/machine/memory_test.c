@@ -5,7 +5,7 @@
 
 #define EDAC "/sys/devices/system/edac/mc"
 
-enum { SAPPHIRE_RAPIDS = 0x8f, EMERALD_RAPIDS = 0xcf };
+enum { SAPPHIRE_RAPIDS = 0x8f };
 
 static void add_node(const struct tree *tree, int id, const char *cpus, const char *distances)
 {
@@ -62,39 +62,6 @@ static void a_node_whose_cpus_are_offline_is_not_other_memory(void **state)
 	machine_unref(machine);
 }
 
-static struct machine *clustered(const struct tree *tree, int model, int channels)
-{
-	static const char *const cpus[] = { "0", "1", "2", "3" };
-
-	tree_server(tree, model);
-	tree_text(tree, "0-3", SYSFS_NODES "/online");
-	for (int node = 0; node < 4; node++)
-		add_node(tree, node, cpus[node], "");
-	for (int box = 0; box < channels; box++) {
-		char *name = xasprintf("uncore_imc_%d", box);
-
-		tree_pmu(tree, name, 30 + box, "0,2");
-		free(name);
-	}
-	return tree_machine(tree, NULL);
-}
-
-/* perf gives Emerald Rapids' channels 0, 1, 4 and 5 to a socket's first node. */
-static void channels_get_nodes_only_from_a_table_that_matches(void **state)
-{
-	struct machine *machine = clustered(*state, EMERALD_RAPIDS, 6);
-
-	assert_false(places_have_nodes(machine, PLACE_IMC));
-	machine_unref(machine);
-	machine = clustered(*state, EMERALD_RAPIDS, 8);
-	assert_string_equal(machine_place(machine, "socket0/imc4")->node->name, "node0");
-	assert_string_equal(machine_place(machine, "socket1/imc2")->node->name, "node3");
-	machine_unref(machine);
-	machine = clustered(*state, SAPPHIRE_RAPIDS, 8);
-	assert_false(places_have_nodes(machine, PLACE_IMC));
-	machine_unref(machine);
-}
-
 static void dimms_are_named_by_their_labels(void **state)
 {
 	const char *intel = "socket1/CPU_SrcID#1_MC#0_Chan#1_DIMM#0";
@@ -139,7 +106,6 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		tree_test(a_node_without_cpus_goes_under_its_nearest_socket),
 		tree_test(a_node_whose_cpus_are_offline_is_not_other_memory),
-		tree_test(channels_get_nodes_only_from_a_table_that_matches),
 		tree_test(dimms_are_named_by_their_labels),
 		tree_test(limits_and_temperatures_belong_to_their_sockets),
 	};

@@ -49,6 +49,13 @@ static void a_wrong_stack_line_is_named(void **state)
 		     "config:2: this machine has no IIO box socket99/iio4");
 }
 
+static void a_wrong_cluster_line_is_named(void **state)
+{
+	tree_text(*state, "[clusters]\nuncore_dram/2 = 0 1", "/uncoretop/config");
+	assert_shell(*state, "export XDG_CONFIG_HOME=$PWD; uncoretop doctor; true", 0,
+		     "config:2: uncore_dram/2 is ignored: this machine has no uncore_dram");
+}
+
 static void too_few_descriptors_have_a_remedy(void **state)
 {
 	assert_shell(*state, "ulimit -n 32; uncoretop doctor; true", 0,
@@ -62,6 +69,7 @@ int main(void)
 		tree_test(a_report_holds_this_machine_and_replaces_no_file),
 		tree_test(a_full_disk_is_reported),
 		tree_test(a_wrong_stack_line_is_named),
+		tree_test(a_wrong_cluster_line_is_named),
 		tree_test(too_few_descriptors_have_a_remedy),
 	};
 
