@@ -128,9 +128,9 @@ void decoder_add_flows(struct decoder *decoder, const struct workload *workload,
 		return;
 	if (strcmp(family->name, "uncore_iio_free_running") == 0)
 		add_free_running(flows, workload, place, encoding->config[0]);
-	else if (by_port && ports)
+	else if (by_port)
 		add_parts(flows, workload, sum, place->socket, place->number,
-			  encoding_get(encoding, ports));
+			  ports ? encoding_get(encoding, ports) : UINT64_MAX);
 	else if (place->kind == PLACE_BOX && quantity_kind(first) != PLACE_SYSTEM)
 		flow_sum_add(flows, workload, sum, place->socket, 1.0 / (double)family->pmu_count);
 	else

@@ -47,6 +47,7 @@ static const struct {
 	{ "pcie.peer.read", "peer_read", "seconds" },
 	{ "pcie.peer.write", "peer_write", "seconds" },
 	{ "pcie.remote", "io_remote_reads io_remote_writes", "io_reads io_writes" },
+	{ "pcie.write_queue", "dma_write*5e-9", "seconds" },
 	{ "ddio.read_miss", "io_read_misses", "io_reads" },
 	{ "ddio.write_miss", "io_write_misses", "io_writes" },
 	{ "iommu.lookups", "iotlb_hits iotlb_misses", "seconds" },

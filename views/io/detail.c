@@ -8,7 +8,13 @@
 #include "views/widgets/devices.h"
 
 enum { PCIE_LABEL_WIDTH = 10, FUNNEL_LABEL_WIDTH = 18, FIELD_WIDTH = 11, SHARE_WIDTH = 20 };
-enum { LEAST_PCIE_WIDTH = 33, ROOMY_FUNNEL = 55, WIDE_FUNNEL = 70, HITS_WIDTH = 15 };
+enum {
+	LEAST_PCIE_WIDTH = 33,
+	ROOMY_PCIE = 44,
+	ROOMY_FUNNEL = 55,
+	WIDE_FUNNEL = 70,
+	HITS_WIDTH = 15
+};
 enum { GRAPH_FRAME_HEIGHT = 5 };
 
 /* A row with no metric is a heading. A row with no ceiling is counted only per socket. */
@@ -22,9 +28,9 @@ static const struct {
 	{ "peer write", { "pcie.peer.write", .ceiling = "pcie.capacity", .role = ROLE_WRITE } },
 	{ "MMIO read", { "pcie.out.read", .ceiling = "pcie.capacity", .role = ROLE_READ } },
 	{ "MMIO write", { "pcie.out.write", .ceiling = "pcie.capacity", .role = ROLE_WRITE } },
-	{ "The socket's DMA, at its L3", { 0 } },
-	{ "read miss", { "ddio.read_miss", .role = ROLE_READ } },
-	{ "write miss", { "ddio.write_miss", .role = ROLE_WRITE } },
+	{ "Socket's DMA", { 0 } },
+	{ "L3 rd miss", { "ddio.read_miss", .role = ROLE_READ } },
+	{ "L3 wr miss", { "ddio.write_miss", .role = ROLE_WRITE } },
 	{ "remote", { .metric = "pcie.remote" } },
 	{ "read wait", { "pcie.read_latency", .role = ROLE_READ } },
 	{ "write wait", { "pcie.write_latency", .role = ROLE_WRITE } },
@@ -80,6 +86,21 @@ static const struct meter driver_graphs[] = {
 	{ 0 },
 };
 
+/* The queue shares the heading's row, because a terminal of 24 lines has none to spare. */
+static void draw_heading(struct canvas row, const struct view_context *context, const char *label,
+			 const struct place *socket)
+{
+	struct line queue = { 0 };
+
+	canvas_text(row, 0, 0, ROLE_LABEL, label);
+	if (!view_has(context, "pcie.write_queue"))
+		return;
+	line_metric(&queue, context, "pcie.write_queue", socket, FORM_FULL);
+	line_add(&queue, ROLE_LABEL,
+		 row.width >= ROOMY_PCIE ? " written lines in flight" : " in flight");
+	canvas_line(row, row.width - queue.width, 0, &queue);
+}
+
 static void draw_pcie(struct canvas frame, const struct view_context *context,
 		      const struct place *stack)
 {
@@ -101,9 +122,11 @@ static void draw_pcie(struct canvas frame, const struct view_context *context,
 		if (meter->metric && !view_has(context, meter->metric))
 			continue;
 		row = canvas_take_top(&inside, 1);
-		canvas_text(row, 0, 0, meter->metric ? ROLE_TEXT : ROLE_LABEL, pcie_rows[i].label);
-		if (!meter->metric)
+		if (!meter->metric) {
+			draw_heading(row, context, pcie_rows[i].label, place);
 			continue;
+		}
+		canvas_text(row, 0, 0, ROLE_TEXT, pcie_rows[i].label);
 		canvas_take_left(&row, PCIE_LABEL_WIDTH + 1);
 		draw_metric(canvas_take_right(&row, FIELD_WIDTH), context, meter->metric, place,
 			    FORM_FULL);

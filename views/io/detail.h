@@ -10,7 +10,7 @@
 enum { STACK_DETAIL_HEIGHT = 14 };
 
 /* draw_stack_detail() needs these metrics in addition to those of the list. */
-#define STACK_DETAIL_METRICS "ddio.*,iommu.*,pcie.remote,pcie.*_latency"
+#define STACK_DETAIL_METRICS "ddio.*,iommu.*,pcie.remote,pcie.*_latency,pcie.write_queue"
 
 /* Draws the stack that is or contains `place`. Rows beyond STACK_DETAIL_HEIGHT hold graphs. */
 void draw_stack_detail(struct canvas canvas, const struct view_context *context,
