@@ -18,7 +18,7 @@ static void it_leads_with_the_device_and_the_fact(void **state)
 	(void)state;
 	assert_contains(screen_row(screen, "eth0: "), "Gb/s in of 200 Gb/s, strict IOMMU");
 	assert_contains(screen_row(screen, "eth0: "), "misses per page");
-	assert_contains(screen_row(screen, "interrupts"), "socket0 · at start on CPUs 0-7");
+	assert_contains(screen_row(screen, "interrupts"), "at start on socket0, CPUs 0-7");
 	/* The NIC is alone on its stack, and the two disks share theirs. */
 	assert_hides(screen, "pci0000:30 stack");
 	assert_shows(screen, "pci0000:4a stack");

@@ -163,11 +163,11 @@ static void line_interrupts(struct line *line, const struct view_context *contex
 	line_add(line, ROLE_LABEL, "softirq up to ");
 	line_metric(line, context, "cpu.softirq", busiest, FORM_PERCENT);
 	line_separate(line);
+	line_add(line, ROLE_LABEL, "at start on ");
 	line_add(line, ROLE_TEXT, is_split ? "several sockets" : busiest->socket->name);
 	if (!is_split && place->socket && place->socket != busiest->socket)
 		line_add(line, ROLE_NUMBER | STYLE_BOLD, " (remote)");
-	line_separate(line);
-	line_add(line, ROLE_LABEL, "at start on CPUs ");
+	line_add(line, ROLE_LABEL, ", CPUs ");
 	line_add(line, ROLE_TEXT, list);
 }
 
