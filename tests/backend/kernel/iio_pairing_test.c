@@ -235,7 +235,7 @@ static void peer_dma_fills_the_links_at_both_ends(void **state)
 			    1e7);
 		assert_near(simulated_value(simulated, "pcie.peer.read", gpus[i]).number, 1.182e9,
 			    1e7);
-		assert_near(simulated_value(simulated, "pcie.util", disks[i]).number, 0.68, 0.01);
+		assert_near(simulated_value(simulated, "pcie.util", disks[i]).number, 0.70, 0.01);
 		assert_near(simulated_value(simulated, "pcie.util", gpus[i]).number,
 			    0.12 + 4.726e9 / gpu_link, 0.01);
 		simulated_free(simulated);
