@@ -230,7 +230,6 @@ static void a_bug_report_rebuilds_the_machine_without_its_names(void **state)
 			       .verdict = VERDICT_OK,
 			       .detail = (char[]){ "RAPL" } };
 	struct doctor_input input = { 0 };
-	const struct platform *platform;
 	struct machine *machine;
 	struct machine *rebuilt;
 	struct error err;
@@ -243,7 +242,7 @@ static void a_bug_report_rebuilds_the_machine_without_its_names(void **state)
 	tree_number(*state, 1, SYSFS_RESCTRL "/mon_data/mon_L3_00/mbm_total_bytes");
 	tree_number(*state, 1, SYSFS_RESCTRL "/secret-job/mon_data/mon_L3_00/mbm_total_bytes");
 	input.machine = machine = tree_machine(*state, NULL);
-	input.platform = platform = platform_for(machine);
+	input.platform = platform_for(machine);
 	*APPEND(machine->targets, machine->target_count) = xstrdup("cgroup/secret.service");
 	report = bug_report_new(&input, &(struct doctor_report){ &check, 1, true });
 	text = json_dumps(report, 0);

@@ -19,6 +19,7 @@ static const struct fault {
 	{ "icx:healthy", "upi.rx", PLACE_UPI },
 	{ "icx:healthy", "cha.requests", PLACE_CHA },
 	{ "skx:healthy", "pcie.in.read", PLACE_STACK },
+	{ "icx:healthy", "pcie.write_queue", PLACE_BOX },
 };
 
 static void set_socket1(struct simulated *simulated, enum place_kind kind, enum sim_fault fault)
