@@ -79,10 +79,10 @@ static void the_funnel_has_hits_beside_misses_whichever_is_counted(void **state)
 	for (const char *ids = "skx gnr"; next_word(&ids, id, sizeof(id));) {
 		struct screen *screen = visit(id, "iotlb-misses", "4 Enter");
 		double walks = number_after_label(screen, "IOTLB miss");
-		const char *hits = strstr(screen_row(screen, "2M miss"), "hit");
+		const char *hits = strchr(screen_row(screen, "2M miss"), '(');
 
 		assert_non_null(hits);
-		assert_near(strtod(hits + strlen("hit"), NULL), 0.7 * walks, 0.07 * walks);
+		assert_near(strtod(hits + 1, NULL), 0.7 * walks, 0.07 * walks);
 		assert_hides(screen, "n/a");
 		screen_free(screen);
 	}

@@ -213,7 +213,8 @@ static void a_stack_shows_its_devices_and_its_funnel(void **state)
 	check_value(screen, "│ to memory", 0, 1e9, "pcie.in.write", stack);
 	check_value(screen, "│ lookups", 0, 1e6, "iommu.lookups", stack);
 	check_value(screen, "IOTLB miss", 0, 1e6, "iommu.iotlb_misses", stack);
-	assert_contains(screen_row(screen, "misses per 4 KiB"), "~1.");
+	assert_contains(screen_row(screen, "misses per 4 KiB"), " 1.");
+	assert_contains(screen_row(screen, "mapped by the kernel"), "~ counted");
 	screen_keys(screen, "Enter");
 	assert_hides(screen, "PCIe devices");
 	screen_keys(screen, "Esc F5");

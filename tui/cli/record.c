@@ -16,8 +16,11 @@
 #include "tui/cli/commands.h"
 #include "tui/cli/outputs.h"
 
-/* If there are too few file descriptors, the default metrics get them first, and then those that
- * need few. */
+/* A history has what the Overview watches. A device's faults come from sysfs, and take no counter.
+ */
+#define FOLDER_METRICS DEFAULT_METRICS ",+device.drops,+errors.pcie"
+
+/* If file descriptors are short, the default metrics get them first, then those that need few. */
 #define ALL_METRICS \
 	DEFAULT_METRICS ",power.*,upi.*,numa.memory.*,cstate.package.*,device.*,errors.*,mem.*,*"
 
@@ -348,14 +351,14 @@ static int check_options(const struct options *options, bool to_folder, struct e
 	return 0;
 }
 
-/* A folder gets only the default metrics, at the places that take no counters of their own. */
+/* A folder gets only the places that take no counters of their own. */
 static enum exit_status run_record(const struct options *options)
 {
 	bool to_folder = is_folder(options->arguments[0]);
 	unsigned int folder_kinds =
 		(KINDS_ALL & ~KINDS_COSTLY) | (options->listen ? EXPORTER_KINDS : 0);
 	struct launch launch = { .options = options,
-				 .default_metrics = to_folder ? DEFAULT_METRICS : ALL_METRICS,
+				 .default_metrics = to_folder ? FOLDER_METRICS : ALL_METRICS,
 				 .kinds = launch_kinds(options,
 						       to_folder ? folder_kinds : KINDS_ALL) };
 	struct exporter exporter = { 0 };

@@ -129,7 +129,7 @@ static void draw_pcie(struct canvas frame, const struct view_context *context,
 		canvas_text(row, 0, 0, ROLE_TEXT, pcie_rows[i].label);
 		canvas_take_left(&row, PCIE_LABEL_WIDTH + 1);
 		draw_metric(canvas_take_right(&row, FIELD_WIDTH), context, meter->metric, place,
-			    FORM_FULL);
+			    FORM_FULL | FORM_UNMARKED);
 		/* A latency has no ceiling to draw a bar against. */
 		if (strcmp(view_unit(context, meter->metric), "ns") != 0)
 			draw_meter_bar(row, context, meter, place,
@@ -160,9 +160,12 @@ static void draw_stage(struct canvas row, const struct view_context *context, si
 		canvas_text_right(row, 0, ROLE_LABEL, "of its parent");
 	cell = canvas_take_left(&row, wide || stage->hits ? HITS_WIDTH : 0);
 	if (stage->hits) {
-		canvas_text(cell, 1, 0, ROLE_LABEL, "hit");
-		draw_metric(canvas_take_right(&cell, FIELD_WIDTH - 1), context, stage->hits, stack,
-			    FORM_FULL | FORM_UNMARKED);
+		struct line hits = { 0 };
+
+		line_add(&hits, ROLE_LABEL, "(");
+		line_metric(&hits, context, stage->hits, stack, FORM_FULL | FORM_UNMARKED);
+		line_add(&hits, ROLE_LABEL, " hit)");
+		canvas_line(cell, cell.width - hits.width, 0, &hits);
 	}
 	if (!stage->above || (stage->hits && !wide))
 		return;
@@ -180,7 +183,7 @@ static void draw_ratio(struct canvas row, const struct view_context *context, co
 {
 	canvas_text(row, 0, 0, ROLE_TEXT, label);
 	draw_metric(canvas_part(row, FUNNEL_LABEL_WIDTH, 0, FIELD_WIDTH - 1, 1), context, metric,
-		    stack, FORM_FULL);
+		    stack, FORM_FULL | FORM_UNMARKED);
 }
 
 static void draw_iommu(struct canvas frame, const struct view_context *context,
@@ -218,7 +221,10 @@ static void draw_iommu(struct canvas frame, const struct view_context *context,
 		draw_ratio(inside, context, "invalidations", "iommu.invalidations", stack);
 	}
 	note.width = 0;
-	line_coverage(&note, context, "iommu.lookups iommu.iotlb_misses iommu.mem_reads", stack);
+	/* This note stands for the PCIe panel beside it too, whose numbers are also unmarked. */
+	line_coverage(&note, context,
+		      "iommu.lookups iommu.iotlb_misses iommu.mem_reads pcie.in.read pcie.out.read",
+		      stack);
 	frame_titles(frame, frame.height - 1, NULL, &note);
 }
 

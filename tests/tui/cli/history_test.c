@@ -22,6 +22,14 @@ static void runs_join_into_one_private_history(void **state)
 		     0, "7\n5\n");
 }
 
+static void a_history_keeps_the_faults_of_devices(void **state)
+{
+	assert_shell(*state,
+		     "uncoretop record h/ --demo -d 0.01 -n 2 && uncoretop replay h --summary | "
+		     "grep -o '^device.drops\\|^errors.pcie' | xargs",
+		     0, "device.drops errors.pcie\n");
+}
+
 /* The range has parts of two runs. Only the name of the recording may differ in the reports. */
 static void a_range_is_copied_to_a_private_recording(void **state)
 {
@@ -168,6 +176,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		tree_test(runs_join_into_one_private_history),
+		tree_test(a_history_keeps_the_faults_of_devices),
 		tree_test(a_range_is_copied_to_a_private_recording),
 		tree_test(only_a_terminal_is_told_of_the_start_and_the_end),
 		tree_test(one_recorder_holds_a_folder),
