@@ -3,10 +3,12 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/param.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "backend/monitor/loop.h"
+#include "backend/procs/procs.h"
 #include "tui/overlays/blame.h"
 #include "tui/terminal.h"
 #include "tui/ui.h"
@@ -17,12 +19,16 @@ enum { WAIT_KEYS, WAIT_SIGNALS, WAIT_PROBE, WAIT_EXTERNAL_EVENTS, WAIT_BLAME };
 /* Keys that arrive together cause one redraw. This limit keeps a flood from freezing the screen. */
 enum { KEYS_PER_FRAME = 256 };
 
+/* New counts wait this long for the process scan that they start, so that both take one frame. */
+#define SCAN_WAIT_NS (50 * NS_PER_MS)
+
 struct screen_output {
 	struct ui *ui;
 	struct terminal *terminal;
 	int signal_fd;
 	bool stale;		       /* true if the terminal shows an outdated frame */
 	bool more_keys;		       /* true if curses may hold keys that poll() cannot see */
+	int64_t paint_by_ns;	       /* when a frame that waits for a scan is due, or 0 */
 	const struct monitor *monitor; /* the monitor that the loop is running on */
 };
 
@@ -38,6 +44,7 @@ static void paint(struct screen_output *screen)
 			ui_update_metrics(ui);
 	}
 	ui->refit = screen->stale = false;
+	screen->paint_by_ns = 0;
 	footprint_update(&ui->footprint, clock_ns(CLOCK_MONOTONIC));
 	if (monitor->procs && monitor->machine->origin == ORIGIN_HOST)
 		footprint_count_interrupts(&ui->footprint,
@@ -56,6 +63,7 @@ static bool read_keys(struct screen_output *screen)
 	struct terminal_event event;
 
 	screen->stale = true;
+	screen->paint_by_ns = 0;
 	for (int i = 0; i < KEYS_PER_FRAME; i++) {
 		/* The loop must leave a monitor before a later key may close it. */
 		if (screen->ui->session.monitor != screen->monitor)
@@ -84,13 +92,19 @@ static void read_signals(const struct screen_output *screen)
 	}
 }
 
+static bool waits_for_scan(const struct screen_output *screen)
+{
+	return clock_ns(CLOCK_MONOTONIC) < screen->paint_by_ns &&
+	       procs_busy(screen->monitor->procs);
+}
+
 static void prepare(void *context, struct loop_wait *wait)
 {
 	struct screen_output *screen = context;
 	struct ui *ui = screen->ui;
 
 	/* Painting comes first, so that reading Intel's files does not delay the first frame. */
-	if (screen->stale || ui->refit)
+	if (ui->refit || (screen->stale && !waits_for_scan(screen)))
 		paint(screen);
 	loop_wait_on(wait, terminal_fd(screen->terminal), POLLIN);
 	loop_wait_on(wait, screen->signal_fd, POLLIN);
@@ -98,6 +112,8 @@ static void prepare(void *context, struct loop_wait *wait)
 	loop_wait_on(wait, external_events_start(ui->session.monitor->external), POLLIN);
 	loop_wait_on(wait, blame_screen_fd(ui), POLLIN);
 	wait->deadline_ns = screen->more_keys ? 0 : timeline_due_ns(ui->session.timeline);
+	if (screen->stale)
+		wait->deadline_ns = MIN(wait->deadline_ns, screen->paint_by_ns);
 	/* A timeline with no store reads a seekable recording itself. */
 	wait->skip_source = !ui->session.own->store;
 }
@@ -107,6 +123,8 @@ static int update(void *context, enum monitor_event event, struct error *err)
 	struct screen_output *screen = context;
 
 	(void)err;
+	if (event == MONITOR_INTERVAL && !screen->stale)
+		screen->paint_by_ns = clock_ns(CLOCK_MONOTONIC) + SCAN_WAIT_NS;
 	ui_note_event(screen->ui, event);
 	return screen->ui->quit ? LOOP_STOP : LOOP_CONTINUE;
 }

@@ -145,6 +145,16 @@ void counter_refs_clear(struct counter_refs *refs)
 	*refs = (struct counter_refs){ 0 };
 }
 
+bool counter_refs_equal(const struct counter_refs *a, const struct counter_refs *b)
+{
+	bool equal = a->count == b->count;
+
+	for (size_t i = 0; equal && i < a->count; i++)
+		equal = a->items[i].group == b->items[i].group &&
+			a->items[i].member == b->items[i].member;
+	return equal;
+}
+
 static struct value unavailable(enum value_cause cause)
 {
 	return value_none(VALUE_UNAVAILABLE, cause);

@@ -34,6 +34,9 @@ void counter_refs_bind(struct counter_refs *refs, const struct plan *plan,
 		       size_t companion_count);
 void counter_refs_clear(struct counter_refs *refs);
 
+/* Returns whether two lists of one event have the same counters. */
+bool counter_refs_equal(const struct counter_refs *a, const struct counter_refs *b);
+
 struct box_rate {
 	const struct place *place;
 	struct value value;

@@ -5,16 +5,14 @@
 #include <string.h>
 
 #include "backend/base/clock.h"
-#include "backend/model/box_health.h"
+#include "backend/model/event_rates.h"
 #include "backend/model/place_values.h"
-#include "backend/model/slice_rates.h"
 
 /* This ties one input of a metric's formula to the current plan. */
 struct bound_input {
 	int event; /* index in the plan, or -1 */
-	struct counter_refs refs;
-	struct slice_rates *spread; /* NULL unless only some slices count the event */
-	double *highest;	    /* by place, for READ_HIGHEST */
+	struct event_source *source;
+	double *highest; /* by place, for READ_HIGHEST */
 };
 
 /* An evaluation caches what the model has computed for one metric. */
@@ -24,7 +22,7 @@ struct evaluation {
 	struct value *values; /* by place */
 	uint64_t bound_at;    /* the model's `plan_serial` when its inputs were found */
 	uint64_t valued_at;   /* the model's `serial` when `values` were computed */
-	bool has_refs;	      /* The inputs' `refs` are filled in, which only evaluate() needs. */
+	bool has_sources;     /* The inputs have their sources, which only evaluate() needs. */
 	bool counted;	      /* The plan holds all of its events. */
 	bool has_open_error;  /* One of its counters failed to open. */
 	bool spread;	      /* One of its events is counted on only some slices. */
@@ -46,6 +44,7 @@ struct model {
 	uint64_t plan_serial;
 	double longest_seconds; /* length of the longest interval so far */
 	struct box_health health;
+	struct event_rates *rates; /* for the plan of `after`, or NULL before the first interval */
 	struct evaluation *evaluations; /* by metric */
 	size_t evaluation_count;
 	struct value **scratch; /* one array of values per formula input, and one for members */
@@ -72,11 +71,8 @@ static void forget_machine(struct model *model)
 	for (size_t id = 0; id < model->evaluation_count; id++) {
 		struct evaluation *evaluation = &model->evaluations[id];
 
-		for (size_t i = 0; i < evaluation->input_count; i++) {
-			counter_refs_clear(&evaluation->inputs[i].refs);
-			slice_rates_free(evaluation->inputs[i].spread);
+		for (size_t i = 0; i < evaluation->input_count; i++)
 			free(evaluation->inputs[i].highest);
-		}
 		free(evaluation->inputs);
 		free(evaluation->values);
 		*evaluation = (struct evaluation){ .expected = evaluation->expected };
@@ -91,6 +87,7 @@ void model_free(struct model *model)
 	if (!model)
 		return;
 	forget_machine(model);
+	event_rates_free(model->rates);
 	box_health_clear(&model->health);
 	snapshot_clear(&model->before);
 	snapshot_clear(&model->after);
@@ -104,6 +101,8 @@ void model_free(struct model *model)
 void model_allow_partial_sums(struct model *model)
 {
 	model->partial_sums = true;
+	if (model->rates)
+		event_rates_renew(model->rates, true);
 	model->serial++;
 }
 
@@ -137,6 +136,10 @@ bool model_update(struct model *model, const struct snapshot *snapshot)
 		model->plan_serial++;
 		box_health_bind(&model->health, plan, model->platform,
 				catalog_events(model->catalog));
+		event_rates_free(model->rates);
+		model->rates =
+			event_rates_new(plan, model->platform, catalog_events(model->catalog),
+					model->span, &model->health);
 	}
 	if (last == &model->baseline)
 		snapshot_clear(&model->before_last_run);
@@ -145,6 +148,7 @@ bool model_update(struct model *model, const struct snapshot *snapshot)
 	snapshot_clear(&model->baseline);
 	snapshot_copy(&model->after, snapshot);
 	span_keep_last_runs(model->span, &model->before_last_run);
+	event_rates_renew(model->rates, model->partial_sums);
 	model->serial++;
 	model->interval = (struct interval){
 		.number = model->interval.number + 1,
@@ -213,7 +217,8 @@ const struct plan *model_plan(const struct model *model)
 }
 
 /* An input's companions are the formula's other events that can share a group with it. */
-static void bind_refs(struct model *model, struct evaluation *evaluation, struct bound_input *input)
+static void bind_source(struct model *model, struct evaluation *evaluation,
+			struct bound_input *input)
 {
 	const struct plan *plan = model->after.plan;
 	const struct encoding *own = &plan->events[input->event].encoding;
@@ -228,8 +233,7 @@ static void bind_refs(struct model *model, struct evaluation *evaluation, struct
 		    strcmp(plan->events[event].encoding.family, own->family) == 0)
 			companions[count++] = (size_t)event;
 	}
-	counter_refs_bind(&input->refs, plan, model->platform, (size_t)input->event, companions,
-			  count);
+	input->source = event_rates_source(model->rates, (size_t)input->event, companions, count);
 	free(companions);
 }
 
@@ -263,16 +267,13 @@ static int find_counted_event(const struct model *model, const struct operand *o
 	return plan_find_event(model->after.plan, &encoding);
 }
 
-static void bind_event(const struct model *model, struct evaluation *evaluation,
-		       struct bound_input *input)
+static void bind_event(const struct model *model, struct evaluation *evaluation, size_t event)
 {
-	const struct plan *plan = model->after.plan;
+	const struct slice_rates *spread = event_rates_spread(model->rates, event);
 
-	input->spread = slice_rates_new(plan, model->platform, catalog_events(model->catalog),
-					(size_t)input->event);
-	evaluation->has_open_error |= plan->events[input->event].open_error != NULL;
-	evaluation->spread |= input->spread != NULL;
-	evaluation->sums_only |= input->spread && !slice_rates_are_per_slice(input->spread);
+	evaluation->has_open_error |= model->after.plan->events[event].open_error != NULL;
+	evaluation->spread |= spread != NULL;
+	evaluation->sums_only |= spread && !slice_rates_are_per_slice(spread);
 }
 
 static struct evaluation *bind(struct model *model, const struct metric *metric)
@@ -295,63 +296,29 @@ static struct evaluation *bind(struct model *model, const struct metric *metric)
 		struct bound_input *input = &evaluation->inputs[i];
 
 		input->event = operand->event && plan ? find_counted_event(model, operand) : -1;
-		slice_rates_free(input->spread);
-		input->spread = NULL;
 		if (input->event >= 0)
-			bind_event(model, evaluation, input);
+			bind_event(model, evaluation, (size_t)input->event);
 		else if (operand->event)
 			evaluation->counted = false;
 		else if (operand->metric)
 			depend_on(evaluation, bind(model, operand->metric));
 	}
-	evaluation->has_refs = false;
+	evaluation->has_sources = false;
 	return evaluation;
+}
+
+static struct value *scratch_at(struct model *model, size_t index)
+{
+	while (model->scratch_count <= index)
+		*APPEND(model->scratch, model->scratch_count) =
+			xcalloc(model->machine->place_count, sizeof(struct value));
+	return model->scratch[index];
 }
 
 static struct value *blank_scratch(struct model *model, size_t index)
 {
-	size_t size = model->machine->place_count * sizeof(struct value);
-
-	while (model->scratch_count <= index)
-		*APPEND(model->scratch, model->scratch_count) = xcalloc(1, size);
-	return memset(model->scratch[index], 0, size);
-}
-
-/* Fills `result` with an event's rates. With `members`, it counts the boxes instead. */
-static void fill_event(const struct model *model, const struct evaluation *evaluation,
-		       const struct bound_input *input, bool members, struct value *result)
-{
-	struct value uncounted = value_none(evaluation->expected ? VALUE_PENDING : VALUE_OFF, 0);
-	struct value refused = value_none(VALUE_UNAVAILABLE, CAUSE_REFUSED);
-	const struct plan *plan = model->after.plan;
-	const struct value *estimates = NULL;
-	struct box_rate rate;
-
-	if (input->event < 0) {
-		place_values_fill(model->machine, result, uncounted);
-		return;
-	}
-	if (input->spread)
-		estimates = slice_rates_over(input->spread, model->span, &model->health);
-	if (input->refs.count == 0 && plan->events[input->event].open_error)
-		place_values_fill(model->machine, result, refused);
-	for (size_t cursor = 0; counter_refs_next(&input->refs, model->span, &cursor, &rate);) {
-		struct value value = box_health_check(&model->health, &rate);
-
-		if (estimates && rate.place->kind == PLACE_CHA)
-			value = estimates[rate.place - model->machine->kinds[PLACE_CHA].first];
-		if (value.state == VALUE_OFF && plan->events[input->event].open_error)
-			value = refused;
-		if (members)
-			value.number = rate.place->kind != PLACE_TARGET ||
-				       result[rate.place->index].state == VALUE_ABSENT;
-		if (rate.narrowed)
-			result[rate.place->index] = value;
-		else
-			place_values_add(model->machine, result, rate.place, value);
-	}
-	if (!model->partial_sums && plan->events[input->event].encoding.box != BOX_ONE_PER_SOCKET)
-		place_values_add_skipped_cpus(model->machine, result, &plan->skipped_cpus);
+	return memset(scratch_at(model, index), 0,
+		      model->machine->place_count * sizeof(struct value));
 }
 
 /* Counts a metric's members, which are its values at the finest kind of place that adds up. */
@@ -392,22 +359,26 @@ static const struct value *input_values(struct model *model, const struct metric
 {
 	const struct operand *operand = &metric->operands[index];
 	struct evaluation *evaluation = &model->evaluations[metric->id];
+	const struct bound_input *input = &evaluation->inputs[index];
 	const struct value *values = operand->metric ? evaluate(model, operand->metric) : NULL;
 	enum input_function function = operand->function;
-	struct value *result;
+	struct value *result = scratch_at(model, index);
 
+	if (input->event >= 0 && function != READ_MEMBERS)
+		values = event_rates_values(model->rates, input->source, result);
 	if (values && function == READ_HERE)
 		return values;
-	result = blank_scratch(model, index);
-	if (operand->event)
-		fill_event(model, evaluation, &evaluation->inputs[index], function == READ_MEMBERS,
-			   result);
-	else if (!values)
-		place_values_fill_fact(model->machine, result, operand->fact);
-	else if (function == READ_MEMBERS)
-		fill_members(model, operand->metric, values, result);
+	if (values && function == READ_MEMBERS)
+		fill_members(model, operand->metric, values, blank_scratch(model, index));
+	else if (values)
+		memmove(result, values, model->machine->place_count * sizeof(*result));
+	else if (input->event >= 0)
+		event_rates_count_boxes(model->rates, input->source, result);
+	else if (operand->event)
+		place_values_fill(model->machine, result,
+				  value_none(evaluation->expected ? VALUE_PENDING : VALUE_OFF, 0));
 	else
-		memcpy(result, values, model->machine->place_count * sizeof(*result));
+		place_values_fill_fact(model->machine, blank_scratch(model, index), operand->fact);
 	/* one() counts a single box per socket, so the system's value is the sockets' mean. */
 	if (function == READ_ONE && operand->event) {
 		size_t counted = 0;
@@ -453,10 +424,10 @@ static const struct value *evaluate(struct model *model, const struct metric *me
 
 	if (evaluation->valued_at == model->serial)
 		return evaluation->values;
-	for (size_t i = 0; !evaluation->has_refs && i < evaluation->input_count; i++)
+	for (size_t i = 0; !evaluation->has_sources && i < evaluation->input_count; i++)
 		if (evaluation->inputs[i].event >= 0)
-			bind_refs(model, evaluation, &evaluation->inputs[i]);
-	evaluation->has_refs = true;
+			bind_source(model, evaluation, &evaluation->inputs[i]);
+	evaluation->has_sources = true;
 	checks = metric->check ? evaluate(model, metric->check) : NULL;
 	for (size_t i = 0; i < evaluation->input_count; i++)
 		if (metric->operands[i].metric)

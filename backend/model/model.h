@@ -4,10 +4,10 @@
  *
  * model.c evaluates formulas on demand. counter_refs.c scales the counts to rates, box_health.c
  * rejects those of dead boxes, slice_rates.c fills in the slices that do not count an event,
- * place_values.c sums them over places, and reason.c says why a value is missing. The other files
- * consume the model's intervals: history.c for graphs, findings.c and rules.c for advice, summary.c
- * for means and totals, and comparison.c and plan_scope.c for diffs. place_ids.c lets any of them
- * keep state per place across hotplug.
+ * and event_rates.c sums them over places with place_values.c. reason.c says why a value is
+ * missing. The other files consume the model's intervals: history.c for graphs, findings.c and
+ * rules.c for advice, summary.c for means and totals, and comparison.c and plan_scope.c for diffs.
+ * place_ids.c lets any of them keep state per place across hotplug.
  */
 #pragma once
 

@@ -58,8 +58,6 @@ void place_values_add_skipped_cpus(const struct machine *machine, struct value *
 	struct value missing = value_none(VALUE_UNAVAILABLE, CAUSE_ISOLATED);
 	bool on_cpus = false;
 
-	if (idset_is_empty(skipped_cpus))
-		return;
 	/* A process is counted on any CPU, but a cgroup only on the CPUs that have counters. */
 	FOR_EACH_PLACE(target, machine->kinds[PLACE_TARGET])
 		if (target_is_cgroup(target->name) && values[target->index].state != VALUE_ABSENT)

@@ -33,17 +33,30 @@ static void add_optional_number(struct text *out, double number)
 	text_add(out, ",");
 }
 
-/* Appends a whole line. The scratch buffer holds the time and a comma, which start every line. */
-static void add_line(struct printer *printer, const struct report_row *row, const char *name,
-		     double number, const char *unit)
+/*
+ * Sets the name and unit of the next lines. A metric may have thousands, so the scratch buffer
+ * keeps their common fields ready: the time and the name, and then the unit from `name_width` on.
+ */
+static void set_metric(struct printer *printer, const char *name, const char *unit)
 {
+	struct text *common = printer->scratch;
+
+	common->length = strcspn(common->bytes, ",") + 1;
+	add_field(common, name);
+	printer->name_width = (int)common->length;
+	add_field(common, unit);
+}
+
+static void add_line(struct printer *printer, const struct report_row *row, double number)
+{
+	const struct text *common = printer->scratch;
+	size_t name_end = (size_t)printer->name_width;
 	struct text *out = printer->out;
 
-	text_add_bytes(out, printer->scratch->bytes, printer->scratch->length);
-	add_field(out, name);
+	text_add_bytes(out, common->bytes, name_end);
 	add_field(out, row->place);
 	add_optional_number(out, number);
-	add_field(out, unit);
+	text_add_bytes(out, common->bytes + name_end, common->length - name_end);
 	report_add_number(out, round_coverage(row->value.coverage));
 	text_add(out, "\n");
 }
@@ -89,15 +102,17 @@ static void add_processes(struct printer *printer)
 				continue;
 			snprintf(name, sizeof(name), "process.%s%s", process_columns[field].name,
 				 printer->summary ? ":mean" : "");
-			add_line(printer, &row, name, row.value.number,
-				 process_columns[field].unit);
+			set_metric(printer, name, process_columns[field].unit);
+			add_line(printer, &row, row.value.number);
 		}
 	}
 }
 
 static bool interval_row(struct printer *printer, const struct report_row *row)
 {
-	add_line(printer, row, row->metric->name, row->value.number, row->metric->unit);
+	if (row->starts_metric)
+		set_metric(printer, row->metric->name, row->metric->unit);
+	add_line(printer, row, row->value.number);
 	return true;
 }
 
@@ -121,7 +136,8 @@ static bool summary_row(struct printer *printer, const struct report_row *row)
 	for (size_t i = 0; i < ARRAY_SIZE(suffixes) && !isnan(numbers[i]); i++) {
 		char *name = xasprintf("%s:%s", row->metric->name, suffixes[i]);
 
-		add_line(printer, row, name, numbers[i], units[i]);
+		set_metric(printer, name, units[i]);
+		add_line(printer, row, numbers[i]);
 		free(name);
 	}
 	return true;

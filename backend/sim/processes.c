@@ -56,7 +56,6 @@ struct simulated_files {
 	struct proc_files files;
 	struct kernel *simulator;
 	const struct machine *machine;
-	int64_t start_ns;
 	int *owners; /* for each CPU, a position in programs[] */
 	int pids[PROGRAMS];
 };
@@ -128,12 +127,13 @@ void contending_cpus(const struct machine *machine, int ids[2])
 
 static double busy_seconds(const struct simulated_files *demo, size_t cpu)
 {
-	int64_t now_ns = demo->simulator->ops->now_ns(demo->simulator, CLOCK_MONOTONIC);
+	const struct workload *workload = &server_of(demo->simulator)->workload;
+	struct flow_term term = { .weight = 1 };
 	char place[16];
 
 	snprintf(place, sizeof(place), "cpu%d", demo->machine->cpus[cpu].id);
-	return fmax(sim_truth(demo->simulator, "cpu.busy", place), 0) *
-	       (double)(now_ns - demo->start_ns) / NS_PER_S;
+	term.flow = workload->rows[machine_place(workload->machine, place)->index] + Q_BUSY_SECONDS;
+	return flow_sum_total(&(struct flow_sum){ &term, 1 }, workload);
 }
 
 /* Writes the stat file of one thread, or of the whole process if `thread` is 0. */
@@ -204,6 +204,7 @@ static bool read_file(struct proc_files *files, const char *path, size_t limit, 
 	const char *container = after_prefix(path, "/var/lib/docker/containers/");
 
 	(void)limit;
+	server_catch_up(server_of(demo->simulator));
 	text->length = 0;
 	if (process)
 		write_process_file(demo, process, text);
@@ -255,10 +256,8 @@ struct proc_files *proc_files_simulated(struct kernel *simulator, const struct m
 		.files = { &ops },
 		.simulator = simulator,
 		.machine = machine,
-		.start_ns = simulator->ops->now_ns(simulator, CLOCK_MONOTONIC),
 		.owners = xcalloc(machine->cpu_count, sizeof(*demo->owners)),
 	};
-	sim_start_truth(simulator);
 	share_out(demo, 0);
 	share_out(demo, 1);
 	for (int i = 0; i < PROGRAMS; i++)

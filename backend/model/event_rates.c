@@ -1,0 +1,155 @@
+#include "backend/model/event_rates.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/model/place_values.h"
+
+struct event_source {
+	size_t event;
+	struct counter_refs refs;
+	struct value *values;	   /* by place; NULL while only one formula reads the source */
+	uint64_t valued_at;	   /* the `serial` at which `values` were computed */
+	struct event_source *next; /* another source of the same event */
+};
+
+struct planned_event {
+	struct event_source *sources;
+	struct slice_rates *spread;
+	bool spread_known;
+};
+
+struct event_rates {
+	const struct plan *plan;
+	const struct platform *platform;
+	struct events *events;
+	struct span span;
+	const struct box_health *health;
+	uint64_t serial;
+	bool marks_skipped_cpus;
+	size_t count;
+	struct planned_event by_event[];
+};
+
+struct event_rates *event_rates_new(const struct plan *plan, const struct platform *platform,
+				    struct events *events, struct span span,
+				    const struct box_health *health)
+{
+	struct event_rates *rates =
+		xcalloc(1, sizeof(*rates) + plan->event_count * sizeof(*rates->by_event));
+
+	*rates = (struct event_rates){ plan, platform, events,
+				       span, health,   .count = plan->event_count };
+	return rates;
+}
+
+void event_rates_free(struct event_rates *rates)
+{
+	for (size_t i = 0; rates && i < rates->count; i++) {
+		struct event_source *next = rates->by_event[i].sources;
+
+		for (struct event_source *source; (source = next); free(source)) {
+			next = source->next;
+			counter_refs_clear(&source->refs);
+			free(source->values);
+		}
+		slice_rates_free(rates->by_event[i].spread);
+	}
+	free(rates);
+}
+
+void event_rates_renew(struct event_rates *rates, bool partial_sums)
+{
+	rates->serial++;
+	rates->marks_skipped_cpus = !partial_sums && !idset_is_empty(&rates->plan->skipped_cpus);
+}
+
+static struct slice_rates *spread_of(struct event_rates *rates, size_t event)
+{
+	struct planned_event *planned = &rates->by_event[event];
+
+	if (!planned->spread_known)
+		planned->spread =
+			slice_rates_new(rates->plan, rates->platform, rates->events, event);
+	planned->spread_known = true;
+	return planned->spread;
+}
+
+const struct slice_rates *event_rates_spread(struct event_rates *rates, size_t event)
+{
+	return spread_of(rates, event);
+}
+
+struct event_source *event_rates_source(struct event_rates *rates, size_t event,
+					const size_t *companions, size_t companion_count)
+{
+	struct event_source **first = &rates->by_event[event].sources;
+	struct event_source fresh = { .event = event, .next = *first };
+
+	counter_refs_bind(&fresh.refs, rates->plan, rates->platform, event, companions,
+			  companion_count);
+	for (struct event_source *source = *first; source; source = source->next) {
+		if (!counter_refs_equal(&source->refs, &fresh.refs))
+			continue;
+		counter_refs_clear(&fresh.refs);
+		if (!source->values)
+			source->values =
+				xcalloc(rates->plan->machine->place_count, sizeof(*source->values));
+		return source;
+	}
+	*first = xmemdup(&fresh, sizeof(fresh));
+	return *first;
+}
+
+static void fill(struct event_rates *rates, const struct event_source *source, bool count_boxes,
+		 struct value *result)
+{
+	const struct machine *machine = rates->plan->machine;
+	const struct plan_event *event = &rates->plan->events[source->event];
+	struct value refused = value_none(VALUE_UNAVAILABLE, CAUSE_REFUSED);
+	struct slice_rates *spread = spread_of(rates, source->event);
+	const struct value *estimates =
+		spread ? slice_rates_over(spread, rates->span, rates->health) : NULL;
+	struct box_rate rate;
+
+	memset(result, 0, machine->place_count * sizeof(*result));
+	if (source->refs.count == 0 && event->open_error)
+		place_values_fill(machine, result, refused);
+	for (size_t cursor = 0; counter_refs_next(&source->refs, rates->span, &cursor, &rate);) {
+		struct value value =
+			estimates && rate.place->kind == PLACE_CHA
+				? estimates[rate.place - machine->kinds[PLACE_CHA].first]
+				: box_health_check(rates->health, &rate);
+
+		if (value.state == VALUE_OFF && event->open_error)
+			value = refused;
+		if (count_boxes)
+			value.number = rate.place->kind != PLACE_TARGET ||
+				       result[rate.place->index].state == VALUE_ABSENT;
+		if (rate.narrowed)
+			result[rate.place->index] = value;
+		else
+			place_values_add(machine, result, rate.place, value);
+	}
+	if (rates->marks_skipped_cpus && event->encoding.box != BOX_ONE_PER_SOCKET)
+		place_values_add_skipped_cpus(machine, result, &rates->plan->skipped_cpus);
+}
+
+const struct value *event_rates_values(struct event_rates *rates, struct event_source *source,
+				       struct value *scratch)
+{
+	if (!source->values) {
+		fill(rates, source, false, scratch);
+		return scratch;
+	}
+	if (source->valued_at != rates->serial)
+		fill(rates, source, false, source->values);
+	source->valued_at = rates->serial;
+	return source->values;
+}
+
+void event_rates_count_boxes(struct event_rates *rates, const struct event_source *source,
+			     struct value *result)
+{
+	fill(rates, source, true, result);
+}
