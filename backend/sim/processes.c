@@ -129,10 +129,14 @@ static double busy_seconds(const struct simulated_files *demo, size_t cpu)
 {
 	const struct workload *workload = &server_of(demo->simulator)->workload;
 	struct flow_term term = { .weight = 1 };
-	char place[16];
+	const struct place *place;
+	char name[16];
 
-	snprintf(place, sizeof(place), "cpu%d", demo->machine->cpus[cpu].id);
-	term.flow = workload->rows[machine_place(workload->machine, place)->index] + Q_BUSY_SECONDS;
+	snprintf(name, sizeof(name), "cpu%d", demo->machine->cpus[cpu].id);
+	place = machine_place(workload->machine, name);
+	if (!place)
+		return 0;
+	term.flow = workload->rows[place->index] + Q_BUSY_SECONDS;
 	return flow_sum_total(&(struct flow_sum){ &term, 1 }, workload);
 }
 
