@@ -1,4 +1,5 @@
 /* The program's entry point: it drops capabilities, parses the options and runs one command. */
+#include <malloc.h>
 #include <stdio.h>
 
 #include "backend/base/caps.h"
@@ -28,6 +29,8 @@ int main(int argc, char **argv)
 	struct options options;
 	struct error err;
 
+	/* The other threads seldom allocate, so a heap for each would only waste memory. */
+	mallopt(M_ARENA_MAX, 1);
 	if (!caps_keep(CAPS_PERF_ONLY)) {
 		print_notice("cannot drop the capabilities that counting does not need: %m");
 		return STATUS_FAILED;

@@ -125,6 +125,16 @@ double graph_peak(const struct graph *graph)
 	return peak;
 }
 
+/* Returns the highest power of ten up to `number`. pow() and log10() would page in their tables. */
+static double decade_of(double number)
+{
+	double power = 1;
+
+	while (number < 1 ? number * power < 1 : number >= 10 * power)
+		power *= 10;
+	return number < 1 ? 1 / power : power;
+}
+
 double scale_above(double number)
 {
 	static const double steps[] = { 1, 2, 5 };
@@ -132,7 +142,7 @@ double scale_above(double number)
 
 	if (!(number > 0) || isinf(number))
 		return 1;
-	decade = pow(10, floor(log10(number)));
+	decade = decade_of(number);
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++)
 		if (number <= steps[i] * decade)
 			return steps[i] * decade;
