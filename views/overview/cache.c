@@ -24,11 +24,15 @@ static void cache_draw(const struct panel *panel)
 	struct line line = { 0 };
 
 	dist.top = panel->slice_top;
+	if (draw_cells(canvas, context, &dist, true)) {
+		line_printf(panel->note, ROLE_LABEL, "in %s/s",
+			    form_prefix(form_for_scale(dist.top, "1/s")));
+		line_separate(panel->note);
+	}
 	line_add(panel->note, ROLE_LABEL, "scale ");
 	line_scale(panel->note, dist.top, "1/s");
 	line_separate(panel->note);
 	line_printf(panel->note, ROLE_LABEL, "%d slices", dist.count);
-	draw_cells(canvas, context, &dist, true);
 	if (dist.hottest && dist.most >= dist.outlying)
 		line_printf(&outlier, ROLE_ALERT, " ▲%s", place_short_name(dist.hottest));
 	canvas_line(canvas_take_right(&totals, outlier.width), 0, 0, &outlier);

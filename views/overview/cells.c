@@ -76,25 +76,27 @@ static void draw_cell(struct canvas cell, const struct view_context *context,
 	draw_heat_tile(cell, &tile);
 }
 
-void draw_cells(struct canvas canvas, const struct view_context *context,
+bool draw_cells(struct canvas canvas, const struct view_context *context,
 		const struct distribution *dist, bool labelled)
 {
 	bool merges = dist->count > canvas.width * canvas.height;
 	struct canvas label = canvas_take_right(&canvas, merges && labelled ? LABEL_WIDTH : 0);
 	const struct place *next = dist->places.first;
 	int each, cells, columns, pitch;
+	bool has_values;
 
 	if (!next || dist->count == 0 || canvas.width <= 0 || canvas.height <= 0)
-		return;
+		return false;
 	each = int_groups(dist->count, canvas.width * canvas.height);
 	cells = int_groups(dist->count, each);
 	columns = int_groups(cells, canvas.height);
 	pitch = (canvas.width + 1) / columns;
+	has_values = each == 1 && pitch >= VALUE_PITCH;
 	if (label.width > 0)
 		canvas_printf(label, 1, 0, ROLE_LABEL, "%d per cell", each);
 	for (int i = 0; i < cells; i++)
 		draw_cell(canvas_part(canvas, i % columns * pitch, i / columns,
 				      int_max(pitch - 1, 1), 1),
-			  context, dist, take_group(context, dist, &next, each),
-			  each == 1 && pitch >= VALUE_PITCH);
+			  context, dist, take_group(context, dist, &next, each), has_values);
+	return has_values;
 }

@@ -11,7 +11,8 @@ int tile_rows(int count, int width);
 
 /*
  * Draws a coloured cell per place. If there are too few cells, each shows the mean of several CPUs,
- * or the highest of several slices. A `labelled` heatmap then says so at its right.
+ * or the highest of several slices. A `labelled` heatmap then says so at its right. Returns whether
+ * the cells had room for their values.
  */
-void draw_cells(struct canvas canvas, const struct view_context *context,
+bool draw_cells(struct canvas canvas, const struct view_context *context,
 		const struct distribution *dist, bool labelled);

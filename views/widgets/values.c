@@ -240,6 +240,11 @@ enum form form_for_scale(double top, const char *unit)
 	return form;
 }
 
+const char *form_prefix(enum form form)
+{
+	return form == FORM_GIGA ? "G" : form == FORM_MEGA ? "M" : form == FORM_KILO ? "k" : "1";
+}
+
 static bool is_spread(const struct view_context *context, const char *name)
 {
 	return model_is_spread(context->model, view_metric(context, name));

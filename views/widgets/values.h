@@ -91,6 +91,9 @@ void line_scale(struct line *line, double top, const char *unit);
 /* Returns the form that writes numbers up to `top` in the fewest characters. */
 enum form form_for_scale(double top, const char *unit);
 
+/* Returns the prefix of the unit in which such a form writes, such as "M". */
+const char *form_prefix(enum form form);
+
 /* Adds "~ counted 50% of the time" if any of the listed metrics was multiplexed at the place. */
 void line_coverage(struct line *line, const struct view_context *context, const char *metrics,
 		   const struct place *place);
