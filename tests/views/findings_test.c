@@ -130,6 +130,9 @@ static void peer_to_peer_dma_can_saturate_a_link(void **state)
 	screen = screen_on(simulated, &(struct options){ .view = "io" }, 160, 24);
 	screen_wait(screen, 8);
 	assert_contains(screen_row(screen, "of its link with"), "CM6-R");
+	screen_keys(screen, "f Enter");
+	screen_wait(screen, 2);
+	assert_contains(screen_row(screen, "nvme2n1: "), "peer DMA");
 	screen_free(screen);
 }
 
@@ -182,6 +185,15 @@ static void the_overview_names_each_finding_in_its_section(void **state)
 	}
 }
 
+static void a_saturated_node_takes_the_bar_on_a_small_screen(void **state)
+{
+	struct screen *screen = after_four_seconds("cxl:node-saturated", 80, 24);
+
+	(void)state;
+	assert_contains(screen_row(screen, "│ node0"), "▲8");
+	screen_free(screen);
+}
+
 static void a_saturated_node_is_listed_and_marked(void **state)
 {
 	struct screen *screen = after_four_seconds("cxl:node-saturated", 120, 40);
@@ -227,6 +239,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_finding_stays_while_another_view_is_shown),
 		cmocka_unit_test(the_overview_names_each_finding_in_its_section),
+		cmocka_unit_test(a_saturated_node_takes_the_bar_on_a_small_screen),
 		cmocka_unit_test(a_saturated_node_is_listed_and_marked),
 		cmocka_unit_test(the_finding_in_view_is_what_x_explains),
 		cmocka_unit_test(only_the_bottleneck_has_the_alert_mark),

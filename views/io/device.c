@@ -6,6 +6,8 @@
 
 enum { LABEL_WIDTH = 12 };
 
+#define NOTABLE_LINK_SHARE 0.1
+
 static const char *const mode_phrases[] = {
 	[IOMMU_NONE] = "no IOMMU",
 	[IOMMU_PASS_THROUGH] = "IOMMU in pass-through",
@@ -68,6 +70,20 @@ static void line_traffic(struct line *line, const struct view_context *context,
 	line_add(line, ROLE_LABEL, meter.role == ROLE_WRITE ? " to memory, " : " from memory, ");
 }
 
+/* The columns have only DMA to and from memory, which may be a small part of the link's use. */
+static void line_other_traffic(struct line *line, const struct view_context *context,
+			       const struct place *counted)
+{
+	double memory = view_number(context, dma_meter(context, counted).metric, counted) /
+			view_number(context, "pcie.capacity", counted);
+
+	if (!(view_number(context, "pcie.util", counted) > memory + NOTABLE_LINK_SHARE))
+		return;
+	line_add(line, ROLE_LABEL, "link ");
+	line_metric(line, context, "pcie.util", counted, FORM_PERCENT | FORM_UNMARKED);
+	line_add(line, ROLE_LABEL, " used with peer DMA and MMIO, ");
+}
+
 void draw_device_headline(struct canvas row, const struct view_context *context,
 			  const struct place *place, const struct place *counted)
 {
@@ -84,6 +100,8 @@ void draw_device_headline(struct canvas row, const struct view_context *context,
 		    : *device->label ? device->label
 				     : device->model);
 	line_traffic(&line, context, place, counted);
+	if (counted)
+		line_other_traffic(&line, context, counted);
 	line_add(&line, ROLE_TEXT,
 		 devices_in(context, place).count > 0 ? mode_phrases[mode] : "no known device");
 	if (mode > IOMMU_PASS_THROUGH &&

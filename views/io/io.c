@@ -395,10 +395,11 @@ static void draw_list(struct canvas frame, struct io *io, const struct view_cont
 						    : "There is no PCI device.");
 	for (int end = table_scroll(table, inside.height), i = table->top; i < end; i++)
 		draw_row(canvas_take_top(&inside, 1), io, context, i);
-	draw_table_footer(frame, table, context, io->has_iio ? "pcie.in.read pcie.in.write" : NULL);
+	frame = draw_table_footer(frame, table, context,
+				  io->has_iio ? "pcie.in.read pcie.in.write" : NULL);
 	note.width = 0;
 	if (line_accelerators(&note, context))
-		frame_titles(frame, frame.height - 1, &note, NULL);
+		frame_titles(frame, frame.height - 1, NULL, &note);
 }
 
 static void io_draw(void *state, const struct view_context *context, struct canvas canvas)

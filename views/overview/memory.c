@@ -40,6 +40,19 @@ static struct demand dram_measure(const struct panel *panel)
 	return (struct demand){ { least, least + folded, least + (panel->alone ? all : folded) } };
 }
 
+/* Where the nodes have no rows, one that is saturated takes the socket's bar. */
+static const struct place *place_of_bar(const struct panel *panel)
+{
+	const struct view_context *context = panel->context;
+
+	if (panel->canvas.height > dram_measure(panel).rows[LEVEL_LEAST])
+		return panel->socket;
+	FOR_EACH_PLACE(node, places_in(context->machine, panel->socket, PLACE_NODE))
+		if (findings_about(context->findings, "mem.util", node))
+			return node;
+	return panel->socket;
+}
+
 static void dram_draw(const struct panel *panel)
 {
 	const struct view_context *context = panel->context;
@@ -47,22 +60,26 @@ static void dram_draw(const struct panel *panel)
 	bool has_peak = value_ok(view_value(context, dram->ceiling, panel->socket));
 	double top = has_peak ? meter_top(context, dram, panel->socket)
 			      : meter_shared_top(context, dram, view_sockets(context));
+	const struct place *shown = place_of_bar(panel);
 	struct canvas canvas = panel->canvas;
+	struct line label = { 0 };
 	struct line values = { 0 };
 	struct line legend = { 0 };
 
-	line_add(panel->note, ROLE_LABEL, memory_kind_rows(context) > 0 ? "DDR " : "");
+	line_add(panel->note, ROLE_LABEL, memory_kind_rows(context) > 0 ? "DDR " : "DRAM ");
 	line_add(panel->note, ROLE_LABEL, has_peak ? "peak " : "scale ");
 	line_printf(panel->note, ROLE_LABEL, "%.4g GB/s", top / 1e9);
 	if (has_peak)
-		line_metric_in(&values, 5, context, "mem.util", panel->socket, FORM_PERCENT);
+		line_metric_in(&values, 5, context, "mem.util", shown, FORM_PERCENT);
 	if (view_has(context, "numa.remote")) {
 		line_separate(&values);
 		line_add(&values, ROLE_LABEL, "remote ");
 		line_metric_in(&values, 5, context, "numa.remote", panel->socket, FORM_PERCENT);
 	}
-	draw_meter_bar(take_meter_row(&canvas, &(struct line){ 0 }, &values), context, dram,
-		       panel->socket, top);
+	if (shown != panel->socket)
+		line_add(&label, ROLE_ALERT, place_short_name(shown));
+	draw_meter_bar(take_meter_row(&canvas, &label, &values), context, dram, shown,
+		       shown == panel->socket ? top : meter_top(context, dram, shown));
 	line_add(&legend, ROLE_READ, "■ read ");
 	line_metric_in(&legend, RATE_WIDTH, context, dram->metric, panel->socket, FORM_FULL);
 	/* A change from the baseline has a sign, which takes the spare cell. */

@@ -132,9 +132,14 @@ static void line_throttling(const struct panel *panel)
 			worst = causes[i];
 		}
 	}
-	if (worst)
-		line_item(panel->note, panel->context, worst[1], worst[0], panel->socket,
-			  FORM_PERCENT);
+	if (!worst)
+		return;
+	line_separate(panel->note);
+	line_add(panel->note,
+		 findings_about(panel->context->findings, worst[0], panel->socket) ? ROLE_ALERT
+										   : ROLE_LABEL,
+		 worst[1]);
+	line_metric(panel->note, panel->context, worst[0], panel->socket, FORM_PERCENT);
 }
 
 static void processor_draw(const struct panel *panel)

@@ -150,7 +150,9 @@ static void stacks_draw(const struct panel *panel)
 	line_add(panel->note, ROLE_LABEL,
 		 value_estimated(view_value(panel->context, "pcie.in.write", panel->socket)) ? "~"
 											     : "");
-	line_add(panel->note, ROLE_LABEL, "memory DMA, % of link");
+	line_add(panel->note, ROLE_LABEL,
+		 canvas.width >= SHARE_ROW_WIDTH ? "memory DMA, % of link"
+						 : "DMA, bar is link use");
 	if (whole && view_has(panel->context, "iommu.iotlb_hit"))
 		draw_lowest_hit(canvas_take_bottom(&canvas, 1), panel);
 	FOR_EACH_PLACE(stack, stacks_of(panel)) {

@@ -109,8 +109,8 @@ void draw_column_values(struct canvas row, const struct columns *columns,
 		draw_column_value(row, columns, i, context, place);
 }
 
-void draw_table_footer(struct canvas frame, const struct table *table,
-		       const struct view_context *context, const char *metrics)
+struct canvas draw_table_footer(struct canvas frame, const struct table *table,
+				const struct view_context *context, const char *metrics)
 {
 	struct line note = { 0 };
 
@@ -118,6 +118,8 @@ void draw_table_footer(struct canvas frame, const struct table *table,
 	if (metrics)
 		line_coverage(&note, context, metrics, context->whole);
 	frame_titles(frame, frame.height - 1, NULL, &note);
+	canvas_take_right(&frame, note.width > 0 ? note.width + 3 : 0);
+	return frame;
 }
 
 unsigned int columns_sortable(const struct columns *columns, const struct view_context *context)

@@ -47,9 +47,12 @@ void draw_column_value(struct canvas row, const struct columns *columns, int ind
 void draw_column_values(struct canvas row, const struct columns *columns,
 			const struct view_context *context, const struct place *place);
 
-/* Puts the scroll position, and the coverage of `metrics` unless NULL, on the frame's bottom. */
-void draw_table_footer(struct canvas frame, const struct table *table,
-		       const struct view_context *context, const char *metrics);
+/*
+ * Puts the scroll position, and the coverage of `metrics` unless NULL, on the frame's bottom.
+ * Returns the part of the frame to the left of them.
+ */
+struct canvas draw_table_footer(struct canvas frame, const struct table *table,
+				const struct view_context *context, const char *metrics);
 
 /* Returns the mask for table->sortable: a bit for each shown column that has a metric. */
 unsigned int columns_sortable(const struct columns *columns, const struct view_context *context);
