@@ -19,7 +19,7 @@ enum { WAIT_KEYS, WAIT_SIGNALS, WAIT_PROBE, WAIT_EXTERNAL_EVENTS, WAIT_BLAME };
 /* Keys that arrive together cause one redraw. This limit keeps a flood from freezing the screen. */
 enum { KEYS_PER_FRAME = 256 };
 
-/* New counts wait this long for the process scan that they start, so that both take one frame. */
+/* After new counts, the screen waits this long for the process scan, to draw both in one frame. */
 #define SCAN_WAIT_NS (50 * NS_PER_MS)
 
 struct screen_output {

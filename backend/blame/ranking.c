@@ -223,7 +223,10 @@ static void rank_processes(const struct ranker *ranker, size_t rows)
 	tally_table_clear(&names);
 }
 
-/* Takes the objects in turn, until `rows` of their functions weigh as much as all of the next. */
+/*
+ * Returns how many objects, heaviest first, could have a function in the top `rows`. The symbols of
+ * the others need not be read.
+ */
 static size_t count_listed_objects(const struct ranker *ranker, size_t rows)
 {
 	const struct tally_table *code = &ranker->tally->code;

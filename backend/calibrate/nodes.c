@@ -134,7 +134,7 @@ static int find_cluster(const struct survey *survey, const struct place *box, do
 		if (i != most && fabs(shares[i]) > MOST_CROSSTALK * shares[most])
 			return error_set(
 				err, -ENODATA,
-				"%s changed with the loads of both %s and %s; is other work running?",
+				"%s changed with the loads of both %s and %s, so other work may be running",
 				box->name, node_at(survey, box, most)->name,
 				node_at(survey, box, i)->name);
 	return most + 1;
@@ -177,14 +177,14 @@ static void compare(struct box_nodes *result, const struct cluster_map *table)
 	const struct pmu_family *family = result->family;
 
 	result->table = table->count ? TABLE_AGREES : TABLE_NONE;
-	result->in_use = true;
+	result->already_applied = true;
 	for (const struct pmu *pmu = family->pmus; pmu < family->pmus + family->pmu_count; pmu++) {
 		int cluster = cluster_map_find(&result->map, pmu->number);
 
 		if (cluster && table->count && cluster != cluster_map_find(table, pmu->number))
 			result->table = TABLE_DIFFERS;
 		if (cluster && cluster != pmu->cluster)
-			result->in_use = false;
+			result->already_applied = false;
 	}
 }
 

@@ -17,7 +17,7 @@ struct box_nodes {
 	struct cluster_map map; /* It leaves out the channels that are empty in every socket. */
 	struct error failure;	/* why the map's count is 0, as a clause */
 	enum table_verdict table;
-	bool in_use; /* true if the machine's description already agrees with the map */
+	bool already_applied; /* true if the machine's description already agrees with the map */
 };
 
 struct node_calibration {

@@ -171,9 +171,20 @@ void check_channels(struct doctor_ctx *ctx)
 			    as_root ? "only root may read SMBIOS" : "SMBIOS does not give it");
 }
 
+static int boxes_without_node(const struct machine *machine, enum place_kind kind)
+{
+	int count = 0;
+
+	FOR_EACH_PLACE(box, machine->kinds[kind])
+		count += places_have_nodes(machine, kind) && !box->node;
+	return count;
+}
+
 void check_nodes(struct doctor_ctx *ctx)
 {
 	const struct machine *machine = ctx->machine;
+	int unplaced =
+		boxes_without_node(machine, PLACE_IMC) + boxes_without_node(machine, PLACE_CHA);
 
 	if (!is_xeon(ctx))
 		return;
@@ -184,6 +195,12 @@ void check_nodes(struct doctor_ctx *ctx)
 			"%d per socket, but it is unknown which channels serve each, so nodes "
 			"have no mem.* values",
 			clusters_per_socket(machine));
+	else if (unplaced > 0)
+		doctor_note(
+			ctx, VERDICT_OK, NULL,
+			"%d per socket; [clusters] gives %d boxes no node, so nodes have values "
+			"only while those boxes are empty",
+			clusters_per_socket(machine), unplaced);
 	else if (places_have_nodes(machine, PLACE_IMC))
 		doctor_note(ctx, VERDICT_OK, NULL, "%d per socket, with known channels%s",
 			    clusters_per_socket(machine),

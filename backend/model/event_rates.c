@@ -5,16 +5,16 @@
 
 #include "backend/model/place_values.h"
 
-struct event_source {
+struct bound_event {
 	size_t event;
 	struct counter_refs refs;
-	struct value *values;	   /* by place; NULL while only one formula reads the source */
-	uint64_t valued_at;	   /* the `serial` at which `values` were computed */
-	struct event_source *next; /* another source of the same event */
+	struct value *values;	  /* by place; NULL while only one formula reads the event */
+	uint64_t computed_at;	  /* the `serial` at which `values` were computed */
+	struct bound_event *next; /* the same event, with other groups */
 };
 
 struct planned_event {
-	struct event_source *sources;
+	struct bound_event *bindings;
 	struct slice_rates *spread;
 	bool spread_known;
 };
@@ -46,19 +46,19 @@ struct event_rates *event_rates_new(const struct plan *plan, const struct platfo
 void event_rates_free(struct event_rates *rates)
 {
 	for (size_t i = 0; rates && i < rates->count; i++) {
-		struct event_source *next = rates->by_event[i].sources;
+		struct bound_event *next = rates->by_event[i].bindings;
 
-		for (struct event_source *source; (source = next); free(source)) {
-			next = source->next;
-			counter_refs_clear(&source->refs);
-			free(source->values);
+		for (struct bound_event *bound; (bound = next); free(bound)) {
+			next = bound->next;
+			counter_refs_clear(&bound->refs);
+			free(bound->values);
 		}
 		slice_rates_free(rates->by_event[i].spread);
 	}
 	free(rates);
 }
 
-void event_rates_renew(struct event_rates *rates, bool partial_sums)
+void event_rates_invalidate(struct event_rates *rates, bool partial_sums)
 {
 	rates->serial++;
 	rates->marks_skipped_cpus = !partial_sums && !idset_is_empty(&rates->plan->skipped_cpus);
@@ -80,42 +80,42 @@ const struct slice_rates *event_rates_spread(struct event_rates *rates, size_t e
 	return spread_of(rates, event);
 }
 
-struct event_source *event_rates_source(struct event_rates *rates, size_t event,
-					const size_t *companions, size_t companion_count)
+struct bound_event *event_rates_bind(struct event_rates *rates, size_t event,
+				     const size_t *companions, size_t companion_count)
 {
-	struct event_source **first = &rates->by_event[event].sources;
-	struct event_source fresh = { .event = event, .next = *first };
+	struct bound_event **first = &rates->by_event[event].bindings;
+	struct bound_event fresh = { .event = event, .next = *first };
 
 	counter_refs_bind(&fresh.refs, rates->plan, rates->platform, event, companions,
 			  companion_count);
-	for (struct event_source *source = *first; source; source = source->next) {
-		if (!counter_refs_equal(&source->refs, &fresh.refs))
+	for (struct bound_event *bound = *first; bound; bound = bound->next) {
+		if (!counter_refs_equal(&bound->refs, &fresh.refs))
 			continue;
 		counter_refs_clear(&fresh.refs);
-		if (!source->values)
-			source->values =
-				xcalloc(rates->plan->machine->place_count, sizeof(*source->values));
-		return source;
+		if (!bound->values)
+			bound->values =
+				xcalloc(rates->plan->machine->place_count, sizeof(*bound->values));
+		return bound;
 	}
 	*first = xmemdup(&fresh, sizeof(fresh));
 	return *first;
 }
 
-static void fill(struct event_rates *rates, const struct event_source *source, bool count_boxes,
+static void fill(struct event_rates *rates, const struct bound_event *bound, bool count_boxes,
 		 struct value *result)
 {
 	const struct machine *machine = rates->plan->machine;
-	const struct plan_event *event = &rates->plan->events[source->event];
+	const struct plan_event *event = &rates->plan->events[bound->event];
 	struct value refused = value_none(VALUE_UNAVAILABLE, CAUSE_REFUSED);
-	struct slice_rates *spread = spread_of(rates, source->event);
+	struct slice_rates *spread = spread_of(rates, bound->event);
 	const struct value *estimates =
 		spread ? slice_rates_over(spread, rates->span, rates->health) : NULL;
 	struct box_rate rate;
 
 	memset(result, 0, machine->place_count * sizeof(*result));
-	if (source->refs.count == 0 && event->open_error)
+	if (bound->refs.count == 0 && event->open_error)
 		place_values_fill(machine, result, refused);
-	for (size_t cursor = 0; counter_refs_next(&source->refs, rates->span, &cursor, &rate);) {
+	for (size_t cursor = 0; counter_refs_next(&bound->refs, rates->span, &cursor, &rate);) {
 		struct value value =
 			estimates && rate.place->kind == PLACE_CHA
 				? estimates[rate.place - machine->kinds[PLACE_CHA].first]
@@ -135,21 +135,21 @@ static void fill(struct event_rates *rates, const struct event_source *source, b
 		place_values_add_skipped_cpus(machine, result, &rates->plan->skipped_cpus);
 }
 
-const struct value *event_rates_values(struct event_rates *rates, struct event_source *source,
+const struct value *event_rates_values(struct event_rates *rates, struct bound_event *bound,
 				       struct value *scratch)
 {
-	if (!source->values) {
-		fill(rates, source, false, scratch);
+	if (!bound->values) {
+		fill(rates, bound, false, scratch);
 		return scratch;
 	}
-	if (source->valued_at != rates->serial)
-		fill(rates, source, false, source->values);
-	source->valued_at = rates->serial;
-	return source->values;
+	if (bound->computed_at != rates->serial)
+		fill(rates, bound, false, bound->values);
+	bound->computed_at = rates->serial;
+	return bound->values;
 }
 
-void event_rates_count_boxes(struct event_rates *rates, const struct event_source *source,
+void event_rates_count_boxes(struct event_rates *rates, const struct bound_event *bound,
 			     struct value *result)
 {
-	fill(rates, source, true, result);
+	fill(rates, bound, true, result);
 }

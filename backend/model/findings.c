@@ -19,7 +19,7 @@
 struct rule_state {
 	double held_seconds;
 	double clear_seconds;
-	size_t age_length; /* the length of the words on its age that open the finding's text */
+	size_t age_length;	 /* the length of the "3 s ago: " that opens the finding's text */
 	struct finding *finding; /* NULL unless the finding is raised */
 };
 

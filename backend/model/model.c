@@ -11,7 +11,7 @@
 /* This ties one input of a metric's formula to the current plan. */
 struct bound_input {
 	int event; /* index in the plan, or -1 */
-	struct event_source *source;
+	struct bound_event *bound;
 	double *highest; /* by place, for READ_HIGHEST */
 };
 
@@ -19,15 +19,15 @@ struct bound_input {
 struct evaluation {
 	struct bound_input *inputs;
 	size_t input_count;
-	struct value *values; /* by place */
-	uint64_t bound_at;    /* the model's `plan_serial` when its inputs were found */
-	uint64_t valued_at;   /* the model's `serial` when `values` were computed */
-	bool has_sources;     /* The inputs have their sources, which only evaluate() needs. */
-	bool counted;	      /* The plan holds all of its events. */
-	bool has_open_error;  /* One of its counters failed to open. */
-	bool spread;	      /* One of its events is counted on only some slices. */
-	bool sums_only;	      /* Such an event is not known well enough to show for one slice. */
-	bool expected;	      /* It is requested, or a requested metric reads it. */
+	struct value *values;  /* by place */
+	uint64_t bound_at;     /* the model's `plan_serial` when its inputs were found */
+	uint64_t computed_at;  /* the model's `serial` when `values` were computed */
+	bool has_bound_events; /* Only evaluate() needs the inputs' `bound` events. */
+	bool counted;	       /* The plan holds all of its events. */
+	bool has_open_error;   /* One of its counters failed to open. */
+	bool spread;	       /* One of its events is counted on only some slices. */
+	bool sums_only;	       /* Such an event is not known well enough to show for one slice. */
+	bool expected;	       /* It is requested, or a requested metric reads it. */
 };
 
 struct model {
@@ -102,7 +102,7 @@ void model_allow_partial_sums(struct model *model)
 {
 	model->partial_sums = true;
 	if (model->rates)
-		event_rates_renew(model->rates, true);
+		event_rates_invalidate(model->rates, true);
 	model->serial++;
 }
 
@@ -148,7 +148,7 @@ bool model_update(struct model *model, const struct snapshot *snapshot)
 	snapshot_clear(&model->baseline);
 	snapshot_copy(&model->after, snapshot);
 	span_keep_last_runs(model->span, &model->before_last_run);
-	event_rates_renew(model->rates, model->partial_sums);
+	event_rates_invalidate(model->rates, model->partial_sums);
 	model->serial++;
 	model->interval = (struct interval){
 		.number = model->interval.number + 1,
@@ -217,8 +217,8 @@ const struct plan *model_plan(const struct model *model)
 }
 
 /* An input's companions are the formula's other events that can share a group with it. */
-static void bind_source(struct model *model, struct evaluation *evaluation,
-			struct bound_input *input)
+static void bind_counters(struct model *model, struct evaluation *evaluation,
+			  struct bound_input *input)
 {
 	const struct plan *plan = model->after.plan;
 	const struct encoding *own = &plan->events[input->event].encoding;
@@ -233,7 +233,7 @@ static void bind_source(struct model *model, struct evaluation *evaluation,
 		    strcmp(plan->events[event].encoding.family, own->family) == 0)
 			companions[count++] = (size_t)event;
 	}
-	input->source = event_rates_source(model->rates, (size_t)input->event, companions, count);
+	input->bound = event_rates_bind(model->rates, (size_t)input->event, companions, count);
 	free(companions);
 }
 
@@ -303,7 +303,7 @@ static struct evaluation *bind(struct model *model, const struct metric *metric)
 		else if (operand->metric)
 			depend_on(evaluation, bind(model, operand->metric));
 	}
-	evaluation->has_sources = false;
+	evaluation->has_bound_events = false;
 	return evaluation;
 }
 
@@ -365,7 +365,7 @@ static const struct value *input_values(struct model *model, const struct metric
 	struct value *result = scratch_at(model, index);
 
 	if (input->event >= 0 && function != READ_MEMBERS)
-		values = event_rates_values(model->rates, input->source, result);
+		values = event_rates_values(model->rates, input->bound, result);
 	if (values && function == READ_HERE)
 		return values;
 	if (values && function == READ_MEMBERS)
@@ -373,7 +373,7 @@ static const struct value *input_values(struct model *model, const struct metric
 	else if (values)
 		memmove(result, values, model->machine->place_count * sizeof(*result));
 	else if (input->event >= 0)
-		event_rates_count_boxes(model->rates, input->source, result);
+		event_rates_count_boxes(model->rates, input->bound, result);
 	else if (operand->event)
 		place_values_fill(model->machine, result,
 				  value_none(evaluation->expected ? VALUE_PENDING : VALUE_OFF, 0));
@@ -422,12 +422,12 @@ static const struct value *evaluate(struct model *model, const struct metric *me
 	const struct value *inputs[FORMULA_INPUT_LIMIT];
 	const struct value *checks;
 
-	if (evaluation->valued_at == model->serial)
+	if (evaluation->computed_at == model->serial)
 		return evaluation->values;
-	for (size_t i = 0; !evaluation->has_sources && i < evaluation->input_count; i++)
+	for (size_t i = 0; !evaluation->has_bound_events && i < evaluation->input_count; i++)
 		if (evaluation->inputs[i].event >= 0)
-			bind_source(model, evaluation, &evaluation->inputs[i]);
-	evaluation->has_sources = true;
+			bind_counters(model, evaluation, &evaluation->inputs[i]);
+	evaluation->has_bound_events = true;
 	checks = metric->check ? evaluate(model, metric->check) : NULL;
 	for (size_t i = 0; i < evaluation->input_count; i++)
 		if (metric->operands[i].metric)
@@ -446,7 +446,7 @@ static const struct value *evaluate(struct model *model, const struct metric *me
 		if (metric->kinds & KIND(kind))
 			run_at(metric, inputs, checks, machine->kinds[kind], evaluation->values);
 	place_values_check_shares(machine, metric, inputs, evaluation->values);
-	evaluation->valued_at = model->serial;
+	evaluation->computed_at = model->serial;
 	return evaluation->values;
 }
 

@@ -1,6 +1,5 @@
 #include "backend/model/rules.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -347,6 +346,18 @@ static void append_expanded(struct finding *finding, const char *text, struct mo
 	}
 }
 
+/* Returns whether a formula first compares `name` by < or <=. */
+static bool tests_below(const char *formula, const char *name)
+{
+	for (const char *at = formula; (at = strcasestr(at, name));) {
+		at += strlen(name);
+		at += strspn(at, " \t\n)");
+		if (*at == '<' || *at == '>')
+			return *at == '<';
+	}
+	return false;
+}
+
 /* The first figure of the text is the one that a reader compares, so it ranks the intervals. */
 static double severity_of(const struct variant *variant, struct model *model,
 			  const struct place *source)
@@ -364,9 +375,7 @@ static double severity_of(const struct variant *variant, struct model *model,
 	value = metric ? model_value(model, metric, source) : value_none(VALUE_ABSENT, CAUSE_NONE);
 	if (!value_ok(value))
 		return NAN;
-	/* A hit rate or a margin is at its worst when it is lowest. */
-	return fnmatch("*@(hit|margin)", metric->name, FNM_EXTMATCH) == 0 ? -value.number
-									  : value.number;
+	return tests_below(variant->when->text, metric->name) ? -value.number : value.number;
 }
 
 void variant_write_text(const struct variant *variant, struct model *model,

@@ -84,13 +84,16 @@ static const struct process_row *busiest_on(const struct process_table *table,
 	return busiest;
 }
 
-/* No process is named for a fault of a DIMM or a device, where it would pass for the cause. */
+/* A DIMM's or a device's fault names no process, because a reader would take it for the cause. */
 static bool concerns_processes(const struct finding *finding)
 {
 	return finding->place->kind != PLACE_BOX && strcmp(finding->rule->view, "io") != 0;
 }
 
-/* Names the process that causes the finding. Until its counters tell, it names the busiest one. */
+/*
+ * Names the process with the largest share of the finding's metric. Without counts per process, it
+ * names the one that used the most CPU time.
+ */
 static void name_process(struct episode *episode, const struct finding *finding,
 			 const struct process_table *table, bool worst)
 {

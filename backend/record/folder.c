@@ -38,6 +38,13 @@ static uint64_t sequence_of(const char *name)
 	return sequence;
 }
 
+bool folder_reserves_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return sequence_of(slash ? slash + 1 : path) > 0;
+}
+
 int folder_open_file(int folder_fd, uint64_t sequence)
 {
 	char name[FILE_NAME_SIZE];

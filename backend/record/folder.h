@@ -34,6 +34,9 @@ struct folder {
 	size_t other_count;
 };
 
+/* Returns whether a folder would take a file with this path for a part of its history. */
+bool folder_reserves_name(const char *path);
+
 /* Lists what has been recorded since the last call. Earlier files keep their index and shifts. */
 int folder_refresh(struct folder *folder);
 void folder_clear(struct folder *folder);

@@ -116,7 +116,7 @@ int64_t range_monotonic_ns(struct reader *reader, int64_t realtime_ns)
 	return monotonic_from(reader_timestamp(reader), realtime_ns);
 }
 
-/* These are the snapshots around a time. All three are the same unless it is inside an interval. */
+/* These are the snapshots around a time. They are equal if it is on a snapshot or in a gap. */
 struct boundaries {
 	struct timestamp before, nearest, after;
 };

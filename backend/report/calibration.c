@@ -76,7 +76,7 @@ void calibration_add_nodes(struct text *out, const struct node_calibration *node
 		measured += boxes->map.count > 0;
 	}
 	for (const struct box_nodes *boxes = nodes->kinds; boxes < end; boxes++) {
-		if (boxes->map.count == 0 || boxes->in_use)
+		if (boxes->map.count == 0 || boxes->already_applied)
 			continue;
 		if (lines++ == 0)
 			text_printf(out,

@@ -35,7 +35,7 @@ static void add_optional_number(struct text *out, double number)
 
 /*
  * Sets the name and unit of the next lines. A metric may have thousands, so the scratch buffer
- * keeps their common fields ready: the time and the name, and then the unit from `name_width` on.
+ * keeps their common fields ready: the time and the name, and then the unit from `unit_offset` on.
  */
 static void set_metric(struct printer *printer, const char *name, const char *unit)
 {
@@ -43,14 +43,14 @@ static void set_metric(struct printer *printer, const char *name, const char *un
 
 	common->length = strcspn(common->bytes, ",") + 1;
 	add_field(common, name);
-	printer->name_width = (int)common->length;
+	printer->unit_offset = common->length;
 	add_field(common, unit);
 }
 
 static void add_line(struct printer *printer, const struct report_row *row, double number)
 {
 	const struct text *common = printer->scratch;
-	size_t name_end = (size_t)printer->name_width;
+	size_t name_end = printer->unit_offset;
 	struct text *out = printer->out;
 
 	text_add_bytes(out, common->bytes, name_end);

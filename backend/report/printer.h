@@ -41,6 +41,7 @@ struct printer {
 	/* The format may use these as it likes. */
 	struct text *scratch;
 	int name_width;
+	size_t unit_offset;
 };
 
 /* Returns why a metric has no row in an interval or a summary, or NULL if it has one. */

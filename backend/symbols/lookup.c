@@ -81,7 +81,7 @@ static void read_program(const struct object_store *store, struct object *progra
 	close(fd);
 }
 
-/* This waits for an address that has no symbol, so a program with all its names does not pay. */
+/* This runs only when an address has no symbol, so it is rare for an unstripped program. */
 static void read_unnamed_functions(const struct object_store *store, struct object *program)
 {
 	int fd = object_open(store, program);

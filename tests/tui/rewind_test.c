@@ -184,8 +184,7 @@ static void the_log_leads_back_to_a_finding_that_has_ended(void **state)
 	assert_null(ui->overlay.ops);
 	assert_string_equal(ui->pane->ops->name, episode->rule->view);
 	assert_true(ui_context(ui).past);
-	assert_near(shown(ui, "mem.read", episode->place) + shown(ui, "mem.write", episode->place),
-		    episode->severity, 1e-9);
+	assert_near(shown(ui, "mem.util", episode->place), episode->severity, 1e-9);
 	screen_free(screen);
 }
 

@@ -14,13 +14,14 @@ static void the_status_line_shows_the_most_important_finding(void **state)
 	struct screen *screen = after_four_seconds("icx", 80, 24);
 
 	(void)state;
-	assert_contains(screen_row(screen, "f Enter Go · 1/3"), "▲ socket0 moves");
+	assert_contains(screen_row(screen, "f Enter Go · 1/3"), "▲ socket0 is at");
 	assert_hides(screen, "more threads will not help");
 	assert_shows(screen, "▲A100");
 	screen_resize(screen, 160, 50);
-	assert_shows(screen, "of its DRAM peak; move less data");
+	assert_shows(screen, "GB/s; move less data");
 	screen_resize(screen, 40, 24);
-	assert_shows(screen, "DRAM peak");
+	assert_shows(screen, "GB/s");
+	assert_shows(screen, "of its DRAM");
 	assert_shows(screen, "f Enter Go · 1/3");
 	screen_click(screen, "1/3");
 	assert_shows(screen, "Findings");

@@ -41,7 +41,7 @@ static void one_full_node_is_a_finding(void **state)
 	struct screen *screen = visit("cxl:node-saturated", "3");
 
 	(void)state;
-	assert_shows(screen, "node0 moves");
+	assert_shows(screen, "node0 is at");
 	assert_hides(screen, "median channel");
 	assert_contains(screen_row(screen, "CXL "), "socket0");
 	screen_free(screen);

@@ -13,6 +13,7 @@
 #include "backend/base/text.h"
 #include "backend/base/units.h"
 #include "backend/kernel/target.h"
+#include "backend/record/folder.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/habits.h"
 #include "tui/screen.h"
@@ -362,10 +363,18 @@ bool names_recording(const char *path)
 static int check_recording_output(const struct options *options, const bool *given,
 				  struct error *err)
 {
-	if (strcmp(options->command->name, "replay") != 0)
+	const char *command = options->command->name;
+
+	if (strcmp(command, "replay") != 0)
 		return error_set(err, ERROR_USAGE,
 				 "-o writes a report, and .ucr names a recording; give the report "
-				 "another name, or use 'uncoretop record %.80s'",
+				 "another name%s",
+				 *command ? "" : ", or use 'uncoretop record FILE'");
+	/* A replay of that folder would go on to read the copy as it grows. */
+	if (folder_reserves_name(options->output))
+		return error_set(err, ERROR_USAGE,
+				 "%.80s is a name that 'record DIR/' keeps for its own files; give "
+				 "the copy another name",
 				 options->output);
 	for (size_t i = 0; i < ARRAY_SIZE(specs); i++)
 		if (given[i] && !has_word("from to output force", specs[i].name))
@@ -477,7 +486,7 @@ static const char *help_of(const struct option_spec *spec, const struct command 
 	bool blames = strcmp(command->name, "blame") == 0;
 
 	if (strcmp(command->name, "replay") == 0 && spec->letter == 'o')
-		return "write there; NAME.ucr gets the range as a recording";
+		return "write to FILE; a .ucr name saves the range as a recording";
 	if (blames && spec->letter == 'd')
 		return "how long to sample; default 3s, or all of COMMAND";
 	return blames && spec->letter == 'f' ? "text, json or folded" : spec->help;

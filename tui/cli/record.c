@@ -16,7 +16,7 @@
 #include "tui/cli/commands.h"
 #include "tui/cli/outputs.h"
 
-/* A history has what the Overview watches. A device's faults come from sysfs, and take no counter.
+/* A history holds the Overview's metrics, and the device errors that sysfs gives without a counter.
  */
 #define FOLDER_METRICS DEFAULT_METRICS ",+device.drops,+errors.pcie"
 

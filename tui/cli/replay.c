@@ -2,7 +2,10 @@
 #include "backend/record/replay.h"
 
 #include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "backend/base/format.h"
 #include "backend/record/copy.h"
@@ -24,14 +27,12 @@ static int write_reports(const struct launch *launch, struct reader *reader, str
 }
 
 /* A copy is as private as the files of a history, since it names the same users and processes. */
-static int open_private(struct output *output, const struct options *options, struct error *err)
+static int open_private(struct output *output, const char *path, bool force, struct error *err)
 {
 	mode_t mask = umask(S_IRWXG | S_IRWXO);
-	int status = output_open(output, options->output, options->force, err);
+	int status = output_open(output, path, force, err);
 
 	umask(mask);
-	if (status == 0 && output->state == OUTPUT_OLD && fchmod(output->fd, S_IRUSR | S_IWUSR) < 0)
-		return error_set(err, -EIO, "cannot make %s private: %m", output->name);
 	return status;
 }
 
@@ -54,21 +55,36 @@ static int copy_range(struct reader *reader, const struct output *output, struct
 	return status;
 }
 
+/* The old file is replaced only by a complete copy. */
+static int copy_over_old(struct reader *reader, const char *name, struct error *err)
+{
+	char *partial = xasprintf("%s.%d.partial", name, getpid());
+	struct output output;
+	int status = open_private(&output, partial, false, err);
+
+	if (status == 0)
+		status = copy_range(reader, &(struct output){ .fd = output.fd, .name = name }, err);
+	if (status == 0 && rename(partial, name) < 0)
+		status = error_set(err, -EIO, "cannot replace %s: %m", name);
+	if (status == 0)
+		status = output_begin(&output, err);
+	output_close(&output);
+	free(partial);
+	return status;
+}
+
 static int write_recording(const struct options *options, struct reader *reader, struct error *err)
 {
 	struct output output;
-	int status = open_private(&output, options, err);
-	bool regular = status == 0 && output.state != OUTPUT_READY;
+	int status = open_private(&output, options->output, options->force, err);
 
 	signal(SIGXFSZ, SIG_IGN);
 	if (status == 0)
+		status = output.state == OUTPUT_OLD ? copy_over_old(reader, output.name, err)
+						    : copy_range(reader, &output, err);
+	/* Until this call, output_close() removes a new file, so a failed copy leaves nothing. */
+	if (status == 0 && output.state == OUTPUT_CREATED)
 		status = output_begin(&output, err);
-	if (status == 0)
-		status = copy_range(reader, &output, err);
-	/* output_close() removes a file in this state, so no part of a range passes for all of it.
-	 */
-	if (status < 0 && regular)
-		output.state = OUTPUT_CREATED;
 	output_close(&output);
 	return status;
 }

@@ -195,6 +195,19 @@ static void a_finding_takes_time_and_does_not_flicker(void **state)
 	finish(&f);
 }
 
+static void a_rule_with_a_lower_limit_is_worst_at_its_lowest(void **state)
+{
+	struct fixture f = start("icx", "healthy", DEFAULT_METRICS, 1);
+
+	(void)state;
+	load(&f, "[finding slow]\nwhen = mem.read < 1e12\ntext = only {mem.read}\n"
+		 "[finding fast]\nwhen = mem.read > 1\ntext = all of {mem.read}\n");
+	run(&f, 5);
+	assert_true(raised(&f, "fast")->severity > 1e9);
+	assert_near(raised(&f, "slow")->severity, -raised(&f, "fast")->severity, 0);
+	finish(&f);
+}
+
 /* The tour starts with memory at over 80% of its peak, which fades from 17 s to 20 s. */
 static void a_finding_that_has_stopped_is_not_reported_as_present(void **state)
 {
@@ -212,12 +225,12 @@ static void a_finding_that_has_stopped_is_not_reported_as_present(void **state)
 			summary_add(afterwards, f.simulated->model, f.findings);
 		if (second == 21)
 			assert_contains(raised(&f, "mem-saturated")->text,
-					"3 s ago: socket0 moves");
+					"3 s ago: socket0 is at");
 	}
 	record = hashmap_get(&whole->finding_record_keys, "mem-saturated socket0");
 	assert_near(record->seconds, 18, 0.01);
-	assert_true(record->severity > 0.8 * 204.8e9);
-	assert_non_null(after_prefix(record->text.bytes, "socket0 moves"));
+	assert_true(record->severity > 0.8);
+	assert_non_null(after_prefix(record->text.bytes, "socket0 is at"));
 	assert_null(hashmap_get(&afterwards->finding_record_keys, "mem-saturated socket0"));
 	summary_free(whole);
 	summary_free(afterwards);
@@ -381,6 +394,7 @@ int main(void)
 		cmocka_unit_test(each_scenario_raises_its_finding),
 		cmocka_unit_test(health_and_idleness_raise_nothing),
 		cmocka_unit_test(a_finding_takes_time_and_does_not_flicker),
+		cmocka_unit_test(a_rule_with_a_lower_limit_is_worst_at_its_lowest),
 		cmocka_unit_test(a_finding_that_has_stopped_is_not_reported_as_present),
 		cmocka_unit_test(a_nic_is_named_by_its_interface),
 		cmocka_unit_test(the_device_that_carries_the_traffic_is_named),

@@ -51,6 +51,12 @@ static void a_range_is_copied_to_a_private_recording(void **state)
 		     "uncoretop replay b.ucr --from $(sed -n 30p times) -o c.ucr && "
 		     "stat -c %a b.ucr && uncoretop replay c.ucr -f json | wc -l",
 		     0, "600\n5\n");
+	assert_shell(*state, "(ulimit -f 999; uncoretop replay h -o h/history-00000009.ucr)", 2,
+		     "keeps for its own files");
+	assert_shell(*state,
+		     "cp part.ucr keep.ucr; (ulimit -f 1; uncoretop replay h -o keep.ucr --force); "
+		     "echo $? keep*; cmp part.ucr keep.ucr",
+		     0, "1 keep.ucr\n");
 	assert_shell(*state, "(ulimit -f 1; uncoretop replay h -o d.ucr); echo $? d*", 0, "1 d*\n");
 }
 
@@ -119,7 +125,7 @@ static void a_report_never_replaces_a_file_of_its_history(void **state)
 		"-n 2; cp -r h copy; first=h/history-00000001.ucr; ln -s $first link; "
 		"for command in 'replay h' 'diff copy h/' 'replay -'; do for to in $first link; do "
 		"uncoretop $command -o $to --force <$first; done; done 2>&1 | "
-		"grep -c 'is the recording itself\\|names a recording'; diff -r h copy",
+		"grep -c 'is the recording itself\\|names a recording\\|its own files'; diff -r h copy",
 		0, "6\n");
 	assert_shell(*state,
 		     "uncoretop replay h -o h/a.csv && uncoretop replay h -o h/a.csv --force", 0,
