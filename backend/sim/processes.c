@@ -43,9 +43,9 @@ static const struct program {
 	  0.07 },
 	{ "java", "search", "java -Xmx3g -jar search.jar", DOCKER("e47a10c8"), "search", 2, 1, 0.6,
 	  3.6, 0.31 },
-	{ "bash", "ada", "-bash", "/user.slice/user-1000.slice", NULL, 1, 1, 0, 0.005, 0 },
-	{ "python3", "ada", "python3 train.py --epochs 40", "/user.slice/user-1000.slice", NULL, 7,
-	  1, 0.3, 2.4, 0.12 },
+	{ "bash", "research", "-bash", "/user.slice/user-1000.slice", NULL, 1, 1, 0, 0.005, 0 },
+	{ "python3", "research", "python3 train.py --epochs 40", "/user.slice/user-1000.slice",
+	  NULL, 7, 1, 0.3, 2.4, 0.12 },
 	{ "zstd", "backup", "zstd -T0 backup.tar", "/system.slice/backup.service", NULL, 0, 1, 0.1,
 	  0.4, 0.5 },
 };

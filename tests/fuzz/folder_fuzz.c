@@ -116,7 +116,7 @@ static void add_file(struct sample_run *run, uint64_t sequence, int count, bool 
 
 		row->pid = pid;
 		row->values[FIELD_CPU] = value_of(pid);
-		process_table_name(&table, row, "db", "db -x", "ada", "/db.service", "");
+		process_table_name(&table, row, "db", "db -x", "postgres", "/db.service", "");
 	}
 	if (run->count > 0)
 		writer_add(writer, &run->snapshot, &err);

@@ -95,8 +95,8 @@ static void htops_keys_sort_and_choose_what_is_listed(void **state)
 	screen_keys(screen, "t");
 	assert_shows(screen, "▾ systemd");
 	screen_keys(screen, "u");
-	screen_click(screen, "ada");
-	assert_shows(screen, "user ada");
+	screen_click(screen, "research");
+	assert_shows(screen, "user research");
 	assert_shows(screen, "python3");
 	assert_hides(screen, "mysqld");
 	screen_keys(screen, "Esc t H");
@@ -277,10 +277,10 @@ static void names_sort_by_all_their_letters(void **state)
 static void processes_have_their_user(void **state)
 {
 	struct scanning *scan = scanning_new(*state, "icx:healthy", 0);
-	struct screen *screen = visit("icx:healthy", 120, 24, "F4 ada Enter");
+	struct screen *screen = visit("icx:healthy", 120, 24, "F4 research Enter");
 	const struct passwd *user = getpwuid(geteuid());
 
-	assert_contains(screen_row(screen, "train.py"), " ada ");
+	assert_contains(screen_row(screen, "train.py"), " research ");
 	assert_hides(screen, "mysqld");
 	tree_task(*state, (struct fake_task){ 1, .name = "init" });
 	scanning_step(scan);

@@ -12,7 +12,8 @@ static void add_row(struct process_table *table, int pid, const char *name, doub
 	row->values[FIELD_CPU] = value_of(cpu);
 	row->values[FIELD_RESIDENT] = value_of(8192);
 	row->values[FIELD_FAULTS] = value_none(VALUE_PENDING, CAUSE_NONE);
-	process_table_name(table, row, name, pid ? "db --password=secret" : "/a", "ada", "/a", "");
+	process_table_name(table, row, name, pid ? "db --password=secret" : "/a", "postgres", "/a",
+			   "");
 }
 
 static void fill(struct process_table *table, int step)

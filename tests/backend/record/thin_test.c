@@ -53,7 +53,7 @@ static struct stream record(const char *spec, const char *globs, bool with_fault
 		row = process_table_add(&table, 1, 0);
 		row->pid = 42;
 		row->values[FIELD_CPU] = value_of(i % 10);
-		process_table_name(&table, row, "db", "db", "ada", "/", "");
+		process_table_name(&table, row, "db", "db", "postgres", "/", "");
 		assert_int_equal(writer_add_noted(writer, &simulated->snapshot, notes, &err), 0);
 	}
 	writer_free(writer);
