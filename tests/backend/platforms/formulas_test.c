@@ -313,12 +313,12 @@ static void ddr5_has_a_peak_only_where_its_speed_is_known(void **state)
 {
 	static const struct {
 		int smbios_mts;
-		double clock_hz;
 		int timed_mhz;
+		double clock_hz;
 		double peak; /* or 0 for none */
-	} cases[] = { { 5200, 1e9, 0, 41.6e9 }, { 0, 3.2e9, 0, 51.2e9 }, { 0, 1.6e9, 0, 51.2e9 },
-		      { 0, 1.1e9, 0, 70.4e9 },	{ 0, 2.3e9, 0, 0 },	 { 0, 1e9, 3200, 51.2e9 },
-		      { 0, 1e9, 2300, 0 } };
+	} cases[] = { { 5200, 0, 1e9, 41.6e9 }, { 0, 0, 3.2e9, 51.2e9 }, { 0, 0, 1.6e9, 51.2e9 },
+		      { 0, 0, 1.1e9, 70.4e9 },	{ 0, 0, 2.3e9, 0 },	 { 0, 3200, 1e9, 51.2e9 },
+		      { 0, 2300, 1e9, 0 } };
 
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
