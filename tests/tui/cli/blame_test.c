@@ -169,9 +169,11 @@ static void a_stripped_programs_stacks_end_in_the_same_functions(void **state)
 	json_decref(root);
 }
 
+/* LeakSanitizer would start one more process of that name at each exit. */
 static void processes_of_one_name_are_added_up(void **state)
 {
 	json_t *root = run_json(*state, "cp $W many && uncoretop blame faults -o out.json -- "
+					"env ASAN_OPTIONS=detect_leaks=0 "
 					"sh -c './many touch; ./many touch; ./many touch; :'");
 	const json_t *process = json_array_get(json_object_get(root, "processes"), 0);
 
