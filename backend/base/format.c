@@ -94,3 +94,13 @@ char *make_printable(char *text)
 		*bad = '?';
 	return text;
 }
+
+/* pow() and log10() would page in their tables, which the screen needs for nothing else. */
+double decade_of(double number)
+{
+	double power = 1;
+
+	while (isfinite(power) && (number < 1 ? number * power < 1 : number >= 10 * power))
+		power *= 10;
+	return number < 1 ? 1 / power : power;
+}

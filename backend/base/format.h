@@ -33,3 +33,6 @@ size_t printable_length(const char *text);
 
 /* Replaces each byte of a control character or of bad UTF-8 with '?'. Returns `text`. */
 char *make_printable(char *text);
+
+/* Returns the highest power of ten up to `number`, which must be above 0. */
+double decade_of(double number);

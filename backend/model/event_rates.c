@@ -64,7 +64,7 @@ void event_rates_invalidate(struct event_rates *rates, bool partial_sums)
 	rates->marks_skipped_cpus = !partial_sums && !idset_is_empty(&rates->plan->skipped_cpus);
 }
 
-static struct slice_rates *spread_of(struct event_rates *rates, size_t event)
+struct slice_rates *event_rates_spread(struct event_rates *rates, size_t event)
 {
 	struct planned_event *planned = &rates->by_event[event];
 
@@ -73,11 +73,6 @@ static struct slice_rates *spread_of(struct event_rates *rates, size_t event)
 			slice_rates_new(rates->plan, rates->platform, rates->events, event);
 	planned->spread_known = true;
 	return planned->spread;
-}
-
-const struct slice_rates *event_rates_spread(struct event_rates *rates, size_t event)
-{
-	return spread_of(rates, event);
 }
 
 struct bound_event *event_rates_bind(struct event_rates *rates, size_t event,
@@ -107,7 +102,7 @@ static void fill(struct event_rates *rates, const struct bound_event *bound, boo
 	const struct machine *machine = rates->plan->machine;
 	const struct plan_event *event = &rates->plan->events[bound->event];
 	struct value refused = value_none(VALUE_UNAVAILABLE, CAUSE_REFUSED);
-	struct slice_rates *spread = spread_of(rates, bound->event);
+	struct slice_rates *spread = event_rates_spread(rates, bound->event);
 	const struct value *estimates =
 		spread ? slice_rates_over(spread, rates->span, rates->health) : NULL;
 	struct box_rate rate;

@@ -24,7 +24,7 @@ void event_rates_free(struct event_rates *rates);
 void event_rates_invalidate(struct event_rates *rates, bool partial_sums);
 
 /* Returns NULL unless only some slices count the event. */
-const struct slice_rates *event_rates_spread(struct event_rates *rates, size_t event);
+struct slice_rates *event_rates_spread(struct event_rates *rates, size_t event);
 
 /* Binds an event to its groups. counter_refs_bind() says what the `companions` choose. */
 struct bound_event *event_rates_bind(struct event_rates *rates, size_t event,

@@ -244,8 +244,7 @@ static size_t keep_line_sections(Elf *elf)
 		if (!lib.gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS ||
 		    section == lib.elf_getscn(elf, names))
 			continue;
-		name = lib.elf_strptr(elf, names, header.sh_name);
-		name = name ? after_prefix(name, ".debug_") : NULL;
+		name = after_prefix(section_name(elf, section, &header), ".debug_");
 		if (!name || !has_word(needed, name)) {
 			hide_section(section, &header);
 			continue;

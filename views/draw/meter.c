@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "backend/base/format.h"
+
 enum { EIGHTHS = 8, SCALE_HOLD_INTERVALS = 10 };
 
 void draw_meter(struct canvas canvas, const struct meter_part *parts, size_t count, double ceiling)
@@ -123,16 +125,6 @@ double graph_peak(const struct graph *graph)
 	for (int i = 0; i < graph->count; i++)
 		peak = fmax(peak, graph_at(graph, i));
 	return peak;
-}
-
-/* Returns the highest power of ten up to `number`. pow() and log10() would page in their tables. */
-static double decade_of(double number)
-{
-	double power = 1;
-
-	while (number < 1 ? number * power < 1 : number >= 10 * power)
-		power *= 10;
-	return number < 1 ? 1 / power : power;
 }
 
 double scale_above(double number)

@@ -31,9 +31,15 @@ static const struct folded_list *parts_of(const struct panel *panel)
 	return &clusters;
 }
 
+/* The bar, the legend and any other kinds of memory come before the channels or nodes. */
+static int least_rows(const struct panel *panel)
+{
+	return 2 + memory_kind_rows(panel->context);
+}
+
 static struct demand dram_measure(const struct panel *panel)
 {
-	int least = 2 + memory_kind_rows(panel->context);
+	int least = least_rows(panel);
 	int folded = fold_rows(panel, parts_of(panel));
 	int all = count_listed(panel, channels.rate.metric, channels.kind);
 
@@ -45,7 +51,7 @@ static const struct place *place_of_bar(const struct panel *panel)
 {
 	const struct view_context *context = panel->context;
 
-	if (panel->canvas.height > dram_measure(panel).rows[LEVEL_LEAST])
+	if (panel->canvas.height > least_rows(panel))
 		return panel->socket;
 	FOR_EACH_PLACE(node, places_in(context->machine, panel->socket, PLACE_NODE))
 		if (findings_about(context->findings, "mem.util", node))

@@ -78,7 +78,7 @@ static size_t find_lines(struct graph_line lines[COLOURS], size_t count, const s
 /* Rounds the top of a scale up to a number whose half is also easy to read. */
 static double round_up(double number)
 {
-	double power = number > 0 ? pow(10, floor(log10(number))) : 1;
+	double power = number > 0 ? decade_of(number) : 1;
 	double step = number > 4 * power ? 2 * power : number > 2 * power ? power : power / 2;
 
 	return number > 0 ? ceil(number / step) * step : 1;
